@@ -1,0 +1,3 @@
+//! Resolves names and checks types, without data.
+
+pub(crate) mod ir;

@@ -1,0 +1,8 @@
+//! A small declarative language for constraint problems, and its solver.
+#![allow(dead_code, unused_imports)]
+
+mod check;
+mod diagnostic;
+mod graph;
+mod search;
+mod value;

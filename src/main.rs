@@ -1,0 +1,3 @@
+//! The `cspc` command.
+
+fn main() {}

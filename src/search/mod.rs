@@ -1,0 +1,91 @@
+//! What every engine offers, and what it is told.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use num_bigint::BigUint;
+
+/// Shared between a running job and whoever watches it: a request to stop, and a count of work done.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Control(Arc<Signals>);
+
+#[derive(Debug, Default)]
+struct Signals {
+    stop: AtomicBool,
+    operations: AtomicU64,
+}
+
+impl Control {
+    pub(crate) fn stop(&self) {
+        self.0.stop.store(true, Ordering::Relaxed);
+    }
+
+    /// One relaxed load, so any loop that can run long may ask on each round.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.0.stop.load(Ordering::Relaxed)
+    }
+
+    /// Engines add in batches, for the progress line.
+    pub(crate) fn add_operations(&self, operations: u64) {
+        self.0.operations.fetch_add(operations, Ordering::Relaxed);
+    }
+
+    pub(crate) fn operations(&self) -> u64 {
+        self.0.operations.load(Ordering::Relaxed)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    /// At least 1.
+    pub(crate) threads: usize,
+    pub(crate) seed: u64,
+    pub(crate) control: Control,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// The whole space was searched.
+    Exhausted,
+    /// The control or the callback ended the search early.
+    Stopped,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Progress<'a> {
+    /// A solution better than all before it: a value for each variable.
+    Improved(&'a [i64]),
+    /// No solution's first objective is better than this.
+    Bound(i64),
+}
+
+/// Totals over every search that an engine has run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Statistics {
+    pub(crate) operations: u64,
+    pub(crate) first_solution_operations: Option<u64>,
+    /// Further counters for `--stats`, under snake_case names.
+    pub(crate) details: Vec<(&'static str, u64)>,
+}
+
+/// A complete search of one graph. Callbacks run on the caller's thread.
+///
+/// A graph with objectives or weights is optimised first. Its `optimum`, the last improved solution, then
+/// restricts `enumerate` and `count` to the solutions that tie with it. With `Graph::over`, both give one
+/// solution for each assignment of those variables.
+pub(crate) trait Engine {
+    /// After `Exhausted` the last improved solution is optimal, or there is none.
+    fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending;
+
+    fn enumerate(
+        &mut self,
+        optimum: Option<&[i64]>,
+        report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
+    ) -> Ending;
+
+    /// After `Stopped` the count is a lower bound.
+    fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending);
+
+    fn statistics(&self) -> Statistics;
+}

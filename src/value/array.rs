@@ -1,0 +1,94 @@
+//! Arrays and lists.
+
+use std::sync::Arc;
+
+use super::{Set, Value};
+
+/// The indexes of an array, numbered from 0 in dictionary order.
+#[derive(Debug)]
+pub(crate) enum Shape {
+    /// Every combination of one element from each set.
+    Dense(Vec<Arc<Set>>),
+    /// `keys` holds the indexes of each element in turn, `rank` at a time, ascending.
+    Sparse { rank: usize, keys: Vec<Value> },
+}
+
+impl Shape {
+    /// The number of dimensions.
+    pub(crate) fn rank(&self) -> usize {
+        match self {
+            Self::Dense(sets) => sets.len(),
+            Self::Sparse { rank, .. } => *rank,
+        }
+    }
+
+    /// The number of elements, saturating.
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Dense(sets) => sets.iter().fold(1, |size, set| size.saturating_mul(set.len() as usize)),
+            Self::Sparse { rank, keys } => keys.len() / rank,
+        }
+    }
+
+    /// The indexes of the element at a position below `len`.
+    pub(crate) fn key(&self, position: usize) -> Vec<Value> {
+        match self {
+            Self::Dense(sets) => {
+                let mut rest = position as u64;
+                let last_first =
+                    sets.iter().rev().map(|set| (set.get(rest % set.len()), rest /= set.len()).0);
+                let mut key: Vec<_> = last_first.collect();
+                key.reverse();
+                key
+            }
+            Self::Sparse { rank, keys } => keys[position * rank..][..*rank].to_vec(),
+        }
+    }
+
+    /// The position of the element with these indexes, one for each dimension.
+    pub(crate) fn position(&self, key: &[Value]) -> Option<usize> {
+        match self {
+            Self::Dense(sets) => sets.iter().zip(key).try_fold(0_usize, |position, (set, index)| {
+                position.checked_mul(set.len() as usize)?.checked_add(set.position(index)? as usize)
+            }),
+            Self::Sparse { .. } => self.starting_with(key).next(),
+        }
+    }
+
+    /// The positions of a sparse array's elements whose first indexes are `prefix`.
+    pub(crate) fn starting_with(&self, prefix: &[Value]) -> std::ops::Range<usize> {
+        let Self::Sparse { rank, keys } = self else { return 0..0 };
+        let count_while = |before: fn(&[Value], &[Value]) -> bool| {
+            let (mut low, mut high) = (0, keys.len() / rank);
+            while low < high {
+                let middle = (low + high) / 2;
+                if before(&keys[middle * rank..][..prefix.len()], prefix) {
+                    low = middle + 1;
+                } else {
+                    high = middle;
+                }
+            }
+            low
+        };
+        count_while(|key, prefix| key < prefix)..count_while(|key, prefix| key <= prefix)
+    }
+
+    /// An element as a model writes it, such as `cost[ann, 3]`.
+    pub(crate) fn element_name(&self, array: &str, position: usize) -> String {
+        let indexes: Vec<_> = self.key(position).iter().map(Value::quoted).collect();
+        format!("{array}[{}]", indexes.join(", "))
+    }
+}
+
+/// Invariant: there is one item for each position of the shape.
+#[derive(Debug)]
+pub(crate) struct Array {
+    pub(crate) shape: Arc<Shape>,
+    pub(crate) items: Vec<Value>,
+}
+
+impl Array {
+    pub(crate) fn list(items: Vec<Value>) -> Self {
+        Self { shape: Arc::new(Shape::Dense(vec![Arc::new(Set::range(1, items.len() as i64))])), items }
+    }
+}

@@ -1,0 +1,156 @@
+//! The values of the language, shared by data, the compiler and reports.
+
+mod array;
+mod set;
+mod symbolic;
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+pub(crate) use array::{Array, Shape};
+pub(crate) use set::Set;
+pub(crate) use symbolic::{Sort, Symbolic};
+
+/// An enum with all of its members, in order.
+#[derive(Debug)]
+pub(crate) struct Enumeration {
+    pub(crate) name: String,
+    pub(crate) members: IndexSet<String>,
+}
+
+impl Enumeration {
+    pub(crate) fn member(self: &Arc<Self>, name: &str) -> Option<Value> {
+        self.members.get_index_of(name).map(|index| Value::Member(self.clone(), index as u32 + 1))
+    }
+
+    pub(crate) fn member_name(&self, ordinal: u32) -> &str {
+        &self.members[ordinal as usize - 1]
+    }
+}
+
+/// Constants of one type are totally ordered, as the language orders them; bools and numbers mix.
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Bool(bool),
+    Int(i64),
+    /// Always finite.
+    Real(f64),
+    Str(Arc<str>),
+    /// An enum and a position in it, from 1.
+    Member(Arc<Enumeration>, u32),
+    Tuple(Arc<[Value]>),
+    Set(Arc<Set>),
+    Array(Arc<Array>),
+    /// Occurs only in what an output shows.
+    Undefined,
+    /// Depends on variables, so it occurs only while compiling.
+    Symbolic(Symbolic),
+}
+
+impl Value {
+    pub(crate) fn list(items: Vec<Value>) -> Self {
+        Array::list(items).into()
+    }
+
+    /// The integer that stands for a bool, an integer or a member in the factor graph.
+    pub(crate) fn as_int(&self) -> Option<i64> {
+        match *self {
+            Self::Bool(holds) => Some(i64::from(holds)),
+            Self::Int(value) => Some(value),
+            Self::Member(_, ordinal) => Some(i64::from(ordinal)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_real(&self) -> Option<f64> {
+        match *self {
+            Self::Real(value) => Some(value),
+            _ => self.as_int().map(|value| value as f64),
+        }
+    }
+
+    /// The value as a model would write it: like `Display`, but a string is quoted.
+    pub(crate) fn quoted(&self) -> String {
+        match self {
+            Self::Str(text) => format!("{text:?}"),
+            other => other.to_string(),
+        }
+    }
+}
+
+impl From<Set> for Value {
+    fn from(set: Set) -> Self {
+        Self::Set(Arc::new(set))
+    }
+}
+
+impl From<Array> for Value {
+    fn from(array: Array) -> Self {
+        Self::Array(Arc::new(array))
+    }
+}
+
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if let (Some(a), Some(b)) = (self.as_int(), other.as_int()) {
+            return a.cmp(&b);
+        }
+        match (self, other) {
+            (Self::Str(a), Self::Str(b)) => a.cmp(b),
+            (Self::Tuple(a), Self::Tuple(b)) => a.cmp(b),
+            (Self::Set(a), Self::Set(b)) => a.compare(b),
+            (Self::Array(a), Self::Array(b)) => a.items.cmp(&b.items),
+            (Self::Undefined, Self::Undefined) => Ordering::Equal,
+            (Self::Undefined, _) => Ordering::Greater,
+            (_, Self::Undefined) => Ordering::Less,
+            _ => self.as_real().partial_cmp(&other.as_real()).unwrap_or(Ordering::Equal),
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other) == Ordering::Equal
+    }
+}
+
+impl Eq for Value {}
+
+/// The text that a string insertion gives.
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(holds) => write!(out, "{holds}"),
+            Self::Int(value) => write!(out, "{value}"),
+            Self::Real(value) => write!(out, "{value:?}"),
+            Self::Str(text) => out.write_str(text),
+            Self::Member(enumeration, ordinal) => out.write_str(enumeration.member_name(*ordinal)),
+            Self::Tuple(parts) => write_items(out, ["(", ")"], parts.iter()),
+            Self::Set(set) => set.fmt(out),
+            Self::Array(array) => write_items(out, ["[", "]"], array.items.iter()),
+            Self::Undefined => out.write_str("-"),
+            Self::Symbolic(_) => out.write_str("?"),
+        }
+    }
+}
+
+fn write_items(
+    out: &mut fmt::Formatter<'_>,
+    [open, close]: [&str; 2],
+    items: impl Iterator<Item = impl fmt::Display>,
+) -> fmt::Result {
+    out.write_str(open)?;
+    for (position, item) in items.enumerate() {
+        write!(out, "{}{item}", if position == 0 { "" } else { ", " })?;
+    }
+    out.write_str(close)
+}

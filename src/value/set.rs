@@ -1,0 +1,164 @@
+//! Constant sets.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Enumeration, Value, write_items};
+use crate::graph::IntSet;
+
+/// The elements are numbered from 0 in ascending order.
+#[derive(Clone, Debug)]
+pub(crate) enum Set {
+    /// Integers, or the members at those positions, with no gap: `low..=high`, perhaps empty.
+    Range { of: Option<Arc<Enumeration>>, low: i64, high: i64 },
+    /// The same with gaps. `before[k]` counts the elements in front of range `k`.
+    Ranges { of: Option<Arc<Enumeration>>, codes: IntSet, before: Vec<u64> },
+    /// Any other type: ascending, distinct and not empty.
+    Items(Vec<Value>),
+}
+
+impl Set {
+    pub(crate) fn range(low: i64, high: i64) -> Self {
+        Self::Range { of: None, low, high }
+    }
+
+    pub(crate) fn all_members(enumeration: Arc<Enumeration>) -> Self {
+        Self::Range { low: 1, high: enumeration.members.len() as i64, of: Some(enumeration) }
+    }
+
+    pub(crate) fn from_codes(of: Option<Arc<Enumeration>>, codes: IntSet) -> Self {
+        if codes.ranges().len() <= 1 {
+            let (low, high) = codes.bounds().unwrap_or((1, 0));
+            return Self::Range { of, low, high };
+        }
+        let mut total = 0;
+        let sizes = codes.ranges().iter().map(|&(low, high)| high.abs_diff(low) + 1);
+        let before = sizes.map(|size| (total, total += size).0).collect();
+        Self::Ranges { of, codes, before }
+    }
+
+    /// The set of some constants of one type, in any order and with repeats.
+    pub(crate) fn from_values(mut values: Vec<Value>) -> Self {
+        if values.iter().all(|value| matches!(value, Value::Int(_) | Value::Member(..))) {
+            let of = match values.first() {
+                Some(Value::Member(enumeration, _)) => Some(enumeration.clone()),
+                _ => None,
+            };
+            return Self::from_codes(of, values.iter().filter_map(Value::as_int).collect());
+        }
+        values.sort();
+        values.dedup();
+        Self::Items(values)
+    }
+
+    /// The enum, if the elements are members.
+    pub(crate) fn enumeration(&self) -> Option<&Arc<Enumeration>> {
+        match self {
+            Self::Range { of, .. } | Self::Ranges { of, .. } => of.as_ref(),
+            Self::Items(_) => None,
+        }
+    }
+
+    /// The integers that stand for the elements, if they are integers or members.
+    pub(crate) fn codes(&self) -> Option<IntSet> {
+        match self {
+            Self::Range { low, high, .. } => Some(IntSet::range(*low, *high)),
+            Self::Ranges { codes, .. } => Some(codes.clone()),
+            Self::Items(_) => None,
+        }
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        match self {
+            Self::Range { low, high, .. } => {
+                if low <= high {
+                    high.abs_diff(*low) + 1
+                } else {
+                    0
+                }
+            }
+            Self::Ranges { codes, before, .. } => {
+                let (low, high) = codes.ranges()[before.len() - 1];
+                before[before.len() - 1] + high.abs_diff(low) + 1
+            }
+            Self::Items(items) => items.len() as u64,
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether this is the integers `1..n`, so that an array over it reads as a list.
+    pub(crate) fn counts_from_one(&self) -> bool {
+        matches!(self, Self::Range { of: None, low, high } if *low == 1 || low > high)
+    }
+
+    /// The element at a position below `len`.
+    pub(crate) fn get(&self, position: u64) -> Value {
+        let code = match self {
+            Self::Range { low, .. } => low.saturating_add_unsigned(position),
+            Self::Ranges { codes, before, .. } => {
+                let range = before.partition_point(|&count| count <= position) - 1;
+                codes.ranges()[range].0.saturating_add_unsigned(position - before[range])
+            }
+            Self::Items(items) => return items[position as usize].clone(),
+        };
+        self.enumeration().map_or(Value::Int(code), |of| Value::Member(of.clone(), code as u32))
+    }
+
+    pub(crate) fn position(&self, value: &Value) -> Option<u64> {
+        let code = || match *value {
+            Value::Real(real) => (real.fract() == 0.0).then_some(real as i64),
+            _ => value.as_int(),
+        };
+        match self {
+            Self::Range { low, high, .. } => {
+                code().filter(|code| (low..=high).contains(&code)).map(|code| code.abs_diff(*low))
+            }
+            Self::Ranges { codes, before, .. } => {
+                let code = code()?;
+                let range = codes.ranges().partition_point(|&(_, high)| high < code);
+                let &(low, _) = codes.ranges().get(range)?;
+                (low <= code).then(|| before[range] + code.abs_diff(low))
+            }
+            Self::Items(items) => items.binary_search(value).ok().map(|position| position as u64),
+        }
+    }
+
+    pub(crate) fn contains(&self, value: &Value) -> bool {
+        self.position(value).is_some()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Value> + '_ {
+        (0..self.len()).map(|position| self.get(position))
+    }
+
+    /// A total order that takes time in proportion to the sets' storage, however wide they are.
+    pub(super) fn compare(&self, other: &Self) -> Ordering {
+        match (self.codes(), other.codes()) {
+            (Some(a), Some(b)) => a.ranges().cmp(b.ranges()),
+            _ => self.iter().cmp(other.iter()),
+        }
+    }
+
+    /// A short form for messages, such as `1..9`, `Color` or `{1, 3, 5, ...}`.
+    pub(crate) fn describe(&self) -> String {
+        const SHOWN: usize = 8;
+        match self {
+            Self::Range { of: Some(of), .. } if self.len() == of.members.len() as u64 => of.name.clone(),
+            Self::Range { of: None, low, high } => format!("{low}..{high}"),
+            _ => {
+                let shown: Vec<_> = self.iter().take(SHOWN).map(|value| value.quoted()).collect();
+                format!("{{{}{}}}", shown.join(", "), if self.len() > SHOWN as u64 { ", ..." } else { "" })
+            }
+        }
+    }
+}
+
+impl fmt::Display for Set {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_items(out, ["{", "}"], self.iter())
+    }
+}

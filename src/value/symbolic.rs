@@ -1,0 +1,42 @@
+//! Values that depend on variables.
+
+use std::sync::Arc;
+
+use super::{Enumeration, Value};
+use crate::graph::ExprId;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Symbolic {
+    /// A single bool, number, member or string.
+    Term(ExprId, Sort),
+    /// The set from one value to another, both included.
+    Between(Arc<[Value; 2]>),
+    /// The set or array at a variable position from 0; undefined outside.
+    Choice(ExprId, Arc<[Value]>),
+    /// An item of a list that takes part only when the condition holds.
+    Optional(ExprId, Arc<Value>),
+}
+
+/// What the value of a graph expression stands for.
+#[derive(Clone, Debug)]
+pub(crate) enum Sort {
+    Bool,
+    Int,
+    Real,
+    /// A position in the enum, from 1.
+    Member(Arc<Enumeration>),
+    /// A position from 0 among these strings, which are ascending and distinct.
+    Str(Arc<Vec<Value>>),
+}
+
+impl Sort {
+    /// The constant that an integer stands for. Not for reals.
+    pub(crate) fn decode(&self, code: i64) -> Value {
+        match self {
+            Self::Bool => Value::Bool(code != 0),
+            Self::Int | Self::Real => Value::Int(code),
+            Self::Member(enumeration) => Value::Member(enumeration.clone(), code as u32),
+            Self::Str(strings) => strings[code as usize].clone(),
+        }
+    }
+}
