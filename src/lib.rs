@@ -5,4 +5,5 @@ mod check;
 mod diagnostic;
 mod graph;
 mod search;
+mod syntax;
 mod value;

@@ -3,6 +3,7 @@
 //! Every expression here is well typed, and is constant wherever the language needs a constant.
 
 use crate::diagnostic::Span;
+pub(crate) use crate::syntax::ast::{Align, Comparison, Layout, Operator};
 
 /// Where a name's value is kept. Nothing is recursive, so each declared name, loop variable and
 /// function argument has a slot of its own.
@@ -263,47 +264,6 @@ pub(crate) enum Index {
 pub(crate) enum Piece {
     Text(String),
     Insert(Expr, Layout),
-}
-
-/// What follows `:` in `{expr:>4}` or `{expr:.2}`, as in Rust.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Layout {
-    pub(crate) fill: Option<char>,
-    pub(crate) align: Option<Align>,
-    pub(crate) plus_sign: bool,
-    pub(crate) zero_pad: bool,
-    pub(crate) width: u16,
-    pub(crate) precision: Option<u16>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Align {
-    Left,
-    Center,
-    Right,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Comparison {
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Operator {
-    Add,
-    Subtract,
-    /// `++`, on two constant strings or two arrays.
-    Concatenate,
-    Multiply,
-    /// `/`, which gives a real.
-    Divide,
-    Div,
-    Mod,
 }
 
 /// Arguments are as the language reference lists them. `xs` is a set or an array; `min(a, b, ...)` and
