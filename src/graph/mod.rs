@@ -1,10 +1,122 @@
 //! The factor graph: variables, domains, factors, where each came from, and what each means.
 
+mod arithmetic;
+mod build;
+mod evaluate;
 mod expr;
+mod formula;
+mod globals;
 mod int_set;
+mod range;
+mod real_range;
 
-pub(crate) use expr::*;
+pub(crate) use arithmetic::{LIMIT, floor_div, within_limit};
+pub(crate) use build::Exprs;
+pub(crate) use evaluate::Valuation;
+pub(crate) use expr::{
+    Arithmetic, Automaton, Expr, ExprId, Global, Interval, Optional, Real, RealBinary, RealUnary, Relation,
+    Rounding, Table,
+};
+pub(crate) use formula::Formula;
 pub(crate) use int_set::IntSet;
+pub(crate) use range::Range;
 
+/// Two weights tie when the lighter is within a relative 1e-9 of the heavier. This is that gap in log10.
+pub(crate) const WEIGHT_TIE: f64 = 1e-9 * std::f64::consts::LOG10_E;
+
+/// Variables are numbered in declaration order. An *assignment* is a slice with a value for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct VarId(pub(crate) u32);
+
+impl VarId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Names the statement, and the round of its loops, that made a factor. Only the front end can read it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Origin(pub(crate) u32);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Factor {
+    pub(crate) expr: ExprId,
+    pub(crate) origin: Origin,
+}
+
+/// A rule that may be broken. Its price is already part of an objective, so engines need not read it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Preference {
+    pub(crate) condition: ExprId,
+    pub(crate) price: ExprId,
+    pub(crate) origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Objective {
+    pub(crate) maximize: bool,
+    /// An integer expression. The constraints keep it defined.
+    pub(crate) expr: ExprId,
+}
+
+/// A solution gives each variable a value of its domain, so that every constraint holds and every weight
+/// is defined and above 0.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Graph {
+    /// Indexed by variable. None is empty, and all lie within `±LIMIT`.
+    pub(crate) domains: Vec<IntSet>,
+    pub(crate) exprs: Exprs,
+    /// Conditions.
+    pub(crate) constraints: Vec<Factor>,
+    /// Integer or real expressions, never negative, whose product is to be greatest.
+    pub(crate) weights: Vec<Factor>,
+    /// Whether solutions are ranked by weight, even if there are no weights. Then there is no objective.
+    pub(crate) weighted: bool,
+    pub(crate) preferences: Vec<Preference>,
+    /// Optimised in this order.
+    pub(crate) objectives: Vec<Objective>,
+    /// Solutions that agree on these variables, which are ascending and distinct, count as one.
+    pub(crate) over: Option<Vec<VarId>>,
+}
+
+impl Graph {
+    /// Declares a variable, and gives the one expression that stands for it.
+    pub(crate) fn add_variable(&mut self, domain: IntSet) -> ExprId {
+        let (low, high) = domain.bounds().expect("a domain is not empty");
+        self.domains.push(domain);
+        self.exprs.variable(VarId(self.domains.len() as u32 - 1), low, high)
+    }
+
+    pub(crate) fn optimizes(&self) -> bool {
+        self.weighted || !self.objectives.is_empty()
+    }
+
+    /// The plain definition of a solution. It leaves the value of every expression in `valuation`.
+    pub(crate) fn is_solution(&self, assignment: &[i64], valuation: &mut Valuation) -> bool {
+        if assignment.len() != self.domains.len() {
+            return false;
+        }
+        valuation.evaluate_all(&self.exprs, assignment);
+        self.domains.iter().zip(assignment).all(|(domain, &value)| domain.contains(value))
+            && self.constraints.iter().all(|constraint| valuation.holds(constraint.expr))
+            && self.weights.iter().all(|weight| valuation.log10_weight(&self.exprs, weight.expr).is_some())
+    }
+
+    /// The objectives of the solution that `valuation` was evaluated for.
+    pub(crate) fn objective_values(&self, valuation: &Valuation) -> Option<Vec<i64>> {
+        self.objectives.iter().map(|objective| valuation.int(objective.expr)).collect()
+    }
+
+    /// The logarithm of the product of the weights, or `None` if one is 0 or undefined.
+    pub(crate) fn log10_weight(&self, valuation: &Valuation) -> Option<f64> {
+        // Compensated summation: the rounding of 100,000 plain additions would exceed `WEIGHT_TIE`.
+        let (mut total, mut lost) = (0.0_f64, 0.0);
+        for weight in &self.weights {
+            let term = valuation.log10_weight(&self.exprs, weight.expr)?;
+            let sum = total + term;
+            lost += if total.abs() >= term.abs() { (total - sum) + term } else { (term - sum) + total };
+            total = sum;
+        }
+        Some(total + lost)
+    }
+}

@@ -1,0 +1,88 @@
+//! The plain definition of each global constraint.
+
+use super::{Automaton, ExprId, Global, Interval, Valuation};
+
+/// The moments `start..end`.
+type Moments = (i128, i128);
+
+impl Global {
+    pub(super) fn holds(&self, valuation: &Valuation) -> bool {
+        self.holds_if_defined(valuation).unwrap_or(false)
+    }
+
+    fn holds_if_defined(&self, valuation: &Valuation) -> Option<bool> {
+        let values = |list: &[ExprId]| list.iter().map(|&id| valuation.int(id)).collect::<Option<Vec<_>>>();
+        let amount = |id| valuation.int(id).filter(|&value| value >= 0).map(i128::from);
+        let moments = |interval: &Interval| {
+            let start = i128::from(valuation.int(interval.start)?);
+            Some((start, start + amount(interval.length)?))
+        };
+        Some(match self {
+            Self::AllDifferent(items) => valuation.sorted(items)?.is_sorted_by(|a, b| a < b),
+            Self::Table(operands, table) => table.contains(&values(operands)?),
+            Self::Lex { left, right, strict: true } => values(left)? < values(right)?,
+            Self::Lex { left, right, strict: false } => values(left)? <= values(right)?,
+            Self::Inverse(f, g) => are_inverse(&positions(values(f)?)?, &positions(values(g)?)?),
+            Self::Circuit(next) => has_one_loop(&positions(values(next)?)?, false),
+            Self::Subcircuit(next) => has_one_loop(&positions(values(next)?)?, true),
+            Self::NoOverlap(tasks) => {
+                let tasks = valuation.present(tasks).map(|task| Some((moments(task)?, 1)));
+                peak_demand(tasks.collect::<Option<_>>()?) <= 1
+            }
+            Self::NoOverlap2d(boxes) => {
+                let boxes = valuation.present(boxes).map(|[x, y]| Some([moments(x)?, moments(y)?]));
+                are_apart(&boxes.collect::<Option<Vec<_>>>()?)
+            }
+            Self::Cumulative { tasks, capacity } => {
+                let tasks =
+                    valuation.present(tasks).map(|(time, need)| Some((moments(time)?, amount(*need)?)));
+                peak_demand(tasks.collect::<Option<_>>()?) <= amount(*capacity)?
+            }
+            Self::Regular(word, automaton) => accepts(automaton, &values(word)?),
+        })
+    }
+}
+
+/// The values as positions in their own list, if they all are.
+fn positions(values: Vec<i64>) -> Option<Vec<usize>> {
+    values.iter().map(|&value| usize::try_from(value).ok().filter(|&at| at < values.len())).collect()
+}
+
+fn are_inverse(f: &[usize], g: &[usize]) -> bool {
+    f.len() == g.len() && f.iter().enumerate().all(|(i, &j)| g[j] == i)
+}
+
+fn has_one_loop(next: &[usize], may_skip: bool) -> bool {
+    let takes_part = |&at: &usize| !may_skip || next[at] != at;
+    let Some(first) = (0..next.len()).find(takes_part) else { return true };
+    let size = (0..next.len()).filter(takes_part).count();
+    let walk = std::iter::successors(Some(next[first]), |&at| Some(next[at]));
+    walk.take(size).position(|at| at == first) == Some(size - 1)
+}
+
+fn peak_demand(tasks: Vec<(Moments, i128)>) -> i128 {
+    let lasting = tasks.into_iter().filter(|((start, end), _)| start < end);
+    let mut changes: Vec<_> =
+        lasting.flat_map(|((start, end), need)| [(start, need), (end, -need)]).collect();
+    // At one moment, the falls sort before the rises.
+    changes.sort_unstable();
+    changes.iter().fold((0, 0), |(load, peak), (_, change)| (load + change, peak.max(load + change))).1
+}
+
+fn are_apart(boxes: &[[Moments; 2]]) -> bool {
+    let meet = |a: Moments, b: Moments| a.0.max(b.0) < a.1.min(b.1);
+    (0..boxes.len()).all(|i| boxes[..i].iter().all(|&[x, y]| !(meet(x, boxes[i][0]) && meet(y, boxes[i][1]))))
+}
+
+fn accepts(automaton: &Automaton, word: &[i64]) -> bool {
+    let mut reached = vec![false; automaton.accepting.len()];
+    reached[automaton.first] = true;
+    for &letter in word {
+        let mut next = vec![false; reached.len()];
+        for &(from, value, to) in &automaton.moves {
+            next[to] |= reached[from] && value == letter;
+        }
+        reached = next;
+    }
+    reached.iter().zip(&automaton.accepting).any(|(&reached, &accepting)| reached && accepting)
+}
