@@ -7,6 +7,8 @@ mod expr;
 mod formula;
 mod globals;
 mod int_set;
+#[cfg(test)]
+pub(crate) mod random;
 mod range;
 mod real_range;
 

@@ -1,0 +1,3 @@
+//! The textbook search, and the general engine built on it.
+
+mod split;

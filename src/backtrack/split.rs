@@ -1,0 +1,133 @@
+//! The constraints as the textbook sees them: `and` split into its parts, and `all_different` into pairs.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::graph::{Expr, ExprId, Exprs, Factor, Formula, Global, Graph, Optional, Origin, Valuation};
+
+/// Takes space in step with the graph: the pairs of a clique are made only when asked for.
+#[derive(Debug)]
+pub(crate) struct Split<'a> {
+    /// Every part that is not a pair of a clique, in the order of the constraints.
+    pub(crate) singles: Vec<Part>,
+    pub(crate) cliques: Vec<Clique<'a>>,
+}
+
+/// An `all_different` at the top of a constraint.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clique<'a> {
+    pub(crate) items: &'a [Optional<ExprId>],
+    pub(crate) origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Part {
+    pub(crate) rule: Rule,
+    pub(crate) origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rule {
+    Holds(ExprId),
+    /// One of the items is absent, or both are defined and differ.
+    Differ(Optional<ExprId>, Optional<ExprId>),
+    /// The item is absent or defined.
+    Defined(Optional<ExprId>),
+}
+
+/// An expression that several constraints share is taken once, with the origin of the first.
+pub(crate) fn split(graph: &Graph) -> Split<'_> {
+    let mut split = Split { singles: Vec::new(), cliques: Vec::new() };
+    let mut seen = vec![false; graph.exprs.len()];
+    let mut pending = Vec::new();
+    for &Factor { expr, origin } in &graph.constraints {
+        pending.push(expr);
+        while let Some(id) = pending.pop() {
+            if std::mem::replace(&mut seen[id.index()], true) || id == ExprId::TRUE {
+                continue;
+            }
+            match &graph.exprs[id] {
+                Expr::And(parts) => pending.extend(parts.iter().rev()),
+                Expr::Global(global) if let Global::AllDifferent(items) = &**global => {
+                    let clique = Clique { items, origin };
+                    split.singles.extend(clique.lone_items(&graph.exprs));
+                    split.cliques.push(clique);
+                }
+                _ => split.singles.push(Part { rule: Rule::Holds(id), origin }),
+            }
+        }
+    }
+    split
+}
+
+impl Split<'_> {
+    /// The constraints hold exactly when all of these do. Their number is quadratic in a clique's size.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
+        self.singles.iter().copied().chain(self.cliques.iter().flat_map(|clique| clique.pairs()))
+    }
+}
+
+impl Clique<'_> {
+    pub(crate) fn pair(self, first: usize, second: usize) -> Part {
+        Part { rule: Rule::Differ(self.items[first], self.items[second]), origin: self.origin }
+    }
+
+    pub(crate) fn pairs(self) -> impl Iterator<Item = Part> {
+        let size = self.items.len();
+        (0..size).flat_map(move |first| (first + 1..size).map(move |second| self.pair(first, second)))
+    }
+
+    /// An item that may take part alone has no pair to keep it defined.
+    fn lone_items(self, exprs: &Exprs) -> impl Iterator<Item = Part> {
+        let certain = self.items.iter().filter(|it| it.when == ExprId::TRUE).count();
+        let may_be_alone = move |it: &Optional<ExprId>| certain == usize::from(it.when == ExprId::TRUE);
+        let at_risk = self.items.iter().filter(move |it| may_be_alone(it) && exprs.range(it.item).partial);
+        at_risk.map(move |&item| Part { rule: Rule::Defined(item), origin: self.origin })
+    }
+}
+
+impl Rule {
+    /// The expressions that `holds` reads.
+    pub(crate) fn roots(self) -> SmallVec<[ExprId; 4]> {
+        match self {
+            Self::Holds(condition) => smallvec![condition],
+            Self::Differ(a, b) => smallvec![a.when, a.item, b.when, b.item],
+            Self::Defined(it) => smallvec![it.when, it.item],
+        }
+    }
+
+    /// Gives the scope, and brings a valuation up to date for `holds`.
+    pub(crate) fn formula(self, exprs: &Exprs) -> Formula {
+        Formula::new(exprs, &self.roots())
+    }
+
+    pub(crate) fn holds(self, valuation: &Valuation) -> bool {
+        match self {
+            Self::Holds(condition) => valuation.holds(condition),
+            Self::Differ(a, b) => {
+                !(valuation.holds(a.when) && valuation.holds(b.when))
+                    || valuation.int(a.item).zip(valuation.int(b.item)).is_some_and(|(a, b)| a != b)
+            }
+            Self::Defined(it) => !valuation.holds(it.when) || valuation.int(it.item).is_some(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split;
+    use crate::graph::{Valuation, random};
+
+    #[test]
+    fn the_parts_hold_exactly_when_the_constraints_do() {
+        for seed in 0..1000 {
+            let graph = random::any_graph(seed);
+            let split = split(&graph);
+            let mut valuation = Valuation::new(&graph.exprs);
+            for assignment in random::assignments(&graph) {
+                valuation.evaluate_all(&graph.exprs, &assignment);
+                let whole = graph.constraints.iter().all(|constraint| valuation.holds(constraint.expr));
+                assert_eq!(split.parts().all(|part| part.rule.holds(&valuation)), whole, "seed {seed}");
+            }
+        }
+    }
+}
