@@ -3,8 +3,10 @@
 
 mod backtrack;
 mod check;
+mod data;
 mod diagnostic;
 mod graph;
+mod input;
 mod search;
 mod syntax;
 mod value;

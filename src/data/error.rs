@@ -1,0 +1,210 @@
+//! What can be wrong with data.
+
+use std::sync::Arc;
+
+use super::DEPTH_LIMIT;
+use super::document::shortened;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::value::Enumeration;
+
+/// A mistake in a file or a `-D` argument as such, whatever the types in the model.
+#[derive(Debug)]
+pub(super) enum SourceError {
+    Json { span: Span, cause: String, fix: &'static str },
+    TooDeep { span: Span },
+    NotAnObject { span: Span, found: String },
+    NotADefinition { span: Span },
+    NoValue { span: Span, name: String },
+    NotAConstant { span: Span },
+    Arithmetic { span: Span, cause: &'static str },
+    WrongEnum { span: Span, found: String, target: String },
+    UnknownName { span: Span, name: String, suggestion: Option<(String, Span)> },
+    NotAParameter { span: Span, name: String, what: &'static str, declaration: Span },
+    GivenTwice { span: Span, first: Span, name: String, declaration: Span },
+}
+
+impl From<SourceError> for Diagnostic {
+    fn from(error: SourceError) -> Self {
+        let at = |span, code, message: String| Self::error(code, message).label(span, "");
+        match error {
+            SourceError::Json { span, cause, fix } => {
+                at(span, Code("malformed-json"), format!("this is not valid JSON: {cause}")).help(fix)
+            }
+            SourceError::TooDeep { span } => {
+                at(span, Code("data-too-deep"), format!("the data is nested more than {DEPTH_LIMIT} deep"))
+                    .help("use one level of brackets for each dimension of the parameter")
+            }
+            SourceError::NotAnObject { span, found } => {
+                let message = format!("a data file must be an object keyed by name, but this is {found}");
+                at(span, Code("data-not-an-object"), message)
+                    .help("write {\"name\": value}, or read the file as one parameter with `-D name=@FILE`")
+            }
+            SourceError::NotADefinition { span } => {
+                at(span, Code("malformed-define"), "`-D` needs a name, `=` and a value".to_owned())
+                    .help("write it without spaces, as in `-D n=12`; a whole file is read with `--data FILE`")
+            }
+            SourceError::NoValue { span, name } => {
+                at(span, Code("malformed-define"), format!("`-D` gives `{name}` no value"))
+                    .help("write the value straight after the `=`")
+            }
+            SourceError::NotAConstant { span } => {
+                at(span, Code("define-not-constant"), "`-D` cannot evaluate this".to_owned())
+                    .help("use literals, members, arithmetic on numbers, ranges, sets, lists and tuples")
+            }
+            SourceError::Arithmetic { span, cause } => {
+                at(span, Code("define-arithmetic"), format!("this has no value: {cause}"))
+                    .help("correct the expression, or write its value out")
+            }
+            SourceError::WrongEnum { span, found, target } => {
+                at(span, Code("data-type"), format!("`{target}` takes no member of `{found}`"))
+                    .help("write a value of the declared type")
+            }
+            SourceError::UnknownName { span, name, suggestion } => {
+                let message = format!("the model has no parameter or enum `{name}`");
+                let unknown = at(span, Code("unknown-data-name"), message);
+                match suggestion {
+                    Some((near, span)) => {
+                        unknown.label(span, "a similar name").help(format!("did you mean `{near}`?"))
+                    }
+                    None => {
+                        unknown.help(format!("remove it, or declare it in the model: `param {name}: ...;`"))
+                    }
+                }
+            }
+            SourceError::NotAParameter { span, name, what, declaration } => {
+                at(span, Code("not-a-parameter"), format!("data cannot give `{name}`, which is {what}"))
+                    .label(declaration, "declared here")
+                    .help("remove it, or declare it with `param`")
+            }
+            SourceError::GivenTwice { span, first, name, declaration } => {
+                at(span, Code("given-twice"), format!("`{name}` is given twice"))
+                    .label(declaration, "declared here")
+                    .label(first, "first given here")
+                    .help(
+                        "keep one of the two; to override a file use one `-D`, in quotes if it holds braces",
+                    )
+            }
+        }
+    }
+}
+
+/// Data that does not fit a declaration.
+#[derive(Debug)]
+pub(super) enum ValueError {
+    WrongType { expected: String, found: String, example: String },
+    Fraction { number: String },
+    TooLarge { number: String },
+    Outside { value: String, set: String, suggestion: Option<String> },
+    UnknownMember { name: String, of: Arc<Enumeration>, suggestion: Option<String> },
+    TupleLength { expected: usize, found: usize },
+    NotAnArray { length: usize, found: String },
+    WrongLength { expected: usize, found: usize, set: Option<String> },
+    BadRow { rank: usize, found: String },
+    NoSuchElement,
+    GivenTwice { first: Span },
+    Missing { others: usize },
+    NotMembers { found: String },
+    MemberTwice { name: String, first: Span },
+    ClosedEnum,
+}
+
+impl ValueError {
+    /// `subject` names the parameter or the part of it that is wrong.
+    pub(super) fn diagnostic(self, subject: &str, span: Span, declaration: Span) -> Diagnostic {
+        let (code, message) = self.cause(subject);
+        let diagnostic = Diagnostic::error(code, message)
+            .label(span, "")
+            .label(declaration, "declared here")
+            .help(self.fix());
+        match self {
+            Self::GivenTwice { first } | Self::MemberTwice { first, .. } => {
+                diagnostic.label(first, "first given here")
+            }
+            _ => diagnostic,
+        }
+    }
+
+    fn cause(&self, subject: &str) -> (Code, String) {
+        let gives =
+            |needed: &str, found: &str| format!("{subject} needs {needed}, but the data gives {found}");
+        match self {
+            Self::WrongType { expected, found, .. } => (Code("data-type"), gives(expected, found)),
+            Self::Fraction { number } => (Code("data-type"), gives("an integer", number)),
+            Self::TooLarge { number } => {
+                (Code("data-too-large"), format!("{number} is too large for {subject}"))
+            }
+            Self::Outside { value, set, .. } => {
+                (Code("data-out-of-range"), gives(&format!("a value in {set}"), value))
+            }
+            Self::UnknownMember { name, of, .. } => (
+                Code("data-unknown-member"),
+                format!("`{name}`, given for {subject}, is not a member of `{}`", of.name),
+            ),
+            Self::TupleLength { expected, found } => {
+                (Code("data-length"), gives(&format!("a tuple of {expected} parts"), &found.to_string()))
+            }
+            Self::NotAnArray { length, found } => {
+                (Code("data-type"), gives(&format!("a list of {length}"), found))
+            }
+            Self::WrongLength { expected, found, .. } => {
+                (Code("data-length"), gives(&format!("a list of {expected}"), &format!("a list of {found}")))
+            }
+            Self::BadRow { rank, found } => {
+                (Code("data-row"), gives(&format!("rows of {} items", rank + 1), found))
+            }
+            Self::NoSuchElement => (Code("data-index"), format!("{subject} has no element at these indexes")),
+            Self::GivenTwice { .. } => (Code("given-twice"), format!("{subject} is given twice")),
+            Self::Missing { others: 0 } => {
+                (Code("missing-element"), format!("the data leaves out {subject}"))
+            }
+            Self::Missing { others } => {
+                (Code("missing-element"), format!("the data leaves out {subject} and {others} more"))
+            }
+            Self::NotMembers { found } => (Code("data-type"), gives("a list of names", found)),
+            Self::MemberTwice { name, .. } => {
+                (Code("given-twice"), format!("{subject} lists `{name}` twice"))
+            }
+            Self::ClosedEnum => (
+                Code("closed-enum"),
+                format!("the model fixes the members of {subject}, and this list differs"),
+            ),
+        }
+    }
+
+    fn fix(&self) -> String {
+        match self {
+            Self::WrongType { example, .. } => format!("write a value such as {example}"),
+            Self::Fraction { .. } => "write a whole number, or declare the parameter as `real`".to_owned(),
+            Self::TooLarge { .. } => "use a larger unit: integers reach ±2^62, and reals ±1.7e308".to_owned(),
+            Self::Outside { suggestion: Some(near), .. }
+            | Self::UnknownMember { suggestion: Some(near), .. } => {
+                format!("did you mean `{near}`?")
+            }
+            Self::Outside { .. } => "correct the data, or widen the set in the declaration".to_owned(),
+            Self::UnknownMember { of, .. } => {
+                format!("add it to `{}`, which is {}", of.name, first_members(of))
+            }
+            Self::TupleLength { .. } => "give one value for each part of the declared tuple".to_owned(),
+            Self::WrongLength { set: Some(set), .. } => format!("give one item for each of {set}"),
+            Self::WrongLength { .. } | Self::NotAnArray { .. } => {
+                "give a list with one item for each index, or an object keyed by index".to_owned()
+            }
+            Self::BadRow { rank, .. } => {
+                format!("a sparse array is a list of rows: [[{}value], ...]", "index, ".repeat(*rank))
+            }
+            Self::NoSuchElement => "correct the indexes, or add them to the array's index sets".to_owned(),
+            Self::GivenTwice { .. } | Self::MemberTwice { .. } => "remove one of the two".to_owned(),
+            Self::Missing { .. } => "give every element, or declare a default: `param ... = 0;`".to_owned(),
+            Self::NotMembers { .. } => "list the members, such as [\"early\", \"late\"]".to_owned(),
+            Self::ClosedEnum => {
+                "remove the list, or end the enum's members with `...` to let data add more".to_owned()
+            }
+        }
+    }
+}
+
+fn first_members(enumeration: &Enumeration) -> String {
+    const SHOWN: usize = 8;
+    let shown: Vec<_> = enumeration.members.iter().take(SHOWN).map(|member| shortened(member)).collect();
+    format!("{{{}{}}}", shown.join(", "), if enumeration.members.len() > SHOWN { ", ..." } else { "" })
+}
