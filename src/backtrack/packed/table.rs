@@ -1,0 +1,102 @@
+//! The constraints as rows of lanes: a row for each value of each variable, with what that value allows.
+
+use super::kernel::{Instructions, Kernel};
+use super::lanes::{self, Block, Width};
+use super::network::Network;
+
+pub(super) struct Table {
+    /// `width.bits()` rows for each lane, then one that allows everything. A row empties its own lane.
+    rows: Vec<Block>,
+    blocks: usize,
+    width: Width,
+    kernel: Kernel,
+    /// The variable in each lane.
+    variables: Vec<usize>,
+    /// The lane of each variable.
+    lanes: Vec<usize>,
+    /// The values of each variable that its bits stand for.
+    values: Vec<Vec<i64>>,
+}
+
+impl Table {
+    /// `width` holds every domain.
+    pub(super) fn new(network: &Network, width: Width, instructions: Instructions) -> Self {
+        let variables = network.tightest_first();
+        let mut lanes = vec![0; variables.len()];
+        for (lane, &variable) in variables.iter().enumerate() {
+            lanes[variable] = lane;
+        }
+        let blocks = width.blocks(variables.len());
+        let mut table = Self {
+            rows: vec![Block([u8::MAX; _]); (variables.len() * width.bits() + 1) * blocks],
+            blocks,
+            width,
+            kernel: instructions.kernel(width, blocks),
+            variables,
+            lanes,
+            values: network.values.clone(),
+        };
+        for (variable, values) in network.values.iter().enumerate() {
+            (0..values.len()).for_each(|value| table.allow(variable, value, variable, 0));
+        }
+        for link in &network.links {
+            let mut transposed = vec![0; network.values[link.second].len()];
+            for (value, &allowed) in link.allowed.iter().enumerate() {
+                table.allow(link.first, value, link.second, allowed);
+                lanes::members(allowed).for_each(|other| transposed[other] |= 1 << value);
+            }
+            for (value, &allowed) in transposed.iter().enumerate() {
+                table.allow(link.second, value, link.first, allowed);
+            }
+        }
+        table
+    }
+
+    fn allow(&mut self, variable: usize, value: usize, other: usize, allowed: u64) {
+        let row = self.lanes[variable] * self.width.bits() + value;
+        self.width.write(&mut self.rows[row * self.blocks..], self.lanes[other], allowed);
+    }
+
+    pub(super) fn rows(&self) -> &[Block] {
+        &self.rows
+    }
+
+    /// The blocks in a row.
+    pub(super) fn blocks(&self) -> usize {
+        self.blocks
+    }
+
+    pub(super) fn width(&self) -> Width {
+        self.width
+    }
+
+    pub(super) fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    pub(super) fn variable_count(&self) -> usize {
+        self.variables.len()
+    }
+
+    /// The row that allows everything.
+    pub(super) fn neutral_row(&self) -> usize {
+        self.variables.len() * self.width.bits()
+    }
+
+    /// The whole domains of these variables, with every other lane empty.
+    pub(super) fn domains(&self, variables: &[usize]) -> Vec<Block> {
+        let mut domains = vec![Block::default(); self.blocks];
+        for &variable in variables {
+            let all = lanes::first_bits(self.values[variable].len());
+            self.width.write(&mut domains, self.lanes[variable], all);
+        }
+        domains
+    }
+
+    /// Gives the row's variable the row's value.
+    pub(super) fn assign(&self, row: u16, assignment: &mut [i64]) {
+        let (row, bits) = (usize::from(row), self.width.bits());
+        let variable = self.variables[row >> bits.ilog2()];
+        assignment[variable] = self.values[variable][row & (bits - 1)];
+    }
+}
