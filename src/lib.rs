@@ -3,6 +3,7 @@
 
 mod backtrack;
 mod check;
+mod compile;
 mod data;
 mod diagnostic;
 mod graph;

@@ -66,3 +66,12 @@ impl Diagnostic {
 /// The step failed, and its cause has been reported already. Callers go on without a message of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Reported;
+
+/// A number for a message, with a comma between thousands.
+pub(crate) fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}

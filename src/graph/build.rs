@@ -5,11 +5,13 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::real_range::{self, RealRange};
-use super::{Arithmetic, Expr, ExprId, Global, IntSet, LIMIT, Range, Real, Relation, VarId, within_limit};
+use super::{
+    Arithmetic, Expr, ExprId, Global, IntSet, LIMIT, Range, Real, Relation, Table, VarId, within_limit,
+};
 
 /// A longer sum stays one operand of the sums that use it, so a chain of running totals is not quadratic.
 const LONGEST_INLINED_SUM: usize = 4;
@@ -29,12 +31,22 @@ pub(crate) struct Exprs {
     constants: FxHashMap<i64, ExprId>,
     /// An entry for each real expression.
     reals: FxHashMap<ExprId, RealRange>,
+    /// Equal lists of options, and equal tables, are stored once. Engines may tell them by address.
+    option_lists: FxHashSet<Arc<[ExprId]>>,
+    tables: FxHashSet<Arc<Table>>,
+    size: u64,
 }
 
 impl Default for Exprs {
     fn default() -> Self {
-        let mut exprs =
-            Self { nodes: Vec::new(), constants: FxHashMap::default(), reals: FxHashMap::default() };
+        let mut exprs = Self {
+            nodes: Vec::new(),
+            constants: FxHashMap::default(),
+            reals: FxHashMap::default(),
+            option_lists: FxHashSet::default(),
+            tables: FxHashSet::default(),
+            size: 0,
+        };
         let fixed = [exprs.constant(0), exprs.constant(1), exprs.add(Expr::Undefined)];
         debug_assert_eq!(fixed, [ExprId::FALSE, ExprId::TRUE, ExprId::UNDEFINED]);
         exprs
@@ -52,6 +64,11 @@ impl std::ops::Index<ExprId> for Exprs {
 impl Exprs {
     pub(crate) fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// The memory in use, in units of about 16 bytes: one for an operand, and four for an expression.
+    pub(crate) fn size(&self) -> u64 {
+        self.size
     }
 
     pub(crate) fn ids(&self) -> impl DoubleEndedIterator<Item = ExprId> + use<> {
@@ -105,8 +122,19 @@ impl Exprs {
     }
 
     fn push(&mut self, expr: Expr, Range { low, high, partial }: Range) -> ExprId {
-        let mut depth = 0;
-        expr.for_each_operand(|operand| depth = depth.max(self.depth(operand) + 1));
+        let (mut depth, mut operands) = (0, 0);
+        expr.for_each_operand(|operand| {
+            depth = depth.max(self.depth(operand) + 1);
+            operands += 1;
+        });
+        self.size += 4 + match &expr {
+            Expr::Element(..) => 0,
+            Expr::In(_, set) => 2 + set.ranges().len() as u64,
+            Expr::Global(global) if let Global::Regular(_, automaton) = &**global => {
+                operands + 2 * automaton.moves.len() as u64
+            }
+            _ => operands,
+        };
         self.nodes.push(Node { expr, low, high, partial, depth });
         ExprId(self.nodes.len() as u32 - 1)
     }
@@ -210,7 +238,13 @@ impl Exprs {
             Some(at) => {
                 usize::try_from(at).ok().and_then(|at| options.get(at)).map_or(ExprId::UNDEFINED, |&it| it)
             }
-            None => self.add(Expr::Element(index, options)),
+            None => {
+                let options = self.option_lists.get(&options).cloned().unwrap_or(options);
+                if self.option_lists.insert(options.clone()) {
+                    self.size += options.len() as u64;
+                }
+                self.add(Expr::Element(index, options))
+            }
         }
     }
 
@@ -268,7 +302,22 @@ impl Exprs {
         }
     }
 
+    pub(crate) fn table(&mut self, table: Table) -> Arc<Table> {
+        if let Some(known) = self.tables.get(&table) {
+            return known.clone();
+        }
+        self.size += table.rows().map(|row| row.len() as u64).sum::<u64>();
+        let table = Arc::new(table);
+        self.tables.insert(table.clone());
+        table
+    }
+
     pub(crate) fn global(&mut self, global: Global) -> ExprId {
+        let mut known = true;
+        global.for_each_operand(|operand| known &= matches!(self[operand], Expr::Const(_) | Expr::Undefined));
+        if known {
+            return self.constant(global.holds(&|operand| self.as_constant(operand)).into());
+        }
         self.add(Expr::Global(Box::new(global)))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::LOG10_E;
 
+use super::globals::{present, sorted};
 use super::{Expr, ExprId, Exprs, Optional, Real, RealBinary, RealUnary, within_limit};
 
 /// No integer within the limit has these bits. Of the reals only -0.0 does, which is stored as 0.0.
@@ -69,24 +70,12 @@ impl Valuation {
         from_parts().or(value.map(f64::log10)).filter(|log| log.is_finite())
     }
 
-    /// The items that take part.
-    pub(super) fn present<'a, T>(&'a self, items: &'a [Optional<T>]) -> impl Iterator<Item = &'a T> {
-        items.iter().filter(|it| self.holds(it.when)).map(|it| &it.item)
-    }
-
-    /// The values of the items that take part, in ascending order.
-    pub(super) fn sorted(&self, items: &[Optional<ExprId>]) -> Option<Vec<i64>> {
-        let mut values: Vec<_> = self.present(items).map(|&item| self.int(item)).collect::<Option<_>>()?;
-        values.sort_unstable();
-        Some(values)
-    }
-
     fn chosen(&self, index: ExprId, options: &[ExprId]) -> Option<ExprId> {
         options.get(usize::try_from(self.int(index)?).ok()?).copied()
     }
 
     fn extreme(&self, items: &[Optional<ExprId>], pick: fn(i64, i64) -> i64) -> Option<i64> {
-        self.present(items).map(|&item| self.int(item)).reduce(|a, b| Some(pick(a?, b?)))?
+        present(items, &|id| self.int(id)).map(|&item| self.int(item)).reduce(|a, b| Some(pick(a?, b?)))?
     }
 
     /// A result beyond the limit needs a value outside its domain, and is undefined.
@@ -105,7 +94,9 @@ impl Valuation {
             Expr::Abs(operand) => self.int(operand).map(i64::abs),
             Expr::Min(ref items) => self.extreme(items, i64::min),
             Expr::Max(ref items) => self.extreme(items, i64::max),
-            Expr::CountDistinct(ref items) => Some(self.sorted(items)?.chunk_by(i64::eq).count() as i64),
+            Expr::CountDistinct(ref items) => {
+                Some(sorted(items, &|id| self.int(id))?.chunk_by(i64::eq).count() as i64)
+            }
             Expr::Within(operand, low, high) => {
                 self.int(operand).filter(|value| (low..=high).contains(value))
             }
@@ -121,7 +112,7 @@ impl Valuation {
             Expr::Not(operand) => condition(!self.holds(operand)),
             Expr::And(ref parts) => condition(parts.iter().all(|&part| self.holds(part))),
             Expr::Or(ref parts) => condition(parts.iter().any(|&part| self.holds(part))),
-            Expr::Global(ref global) => condition(global.holds(self)),
+            Expr::Global(ref global) => condition(global.holds(&|id| self.int(id))),
             Expr::Real(real) => self.value_of_real(real),
         }
     }

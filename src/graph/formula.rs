@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Expr, ExprId, Exprs, Real, Valuation, VarId};
+use super::{Expr, ExprId, Exprs, Graph, Real, Valuation, VarId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
@@ -36,5 +36,30 @@ impl Formula {
     /// Brings the roots up to date in `valuation`. Only the scope's entries of `assignment` are read.
     pub(crate) fn evaluate(&self, exprs: &Exprs, assignment: &[i64], valuation: &mut Valuation) {
         valuation.evaluate(exprs, self.steps.iter().copied(), assignment);
+    }
+
+    /// Evaluates the roots under each assignment of the scope, in dictionary order.
+    pub(crate) fn for_each_assignment(
+        &self,
+        graph: &Graph,
+        assignment: &mut [i64],
+        valuation: &mut Valuation,
+        mut visit: impl FnMut(&[i64], &Valuation),
+    ) {
+        let from = |variable: &VarId, least: i64| graph.domains[variable.index()].at_or_above(least);
+        let mut settled = 0;
+        loop {
+            for variable in &self.scope[settled..] {
+                assignment[variable.index()] = from(variable, i64::MIN).unwrap_or_default();
+            }
+            self.evaluate(&graph.exprs, assignment, valuation);
+            visit(assignment, valuation);
+            let raise = |(at, variable): (usize, &VarId)| {
+                Some((at, from(variable, assignment[variable.index()] + 1)?))
+            };
+            let Some((at, value)) = self.scope.iter().enumerate().rev().find_map(raise) else { return };
+            assignment[self.scope[at].index()] = value;
+            settled = at + 1;
+        }
     }
 }

@@ -1,24 +1,39 @@
 //! The plain definition of each global constraint.
 
-use super::{Automaton, ExprId, Global, Interval, Valuation};
+use super::{Automaton, ExprId, Global, Interval, Optional};
 
 /// The moments `start..end`.
 type Moments = (i128, i128);
 
+/// The items that take part, where `int` gives the value of an expression.
+pub(super) fn present<'a, T>(
+    items: &'a [Optional<T>],
+    int: &impl Fn(ExprId) -> Option<i64>,
+) -> impl Iterator<Item = &'a T> {
+    items.iter().filter(|it| int(it.when) == Some(1)).map(|it| &it.item)
+}
+
+/// The values of the items that take part, in ascending order, if they are all defined.
+pub(super) fn sorted(items: &[Optional<ExprId>], int: &impl Fn(ExprId) -> Option<i64>) -> Option<Vec<i64>> {
+    let mut values: Vec<_> = present(items, int).map(|&item| int(item)).collect::<Option<_>>()?;
+    values.sort_unstable();
+    Some(values)
+}
+
 impl Global {
-    pub(super) fn holds(&self, valuation: &Valuation) -> bool {
-        self.holds_if_defined(valuation).unwrap_or(false)
+    pub(super) fn holds(&self, int: &impl Fn(ExprId) -> Option<i64>) -> bool {
+        self.holds_if_defined(int).unwrap_or(false)
     }
 
-    fn holds_if_defined(&self, valuation: &Valuation) -> Option<bool> {
-        let values = |list: &[ExprId]| list.iter().map(|&id| valuation.int(id)).collect::<Option<Vec<_>>>();
-        let amount = |id| valuation.int(id).filter(|&value| value >= 0).map(i128::from);
+    fn holds_if_defined(&self, int: &impl Fn(ExprId) -> Option<i64>) -> Option<bool> {
+        let values = |list: &[ExprId]| list.iter().map(|&id| int(id)).collect::<Option<Vec<_>>>();
+        let amount = |id| int(id).filter(|&value| value >= 0).map(i128::from);
         let moments = |interval: &Interval| {
-            let start = i128::from(valuation.int(interval.start)?);
+            let start = i128::from(int(interval.start)?);
             Some((start, start + amount(interval.length)?))
         };
         Some(match self {
-            Self::AllDifferent(items) => valuation.sorted(items)?.is_sorted_by(|a, b| a < b),
+            Self::AllDifferent(items) => sorted(items, int)?.is_sorted_by(|a, b| a < b),
             Self::Table(operands, table) => table.contains(&values(operands)?),
             Self::Lex { left, right, strict: true } => values(left)? < values(right)?,
             Self::Lex { left, right, strict: false } => values(left)? <= values(right)?,
@@ -26,16 +41,15 @@ impl Global {
             Self::Circuit(next) => has_one_loop(&positions(values(next)?)?, false),
             Self::Subcircuit(next) => has_one_loop(&positions(values(next)?)?, true),
             Self::NoOverlap(tasks) => {
-                let tasks = valuation.present(tasks).map(|task| Some((moments(task)?, 1)));
+                let tasks = present(tasks, int).map(|task| Some((moments(task)?, 1)));
                 peak_demand(tasks.collect::<Option<_>>()?) <= 1
             }
             Self::NoOverlap2d(boxes) => {
-                let boxes = valuation.present(boxes).map(|[x, y]| Some([moments(x)?, moments(y)?]));
+                let boxes = present(boxes, int).map(|[x, y]| Some([moments(x)?, moments(y)?]));
                 are_apart(&boxes.collect::<Option<Vec<_>>>()?)
             }
             Self::Cumulative { tasks, capacity } => {
-                let tasks =
-                    valuation.present(tasks).map(|(time, need)| Some((moments(time)?, amount(*need)?)));
+                let tasks = present(tasks, int).map(|(time, need)| Some((moments(time)?, amount(*need)?)));
                 peak_demand(tasks.collect::<Option<_>>()?) <= amount(*capacity)?
             }
             Self::Regular(word, automaton) => accepts(automaton, &values(word)?),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Set, Value};
 
 /// The indexes of an array, numbered from 0 in dictionary order.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) enum Shape {
     /// Every combination of one element from each set.
     Dense(Vec<Arc<Set>>),
@@ -30,19 +30,20 @@ impl Shape {
         }
     }
 
-    /// The indexes of the element at a position below `len`.
-    pub(crate) fn key(&self, position: usize) -> Vec<Value> {
+    /// One index of the element at a position below `len`.
+    pub(crate) fn index(&self, position: usize, dimension: usize) -> Value {
         match self {
             Self::Dense(sets) => {
-                let mut rest = position as u64;
-                let last_first =
-                    sets.iter().rev().map(|set| (set.get(rest % set.len()), rest /= set.len()).0);
-                let mut key: Vec<_> = last_first.collect();
-                key.reverse();
-                key
+                let stride: u64 = sets[dimension + 1..].iter().map(|set| set.len()).product();
+                sets[dimension].get(position as u64 / stride % sets[dimension].len())
             }
-            Self::Sparse { rank, keys } => keys[position * rank..][..*rank].to_vec(),
+            Self::Sparse { rank, keys } => keys[position * rank + dimension].clone(),
         }
+    }
+
+    /// All indexes of the element at a position below `len`.
+    pub(crate) fn key(&self, position: usize) -> Vec<Value> {
+        (0..self.rank()).map(|dimension| self.index(position, dimension)).collect()
     }
 
     /// The position of the element with these indexes, one for each dimension.

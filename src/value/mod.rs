@@ -72,6 +72,15 @@ impl Value {
         }
     }
 
+    /// The parts of a tuple, or the items of an array.
+    pub(crate) fn parts(&self) -> Option<&[Value]> {
+        match self {
+            Self::Tuple(parts) => Some(parts),
+            Self::Array(array) => Some(&array.items),
+            _ => None,
+        }
+    }
+
     /// The value as a model would write it: like `Display`, but a string is quoted.
     pub(crate) fn quoted(&self) -> String {
         match self {

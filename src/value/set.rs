@@ -32,9 +32,8 @@ impl Set {
             let (low, high) = codes.bounds().unwrap_or((1, 0));
             return Self::Range { of, low, high };
         }
-        let mut total = 0;
         let sizes = codes.ranges().iter().map(|&(low, high)| high.abs_diff(low) + 1);
-        let before = sizes.map(|size| (total, total += size).0).collect();
+        let before = sizes.scan(0, |total, size| Some(std::mem::replace(total, *total + size))).collect();
         Self::Ranges { of, codes, before }
     }
 
@@ -145,15 +144,24 @@ impl Set {
 
     /// A short form for messages, such as `1..9`, `Color` or `{1, 3, 5, ...}`.
     pub(crate) fn describe(&self) -> String {
-        const SHOWN: usize = 8;
         match self {
             Self::Range { of: Some(of), .. } if self.len() == of.members.len() as u64 => of.name.clone(),
             Self::Range { of: None, low, high } => format!("{low}..{high}"),
-            _ => {
-                let shown: Vec<_> = self.iter().take(SHOWN).map(|value| value.quoted()).collect();
-                format!("{{{}{}}}", shown.join(", "), if self.len() > SHOWN as u64 { ", ..." } else { "" })
-            }
+            _ => self.first_elements(),
         }
+    }
+
+    /// The first few elements, in braces.
+    pub(crate) fn first_elements(&self) -> String {
+        const SHOWN: usize = 8;
+        let shown: Vec<_> = self.iter().take(SHOWN).map(|value| value.quoted()).collect();
+        format!("{{{}{}}}", shown.join(", "), if self.len() > SHOWN as u64 { ", ..." } else { "" })
+    }
+}
+
+impl PartialEq for Set {
+    fn eq(&self, other: &Self) -> bool {
+        self.compare(other) == Ordering::Equal
     }
 }
 

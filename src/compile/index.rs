@@ -1,0 +1,267 @@
+//! Indexing and slicing, by constants and by variables.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::convert::unknown_shape;
+use super::error::{Outcome, Undefined};
+use super::evaluate::{Evaluator, defined};
+use super::loops::spread;
+use super::terms::{is_bool, void};
+use crate::check::ir::{Expr, ExprKind, Index, Slot};
+use crate::diagnostic::Span;
+use crate::graph::ExprId;
+use crate::value::{Array, Set, Shape, Symbolic, Value};
+
+/// What is asked of one dimension.
+#[derive(Clone)]
+enum Pick {
+    Constant(Value),
+    Variable(Value),
+    All,
+    Slice(Arc<Set>),
+}
+
+/// One indexing, for its messages.
+#[derive(Clone, Copy)]
+struct Site {
+    array: Option<Slot>,
+    span: Span,
+}
+
+/// For a sparse shape, by its address, and a dimension: the positions in order of that index. They keep
+/// `flow[_, b]` from reading every element. An entry keeps its shape alive.
+#[derive(Default)]
+pub(super) struct SparseOrders(FxHashMap<(usize, usize), (Arc<Shape>, Vec<usize>)>);
+
+impl SparseOrders {
+    /// A smaller array is as quick to scan.
+    const SMALLEST: usize = 256;
+    const MOST_KEPT: usize = 32;
+
+    fn with_index(&mut self, shape: &Arc<Shape>, dimension: usize, index: &Value) -> Vec<usize> {
+        if self.0.len() > Self::MOST_KEPT {
+            self.0.clear();
+        }
+        let of = |position: usize| shape.index(position, dimension);
+        let (_, order) = self.0.entry((Arc::as_ptr(shape).addr(), dimension)).or_insert_with(|| {
+            let mut order: Vec<_> = (0..shape.len()).collect();
+            order.sort_by_key(|&position| of(position));
+            (shape.clone(), order)
+        });
+        let first = order.partition_point(|&position| of(position) < *index);
+        order[first..].iter().copied().take_while(|&position| of(position) == *index).collect()
+    }
+}
+
+type Picks = SmallVec<[(Pick, Span); 3]>;
+
+impl Evaluator<'_> {
+    pub(super) fn index(&mut self, base: &Expr, indexes: &[Index], span: Span) -> Outcome<Value> {
+        let array = self.evaluate(base)?;
+        let site = Site { array: if let ExprKind::Slot(slot) = base.kind { Some(slot) } else { None }, span };
+        let outcome =
+            self.picks(indexes, span).and_then(|picks| defined(self.pick(&array, &picks, site)?, span));
+        let is_element = indexes.iter().all(|index| matches!(index, Index::At(_)));
+        // A bool element is a condition.
+        if is_element && array.parts().and_then(<[Value]>::first).is_some_and(is_bool) {
+            return self.absorbing(outcome, Value::Bool(false));
+        }
+        outcome
+    }
+
+    fn picks(&mut self, indexes: &[Index], span: Span) -> Outcome<Picks> {
+        let mut picks = Picks::new();
+        for index in indexes {
+            match index {
+                Index::All => picks.push((Pick::All, span)),
+                Index::Slice(set) => picks.push((Pick::Slice(self.constant_set(set)?), set.span)),
+                Index::At(at) => {
+                    let mut parts = SmallVec::<[Value; 2]>::new();
+                    spread(&self.evaluate(at)?, &mut parts);
+                    picks.extend(parts.into_iter().map(|part| match part {
+                        Value::Symbolic(_) => (Pick::Variable(part), at.span),
+                        _ => (Pick::Constant(part), at.span),
+                    }));
+                }
+            }
+        }
+        Ok(picks)
+    }
+
+    fn pick(&mut self, from: &Value, picks: &[(Pick, Span)], site: Site) -> Outcome<Value> {
+        match from {
+            Value::Symbolic(Symbolic::Choice(index, options)) => {
+                self.for_each_option(*index, options, site.span, |this, option| {
+                    this.pick(option, picks, site)
+                })
+            }
+            // Only an undefined tuple has too few parts.
+            Value::Array(array) if picks.len() != array.shape.rank() => Ok(void()),
+            Value::Array(array) => match &*array.shape {
+                Shape::Dense(sets) => self.pick_dense(array, sets, picks, site),
+                Shape::Sparse { .. } => {
+                    let positions = self.sparse_candidates(&array.shape, picks, site.span)?;
+                    self.pick_sparse(array, positions, picks, 0, site)
+                }
+            },
+            _ => Err(unknown_shape(from, site.span)),
+        }
+    }
+
+    fn pick_dense(
+        &mut self,
+        array: &Array,
+        sets: &[Arc<Set>],
+        picks: &[(Pick, Span)],
+        site: Site,
+    ) -> Outcome<Value> {
+        let span = site.span;
+        // An element's position is `base`, plus one of `kept_offsets`, plus one of `variable_offsets`.
+        let (mut base, mut stride) = (0, 1_usize);
+        let mut kept_offsets = SmallVec::<[usize; 1]>::from_buf([0]);
+        let mut variable_offsets = kept_offsets.clone();
+        let (mut kept, mut choice) = (Vec::new(), Vec::new());
+        for (set, (pick, at)) in sets.iter().zip(picks).rev() {
+            let position = |index: Value| match set.position(&index) {
+                Some(position) => Ok((position as usize).saturating_mul(stride)),
+                None => {
+                    Err(Undefined::IndexOutside { array: site.array, index, indexes: set.clone() }.at(*at))
+                }
+            };
+            let widened = |this: &mut Self, offsets: &[usize], by: &Set| {
+                let size = by.len().saturating_mul(offsets.len().max(1) as u64);
+                // A slice that is larger than its set fails at its first stray index.
+                this.spend(size.min(array.items.len() as u64), span)?;
+                let mut wider = SmallVec::new();
+                for index in by.iter().take(array.items.len().max(1) + 1) {
+                    let step = position(index)?;
+                    wider.extend(offsets.iter().map(|offset| offset + step));
+                }
+                Outcome::Ok(wider)
+            };
+            match pick {
+                Pick::Constant(index) => base = position(index.clone())?.saturating_add(base),
+                Pick::Variable(index) => {
+                    choice.push((variable_offsets.len() as i64, self.position_in(set, index, span)?));
+                    variable_offsets = widened(self, &variable_offsets, set)?;
+                }
+                Pick::All | Pick::Slice(_) => {
+                    let slice = if let Pick::Slice(slice) = pick { slice } else { set };
+                    kept_offsets = widened(self, &kept_offsets, slice)?;
+                    kept.insert(0, slice.clone());
+                }
+            }
+            stride = stride.saturating_mul(set.len() as usize);
+        }
+        let chosen = (!choice.is_empty()).then(|| self.graph.exprs.linear(&choice, 0));
+        let element = |this: &mut Self, offset: usize| {
+            let Some(chosen) = chosen else { return Ok(array.items[base + offset].clone()) };
+            let options: Vec<_> =
+                variable_offsets.iter().map(|more| array.items[base + offset + more].clone()).collect();
+            this.select(chosen, &options, span)
+        };
+        if kept.is_empty() {
+            return element(self, 0);
+        }
+        self.hold(kept_offsets.len() as u64, span)?;
+        let items = kept_offsets.iter().map(|&offset| element(self, offset)).collect::<Outcome<_>>()?;
+        Ok(Array { shape: Arc::new(Shape::Dense(kept)), items }.into())
+    }
+
+    /// The positions that agree with every constant index and slice, ascending.
+    fn sparse_candidates(
+        &mut self,
+        shape: &Arc<Shape>,
+        picks: &[(Pick, Span)],
+        span: Span,
+    ) -> Outcome<Vec<usize>> {
+        let constant = |(pick, _): &(Pick, Span)| {
+            if let Pick::Constant(index) = pick { Some(index.clone()) } else { None }
+        };
+        let prefix: Vec<_> = picks.iter().map_while(constant).collect();
+        let first_constant =
+            picks.iter().enumerate().find_map(|(dimension, pick)| Some((dimension, constant(pick)?)));
+        let mut positions = match first_constant {
+            Some((dimension @ 1.., index)) if shape.len() >= SparseOrders::SMALLEST => {
+                self.sparse_orders.with_index(shape, dimension, &index)
+            }
+            _ => shape.starting_with(&prefix).collect(),
+        };
+        self.spend(positions.len() as u64, span)?;
+        positions.retain(|&position| {
+            picks.iter().enumerate().skip(prefix.len()).all(|(dimension, (pick, _))| match pick {
+                Pick::Constant(index) => shape.index(position, dimension) == *index,
+                Pick::Slice(set) => set.contains(&shape.index(position, dimension)),
+                Pick::Variable(_) | Pick::All => true,
+            })
+        });
+        Ok(positions)
+    }
+
+    /// Chooses by each variable index from dimension `from` on.
+    fn pick_sparse(
+        &mut self,
+        array: &Array,
+        positions: Vec<usize>,
+        picks: &[(Pick, Span)],
+        from: usize,
+        site: Site,
+    ) -> Outcome<Value> {
+        let kept: Vec<_> =
+            (0..picks.len()).filter(|&at| matches!(picks[at].0, Pick::All | Pick::Slice(_))).collect();
+        let variable = (from..picks.len())
+            .find_map(|at| if let Pick::Variable(index) = &picks[at].0 { Some((at, index)) } else { None });
+        let Some((dimension, index)) = variable else {
+            return self.gather(array, &positions, &kept, picks, site);
+        };
+        let mut groups = BTreeMap::<Value, Vec<usize>>::new();
+        positions
+            .into_iter()
+            .for_each(|at| groups.entry(array.shape.index(at, dimension)).or_default().push(at));
+        let mut chosen =
+            self.position_in(&Set::from_values(groups.keys().cloned().collect()), index, site.span)?;
+        let mut groups: Vec<_> = groups.into_values().collect();
+        if !kept.is_empty() {
+            // An index that no element has gives an empty slice.
+            let is_index = self.all_defined(index, site.span)?;
+            let exprs = &mut self.graph.exprs;
+            let (found, last) = (exprs.defined(chosen), exprs.constant(groups.len() as i64));
+            let otherwise = exprs.choose(is_index, last, ExprId::UNDEFINED);
+            chosen = exprs.choose(found, chosen, otherwise);
+            groups.push(Vec::new());
+        }
+        let options =
+            groups.into_iter().map(|group| self.pick_sparse(array, group, picks, dimension + 1, site));
+        let options = options.collect::<Outcome<Vec<_>>>()?;
+        self.select(chosen, &options, site.span)
+    }
+
+    /// The element at the one position, or the slice over the `kept` dimensions.
+    fn gather(
+        &mut self,
+        array: &Array,
+        positions: &[usize],
+        kept: &[usize],
+        picks: &[(Pick, Span)],
+        site: Site,
+    ) -> Outcome<Value> {
+        if kept.is_empty() {
+            return positions.first().map(|&at| array.items[at].clone()).ok_or_else(|| {
+                let key = picks.iter().filter_map(|(pick, _)| {
+                    if let Pick::Constant(index) = pick { Some(index.clone()) } else { None }
+                });
+                Undefined::NoSuchElement { array: site.array, key: key.collect() }.at(site.span)
+            });
+        }
+        self.hold((positions.len() * (kept.len() + 1)) as u64, site.span)?;
+        let keys = positions
+            .iter()
+            .flat_map(|&at| kept.iter().map(move |&dimension| array.shape.index(at, dimension)));
+        let shape = Arc::new(Shape::Sparse { rank: kept.len(), keys: keys.collect() });
+        Ok(Array { shape, items: positions.iter().map(|&at| array.items[at].clone()).collect() }.into())
+    }
+}

@@ -1,0 +1,71 @@
+//! How large a model may grow. Together the limits keep a compilation under 4 GB.
+
+use super::error::{Halt, Outcome, Problem};
+use super::evaluate::Evaluator;
+use crate::diagnostic::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Limit {
+    Variables,
+    /// Constraints, preferences and factors, after unrolling.
+    Rules,
+    /// Operands in the factor graph, an operator counting as four.
+    GraphSize,
+    /// Operators on one path of an expression, with each `let` and `def` written out.
+    Depth,
+    /// Elements of lists, sets, arrays and tables that are held at one time.
+    Elements,
+    /// Rounds of loops, and elements read.
+    Steps,
+    Calls,
+}
+
+impl Limit {
+    pub(super) const fn most(self) -> u64 {
+        match self {
+            Self::Variables => 5_000_000,
+            Self::Rules => 5_000_000,
+            Self::GraphSize => 80_000_000,
+            Self::Depth => 10_000,
+            Self::Elements => 30_000_000,
+            Self::Steps => 200_000_000,
+            Self::Calls => 30_000_000,
+        }
+    }
+
+    pub(super) fn check(self, amount: u64, span: Span) -> Outcome<()> {
+        if amount > self.most() { Err(Problem::TooLarge(self).at(span)) } else { Ok(()) }
+    }
+}
+
+/// What has been used so far.
+#[derive(Debug, Default)]
+pub(super) struct Usage {
+    pub(super) steps: u64,
+    pub(super) calls: u64,
+    /// Whoever drops the values that it made puts this back as it was.
+    pub(super) elements: u64,
+}
+
+impl Evaluator<'_> {
+    /// Accounts for work before it is done. Every long loop comes through here, so it also heeds a stop.
+    pub(super) fn spend(&mut self, steps: u64, span: Span) -> Outcome<()> {
+        if self.control.is_stopped() {
+            return Err(Halt::Stopped);
+        }
+        self.usage.steps = self.usage.steps.saturating_add(steps);
+        Limit::Steps.check(self.usage.steps, span)
+    }
+
+    /// Accounts for elements before they are stored.
+    pub(super) fn hold(&mut self, elements: u64, span: Span) -> Outcome<()> {
+        self.usage.elements = self.usage.elements.saturating_add(elements);
+        Limit::Elements.check(self.usage.elements, span)
+    }
+
+    pub(super) fn hold_text(&mut self, bytes: usize, span: Span) -> Outcome<()> {
+        let elements = bytes as u64 / 16 + 1;
+        self.hold(elements, span)?;
+        self.spend(elements, span)
+    }
+}
