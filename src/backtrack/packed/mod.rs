@@ -92,6 +92,19 @@ struct Driver {
 }
 
 impl Driver {
+    /// Whether a solution turns up before the control is stopped.
+    fn finds_solution(&mut self, mut tree: Tree<'_>) -> bool {
+        while !tree.is_finished() && !self.control.is_stopped() {
+            let harvest = tree.advance(true);
+            self.statistics.operations += harvest.operations;
+            self.control.add_operations(harvest.operations);
+            if harvest.solutions > 0 {
+                return true;
+            }
+        }
+        false
+    }
+
     /// Passes on the results in order.
     fn run<'a>(&'a mut self, mut tree: Tree<'a>, receive: &mut Receiver<'_>) -> Ending {
         let (mut threads, mut operations, mut solved) = (self.threads, 0, false);
@@ -141,8 +154,14 @@ impl Engine for Packed<'_> {
         if self.contradictory {
             return Ending::Exhausted;
         }
-        let mut assignment = vec![0; self.graph.domains.len()];
         let control = self.driver.control.clone();
+        // A component with no solution would otherwise fail anew under each assignment of the others.
+        let mut trees =
+            self.components.iter().map(|component| Tree::new(&self.table, component, Goal::Count));
+        if self.components.len() > 1 && !trees.all(|tree| self.driver.finds_solution(tree)) {
+            return if control.is_stopped() { Ending::Stopped } else { Ending::Exhausted };
+        }
+        let mut assignment = vec![0; self.graph.domains.len()];
         self.driver.run(Tree::new(&self.table, &self.components.concat(), Goal::List), &mut |harvest| {
             for solution in 0..harvest.solutions as usize {
                 if control.is_stopped() {
@@ -160,10 +179,13 @@ impl Engine for Packed<'_> {
     fn count(&mut self, _: Option<&[i64]>) -> (BigUint, Ending) {
         let mut product = BigUint::from(!self.contradictory);
         let mut ending = Ending::Exhausted;
+        let first_solution = self.driver.statistics.first_solution_operations;
         for component in &self.components {
             if product == BigUint::ZERO {
                 break;
             }
+            // Only a solution of the last component completes one of the whole graph.
+            self.driver.statistics.first_solution_operations = first_solution;
             let mut solutions = 0;
             ending = self.driver.run(Tree::new(&self.table, component, Goal::Count), &mut |harvest| {
                 solutions += harvest.solutions;

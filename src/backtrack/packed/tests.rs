@@ -192,6 +192,16 @@ fn independent_variables_multiply_beyond_any_machine_integer() {
 }
 
 #[test]
+fn an_impossible_component_is_refuted_once() {
+    let mut graph = queens(3);
+    variables(&mut graph, 60, 2);
+    let mut engine = Packed::new(&graph, &settings(1)).unwrap();
+    assert_eq!(engine.count(None), (BigUint::ZERO, Ending::Exhausted));
+    assert!(solutions(&mut engine).is_empty());
+    assert_eq!(engine.statistics().first_solution_operations, None);
+}
+
+#[test]
 fn the_callback_and_the_control_each_end_an_endless_enumeration() {
     let mut graph = Graph::default();
     variables(&mut graph, 30, 9);

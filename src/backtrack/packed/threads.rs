@@ -13,7 +13,8 @@ use crate::search::{Control, Ending};
 
 /// A job rests while this many rows of its solutions wait for the caller.
 const MOST_WAITING_ROWS: usize = 1 << 16;
-const MOST_JOBS_PER_THREAD: usize = 32;
+/// Room for the resting jobs that repeated halving leaves, besides two jobs for each worker.
+const SPARE_JOBS: usize = 32;
 /// Workers visit the list after so many slices, to keep its lock quiet.
 const SLICES_PER_TURN: usize = 8;
 
@@ -102,7 +103,7 @@ pub(super) fn finish<'a>(
         board: Mutex::new(Board { jobs: Vec::new(), idle_workers: 0, closed: false }),
         work_ready: Condvar::new(),
         news_ready: Condvar::new(),
-        most_jobs: threads.saturating_mul(MOST_JOBS_PER_THREAD),
+        most_jobs: 2 * threads + SPARE_JOBS,
         control,
     };
     let ending = thread::scope(|scope| {

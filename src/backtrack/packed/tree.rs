@@ -7,6 +7,8 @@ use super::table::Table;
 
 /// The blocks in a full batch. Two levels and the rows of a small model fit the first-level cache.
 const BATCH_BLOCKS: usize = 512;
+/// The blocks in all levels together. A deep tree has smaller batches, since threads hold many trees.
+const TREE_BLOCKS: usize = 1 << 15;
 /// Batches grow by a node for this many nodes visited, so little is wasted before an early solution.
 const VISITS_PER_BATCH_NODE: u64 = 256;
 /// A slice of work ends after about this many blocks of nodes, which is some tens of microseconds...
@@ -93,8 +95,8 @@ impl<'a> Tree<'a> {
     /// Fills the level below `depth`, and gives the number of its nodes.
     fn expand(&mut self, depth: usize) -> usize {
         let blocks = self.table.blocks();
-        let capacity =
-            (self.visited / VISITS_PER_BATCH_NODE + 1).min((BATCH_BLOCKS / blocks) as u64) as usize;
+        let full = BATCH_BLOCKS.min(TREE_BLOCKS / self.levels.len()).div_ceil(blocks);
+        let capacity = (self.visited / VISITS_PER_BATCH_NODE + 1).min(full as u64) as usize;
         let unassigned = self.levels.len() - 2 - depth;
         let (above, below) = self.levels.split_at_mut(depth + 1);
         let (parents, children) = (&mut above[depth], &mut below[0]);
