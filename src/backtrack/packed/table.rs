@@ -66,16 +66,8 @@ impl Table {
         self.blocks
     }
 
-    pub(super) fn width(&self) -> Width {
-        self.width
-    }
-
     pub(super) fn kernel(&self) -> Kernel {
         self.kernel
-    }
-
-    pub(super) fn variable_count(&self) -> usize {
-        self.variables.len()
     }
 
     /// The row that allows everything.
