@@ -15,6 +15,7 @@ pub(crate) struct Split<'a> {
 /// An `all_different` at the top of a constraint.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clique<'a> {
+    pub(crate) whole: ExprId,
     pub(crate) items: &'a [Optional<ExprId>],
     pub(crate) origin: Origin,
 }
@@ -48,7 +49,7 @@ pub(crate) fn split(graph: &Graph) -> Split<'_> {
             match &graph.exprs[id] {
                 Expr::And(parts) => pending.extend(parts.iter().rev()),
                 Expr::Global(global) if let Global::AllDifferent(items) = &**global => {
-                    let clique = Clique { items, origin };
+                    let clique = Clique { whole: id, items, origin };
                     split.singles.extend(clique.lone_items(&graph.exprs));
                     split.cliques.push(clique);
                 }
