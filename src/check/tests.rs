@@ -1,0 +1,1 @@
+//! Which models check, and where each mistake is reported.

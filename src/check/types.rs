@@ -1,0 +1,172 @@
+//! How types relate to each other, and how messages name them.
+
+use super::Checker;
+use super::ir::Type;
+
+pub(super) fn list_of(element: Type) -> Type {
+    array_of(vec![Type::Int], element)
+}
+
+pub(super) fn array_of(indexes: Vec<Type>, element: Type) -> Type {
+    Type::Array { indexes, element: Box::new(element) }
+}
+
+pub(super) fn set_of(element: Type) -> Type {
+    Type::Set(Box::new(element))
+}
+
+/// The element type of a set or an array.
+pub(super) fn element_of(ty: &Type) -> Option<&Type> {
+    match ty {
+        Type::Set(element) | Type::Array { element, .. } => Some(element),
+        Type::Unknown => Some(ty),
+        _ => None,
+    }
+}
+
+/// The same container, with another element type.
+pub(super) fn with_element(container: &Type, element: Type) -> Type {
+    match container {
+        Type::Set(_) => set_of(element),
+        Type::Array { indexes, .. } => array_of(indexes.clone(), element),
+        _ => Type::Unknown,
+    }
+}
+
+pub(super) fn is_number(ty: &Type) -> bool {
+    matches!(ty, Type::Bool | Type::Int | Type::Real | Type::Unknown)
+}
+
+/// Whether values of this type have an order: all but sets and arrays, and tuples that hold them.
+pub(super) fn is_ordered(ty: &Type) -> bool {
+    match ty {
+        Type::Tuple(parts) => parts.iter().all(is_ordered),
+        Type::Set(_) | Type::Array { .. } => false,
+        _ => true,
+    }
+}
+
+/// The dimensions that an index of this type stands for.
+pub(super) fn spread(ty: &Type) -> Vec<Type> {
+    match ty {
+        Type::Tuple(parts) => parts.iter().flat_map(spread).collect(),
+        _ => vec![ty.clone()],
+    }
+}
+
+pub(super) fn node_count(ty: &Type) -> usize {
+    match ty {
+        Type::Tuple(parts) => 1 + parts.iter().map(node_count).sum::<usize>(),
+        Type::Set(element) | Type::Array { element, .. } => 1 + node_count(element),
+        _ => 1,
+    }
+}
+
+/// Whether a value of one type can stand where another is expected.
+pub(super) fn fits(from: &Type, to: &Type) -> bool {
+    match (from, to) {
+        (Type::Unknown, _)
+        | (_, Type::Unknown)
+        | (Type::Bool, Type::Int | Type::Real)
+        | (Type::Int, Type::Real)
+        | (Type::Str, Type::Member(_)) => true,
+        (Type::Tuple(from), Type::Tuple(to)) => {
+            from.len() == to.len() && from.iter().zip(to).all(|(from, to)| fits(from, to))
+        }
+        (Type::Set(from) | Type::Array { element: from, .. }, Type::Set(to)) => fits(from, to),
+        (Type::Array { indexes, element }, Type::Array { indexes: to_indexes, element: to }) => {
+            indexes == to_indexes && fits(element, to)
+        }
+        _ => from == to,
+    }
+}
+
+/// The narrowest type that both fit.
+pub(super) fn unify(left: &Type, right: &Type) -> Option<Type> {
+    match (left, right) {
+        (Type::Unknown, other) | (other, Type::Unknown) => Some(other.clone()),
+        (Type::Tuple(left), Type::Tuple(right)) if left.len() == right.len() => left
+            .iter()
+            .zip(right)
+            .map(|(left, right)| unify(left, right))
+            .collect::<Option<_>>()
+            .map(Type::Tuple),
+        (Type::Array { indexes, element }, Type::Array { indexes: others, element: other }) => {
+            (indexes == others).then_some(array_of(indexes.clone(), unify(element, other)?))
+        }
+        (Type::Set(element), other) | (other, Type::Set(element)) => {
+            unify(element, element_of(other)?).map(set_of)
+        }
+        _ if fits(left, right) => Some(right.clone()),
+        _ => fits(right, left).then(|| left.clone()),
+    }
+}
+
+impl Checker<'_> {
+    /// A phrase such as "a set of integers".
+    pub(super) fn describe(&self, ty: &Type) -> String {
+        let noun = self.noun(ty, "");
+        let article = if noun.starts_with(['a', 'i']) { "an" } else { "a" };
+        format!("{article} {noun}")
+    }
+
+    fn noun(&self, ty: &Type, plural: &str) -> String {
+        match ty {
+            Type::Bool => format!("condition{plural}"),
+            Type::Int => format!("integer{plural}"),
+            Type::Real => format!("real{plural}"),
+            Type::Str => format!("string{plural}"),
+            Type::Unknown => format!("value{plural}"),
+            Type::Member(slot) => format!("member{plural} of `{}`", self.program.name(*slot).text),
+            Type::Tuple(parts) => {
+                let parts: Vec<String> = parts.iter().map(|part| self.noun(part, "")).collect();
+                format!("tuple{plural} ({})", parts.join(", "))
+            }
+            Type::Set(element) => format!("set{plural} of {}", self.noun(element, "s")),
+            Type::Array { indexes, element } => {
+                let elements = self.noun(element, "s");
+                match indexes.as_slice() {
+                    [Type::Int] => format!("array{plural} of {elements}"),
+                    [index] => format!("array{plural} of {elements}, indexed by {}", self.noun(index, "s")),
+                    _ => format!("{}-dimensional array{plural} of {elements}", indexes.len()),
+                }
+            }
+        }
+    }
+}
+
+/// How to get from what was found to what is expected.
+pub(super) fn advice(found: &Type, expected: &Type) -> &'static str {
+    match (found, expected) {
+        (Type::Int | Type::Real, Type::Bool) => "compare it with something, as in `x > 0` or `x == 1`",
+        (Type::Array { .. }, Type::Bool) => {
+            "pick one element, as in `x[i]`, or use `forall(...)` or `exists(...)`"
+        }
+        (_, Type::Bool) => "compare it with something, using `==`, `!=` or `in`",
+        (Type::Real, Type::Int) => "divide with `div` rather than `/`, or use `round`, `floor` or `ceil`",
+        (Type::Member(_), Type::Int | Type::Real) => {
+            "members are not numbers: `ord(m)` gives a member's position, and `next(m)` and `prev(m)` its neighbours"
+        }
+        (Type::Int | Type::Bool, Type::Member(_)) => {
+            "write a member's name, or compare positions with `ord(m)`"
+        }
+        (Type::Member(_), Type::Member(_)) => {
+            "members of two enums never mix; `ord(m)` gives a position to compare"
+        }
+        (Type::Str, Type::Int | Type::Real) => "write a number without quotes; to join strings, use `++`",
+        (Type::Array { .. }, Type::Int | Type::Real | Type::Member(_) | Type::Str) => {
+            "pick one element, as in `x[i]`, or combine them all, as in `sum(x)`"
+        }
+        (Type::Set(_), Type::Int | Type::Real | Type::Member(_) | Type::Str) => {
+            "test membership with `in`; `size`, `min` and `max` give one value from a set"
+        }
+        (_, Type::Str) => "put the value in a string, as in \"{x}\"",
+        (Type::Int, Type::Set(_)) => "write a range such as `1..n`, or a set such as `{n}`",
+        (_, Type::Set(_)) => "write a range such as `1..9`, a set such as `{1, 3}`, or an enum's name",
+        (Type::Set(_), Type::Array { .. }) => "make a list of it, as in `[v for v in s]`",
+        (_, Type::Array { .. }) => "write a list such as `[a, b]`, or an array with the same kind of indexes",
+        (_, Type::Tuple(_)) => "write a tuple with those parts, in that order",
+        (Type::Tuple(_), _) => "take the tuple apart first, as in `let (a, b) = pair;`",
+        _ => "use a value of the expected kind",
+    }
+}

@@ -1,0 +1,89 @@
+//! Builds numbers and strings from the grammar's pairs.
+
+use super::ast::{Align, ExprKind, Layout, Piece};
+use super::error::SyntaxError;
+use super::expression::{Builder, Built};
+use super::grammar::{Pair, Parts, Rule};
+use super::token::normalised;
+
+const LARGEST_INTEGER: i64 = 1 << 62;
+
+impl Builder {
+    pub(super) fn integer(&self, pair: &Pair) -> Built<ExprKind> {
+        let value = pair.as_str().replace('_', "").parse().ok().filter(|&value| value <= LARGEST_INTEGER);
+        value.map(ExprKind::Int).ok_or_else(|| SyntaxError::IntegerTooLarge.at(self.span(pair)))
+    }
+
+    pub(super) fn real(&self, pair: &Pair) -> Built<ExprKind> {
+        let value = pair.as_str().replace('_', "").parse().ok().filter(|value: &f64| value.is_finite());
+        value.map(ExprKind::Real).ok_or_else(|| SyntaxError::RealTooLarge.at(self.span(pair)))
+    }
+
+    pub(super) fn string(&mut self, pair: Pair) -> Built<ExprKind> {
+        let mut pieces = Vec::new();
+        let mut text = String::new();
+        for part in Parts::of(pair) {
+            match (part.as_rule(), part.as_str()) {
+                (Rule::characters, characters) => text.push_str(&normalised(characters)),
+                (Rule::escape, "\\n") => text.push('\n'),
+                (Rule::escape, "\\t") => text.push('\t'),
+                (Rule::escape, escape) => text.push_str(&escape[1..]),
+                _ => {
+                    pieces.extend((!text.is_empty()).then(|| Piece::Text(std::mem::take(&mut text))));
+                    pieces.push(self.insertion(part)?);
+                }
+            }
+        }
+        if pieces.is_empty() {
+            return Ok(ExprKind::Str(text));
+        }
+        pieces.extend((!text.is_empty()).then_some(Piece::Text(text)));
+        Ok(ExprKind::Format(pieces))
+    }
+
+    fn insertion(&mut self, pair: Pair) -> Built<Piece> {
+        let mut parts = Parts::of(pair);
+        let value = self.expression(parts.required())?;
+        let Some(written) = parts.next() else { return Ok(Piece::Insert(value, Layout::default())) };
+        match layout(&written.as_str()[1..]) {
+            Some(layout) => Ok(Piece::Insert(value, layout)),
+            None => Err(SyntaxError::BadLayout(written.as_str().to_owned()).at(self.span(&written))),
+        }
+    }
+}
+
+/// `[[fill]align][+][0][width][.precision]`
+fn layout(text: &str) -> Option<Layout> {
+    let mut characters = text.chars();
+    let first = characters.next();
+    let (fill, align, rest) = match (first.and_then(alignment), characters.next().and_then(alignment)) {
+        (_, Some(align)) => (first, Some(align), characters.as_str()),
+        (Some(align), None) => (None, Some(align), &text[1..]),
+        (None, None) => (None, None, text),
+    };
+    let (plus_sign, rest) = flag(rest.trim_end(), '+');
+    let (zero_pad, rest) = flag(rest, '0');
+    let (width, precision) = match rest.split_once('.') {
+        Some((width, precision)) => (width, Some(count(precision)?)),
+        None => (rest, None),
+    };
+    let width = if width.is_empty() { 0 } else { count(width)? };
+    Some(Layout { fill, align, plus_sign, zero_pad, width, precision })
+}
+
+fn alignment(symbol: char) -> Option<Align> {
+    match symbol {
+        '<' => Some(Align::Left),
+        '^' => Some(Align::Center),
+        '>' => Some(Align::Right),
+        _ => None,
+    }
+}
+
+fn flag(text: &str, symbol: char) -> (bool, &str) {
+    text.strip_prefix(symbol).map_or((false, text), |rest| (true, rest))
+}
+
+fn count(digits: &str) -> Option<u16> {
+    digits.parse().ok().filter(|_| !digits.starts_with('+'))
+}

@@ -1,0 +1,1 @@
+//! How texts are read, and where each mistake is reported.
