@@ -7,7 +7,7 @@ use super::declarations::{Declaration, Declarations, Role};
 use super::document::{Document, Form, Node, NodeId, normalized};
 use super::error::{SourceError, ValueError};
 use super::typing::Typing;
-use super::{Data, DataInputs, ERROR_LIMIT, Given, json, members};
+use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, json, members};
 use crate::check::ir::{Program, Slot, Type};
 use crate::diagnostic::{Diagnostic, Reported, Severity, Sources, Span};
 use crate::input::{Input, with_plain_line_ends};
@@ -104,7 +104,8 @@ impl Loader<'_> {
                 .map_err(|error| if error.labels.is_empty() { error.label(whole, "") } else { error }),
             (_, None) => {
                 let file = sources.add(format!("-D {name}"), value.to_owned());
-                json::read(file, value).map_err(Diagnostic::from).map(|read| (read, NodeId::default()))
+                constant::read(file, value, &declaration, &self.declarations)
+                    .map(|read| (read, NodeId::default()))
             }
         };
         match read {

@@ -5,15 +5,20 @@
 //! by one, since their index sets and types may depend on earlier ones: `elements` lays a node over an
 //! array, and `typing` reads each value.
 
+mod constant;
 mod declarations;
 mod document;
 mod elements;
 mod error;
+#[cfg(test)]
+mod fixture;
 mod json;
 mod kind;
 mod load;
 mod members;
 mod number;
+#[cfg(test)]
+mod tests;
 mod typing;
 
 use rustc_hash::FxHashMap;
