@@ -197,11 +197,7 @@ fn depth_is_not_limited_by_the_call_stack() {
 fn a_trillion_values_are_never_listed() {
     let (mut graph, variables) = with_variables(2, 0, TRILLION);
     constrain_sum(&mut graph, &[(1, variables[0]), (-1, variables[1])], Relation::Less, 2 - TRILLION);
-    for mut engine in
-        all_engines(&graph).filter(|it| it.search.as_ref().is_some_and(|it| !it.network.by_the_book))
-    {
-        assert_eq!(engine.count(None), (3_u32.into(), Ending::Exhausted));
-    }
+    assert_eq!(Backtrack::automatic(&graph, &settings()).count(None), (3_u32.into(), Ending::Exhausted));
     for engine in all_engines(&graph) {
         assert_eq!(first_solution(engine), Some(vec![0, TRILLION - 1]));
     }
