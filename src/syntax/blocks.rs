@@ -166,12 +166,16 @@ impl<'a> Reader<'a> {
             return self.skip(diagnose::bad_start(tokens), 0);
         }
         let is_header = recover::is_header(tokens);
-        let ends = |&at: &usize| tokens[at].is(";") || is_header && opens_block(tokens, at);
+        let ends = |&at: &usize| {
+            tokens[at].is(";") || tokens[at].is_bad_string() || is_header && opens_block(tokens, at)
+        };
         let last = (0..tokens.len()).find(ends).unwrap_or(tokens.len() - 1);
         if let Err(mistake) = nesting::check(&tokens[..=last]) {
             return self.skip(mistake, last);
         }
-        match self.parse(&self.text[tokens[0].start()..tokens[last].end()]) {
+        // The nesting inside a bad string is unknown, so the grammar must not enter it.
+        let end = tokens[last - usize::from(tokens[last].is_bad_string())].end();
+        match self.parse(&self.text[tokens[0].start()..end]) {
             Ok(Ok(item)) => {
                 self.at += last + 1;
                 item

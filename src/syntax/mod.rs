@@ -16,7 +16,7 @@ mod recover;
 mod scan;
 mod statement;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod token;
 
 use crate::diagnostic::{Diagnostic, FileId};
@@ -35,6 +35,9 @@ pub(crate) fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>)
 /// Reads a text that is one expression and nothing else.
 pub(crate) fn parse_expression(file: FileId, text: &str) -> Result<ast::Expr, Diagnostic> {
     let tokens = scan::scan(file, text).tokens;
+    if let Some(at) = tokens.iter().position(token::Token::is_bad_string) {
+        return Err(diagnose::bad_start(&tokens[at..]).into());
+    }
     nesting::check(&tokens)?;
     let pair = grammar::first_pair(Rule::lone_expression, text, 0)
         .map_err(|failure| diagnose::explain(&tokens, &failure))?;

@@ -1,7 +1,7 @@
 //! Bounds the grammar's recursion before it runs.
 
 use super::error::{Mistake, SyntaxError};
-use super::token::{Kind, StringFault, Token};
+use super::token::{Kind, Token};
 
 /// How deep expressions may nest, and how deep blocks may.
 pub(super) const DEEPEST: usize = 200;
@@ -16,7 +16,6 @@ pub(super) fn check(tokens: &[Token]) -> Result<(), Mistake> {
     for (at, token) in tokens.iter().enumerate() {
         let follows = |words: &[&str]| at > 0 && tokens[at - 1].is_any(words);
         match token.kind {
-            Kind::BadString(StringFault::TooDeep) => return Err(SyntaxError::TooDeep.at(token.span)),
             _ if token.opens() => {
                 outer_depths.push(depth);
                 depth += 1;

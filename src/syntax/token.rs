@@ -88,6 +88,10 @@ impl Token<'_> {
         self.is_any(&CONNECTIVES) || self.is_any(&OTHER_RESERVED)
     }
 
+    pub(super) fn is_bad_string(&self) -> bool {
+        matches!(self.kind, Kind::BadString(_))
+    }
+
     pub(super) fn is_name(&self) -> bool {
         self.kind == Kind::Word && !self.is_reserved()
     }
