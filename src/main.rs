@@ -1,3 +1,5 @@
 //! The `cspc` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cspc::run_command_line()
+}

@@ -1,0 +1,181 @@
+//! The arguments, and what they ask for.
+
+use std::ffi::OsString;
+use std::num::{IntErrorKind, NonZeroU64, NonZeroUsize, ParseIntError};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap_complete::Shell;
+
+use super::examples;
+use crate::backtrack::Strategies;
+use crate::data::DataInputs;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::input::Input;
+use crate::solve::{EngineChoice, Wanted};
+
+/// Solves constraint problems written in the .csp language
+#[derive(Debug, Parser)]
+#[command(name = "cspc", version, args_override_self = true)]
+#[command(after_help = "To begin: cspc example queens > queens.csp && cspc solve queens.csp")]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub(super) command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Solve a model
+    #[command(after_help = "Exit status: 0 solved, 1 no solution, 2 an error, 3 stopped before any answer")]
+    Solve(SolveArguments),
+    /// Report every error and warning in a model, without solving it
+    Check(ModelArguments),
+    /// List the bundled examples, or print one
+    Example {
+        /// The example to print
+        #[arg(value_parser = PossibleValuesParser::new(examples::names()))]
+        name: Option<String>,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that is to read it
+        shell: Shell,
+    },
+}
+
+#[derive(Debug, Args)]
+pub(super) struct ModelArguments {
+    /// The model, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    /// Give a parameter a value; NAME=@FILE reads it from a file
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE")]
+    defines: Vec<String>,
+    /// Read parameters from a file; may be repeated
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    data: Vec<PathBuf>,
+    /// The form of the results
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub(super) format: Format,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct SolveArguments {
+    #[command(flatten)]
+    pub(super) model: ModelArguments,
+    /// Show every optimal solution
+    #[arg(long)]
+    all: bool,
+    /// Show at most N optimal solutions
+    #[arg(short = 'n', value_name = "N", value_parser = positive::<NonZeroU64>, allow_negative_numbers = true)]
+    limit: Option<NonZeroU64>,
+    /// Only count the optimal solutions
+    #[arg(long)]
+    count: bool,
+    /// Show the full statistics
+    #[arg(long)]
+    pub(super) stats: bool,
+    /// Stop after this long: 30s, 500ms, 2m, or a number of seconds
+    #[arg(long, value_name = "TIME", value_parser = duration, allow_hyphen_values = true)]
+    pub(super) time_limit: Option<Duration>,
+    /// Use at most N threads [default: all cores]
+    #[arg(long, value_name = "N", value_parser = positive::<NonZeroUsize>, allow_negative_numbers = true)]
+    pub(super) threads: Option<NonZeroUsize>,
+    /// The seed of any random choices
+    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
+    pub(super) seed: u64,
+    /// The kind of search
+    #[arg(long, value_enum, default_value_t = EngineFlag::Auto)]
+    engine: EngineFlag,
+    /// Choose the most constrained variable first
+    #[arg(long, help_heading = STRATEGIES)]
+    mcv: bool,
+    /// Try the least constraining value first
+    #[arg(long, help_heading = STRATEGIES)]
+    lcv: bool,
+    /// Skip a value that leaves a neighbour none
+    #[arg(long, help_heading = STRATEGIES)]
+    forward_check: bool,
+    /// Restore arc consistency after each assignment
+    #[arg(long, help_heading = STRATEGIES)]
+    ac3: bool,
+}
+
+const STRATEGIES: &str = "Textbook strategies (each implies --engine backtrack)";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+    Jsonl,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum EngineFlag {
+    Auto,
+    Backtrack,
+}
+
+impl Format {
+    /// The format that a command line asks for, even if clap rejects the rest of it.
+    pub(super) fn guess(words: &[OsString]) -> Self {
+        let named = words.windows(2).rev().find_map(|pair| {
+            let word = pair[1].to_str()?;
+            let name = if pair[0] == "--format" { word } else { word.strip_prefix("--format=")? };
+            <Self as ValueEnum>::from_str(name, false).ok()
+        });
+        named.unwrap_or(Self::Text)
+    }
+}
+
+impl ModelArguments {
+    pub(super) fn inputs(&self) -> Result<(Input, DataInputs), Diagnostic> {
+        let is_stdin = |path: &Path| path == Path::new("-");
+        if self.data.iter().chain([&self.file]).filter(|path| is_stdin(path)).count() > 1 {
+            return Err(Diagnostic::error(Code("invalid-argument"), "standard input can be read only once")
+                .help("give `-` for the model or for one `--data`, and name a file for the others"));
+        }
+        let input = |path: &PathBuf| if is_stdin(path) { Input::Stdin } else { Input::File(path.clone()) };
+        let data = DataInputs { defines: self.defines.clone(), files: self.data.iter().map(input).collect() };
+        Ok((input(&self.file), data))
+    }
+}
+
+impl SolveArguments {
+    pub(super) fn engine(&self) -> EngineChoice {
+        let &Self { mcv, lcv, forward_check, ac3, .. } = self;
+        if self.engine == EngineFlag::Backtrack || mcv || lcv || forward_check || ac3 {
+            EngineChoice::Backtrack(Strategies { mcv, lcv, forward_check, ac3 })
+        } else {
+            EngineChoice::Auto
+        }
+    }
+
+    pub(super) fn wanted(&self, solve_all: bool) -> Wanted {
+        if self.all || self.count || self.limit.is_some() {
+            Wanted { limit: self.limit, count_only: self.count }
+        } else {
+            Wanted::by_model(solve_all)
+        }
+    }
+}
+
+fn positive<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
+    text.parse().map_err(|error: ParseIntError| match error.kind() {
+        IntErrorKind::PosOverflow => "the number is too large",
+        _ => "expected a whole number, 1 or more",
+    })
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    const EXPECTED: &str = "expected a time such as 30s, 500ms or 2m, or a number of seconds, 0 or more";
+    match text.parse::<f64>() {
+        // A limit too long to represent is never reached.
+        Ok(seconds) if seconds >= 0.0 => Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)),
+        Ok(_) => Err(EXPECTED),
+        Err(_) => humantime::parse_duration(text).map_err(|_| EXPECTED),
+    }
+}

@@ -1,0 +1,34 @@
+//! `cspc example`: the models that are built into the binary.
+
+use super::Exit;
+use super::console::Console;
+
+/// Each starts with a comment of one line that describes it.
+const EXAMPLES: [(&str, &str); 9] = [
+    ("queens", include_str!("../../examples/queens.csp")),
+    ("map_colouring", include_str!("../../examples/map_colouring.csp")),
+    ("sudoku", include_str!("../../examples/sudoku.csp")),
+    ("send_more", include_str!("../../examples/send_more.csp")),
+    ("zebra", include_str!("../../examples/zebra.csp")),
+    ("courses", include_str!("../../examples/courses.csp")),
+    ("knapsack", include_str!("../../examples/knapsack.csp")),
+    ("job_shop", include_str!("../../examples/job_shop.csp")),
+    ("roster", include_str!("../../examples/roster.csp")),
+];
+
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    EXAMPLES.into_iter().map(|(name, _)| name)
+}
+
+pub(super) fn run(wanted: Option<&str>, console: &Console) -> Exit {
+    let width = names().map(str::len).max().unwrap_or(0);
+    for (name, model) in EXAMPLES {
+        if wanted == Some(name) {
+            console.write(|out| out.write_all(model.as_bytes()));
+        } else if wanted.is_none() {
+            let description = model.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
+            console.write(|out| writeln!(out, "{name:width$}  {description}"));
+        }
+    }
+    Exit::Done
+}

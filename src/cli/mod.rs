@@ -1,0 +1,95 @@
+//! The `cspc` command.
+
+mod arguments;
+mod check;
+mod console;
+mod examples;
+mod solve;
+mod watch;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
+
+use crate::diagnostic::{Code, Diagnostic, Sources};
+use crate::graph::Graph;
+use crate::report::{JsonLayout, JsonReport, Notes, Report, TextReport};
+use crate::stack::with_deep_stack;
+use arguments::{Arguments, Command, Format};
+use console::Console;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    NoSolution = 1,
+    Error = 2,
+    Stopped = 3,
+}
+
+/// The whole of the `cspc` binary. It is no part of the library's API.
+#[doc(hidden)]
+pub fn run_command_line() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let console = Console::new();
+    let exit = match Arguments::try_parse_from(&words).map(|arguments| arguments.command) {
+        Ok(Command::Solve(arguments)) => with_deep_stack(|| solve::run(&arguments, &console)),
+        Ok(Command::Check(arguments)) => with_deep_stack(|| check::run(&arguments, &console)),
+        Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
+        Ok(Command::Completions { shell }) => print_completions(shell, &console),
+        Err(error) => reject(&error, Format::guess(&words), &console),
+    };
+    ExitCode::from(console.finish(exit) as u8)
+}
+
+fn print_completions(shell: Shell, console: &Console) -> Exit {
+    // The generator panics if it cannot write, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "cspc", &mut script);
+    console.write(|out| out.write_all(&script));
+    Exit::Done
+}
+
+/// clap also delivers `--help` and `--version` as errors.
+fn reject(error: &clap::Error, format: Format, console: &Console) -> Exit {
+    if format == Format::Text || !error.use_stderr() {
+        // There is nowhere left to report a failure to print.
+        let _ = error.print();
+        return if error.use_stderr() { Exit::Error } else { Exit::Done };
+    }
+    let text = error.to_string();
+    let mut paragraphs = text.split("\n\n").map(|lines| lines.split_whitespace().collect::<Vec<_>>().join(" "));
+    let message = paragraphs.next().unwrap_or_default();
+    let tip = paragraphs.find_map(|paragraph| paragraph.strip_prefix("tip: ").map(str::to_owned));
+    let diagnostic = Diagnostic::error(Code("invalid-argument"), message.trim_start_matches("error: "))
+        .help(tip.unwrap_or_else(|| "`--help` lists the arguments".to_owned()));
+    fail_early(diagnostic, format, console)
+}
+
+/// Reports an error that points into no file.
+fn fail_early(error: Diagnostic, format: Format, console: &Console) -> Exit {
+    fail(Notes { diagnostics: &[error], sources: &Sources::default() }, format, console)
+}
+
+/// Reports errors that come before any solution.
+fn fail(notes: Notes<'_>, format: Format, console: &Console) -> Exit {
+    console.tell(format, notes);
+    console.write(|out| format.report(TextReport::new(false, false)).fail(out, notes));
+    Exit::Error
+}
+
+impl Format {
+    fn report(self, text: TextReport) -> Box<dyn Report> {
+        match self {
+            Self::Text => Box::new(text),
+            Self::Json => Box::new(JsonReport::new(JsonLayout::Document)),
+            Self::Jsonl => Box::new(JsonReport::new(JsonLayout::Lines)),
+        }
+    }
+}
+
+/// The numbers of variables and of factors.
+fn size(graph: &Graph) -> (usize, usize) {
+    (graph.domains.len(), graph.constraints.len() + graph.weights.len() + graph.preferences.len())
+}

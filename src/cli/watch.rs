@@ -1,0 +1,140 @@
+//! What goes on beside a search: Ctrl-C, the progress line, and showing results that wait in the buffer.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{process, thread};
+
+use super::Exit;
+use super::console::Console;
+use crate::report::{counted, describe_score};
+use crate::search::Control;
+use crate::solve::{Role, Score};
+
+const TICK: Duration = Duration::from_millis(50);
+/// A run that ends sooner shows no progress line.
+const QUIET_START: Duration = Duration::from_millis(500);
+/// How long after a stop the loading may take to notice it. Reading and parsing never look.
+const LOADING_GRACE: Duration = Duration::from_millis(200);
+/// How long after a stop outputs may still be evaluated.
+const OUTPUT_GRACE: Duration = Duration::from_secs(2);
+
+type LastWords = Box<dyn FnOnce() + Send>;
+
+enum Phase {
+    /// With what to report if the process has to end in the middle of it.
+    Loading(LastWords),
+    Searching { solutions: u64, best: Option<Score> },
+    Over,
+}
+
+#[derive(Clone)]
+pub(super) struct Watch {
+    pub(super) started: Instant,
+    pub(super) control: Control,
+    /// Stops a while after `control`, so that the best solution so far can still be shown.
+    pub(super) output_control: Control,
+    phase: Arc<Mutex<Phase>>,
+    console: Console,
+}
+
+impl Watch {
+    pub(super) fn start(console: &Console, last_words: impl FnOnce() + Send + 'static) -> Self {
+        let watch = Self {
+            started: Instant::now(),
+            control: Control::default(),
+            output_control: Control::default(),
+            phase: Arc::new(Mutex::new(Phase::Loading(Box::new(last_words)))),
+            console: console.clone(),
+        };
+        // If the system has no thread to spare, the results are still right: they come later, and
+        // Ctrl-C ends the process at once.
+        let _ = ctrlc::set_handler(interrupt_handler(watch.control.clone()));
+        let watcher = watch.clone();
+        let _ = thread::Builder::new().spawn(move || watcher.keep_watch());
+        watch
+    }
+
+    fn phase(&self) -> MutexGuard<'_, Phase> {
+        self.phase.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn end_loading(&self) {
+        *self.phase() = Phase::Searching { solutions: 0, best: None };
+    }
+
+    pub(super) fn record(&self, role: Role, score: &Score) {
+        if let Phase::Searching { solutions, best } = &mut *self.phase() {
+            match role {
+                Role::Improved => *best = Some(score.clone()),
+                Role::Answer | Role::Unproved => *solutions += 1,
+            }
+        }
+    }
+
+    pub(super) fn end(&self) {
+        *self.phase() = Phase::Over;
+        self.console.clear_progress();
+    }
+
+    fn keep_watch(&self) {
+        let mut stopped_at = None;
+        loop {
+            thread::sleep(TICK);
+            self.console.flush();
+            if self.console.is_closed() {
+                self.control.stop();
+            }
+            if self.control.is_stopped() {
+                self.enforce_stop(stopped_at.get_or_insert_with(Instant::now).elapsed());
+            }
+            // The lock is held while drawing, so that no progress line can follow `end`.
+            let phase = self.phase();
+            let Some(progress) = self.describe(&phase) else { return };
+            if self.started.elapsed() >= QUIET_START {
+                self.console.show_progress(progress);
+            }
+        }
+    }
+
+    fn enforce_stop(&self, waited: Duration) {
+        if waited >= OUTPUT_GRACE {
+            self.output_control.stop();
+        }
+        let mut phase = self.phase();
+        if waited >= LOADING_GRACE
+            && matches!(*phase, Phase::Loading(_))
+            && let Phase::Loading(last_words) = std::mem::replace(&mut *phase, Phase::Over)
+        {
+            last_words();
+            process::exit(self.console.finish(Exit::Stopped) as i32);
+        }
+    }
+
+    fn describe(&self, phase: &Phase) -> Option<String> {
+        let seconds = self.started.elapsed().as_secs_f64();
+        match phase {
+            Phase::Loading(_) => Some(format!("{seconds:.1}s loading")),
+            Phase::Searching { solutions, best } => {
+                let mut parts = vec![counted(self.control.operations(), "operation")];
+                parts.extend(best.as_ref().map(|best| format!("best {}", describe_score(best))));
+                parts.extend((*solutions > 0).then(|| counted(solutions, "solution")));
+                Some(format!("{seconds:.1}s searching: {}", parts.join(", ")))
+            }
+            Phase::Over => None,
+        }
+    }
+}
+
+/// The first interrupt asks the run to stop, and the second ends the process.
+fn interrupt_handler(control: Control) -> impl FnMut() + Send {
+    let mut first: Option<Instant> = None;
+    move || match first {
+        // Tools such as `timeout` signal both the process and its group, which is one request.
+        Some(first) if first.elapsed() >= TICK => process::exit(Exit::Stopped as i32),
+        Some(_) => {}
+        None => {
+            first = Some(Instant::now());
+            control.stop();
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! The reports for programs: one JSON object, or one a line.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::json_value::{Fields, write_json};
+use super::solution::Broken;
+use super::summary::counters;
+use super::{Closing, Notes, Presented, Report};
+use crate::diagnostic::{Diagnostic, Sources, Span};
+use crate::solve::{Role, Score, Status};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum JsonLayout {
+    /// One object. Solutions come before the status, which is not known until they are written.
+    Document,
+    Lines,
+}
+
+pub(crate) struct JsonReport {
+    layout: JsonLayout,
+    /// Whether the document's list of solutions has been opened.
+    listing: bool,
+}
+
+impl JsonReport {
+    pub(crate) fn new(layout: JsonLayout) -> Self {
+        Self { layout, listing: false }
+    }
+
+    /// Opens or resumes the object that holds the status, lets `fill` add to it, and ends the report.
+    fn conclude(
+        &self,
+        out: &mut dyn Write,
+        status: &str,
+        fill: impl FnOnce(&mut Object<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (opening, separator, ending) = match (self.layout, self.listing) {
+            (JsonLayout::Lines, _) => ("{\"type\": \"summary\", ", ", ", "}"),
+            (JsonLayout::Document, true) => ("\n  ],\n  ", ",\n  ", "\n}"),
+            (JsonLayout::Document, false) => ("{\n  ", ",\n  ", "\n}"),
+        };
+        out.write_all(opening.as_bytes())?;
+        let mut object = Object { out, separator, is_empty: true };
+        object.field("status", status)?;
+        fill(&mut object)?;
+        writeln!(out, "{ending}")
+    }
+}
+
+impl Report for JsonReport {
+    fn shows(&self, role: Role) -> bool {
+        role != Role::Improved || self.layout == JsonLayout::Lines
+    }
+
+    fn solution(&mut self, out: &mut dyn Write, role: Role, solution: &Presented<'_>) -> io::Result<()> {
+        if self.layout == JsonLayout::Document {
+            out.write_all(if self.listing { b",\n    " } else { b"{\n  \"solutions\": [\n    " })?;
+            self.listing = true;
+            return write_object(out, |object| object.solution(solution));
+        }
+        write_object(out, |object| {
+            object.field("type", if role == Role::Improved { "improved" } else { "solution" })?;
+            object.solution(solution)
+        })?;
+        writeln!(out)
+    }
+
+    fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, notes: Notes<'_>) -> io::Result<()> {
+        let outcome = closing.outcome;
+        let status = match outcome.status {
+            Status::Satisfiable => "satisfiable",
+            Status::Optimal => "optimal",
+            Status::Unsatisfiable => "unsatisfiable",
+            Status::Unknown => "unknown",
+        };
+        self.conclude(out, status, |object| {
+            object.field("complete", &outcome.complete)?;
+            write!(object.key("count")?, "{}", outcome.count)?;
+            if self.layout == JsonLayout::Document && !self.listing {
+                object.key("solutions")?.write_all(b"[]")?;
+            }
+            object.score(&outcome.score)?;
+            object.optional("bound", outcome.bound)?;
+            write_object(object.key("stats")?, |stats| stats.statistics(closing))?;
+            if notes.diagnostics.is_empty() { Ok(()) } else { object.notes(notes) }
+        })
+    }
+
+    fn approve(&mut self, out: &mut dyn Write, _: &str, notes: Notes<'_>) -> io::Result<()> {
+        self.conclude(out, "ok", |object| object.notes(notes))
+    }
+
+    fn fail(&mut self, out: &mut dyn Write, notes: Notes<'_>) -> io::Result<()> {
+        self.conclude(out, "error", |object| object.notes(notes))
+    }
+}
+
+/// Writes the fields of an object as they come, between braces that are written elsewhere.
+struct Object<'a> {
+    out: &'a mut dyn Write,
+    separator: &'static str,
+    is_empty: bool,
+}
+
+fn write_object(out: &mut dyn Write, fill: impl FnOnce(&mut Object<'_>) -> io::Result<()>) -> io::Result<()> {
+    out.write_all(b"{")?;
+    fill(&mut Object { out, separator: ", ", is_empty: true })?;
+    out.write_all(b"}")
+}
+
+impl Object<'_> {
+    /// The caller writes the value. The name needs no escapes.
+    fn key(&mut self, name: &str) -> io::Result<&mut dyn Write> {
+        let separator = if std::mem::take(&mut self.is_empty) { "" } else { self.separator };
+        write!(self.out, "{separator}\"{name}\": ")?;
+        Ok(self.out)
+    }
+
+    fn field(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
+        write_json(self.key(name)?, value)
+    }
+
+    fn optional(&mut self, name: &str, value: Option<impl Serialize>) -> io::Result<()> {
+        value.map_or(Ok(()), |value| self.field(name, &value))
+    }
+
+    fn objects<T>(
+        &mut self,
+        name: &str,
+        items: &[T],
+        fill: impl Fn(&mut Object<'_>, &T) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let out = self.key(name)?;
+        out.write_all(b"[")?;
+        for (position, item) in items.iter().enumerate() {
+            out.write_all(if position == 0 { b"" } else { b", " })?;
+            write_object(out, |object| fill(object, item))?;
+        }
+        out.write_all(b"]")
+    }
+
+    fn solution(&mut self, solution: &Presented<'_>) -> io::Result<()> {
+        self.field("values", &Fields(&solution.values()))?;
+        self.optional("output", solution.outputs.as_deref().map(Fields))?;
+        self.score(&solution.verified.score)?;
+        if solution.model.has_preferences {
+            self.objects("broken", &solution.broken(), |object, broken| object.broken(broken, solution.sources))?;
+        }
+        Ok(())
+    }
+
+    fn score(&mut self, Score { objective, weight }: &Score) -> io::Result<()> {
+        self.optional("objective", (!objective.is_empty()).then_some(objective))?;
+        self.optional("log10_weight", weight.map(|weight| weight.log10))?;
+        self.optional("weight", weight.and_then(|weight| weight.value))
+    }
+
+    fn broken(&mut self, Broken { citation, penalty }: &Broken, sources: &Sources) -> io::Result<()> {
+        self.field("name", &citation.name)?;
+        self.place(Some(citation.span), sources)?;
+        self.field("text", sources.snippet(citation.span))?;
+        self.field("bindings", &Fields(&citation.bindings))?;
+        self.field("penalty", penalty)
+    }
+
+    fn place(&mut self, span: Option<Span>, sources: &Sources) -> io::Result<()> {
+        let (line, column) = span.map(|span| sources.position(span)).unzip();
+        self.field("file", &span.map(|span| sources.name(span.file)))?;
+        self.field("line", &line)?;
+        self.field("column", &column)
+    }
+
+    fn statistics(&mut self, closing: &Closing<'_>) -> io::Result<()> {
+        let (engine, statistics) = (closing.outcome.engine.as_ref(), &closing.outcome.statistics);
+        self.field("engine", &engine.map(|engine| engine.name))?;
+        self.field("strategies", engine.map_or(&[][..], |engine| &engine.strategies))?;
+        self.field("operations", &statistics.operations)?;
+        self.field("first_solution_operations", &statistics.first_solution_operations)?;
+        for (name, value) in counters(closing) {
+            self.field(name, &value)?;
+        }
+        write!(self.key("load_seconds")?, "{:.6}", closing.loading.as_secs_f64())?;
+        write!(self.key("seconds")?, "{:.6}", closing.total.as_secs_f64())
+    }
+
+    fn notes(&mut self, Notes { diagnostics, sources }: Notes<'_>) -> io::Result<()> {
+        self.objects("diagnostics", diagnostics, |object, diagnostic| object.diagnostic(diagnostic, sources))
+    }
+
+    fn diagnostic(&mut self, diagnostic: &Diagnostic, sources: &Sources) -> io::Result<()> {
+        self.field("severity", if diagnostic.is_error() { "error" } else { "warning" })?;
+        self.field("code", diagnostic.code.0)?;
+        self.field("message", &diagnostic.message)?;
+        self.field("help", &diagnostic.help)?;
+        self.place(diagnostic.span(), sources)
+    }
+}

@@ -1,0 +1,60 @@
+//! Shows solutions, summaries and diagnostics, to people and to programs.
+
+mod diagnostics;
+mod excerpt;
+mod json;
+mod json_value;
+mod printable;
+mod solution;
+mod summary;
+mod table;
+mod text;
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::solve::{Outcome, Role, Wanted};
+
+pub(crate) use diagnostics::{Palette, render_diagnostics};
+pub(crate) use json::{JsonLayout, JsonReport};
+pub(crate) use printable::one_line;
+pub(crate) use solution::{Named, Presented};
+pub(crate) use summary::{counted, describe_score};
+pub(crate) use text::TextReport;
+
+/// All that is known at the end of `solve`.
+pub(crate) struct Closing<'a> {
+    pub(crate) outcome: &'a Outcome,
+    pub(crate) wanted: Wanted,
+    /// Whether the time limit or Ctrl-C cut the run short.
+    pub(crate) stopped: bool,
+    /// The numbers of variables and of factors.
+    pub(crate) size: (usize, usize),
+    pub(crate) loading: Duration,
+    pub(crate) total: Duration,
+}
+
+/// One format of standard output. Nothing is kept from one solution to the next.
+pub(crate) trait Report {
+    /// Whether solutions in this role are shown at all.
+    fn shows(&self, role: Role) -> bool;
+
+    fn solution(&mut self, out: &mut dyn Write, role: Role, solution: &Presented<'_>) -> io::Result<()>;
+
+    /// Ends the report of a search.
+    fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, notes: Notes<'_>) -> io::Result<()>;
+
+    /// Ends the report of a model in which `check` found no error.
+    fn approve(&mut self, out: &mut dyn Write, remark: &str, notes: Notes<'_>) -> io::Result<()>;
+
+    /// Ends the report after an error, which may follow some solutions.
+    fn fail(&mut self, out: &mut dyn Write, notes: Notes<'_>) -> io::Result<()>;
+}
+
+/// Diagnostics, with the texts that they point into.
+#[derive(Clone, Copy)]
+pub(crate) struct Notes<'a> {
+    pub(crate) diagnostics: &'a [Diagnostic],
+    pub(crate) sources: &'a Sources,
+}

@@ -1,0 +1,47 @@
+//! Columns aligned by their width on a terminal.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::printable::one_line;
+use crate::value::Value;
+
+const GAP: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Cell {
+    text: String,
+    is_number: bool,
+}
+
+impl From<&Value> for Cell {
+    fn from(value: &Value) -> Self {
+        let is_number = matches!(value, Value::Int(_) | Value::Real(_) | Value::Undefined);
+        Self { text: one_line(&value.to_string()).into_owned(), is_number }
+    }
+}
+
+/// Rows have equal lengths. A column goes to the right if all its cells below the headings are numbers.
+pub(super) fn write_table(out: &mut dyn Write, headings: Option<Vec<Cell>>, rows: &[Vec<Cell>]) -> io::Result<()> {
+    let lines = || headings.iter().chain(rows);
+    let columns: Vec<(usize, bool)> = (0..rows.first().map_or(0, Vec::len))
+        .map(|column| {
+            let width = lines().map(|line| line[column].text.width()).max().unwrap_or(0);
+            (width, rows.iter().all(|row| row[column].is_number))
+        })
+        .collect();
+    let mut text = String::new();
+    for line in lines() {
+        text.clear();
+        for (cell, &(width, to_the_right)) in line.iter().zip(&columns) {
+            let slack = width - cell.text.width();
+            let before = if to_the_right { slack } else { 0 };
+            text.extend(std::iter::repeat_n(' ', GAP + before));
+            text.push_str(&cell.text);
+            text.extend(std::iter::repeat_n(' ', slack - before));
+        }
+        writeln!(out, "{}", text.trim_end_matches(' '))?;
+    }
+    Ok(())
+}

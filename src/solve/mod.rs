@@ -1,0 +1,133 @@
+//! Solves a factor graph: chooses an engine, keeps the limits, and verifies each solution.
+
+mod engine;
+mod error;
+mod run;
+#[cfg(test)]
+mod tests;
+mod timer;
+mod verify;
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::ControlFlow;
+
+use num_bigint::BigUint;
+
+use crate::diagnostic::Diagnostic;
+use crate::graph::Graph;
+use crate::search::{Control, Settings, Statistics};
+
+pub(crate) use engine::{EngineChoice, EngineName};
+pub(crate) use timer::Timer;
+pub(crate) use verify::{Score, Verified, Weight};
+
+/// More threads than this are started only if there are cores for them.
+const THREADS_ALWAYS_ALLOWED: usize = 32;
+
+/// Which of the optimal solutions are asked for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wanted {
+    /// `None` for all of them.
+    pub(crate) limit: Option<NonZeroU64>,
+    pub(crate) count_only: bool,
+}
+
+impl Wanted {
+    /// What a model asks for when the caller does not say.
+    pub(crate) fn by_model(solve_all: bool) -> Self {
+        Self { limit: (!solve_all).then_some(NonZeroU64::MIN), count_only: false }
+    }
+
+    pub(crate) fn is_one(self) -> bool {
+        self.limit == Some(NonZeroU64::MIN)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Request {
+    pub(crate) engine: EngineChoice,
+    pub(crate) wanted: Wanted,
+    /// `None` for one on each core.
+    pub(crate) threads: Option<NonZeroUsize>,
+    pub(crate) seed: u64,
+    pub(crate) control: Control,
+}
+
+/// Why a solution is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Better than all before it, while the search goes on. It is no part of the count.
+    Improved,
+    /// One of those asked for.
+    Answer,
+    /// The best of an optimisation that was stopped.
+    Unproved,
+}
+
+/// What a search found out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// There is a solution. If the model optimises, it is not proved best.
+    Satisfiable,
+    /// A solution is proved best.
+    Optimal,
+    /// There is no solution.
+    Unsatisfiable,
+    /// The search was stopped before any answer.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Outcome {
+    pub(crate) status: Status,
+    /// Whether `count` is the total number of optimal solutions.
+    pub(crate) complete: bool,
+    pub(crate) count: BigUint,
+    /// Of the best solution; empty if there is none, or nothing to optimise.
+    pub(crate) score: Score,
+    /// The proved limit of the first objective, if the optimum is not proved.
+    pub(crate) bound: Option<i64>,
+    /// `None` if the run was stopped before there was a graph.
+    pub(crate) engine: Option<EngineName>,
+    pub(crate) statistics: Statistics,
+}
+
+impl Outcome {
+    pub(crate) fn unknown() -> Self {
+        Self {
+            status: Status::Unknown,
+            complete: false,
+            count: BigUint::ZERO,
+            score: Score::default(),
+            bound: None,
+            engine: None,
+            statistics: Statistics::default(),
+        }
+    }
+}
+
+/// Is told of each verified solution, and may end the search.
+pub(crate) type Observer<'a> = dyn FnMut(Role, &Verified<'_>) -> ControlFlow<()> + 'a;
+
+/// An error means that an engine contradicted the graph. Needs a deep stack.
+pub(crate) fn solve(
+    graph: &Graph,
+    request: &Request,
+    observer: &mut Observer<'_>,
+) -> Result<Outcome, Diagnostic> {
+    let control = request.control.clone();
+    let settings = Settings { threads: thread_count(request.threads), seed: request.seed, control };
+    let (mut engine, name) = engine::start(graph, request.engine, &settings);
+    let outcome = run::search(graph, engine.as_mut(), request.wanted, &request.control, observer)?;
+    Ok(Outcome { engine: Some(name), statistics: engine.statistics(), ..outcome })
+}
+
+fn thread_count(asked: Option<NonZeroUsize>) -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    match asked.map(NonZeroUsize::get) {
+        None => cores(),
+        Some(few @ ..=THREADS_ALWAYS_ALLOWED) => few,
+        Some(many) => many.min(cores().max(THREADS_ALWAYS_ALLOWED)),
+    }
+}

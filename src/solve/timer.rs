@@ -1,0 +1,33 @@
+//! The time limit.
+
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::search::Control;
+
+/// Stops a control when the time is up, unless it is dropped first.
+pub(crate) struct Timer {
+    _hang_up: Sender<()>,
+}
+
+impl Timer {
+    pub(crate) fn start(limit: Duration, control: &Control) -> Result<Self, Diagnostic> {
+        if limit.is_zero() {
+            control.stop();
+        }
+        let (hang_up, line) = mpsc::channel();
+        let control = control.clone();
+        let wait = move || {
+            if line.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
+                control.stop();
+            }
+        };
+        match thread::Builder::new().spawn(wait) {
+            Ok(_) => Ok(Self { _hang_up: hang_up }),
+            Err(cause) => Err(Diagnostic::error(Code("no-timer"), format!("cannot keep the time limit: {cause}"))
+                .help("the time limit needs one more thread than the system allows")),
+        }
+    }
+}

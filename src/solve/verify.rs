@@ -1,0 +1,87 @@
+//! Checks what an engine reports against the graph's plain definitions.
+
+use std::cmp::Ordering;
+
+use super::error::EngineFault;
+use crate::graph::{Graph, Valuation, WEIGHT_TIE};
+
+/// The relative error allowed in a logarithm, which engines sum in an order of their own.
+const ROUNDING: f64 = 1e-12;
+
+/// How good a solution is.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Score {
+    /// One value for each objective.
+    pub(crate) objective: Vec<i64>,
+    /// Present if the graph is weighted.
+    pub(crate) weight: Option<Weight>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Weight {
+    pub(crate) log10: f64,
+    /// `None` if no double holds it.
+    pub(crate) value: Option<f64>,
+}
+
+impl Score {
+    /// `Greater` if this is better than `other`, and `Equal` if they tie.
+    pub(super) fn compare(&self, other: &Self, graph: &Graph) -> Ordering {
+        if let (Some(own), Some(other)) = (self.weight, other.weight) {
+            let tie = WEIGHT_TIE + ROUNDING * other.log10.abs().max(1.0);
+            let gap = own.log10 - other.log10;
+            return if gap.abs() <= tie { Ordering::Equal } else { gap.total_cmp(&0.0) };
+        }
+        let pairs = graph.objectives.iter().zip(self.objective.iter().zip(&other.objective));
+        let mut orders = pairs.map(|(goal, (own, other))| if goal.maximize { own.cmp(other) } else { other.cmp(own) });
+        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    }
+}
+
+/// An assignment that is known to be a solution.
+pub(crate) struct Verified<'a> {
+    pub(crate) assignment: &'a [i64],
+    /// The value of every expression under it.
+    pub(crate) valuation: &'a Valuation,
+    pub(crate) score: Score,
+}
+
+pub(super) struct Verifier<'g> {
+    graph: &'g Graph,
+    valuation: Valuation,
+}
+
+impl<'g> Verifier<'g> {
+    pub(super) fn new(graph: &'g Graph) -> Self {
+        Self { graph, valuation: Valuation::new(&graph.exprs) }
+    }
+
+    pub(super) fn verify<'a>(&'a mut self, assignment: &'a [i64]) -> Result<Verified<'a>, EngineFault> {
+        if !self.graph.is_solution(assignment, &mut self.valuation) {
+            return Err(EngineFault::NotASolution);
+        }
+        let score = self.score().ok_or(EngineFault::NotASolution)?;
+        Ok(Verified { assignment, valuation: &self.valuation, score })
+    }
+
+    fn score(&self) -> Option<Score> {
+        let objective = self.graph.objective_values(&self.valuation)?;
+        let weight = if self.graph.weighted { Some(self.weight()?) } else { None };
+        Some(Score { objective, weight })
+    }
+
+    /// The plain product is the more exact, so that 3 reads as 3, unless it left a double's range on the way.
+    fn weight(&self) -> Option<Weight> {
+        let log10 = self.graph.log10_weight(&self.valuation)?;
+        let product = self.graph.weights.iter().try_fold(1.0, |product: f64, weight| {
+            let factor = if self.graph.exprs.is_real(weight.expr) {
+                self.valuation.real(weight.expr)?
+            } else {
+                self.valuation.int(weight.expr)? as f64
+            };
+            Some(product * factor).filter(|product| factor.is_normal() && product.is_normal())
+        });
+        let value = product.unwrap_or_else(|| 10_f64.powf(log10));
+        Some(Weight { log10, value: value.is_normal().then_some(value) })
+    }
+}
