@@ -59,15 +59,13 @@ impl Model {
             seed: options.seed,
             control: Control::clone(&control),
         };
-        // Outputs are evaluated after a stop too, for the best solution so far.
-        let never_stopped = Control::default();
         let mut outputs = Ok(());
         let outcome = solve(&model.graph, &request, &mut |role, verified| {
             if role == Role::Improved {
                 return ControlFlow::Continue(());
             }
             let mut solution = Presented::new(model, &self.sources, verified);
-            outputs = solution.evaluate_outputs(&never_stopped);
+            outputs = solution.evaluate_outputs();
             if outputs.is_ok() { on_solution(Solution::new(&solution)) } else { ControlFlow::Break(()) }
         });
         outputs.and(outcome)

@@ -14,7 +14,9 @@ pub struct Solution {
 
 impl Solution {
     pub(super) fn new(solution: &Presented<'_>) -> Self {
-        let own = |named: &Named<'_>| named.iter().map(|(name, value)| (name.to_string(), Value::new(value))).collect();
+        let own = |named: &Named<'_>| {
+            named.iter().map(|(name, value)| (name.to_string(), Value::new(value))).collect()
+        };
         let score = &solution.verified.score;
         Self {
             values: own(&solution.values()),

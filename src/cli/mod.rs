@@ -59,7 +59,8 @@ fn reject(error: &clap::Error, format: Format, console: &Console) -> Exit {
         return if error.use_stderr() { Exit::Error } else { Exit::Done };
     }
     let text = error.to_string();
-    let mut paragraphs = text.split("\n\n").map(|lines| lines.split_whitespace().collect::<Vec<_>>().join(" "));
+    let mut paragraphs =
+        text.split("\n\n").map(|lines| lines.split_whitespace().collect::<Vec<_>>().join(" "));
     let message = paragraphs.next().unwrap_or_default();
     let tip = paragraphs.find_map(|paragraph| paragraph.strip_prefix("tip: ").map(str::to_owned));
     let diagnostic = Diagnostic::error(Code("invalid-argument"), message.trim_start_matches("error: "))

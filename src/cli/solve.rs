@@ -9,7 +9,7 @@ use super::console::Console;
 use super::watch::Watch;
 use super::{Exit, fail, fail_early, size};
 use crate::compile::{Compiled, Incomplete, MissingData};
-use crate::diagnostic::{Code, Diagnostic, Sources};
+use crate::diagnostic::{Diagnostic, Sources};
 use crate::model::load;
 use crate::report::{Closing, Notes, Presented, Report, TextReport};
 use crate::solve::{Outcome, Request, Role, Status, Timer, Verified, solve};
@@ -23,7 +23,8 @@ fn try_run(arguments: &SolveArguments, console: &Console) -> Result<Exit, Diagno
     let (model, data) = arguments.model.inputs()?;
     let report_stop = stop_reporter(arguments, console);
     let last_words = report_stop.clone();
-    let watch = Watch::start(console, move || last_words(Notes { diagnostics: &[], sources: &Sources::default() }));
+    let watch =
+        Watch::start(console, move || last_words(Notes { diagnostics: &[], sources: &Sources::default() }));
     let _timer = arguments.time_limit.map(|limit| Timer::start(limit, &watch.control)).transpose()?;
     // The process is about to end, which frees a large model faster than dropping it would.
     let loaded = ManuallyDrop::new(load(&model, &data, MissingData::Error, &watch.control));
@@ -64,7 +65,7 @@ struct Solving<'a> {
     model: &'a Compiled,
     /// The warnings from loading, which a reader of text has seen already.
     notes: Notes<'a>,
-    later_diagnostics: Vec<Diagnostic>,
+    errors: Vec<Diagnostic>,
     report: Box<dyn Report>,
     watch: &'a Watch,
     console: &'a Console,
@@ -80,7 +81,7 @@ impl<'a> Solving<'a> {
     ) -> Self {
         let numbered = !arguments.wanted(model.solve_all).is_one();
         let report = arguments.model.format.report(TextReport::new(numbered, arguments.stats));
-        Self { arguments, model, notes, later_diagnostics: Vec::new(), report, watch, console }
+        Self { arguments, model, notes, errors: Vec::new(), report, watch, console }
     }
 
     fn search(mut self) -> Exit {
@@ -91,8 +92,9 @@ impl<'a> Solving<'a> {
         let request = Request { engine: arguments.engine(), wanted, threads, seed, control };
         let result = solve(&model.graph, &request, &mut |role, solution| self.show(role, solution));
         watch.end();
-        let outcome = result.map_err(|error| self.later_diagnostics.push(error)).ok();
-        let (stopped, size, total) = (watch.control.is_stopped(), size(&model.graph), watch.started.elapsed());
+        let outcome = result.map_err(|error| self.errors.push(error)).ok();
+        let (stopped, size, total) =
+            (watch.control.is_stopped(), size(&model.graph), watch.started.elapsed());
         self.close(outcome.as_ref().map(|outcome| Closing { outcome, wanted, stopped, size, loading, total }))
     }
 
@@ -102,25 +104,22 @@ impl<'a> Solving<'a> {
             return ControlFlow::Continue(());
         }
         let mut solution = Presented::new(self.model, self.notes.sources, verified);
-        match solution.evaluate_outputs(&self.watch.output_control) {
-            Ok(()) => {}
-            // A solution on the way to the optimum is no answer, so its outputs cannot fail the run.
-            Err(_) if role == Role::Improved => {}
-            Err(_) if self.watch.output_control.is_stopped() => self.later_diagnostics.push(outputs_stopped()),
-            Err(error) => {
-                self.later_diagnostics.push(error);
-                return ControlFlow::Break(());
-            }
+        // A solution on the way to the optimum is no answer, so its outputs cannot fail the run.
+        if let Err(error) = solution.evaluate_outputs()
+            && role != Role::Improved
+        {
+            self.errors.push(error);
+            return ControlFlow::Break(());
         }
         self.console.write(|out| self.report.solution(out, role, &solution));
         if self.console.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn close(mut self, closing: Option<Closing<'_>>) -> Exit {
-        let (later, sources) = (&self.later_diagnostics, self.notes.sources);
-        self.console.tell(self.arguments.model.format, Notes { diagnostics: later, sources });
-        let notes = Notes { diagnostics: &[self.notes.diagnostics, later].concat(), sources };
-        let Some(closing) = closing.filter(|_| !later.iter().any(Diagnostic::is_error)) else {
+        let (errors, sources) = (&self.errors, self.notes.sources);
+        self.console.tell(self.arguments.model.format, Notes { diagnostics: errors, sources });
+        let notes = Notes { diagnostics: &[self.notes.diagnostics, errors].concat(), sources };
+        let Some(closing) = closing.filter(|_| errors.is_empty()) else {
             self.console.write(|out| self.report.fail(out, notes));
             return Exit::Error;
         };
@@ -131,9 +130,4 @@ impl<'a> Solving<'a> {
             Status::Unknown => Exit::Stopped,
         }
     }
-}
-
-fn outputs_stopped() -> Diagnostic {
-    Diagnostic::warning(Code("outputs-stopped"), "the run was stopped while the outputs were being evaluated")
-        .help("the last solution shows its variables instead")
 }

@@ -15,15 +15,16 @@ const TICK: Duration = Duration::from_millis(50);
 const QUIET_START: Duration = Duration::from_millis(500);
 /// How long after a stop the loading may take to notice it. Reading and parsing never look.
 const LOADING_GRACE: Duration = Duration::from_millis(200);
-/// How long after a stop outputs may still be evaluated.
-const OUTPUT_GRACE: Duration = Duration::from_secs(2);
 
 type LastWords = Box<dyn FnOnce() + Send>;
 
 enum Phase {
     /// With what to report if the process has to end in the middle of it.
     Loading(LastWords),
-    Searching { solutions: u64, best: Option<Score> },
+    Searching {
+        solutions: u64,
+        best: Option<Score>,
+    },
     Over,
 }
 
@@ -31,8 +32,6 @@ enum Phase {
 pub(super) struct Watch {
     pub(super) started: Instant,
     pub(super) control: Control,
-    /// Stops a while after `control`, so that the best solution so far can still be shown.
-    pub(super) output_control: Control,
     phase: Arc<Mutex<Phase>>,
     console: Console,
 }
@@ -42,7 +41,6 @@ impl Watch {
         let watch = Self {
             started: Instant::now(),
             control: Control::default(),
-            output_control: Control::default(),
             phase: Arc::new(Mutex::new(Phase::Loading(Box::new(last_words)))),
             console: console.clone(),
         };
@@ -97,9 +95,6 @@ impl Watch {
     }
 
     fn enforce_stop(&self, waited: Duration) {
-        if waited >= OUTPUT_GRACE {
-            self.output_control.stop();
-        }
         let mut phase = self.phase();
         if waited >= LOADING_GRACE
             && matches!(*phase, Phase::Loading(_))

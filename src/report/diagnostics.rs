@@ -116,7 +116,8 @@ mod tests {
         let source = "a\t語\n\n\u{85}e\u{301}";
         let file = sources.add("model.csp", source.to_owned());
         let cuts = || (0..=source.len()).filter(|&at| source.is_char_boundary(at));
-        let from = |start| cuts().filter(move |&end| start <= end).map(move |end| Span::new(file, start, end));
+        let from =
+            |start| cuts().filter(move |&end| start <= end).map(move |end| Span::new(file, start, end));
         for first in cuts().flat_map(from) {
             for second in cuts().flat_map(from) {
                 let text = render(&sources, &[first, second]);

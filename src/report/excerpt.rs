@@ -75,7 +75,11 @@ impl Excerpt {
         let line_start = source[..at].rfind('\n').map_or(0, |before| before + 1);
         let line_end = source[at..].find('\n').map_or(source.len(), |length| at + length);
         let fits = line_end - line_start <= WINDOW;
-        let start = if fits { line_start } else { source.floor_char_boundary(at.saturating_sub(LEAD)).max(line_start) };
+        let start = if fits {
+            line_start
+        } else {
+            source.floor_char_boundary(at.saturating_sub(LEAD)).max(line_start)
+        };
         let end = source.floor_char_boundary(line_end.min(start + WINDOW));
         let mark = |is_cut| if is_cut { CUT } else { "" };
         let (before, after) = (mark(start > line_start), mark(end < line_end));
@@ -101,7 +105,8 @@ impl SourceCode for Excerpts {
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
         let holds_span = |excerpt: &&Excerpt| {
-            excerpt.offset <= span.offset() && span.offset() + span.len() <= excerpt.offset + excerpt.text.len()
+            excerpt.offset <= span.offset()
+                && span.offset() + span.len() <= excerpt.offset + excerpt.text.len()
         };
         let excerpt = self.excerpts.iter().find(holds_span).ok_or(MietteError::OutOfBounds)?;
         let label = self.labels.iter().position(|label| label.offset() == span.offset());

@@ -146,7 +146,9 @@ impl Object<'_> {
         self.optional("output", solution.outputs.as_deref().map(Fields))?;
         self.score(&solution.verified.score)?;
         if solution.model.has_preferences {
-            self.objects("broken", &solution.broken(), |object, broken| object.broken(broken, solution.sources))?;
+            self.objects("broken", &solution.broken(), |object, broken| {
+                object.broken(broken, solution.sources)
+            })?;
         }
         Ok(())
     }

@@ -80,7 +80,8 @@ impl Serialize for Dense<'_> {
         let Some((first, sets)) = self.sets.split_first() else { return self.items[0].serialize(serializer) };
         let length = first.len() as usize;
         let stride = self.items.len().checked_div(length).unwrap_or(0);
-        let parts = (0..length).map(|position| Dense { sets, items: &self.items[position * stride..][..stride] });
+        let parts =
+            (0..length).map(|position| Dense { sets, items: &self.items[position * stride..][..stride] });
         if first.counts_from_one() {
             serializer.collect_seq(parts)
         } else {

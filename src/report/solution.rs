@@ -1,13 +1,9 @@
 //! A verified solution in the model's own terms.
 
 use crate::compile::{Citation, Compiled};
-use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::search::Control;
+use crate::diagnostic::{Diagnostic, Sources};
 use crate::solve::Verified;
-use crate::value::{Set, Value};
-
-/// A range such as `1..10^12` costs nothing until it has to be written out.
-const LARGEST_SHOWN_SET: u64 = 10_000_000;
+use crate::value::Value;
 
 pub(crate) type Named<'a> = Vec<(&'a str, Value)>;
 
@@ -29,17 +25,10 @@ impl<'a> Presented<'a> {
         Self { model, sources, verified, outputs: None }
     }
 
-    pub(crate) fn evaluate_outputs(&mut self, control: &Control) -> Result<(), Diagnostic> {
-        if !self.model.has_outputs() {
-            return Ok(());
+    pub(crate) fn evaluate_outputs(&mut self) -> Result<(), Diagnostic> {
+        if self.model.has_outputs() {
+            self.outputs = Some(self.model.outputs(self.verified.valuation)?);
         }
-        let outputs = self.model.outputs(self.verified.valuation, control)?;
-        if let Some((name, _)) = outputs.iter().find(|(_, value)| holds_vast_set(value)) {
-            let message = format!("output `{name}` holds a set of more than {LARGEST_SHOWN_SET} elements");
-            return Err(Diagnostic::error(Code("output-too-large"), message)
-                .help("show its `size`, `min` or `max` instead"));
-        }
-        self.outputs = Some(outputs);
         Ok(())
     }
 
@@ -61,17 +50,5 @@ impl<'a> Presented<'a> {
             .collect();
         broken.sort_by_key(|broken| broken.citation.span);
         broken
-    }
-}
-
-fn holds_vast_set(value: &Value) -> bool {
-    match value {
-        Value::Set(set) => match &**set {
-            Set::Items(items) => items.iter().any(holds_vast_set),
-            ranges => ranges.len() > LARGEST_SHOWN_SET,
-        },
-        Value::Tuple(parts) => parts.iter().any(holds_vast_set),
-        Value::Array(array) => array.items.iter().any(holds_vast_set),
-        _ => false,
     }
 }

@@ -23,7 +23,11 @@ impl From<&Value> for Cell {
 }
 
 /// Rows have equal lengths. A column goes to the right if all its cells below the headings are numbers.
-pub(super) fn write_table(out: &mut dyn Write, headings: Option<Vec<Cell>>, rows: &[Vec<Cell>]) -> io::Result<()> {
+pub(super) fn write_table(
+    out: &mut dyn Write,
+    headings: Option<Vec<Cell>>,
+    rows: &[Vec<Cell>],
+) -> io::Result<()> {
     let lines = || headings.iter().chain(rows);
     let columns: Vec<(usize, bool)> = (0..rows.first().map_or(0, Vec::len))
         .map(|column| {

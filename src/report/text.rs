@@ -70,7 +70,9 @@ fn write_all_named(out: &mut dyn Write, named: &[(&str, Value)]) -> io::Result<(
 
 fn write_named(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()> {
     match value {
-        Value::Array(array) if !array.items.is_empty() && !is_flat_list(array) => write_array(out, name, array),
+        Value::Array(array) if !array.items.is_empty() && !is_flat_list(array) => {
+            write_array(out, name, array)
+        }
         Value::Str(text) if text.contains('\n') => writeln!(out, "{name}:\n{}", with_layout(text)),
         _ => writeln!(out, "{name} = {}", with_layout(&value.to_string())),
     }
@@ -136,7 +138,8 @@ fn write_grids(
             writeln!(out, "{name}[{}, _, _]:", one_line(&key.join(", ")))?;
         }
         let headings = std::iter::once(Cell::default()).chain(columns.iter().map(|index| Cell::from(&index)));
-        let line = |(index, items): (Value, &[Value])| [&index].into_iter().chain(items).map(Cell::from).collect();
+        let line =
+            |(index, items): (Value, &[Value])| [&index].into_iter().chain(items).map(Cell::from).collect();
         let lines: Vec<_> = rows.iter().zip(grid.chunks(width)).map(line).collect();
         write_table(out, Some(headings.collect()), &lines)?;
     }
@@ -149,7 +152,8 @@ fn write_broken(out: &mut dyn Write, broken: &[Broken], sources: &Sources) -> io
     }
     for Broken { citation, penalty } in broken {
         let words = || sources.snippet(citation.span).split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut parts = vec![citation.name.clone().unwrap_or_else(|| words().trim_end_matches(';').to_owned())];
+        let mut parts =
+            vec![citation.name.clone().unwrap_or_else(|| words().trim_end_matches(';').to_owned())];
         parts.extend(citation.bindings.iter().map(|(name, value)| format!("{name} = {}", value.quoted())));
         let (line, _) = sources.position(citation.span);
         writeln!(out, "  {} (line {line}): penalty {penalty}", one_line(&parts.join(", ")))?;

@@ -58,7 +58,9 @@ impl Run<'_, '_> {
         let blank = Outcome::unknown();
         match (best, ending) {
             (None, Ending::Stopped) => Ok(Outcome { bound, ..blank }),
-            (None, Ending::Exhausted) => Ok(Outcome { status: Status::Unsatisfiable, complete: true, ..blank }),
+            (None, Ending::Exhausted) => {
+                Ok(Outcome { status: Status::Unsatisfiable, complete: true, ..blank })
+            }
             (Some(best), Ending::Stopped) => {
                 let count = self.show_alone(Role::Unproved, &best)?;
                 Ok(Outcome { status: Status::Satisfiable, count, score: best.score, bound, ..blank })
@@ -81,7 +83,10 @@ impl Run<'_, '_> {
                 bound = bound.map(|old| if maximize { old.min(new) } else { old.max(new) });
             }
             (Progress::Improved(assignment), Ok(previous)) => {
-                best = self.improve(previous.as_ref(), assignment).map(Some).inspect_err(|_| self.control.stop());
+                best = self
+                    .improve(previous.as_ref(), assignment)
+                    .map(Some)
+                    .inspect_err(|_| self.control.stop());
             }
             (Progress::Improved(_), Err(_)) => {}
         });
@@ -138,7 +143,12 @@ impl Run<'_, '_> {
         Ok((count.into(), verdict?.is_continue() && ending == Ending::Exhausted))
     }
 
-    fn accept(&mut self, assignment: &[i64], best: Option<&Best>, count: u64) -> Result<ControlFlow<()>, EngineFault> {
+    fn accept(
+        &mut self,
+        assignment: &[i64],
+        best: Option<&Best>,
+        count: u64,
+    ) -> Result<ControlFlow<()>, EngineFault> {
         let solution = self.verifier.verify(assignment)?;
         if best.is_some_and(|best| solution.score.compare(&best.score, self.graph).is_ne()) {
             return Err(EngineFault::NoTie);

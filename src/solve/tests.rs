@@ -79,16 +79,21 @@ fn an_engine_that_contradicts_the_graph_is_caught() {
 #[test]
 fn a_stopped_optimisation_gives_its_best_and_the_tightest_bound() {
     for (reported, bound) in [(None, 9), (Some(7), 7), (Some(20), 9)] {
-        let stopped = Script { bound: reported, first_ending: Ending::Stopped, ..script(&[[2, 0], [5, 1]], &[]) };
+        let stopped =
+            Script { bound: reported, first_ending: Ending::Stopped, ..script(&[[2, 0], [5, 1]], &[]) };
         let (outcome, shown) = play(stopped, ALL).unwrap();
-        assert_eq!((outcome.status, outcome.complete, outcome.bound), (Status::Satisfiable, false, Some(bound)));
+        assert_eq!(
+            (outcome.status, outcome.complete, outcome.bound),
+            (Status::Satisfiable, false, Some(bound))
+        );
         assert_eq!(shown, [(Role::Unproved, vec![5, 1])]);
     }
 }
 
 #[test]
 fn the_optimum_survives_a_stop_in_the_second_search() {
-    let (outcome, shown) = play(Script { second_ending: Ending::Stopped, ..script(&[[9, 3]], &[]) }, ALL).unwrap();
+    let (outcome, shown) =
+        play(Script { second_ending: Ending::Stopped, ..script(&[[9, 3]], &[]) }, ALL).unwrap();
     assert_eq!((outcome.status, outcome.complete, outcome.bound), (Status::Optimal, false, None));
     assert_eq!(shown, [(Role::Answer, vec![9, 3])]);
 }

@@ -26,8 +26,10 @@ impl Timer {
         };
         match thread::Builder::new().spawn(wait) {
             Ok(_) => Ok(Self { _hang_up: hang_up }),
-            Err(cause) => Err(Diagnostic::error(Code("no-timer"), format!("cannot keep the time limit: {cause}"))
-                .help("the time limit needs one more thread than the system allows")),
+            Err(cause) => {
+                Err(Diagnostic::error(Code("no-timer"), format!("cannot keep the time limit: {cause}"))
+                    .help("the time limit needs one more thread than the system allows"))
+            }
         }
     }
 }

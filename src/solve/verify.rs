@@ -33,7 +33,8 @@ impl Score {
             return if gap.abs() <= tie { Ordering::Equal } else { gap.total_cmp(&0.0) };
         }
         let pairs = graph.objectives.iter().zip(self.objective.iter().zip(&other.objective));
-        let mut orders = pairs.map(|(goal, (own, other))| if goal.maximize { own.cmp(other) } else { other.cmp(own) });
+        let mut orders =
+            pairs.map(|(goal, (own, other))| if goal.maximize { own.cmp(other) } else { other.cmp(own) });
         orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 }

@@ -1,0 +1,95 @@
+//! Each bundled example, against an answer that was found by brute force.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::run::{assert_has, cspc, solve_json};
+
+fn answer(name: &str, flags: &str) -> Value {
+    let report = solve_json(&cspc(&format!("example {name}")).stdout, flags);
+    assert_eq!(report.get("diagnostics"), None);
+    report
+}
+
+#[test]
+fn every_example_is_bundled_and_listed() {
+    let list = cspc("example").stdout;
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let models: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "csp")).collect();
+    assert_eq!(list.lines().count(), models.len());
+    for path in models {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        assert_eq!(cspc(&format!("example {name}")).stdout, fs::read_to_string(&path).unwrap());
+    }
+    assert_eq!(cspc("example kings").exit, Some(2));
+}
+
+#[test]
+fn queens() {
+    assert_has(&answer("queens", ""), json!({"count": 92, "complete": true}));
+    assert_has(
+        &answer("queens", "--ac3")["solutions"][0],
+        json!({"values": {"queen": [1, 5, 8, 6, 3, 7, 2, 4]}}),
+    );
+}
+
+#[test]
+fn map_colouring() {
+    assert_has(&answer("map_colouring", "--count"), json!({"count": 4608}));
+    assert_has(&answer("map_colouring", ""), json!({"status": "satisfiable"}));
+    assert_has(&answer("map_colouring", "-D palette=red..blue"), json!({"status": "unsatisfiable"}));
+}
+
+#[test]
+fn sudoku() {
+    let rows = "365897241 784152639 192346587 547283196 639514872 218769354 873421965 426935718 951678423";
+    let cells: Vec<Vec<u8>> =
+        rows.split(' ').map(|row| row.bytes().map(|digit| digit - b'0').collect()).collect();
+    assert_has(&answer("sudoku", "--all"), json!({"solutions": [{"values": {"cell": cells}}]}));
+}
+
+#[test]
+fn send_more() {
+    let digits = json!({"S": 9, "E": 5, "N": 6, "D": 7, "M": 1, "O": 0, "R": 8, "Y": 2});
+    assert_has(&answer("send_more", ""), json!({"complete": true, "solutions": [{"values": digits}]}));
+}
+
+#[test]
+fn zebra() {
+    let output = json!({"drinks_water": "Norwegian", "owns_zebra": "Japanese"});
+    assert_has(&answer("zebra", ""), json!({"complete": true, "solutions": [{"output": output}]}));
+}
+
+#[test]
+fn courses() {
+    let report = answer("courses", "--all");
+    let term = json!({
+        "programming": "autumn", "algebra": "winter", "statistics": "autumn", "algorithms": "never",
+        "databases": "winter", "learning": "spring", "graphics": "spring",
+    });
+    assert_has(&report, json!({"status": "optimal", "solutions": [{"values": {"term": term}}]}));
+    assert!((report["weight"].as_f64().unwrap() - 20.16).abs() < 1e-9);
+}
+
+#[test]
+fn knapsack() {
+    let packed = ["tent", "stove", "blanket", "camera", "lantern", "kettle", "map"];
+    assert_has(
+        &answer("knapsack", "--all"),
+        json!({"objective": [330], "solutions": [{"output": {"packed": packed}}]}),
+    );
+}
+
+#[test]
+fn job_shop() {
+    assert_has(&answer("job_shop", "--all"), json!({"status": "optimal", "objective": [9], "count": 36}));
+}
+
+#[test]
+fn roster() {
+    assert_has(&answer("roster", "--all"), json!({"status": "optimal", "objective": [5], "count": 3}));
+}
