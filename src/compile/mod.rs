@@ -22,6 +22,8 @@ mod rules;
 mod statements;
 mod strings;
 mod terms;
+#[cfg(test)]
+mod tests;
 
 use crate::check::ir::{Program, Slot};
 use crate::data::Data;
