@@ -1,6 +1,6 @@
 //! Indexing and slicing, by constants and by variables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -99,8 +99,9 @@ impl Evaluator<'_> {
                     this.pick(option, picks, site)
                 })
             }
-            // Only an undefined tuple has too few parts.
-            Value::Array(array) if picks.len() != array.shape.rank() => Ok(void()),
+            Value::Array(array) if picks.len() != array.shape.rank() => {
+                self.pick_by_tuples(from, array.shape.rank(), picks, site)
+            }
             Value::Array(array) => match &*array.shape {
                 Shape::Dense(sets) => self.pick_dense(array, sets, picks, site),
                 Shape::Sparse { .. } => {
@@ -110,6 +111,76 @@ impl Evaluator<'_> {
             },
             _ => Err(unknown_shape(from, site.span)),
         }
+    }
+
+    /// A set of tuples slices several dimensions at once: all of them are taken, and then sifted.
+    fn pick_by_tuples(
+        &mut self,
+        from: &Value,
+        rank: usize,
+        picks: &[(Pick, Span)],
+        site: Site,
+    ) -> Outcome<Value> {
+        let is_kept = |(pick, _): &&(Pick, Span)| matches!(pick, Pick::All | Pick::Slice(_));
+        let width = |set: &Set| {
+            let mut parts = Vec::new();
+            set.iter().take(1).for_each(|tuple| spread(&tuple, &mut parts));
+            parts.len()
+        };
+        let spans_dimensions = |(at, (pick, _)): (usize, &(Pick, Span))| match pick {
+            Pick::Slice(set) if width(set) != 1 => Some((at, set.clone())),
+            _ => None,
+        };
+        // Otherwise an undefined tuple has left too few indexes.
+        let Some((at, tuples)) = picks.iter().enumerate().find_map(spans_dimensions) else {
+            return Ok(void());
+        };
+        if tuples.is_empty() {
+            let rank = rank - (picks.len() - picks.iter().filter(is_kept).count());
+            return Ok(Array {
+                shape: Arc::new(Shape::Sparse { rank, keys: Vec::new() }),
+                items: Vec::new(),
+            }
+            .into());
+        }
+        let all = vec![(Pick::All, site.span); width(&tuples)];
+        let whole = self.pick(from, &[&picks[..at], &all, &picks[at + 1..]].concat(), site)?;
+        self.sift(&whole, picks[..at].iter().filter(is_kept).count(), &tuples, site)
+    }
+
+    /// The elements whose indexes, from dimension `first` on, start with one of the tuples.
+    fn sift(&mut self, whole: &Value, first: usize, tuples: &Set, site: Site) -> Outcome<Value> {
+        let array = match whole {
+            Value::Array(array) => array,
+            Value::Symbolic(Symbolic::Choice(index, options)) => {
+                return self.for_each_option(*index, options, site.span, |this, it| {
+                    this.sift(it, first, tuples, site)
+                });
+            }
+            _ => return Err(unknown_shape(whole, site.span)),
+        };
+        self.spend(tuples.len() + array.items.len() as u64, site.span)?;
+        let mut wanted = BTreeSet::new();
+        for tuple in tuples.iter() {
+            let mut key = Vec::new();
+            spread(&tuple, &mut key);
+            if let Shape::Dense(sets) = &*array.shape
+                && let Some((set, index)) =
+                    sets[first..].iter().zip(&key).find(|(set, index)| !set.contains(index))
+            {
+                return Err(Undefined::IndexOutside {
+                    array: site.array,
+                    index: index.clone(),
+                    indexes: set.clone(),
+                }
+                .at(site.span));
+            }
+            wanted.insert(key);
+        }
+        let width = wanted.first().map_or(0, Vec::len);
+        let is_wanted = |&at: &usize| wanted.contains(&array.shape.key(at)[first..][..width]);
+        let positions: Vec<_> = (0..array.items.len()).filter(is_wanted).collect();
+        self.gather(array, &positions, &Vec::from_iter(0..array.shape.rank()), &[], site)
     }
 
     fn pick_dense(

@@ -21,7 +21,7 @@ fn compiled(text: &str) -> (Option<Compiled>, Vec<Diagnostic>) {
 
 fn model(text: &str) -> Compiled {
     let (model, diagnostics) = compiled(text);
-    model.unwrap_or_else(|| panic!("{text}\n{diagnostics:#?}"))
+    model.unwrap_or_else(|| panic!("{text}\n{diagnostics:?}"))
 }
 
 fn outputs(model: &Compiled, assignment: &[i64]) -> Vec<Value> {
@@ -56,26 +56,82 @@ def gap(a, b) = abs(a - b);
 
 /// In a template, `I` stands for an integer, `C` for a condition and `M` for a member, each on variables.
 const INTEGERS: &[&str] = &[
-    "(I + I - 2)", "(I * I)", "(-3 * I)", "(I div I)", "(I mod I)", "(I ^ 2)", "(I ^ 0)", "gap(I, I)",
-    "min(I, I)", "xs[I]", "grid[I, I]", "grid[1, I]", "far[I]", "upper[I, I]", "sum(upper[I, _])",
-    "size(upper[_, I])", "sum(grid[I, 2..3])", "ragged[I][I]", "ragged[I, 2]", "max(ragged[I])", "named[w]",
-    "size(allowed[M])", "ord(M)", "(if C then I else I)", "count([C, C])", "(C + 0)",
-    "sum(v * I for v in xs where v > I)", "product(v for v in [I, I] where C)",
-    "max(v for v in [I, I] where v != I)", "count_distinct(v for v in [I, I, y] where C)",
-    "count_distinct([(I, y), (x, I), (1, 1)])", "sum(if C then [I] else [I, I])",
+    "(I + I - 2)",
+    "(I * I)",
+    "(-3 * I)",
+    "(I div I)",
+    "(I mod I)",
+    "(I ^ 2)",
+    "(I ^ 0)",
+    "gap(I, I)",
+    "min(I, I)",
+    "xs[I]",
+    "grid[I, I]",
+    "grid[1, I]",
+    "far[I]",
+    "upper[I, I]",
+    "sum(upper[I, _])",
+    "size(upper[_, I])",
+    "sum(grid[I, 2..3])",
+    "ragged[I][I]",
+    "ragged[I, 2]",
+    "max(ragged[I])",
+    "named[w]",
+    "size(ragged[I])",
+    "ord(M)",
+    "(if C then I else I)",
+    "count([C, C])",
+    "(C + 0)",
+    "sum(v * I for v in xs where v > I)",
+    "product(v for v in [I, I] where C)",
+    "max(v for v in [I, I] where v != I)",
+    "count_distinct(v for v in [I, I, y] where C)",
+    "count_distinct([(I, y), (x, I), (1, 1)])",
+    "sum(if C then [I] else [I, I])",
 ];
 const MEMBERS: &[&str] = &["next(M)", "prev(M)", "max(M, M)", "(if C then M else small)", "[large, M][I]"];
 const CONDITIONS: &[&str] = &[
-    "(I == I)", "(I != I)", "(I < I)", "(I >= I)", "(M <= M)", "(not C)", "(C and C)", "(C or C)",
-    "(C implies C)", "(C iff C)", "flags[I]", "(I in {0, 2})", "(I not in 1..2)", "(I not in [I, I])",
-    "(I in I..I)", "(I not in I..<I)", "(I in allowed[M])", "(I not in allowed[M])", "(I not in ragged[I])",
-    "((I, I) in pairs)", "((I, I) not in pairs)", "((I, w) in {(1, \"a\"), (0, \"b\")})",
-    "((I, I) < (I, I))", "((I, M) != (I, M))", "(pairs[I] == (I, y))", "(names[I] <= w)", "(w != \"b\")",
-    "(max((I, I), (I, 1)) >= (1, 1))", "forall(C for v in xs where v < I)", "exists(v == I for v in xs)",
-    "all_different(v for v in [I, I, 1] where C)", "all_different([(I, p), (y, C)])", "all_equal([I])",
-    "increasing([I, I, 2])", "lex_less([I, I], [I])", "lex_less_eq([I, I], ragged[I])",
-    "circuit([I, I, 1])", "subcircuit([I, I, 3])", "inverse([I, I], [I, 1])",
-    "no_overlap([(I, I), (1, I)])", "cumulative([(v, I, 1) for v in xs where C], I)",
+    "(I == I)",
+    "(I != I)",
+    "(I < I)",
+    "(I >= I)",
+    "(M <= M)",
+    "(not C)",
+    "(C and C)",
+    "(C or C)",
+    "(C implies C)",
+    "(C iff C)",
+    "flags[I]",
+    "(I in {0, 2})",
+    "(I not in 1..2)",
+    "(I not in [I, I])",
+    "(I in I..I)",
+    "(I not in I..<I)",
+    "(I in allowed[M])",
+    "(I not in allowed[M])",
+    "(I not in ragged[I])",
+    "((I, I) in pairs)",
+    "((I, I) not in pairs)",
+    "((I, w) in {(1, \"a\"), (0, \"b\")})",
+    "((I, I) < (I, I))",
+    "((I, M) != (I, M))",
+    "(pairs[I] == (I, y))",
+    "(names[I] <= w)",
+    "(w != \"b\")",
+    "(max((I, I), (I, 1)) >= (1, 1))",
+    "forall(C for v in xs where v < I)",
+    "exists(v == I for v in xs)",
+    "all_different(v for v in [I, I, 1] where C)",
+    "all_different([(I, p), (y, C)])",
+    "all_equal([I])",
+    "increasing([I, I, 2])",
+    "lex_less([I, I], [I])",
+    "lex_less_eq([I, I], ragged[I])",
+    "circuit([I, I, 1])",
+    "subcircuit([I, I, 3])",
+    "inverse([I, I], [I, 1])",
+    "no_overlap([(I, I), (1, I)])",
+    "cumulative([(v, I, 1) for v in xs where C], I)",
     "regular([I, I], {(0, 1, 1), (1, 0, 0), (1, 3, 1)}, 0, {0})",
 ];
 
@@ -103,7 +159,8 @@ fn an_expression_on_variables_means_what_it_does_on_their_values() {
     let mut random = Rng::with_seed(7);
     for template in [INTEGERS, MEMBERS, CONDITIONS].concat().repeat(8) {
         let expr = filled(template, 2, &mut random);
-        let model = model(&format!("{DECLARATIONS} let it = {expr}; output built = it; output direct = {expr};"));
+        let model =
+            model(&format!("{DECLARATIONS} let it = {expr}; output built = it; output direct = {expr};"));
         for assignment in random::assignments(&model.graph) {
             let both = outputs(&model, &assignment);
             assert_eq!(both[0].to_string(), both[1].to_string(), "{expr} at {assignment:?}");
@@ -131,6 +188,13 @@ fn a_large_sparse_array_is_sliced_by_any_index() {
 }
 
 #[test]
+fn a_set_of_tuples_slices_several_dimensions() {
+    let text = "let m[i in 1..2, j in 1..3] = 10 * i + j; output it = m[{(2, 1), (1, 3)}];";
+    assert_eq!(outputs(&model(text), &[])[0].to_string(), "[13, 21]");
+    assert_eq!(codes("let m[1..2, 1..3] = 0; let it = m[{(3, 1)}];"), ["index-out-of-range"]);
+}
+
+#[test]
 fn a_factor_is_negative_only_if_some_assignment_makes_it_so() {
     assert_eq!(codes("var x: -2..2; factor if x > 0 then x else -x;"), [""; 0]);
     assert_eq!(codes("var x: -2..2; factor x * x - 0.5;"), ["negative-factor"]);
@@ -150,8 +214,14 @@ fn an_objective_counts_the_preferences_that_follow_it() {
 
 #[test]
 fn a_mistake_in_a_loop_is_one_error() {
-    assert_eq!(codes("var x[1..3]: 1..3; for i in 1..9 { let a = x[i]; constraint a > 1; }"), ["index-out-of-range"]);
-    assert_eq!(codes("param n: int = 0; require n > 0; var x: 1..n; constraint x > 1;"), ["requirement-failed"]);
+    assert_eq!(
+        codes("var x[1..3]: 1..3; for i in 1..9 { let a = x[i]; constraint a > 1; }"),
+        ["index-out-of-range"]
+    );
+    assert_eq!(
+        codes("param n: int = 0; require n > 0; var x: 1..n; constraint x > 1;"),
+        ["requirement-failed"]
+    );
 }
 
 #[test]
