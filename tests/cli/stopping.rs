@@ -61,11 +61,13 @@ fn an_interrupt_gives_the_best_solution_so_far() {
 
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
+    let model = "var digit[1..30]: 0..9; output digits = join(digit);";
     for format in ["text", "json", "jsonl"] {
-        let (child, results) = start_solving("var digit[1..30]: 0..9;", &format!("--all --format {format}"));
+        let (child, results) = start_solving(model, &format!("--all --format {format}"));
         drop(results);
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()), "{format}");
+        assert_eq!(String::from_utf8_lossy(&output.stderr), "", "{format}");
+        assert_eq!(output.status.code(), Some(0), "{format}");
     }
 }
 
