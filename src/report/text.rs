@@ -41,8 +41,8 @@ impl Report for TextReport {
         match solution.outputs.as_deref() {
             // A lone drawing needs no name.
             Some([(_, Value::Array(lines))]) if is_lines(lines) => write_lines(out, lines)?,
-            Some(outputs) => write_all_named(out, outputs)?,
-            None => write_all_named(out, &solution.values())?,
+            Some(outputs) => outputs.iter().try_for_each(|(name, value)| write_output(out, name, value))?,
+            None => solution.values().iter().try_for_each(|(name, value)| write_named(out, name, value))?,
         }
         write_broken(out, &solution.broken(), solution.sources)?;
         writeln!(out)
@@ -64,8 +64,14 @@ impl Report for TextReport {
     }
 }
 
-fn write_all_named(out: &mut dyn Write, named: &[(&str, Value)]) -> io::Result<()> {
-    named.iter().try_for_each(|(name, value)| write_named(out, name, value))
+/// An output's strings are laid out by the model, so they get no labels.
+fn write_output(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()> {
+    match value {
+        Value::Array(lines) if is_lines(lines) => {
+            writeln!(out, "{name}:").and_then(|()| write_lines(out, lines))
+        }
+        _ => write_named(out, name, value),
+    }
 }
 
 fn write_named(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()> {
@@ -92,10 +98,8 @@ fn is_flat_list(array: &Array) -> bool {
         && !array.items.iter().any(|item| matches!(item, Value::Str(_) | Value::Array(_)))
 }
 
-/// Whether an array is strings whose indexes tell no more than their order.
 fn is_lines(array: &Array) -> bool {
-    matches!(only_dimension(array), Some(Set::Range { of: None, .. }))
-        && array.items.iter().any(|item| matches!(item, Value::Str(_)))
+    only_dimension(array).is_some() && array.items.iter().any(|item| matches!(item, Value::Str(_)))
 }
 
 fn write_lines(out: &mut dyn Write, array: &Array) -> io::Result<()> {
@@ -113,9 +117,6 @@ fn write_array(out: &mut dyn Write, name: &str, array: &Array) -> io::Result<()>
         return write_grids(out, name, array, leading.len(), [rows, columns]);
     }
     writeln!(out, "{name}:")?;
-    if is_lines(array) {
-        return write_lines(out, array);
-    }
     let row = |(position, item)| array.shape.key(position).iter().chain([item]).map(Cell::from).collect();
     write_table(out, None, &array.items.iter().enumerate().map(row).collect::<Vec<_>>())
 }

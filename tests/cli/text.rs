@@ -25,6 +25,12 @@ fn every_variable_is_shown_if_there_is_no_output() {
 }
 
 #[test]
+fn an_output_of_strings_is_shown_as_the_model_lays_it_out() {
+    let model = r#"enum Side = {left, right}; output a[s in Side] = " {s}|"; output b = 1;"#;
+    assert_eq!(shown(model), "a:\n left|\n right|\nb = 1");
+}
+
+#[test]
 fn tables_are_aligned_by_display_width() {
     let model = "enum City = {東京, Oslo}; output t[c in City, d in 1..2] = ord(c) * 7 * d;";
     assert_eq!(shown(model), "t:\n         1   2\n  東京   7  14\n  Oslo  14  28");
