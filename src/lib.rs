@@ -26,7 +26,6 @@
 //! assert_eq!(summary.objective(), [12]);
 //! # Ok::<(), cspc::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod backtrack;

@@ -94,7 +94,7 @@ impl<'a> Solving<'a> {
         watch.end();
         let outcome = result.map_err(|error| self.errors.push(error)).ok();
         let (stopped, size, total) =
-            (watch.control.is_stopped(), size(&model.graph), watch.started.elapsed());
+            (watch.control.is_cancelled(), size(&model.graph), watch.started.elapsed());
         self.close(outcome.as_ref().map(|outcome| Closing { outcome, wanted, stopped, size, loading, total }))
     }
 

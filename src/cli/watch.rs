@@ -82,7 +82,7 @@ impl Watch {
             if self.console.is_closed() {
                 self.control.stop();
             }
-            if self.control.is_stopped() {
+            if self.control.is_cancelled() {
                 self.enforce_stop(stopped_at.get_or_insert_with(Instant::now).elapsed());
             }
             // The lock is held while drawing, so that no progress line can follow `end`.

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 
 use num_bigint::BigUint;
 
@@ -12,23 +12,45 @@ pub(crate) struct Control(Arc<Signals>);
 
 #[derive(Debug, Default)]
 struct Signals {
-    stop: AtomicBool,
+    /// `CANCELLED` and `TURN_OVER`.
+    stop: AtomicU8,
+    /// The count of operations at which the turn ends, or 0.
+    turn_end: AtomicU64,
     operations: AtomicU64,
 }
 
+const CANCELLED: u8 = 1;
+const TURN_OVER: u8 = 2;
+
 impl Control {
     pub(crate) fn stop(&self) {
-        self.0.stop.store(true, Ordering::Relaxed);
+        self.0.stop.fetch_or(CANCELLED, Ordering::Relaxed);
+    }
+
+    /// Whether `stop` was called. Engines ask `is_stopped`, which the end of a turn also makes true.
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.stop.load(Ordering::Relaxed) & CANCELLED != 0
+    }
+
+    /// Starts a turn that stops the engine after so many more operations, or one with no end.
+    pub(crate) fn limit_turn(&self, operations: Option<u64>) {
+        self.0
+            .turn_end
+            .store(operations.map_or(0, |more| self.operations().saturating_add(more)), Ordering::Relaxed);
+        self.0.stop.fetch_and(!TURN_OVER, Ordering::Relaxed);
     }
 
     /// One relaxed load, so any loop that can run long may ask on each round.
     pub(crate) fn is_stopped(&self) -> bool {
-        self.0.stop.load(Ordering::Relaxed)
+        self.0.stop.load(Ordering::Relaxed) != 0
     }
 
-    /// Engines add in batches, for the progress line.
+    /// Engines add in batches, and only where they are ready to stop.
     pub(crate) fn add_operations(&self, operations: u64) {
-        self.0.operations.fetch_add(operations, Ordering::Relaxed);
+        let total = self.0.operations.fetch_add(operations, Ordering::Relaxed).saturating_add(operations);
+        if (1..=total).contains(&self.0.turn_end.load(Ordering::Relaxed)) {
+            self.0.stop.fetch_or(TURN_OVER, Ordering::Relaxed);
+        }
     }
 
     pub(crate) fn operations(&self) -> u64 {

@@ -1,8 +1,9 @@
 //! Chooses the engine for a graph.
 
+use super::turns::{Contender, Turns};
 use crate::backtrack::{Backtrack, Packed, Strategies};
 use crate::graph::Graph;
-use crate::search::{Engine, Settings};
+use crate::search::Settings;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum EngineChoice {
@@ -19,21 +20,22 @@ pub(crate) struct EngineName {
     pub(crate) strategies: Vec<&'static str>,
 }
 
-pub(super) fn start<'a>(
-    graph: &'a Graph,
-    choice: EngineChoice,
-    settings: &'a Settings,
-) -> (Box<dyn Engine + 'a>, EngineName) {
+pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Settings) -> Turns<'a> {
     let backtrack = |strategies| EngineName { name: "backtrack", strategies };
-    match choice {
+    // The first turns last a millisecond or two each.
+    let contenders = match choice {
         EngineChoice::Backtrack(strategies) => {
-            (Box::new(Backtrack::new(graph, strategies, settings)), backtrack(flags(strategies)))
+            let start = move || Some(Backtrack::new(graph, strategies, settings));
+            vec![Contender::new(backtrack(flags(strategies)), u64::MAX, start)]
         }
-        EngineChoice::Auto => match Packed::new(graph, settings) {
-            Some(packed) => (Box::new(packed), backtrack(vec!["packed"])),
-            None => (Box::new(Backtrack::automatic(graph, settings)), backtrack(vec!["automatic"])),
-        },
-    }
+        EngineChoice::Auto => vec![
+            Contender::new(backtrack(vec!["packed"]), 1 << 15, || Packed::new(graph, settings)),
+            Contender::new(backtrack(vec!["automatic"]), 1 << 9, || {
+                Some(Backtrack::automatic(graph, settings))
+            }),
+        ],
+    };
+    Turns::new(contenders, &settings.control)
 }
 
 fn flags(Strategies { mcv, lcv, forward_check, ac3 }: Strategies) -> Vec<&'static str> {

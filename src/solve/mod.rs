@@ -6,6 +6,7 @@ mod run;
 #[cfg(test)]
 mod tests;
 mod timer;
+mod turns;
 mod verify;
 
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -15,7 +16,7 @@ use num_bigint::BigUint;
 
 use crate::diagnostic::Diagnostic;
 use crate::graph::Graph;
-use crate::search::{Control, Settings, Statistics};
+use crate::search::{Control, Engine, Settings, Statistics};
 
 pub(crate) use engine::{EngineChoice, EngineName};
 pub(crate) use timer::Timer;
@@ -118,9 +119,9 @@ pub(crate) fn solve(
 ) -> Result<Outcome, Diagnostic> {
     let control = request.control.clone();
     let settings = Settings { threads: thread_count(request.threads), seed: request.seed, control };
-    let (mut engine, name) = engine::start(graph, request.engine, &settings);
-    let outcome = run::search(graph, engine.as_mut(), request.wanted, &request.control, observer)?;
-    Ok(Outcome { engine: Some(name), statistics: engine.statistics(), ..outcome })
+    let mut engine = engine::start(graph, request.engine, &settings);
+    let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
+    Ok(Outcome { engine: Some(engine.name()), statistics: engine.statistics(), ..outcome })
 }
 
 fn thread_count(asked: Option<NonZeroUsize>) -> usize {
