@@ -195,7 +195,7 @@ impl<'a> Checker<'a> {
         let Findings { variable_real, penalty, .. } = std::mem::replace(&mut self.findings, outer_findings);
         let (arguments, Typed { expr, ty, traits }) = checked?;
         let function = self.program.functions.len();
-        self.program.functions.push(Function { name: call.text.clone(), arguments, body: expr });
+        self.program.functions.push(Function { arguments, body: expr });
         Ok(Instance { function, ty, traits, variable_real: variable_real.is_some(), penalty })
     }
 }

@@ -55,7 +55,6 @@ impl Program {
 /// A `def`, checked for one combination of argument types.
 #[derive(Debug)]
 pub(crate) struct Function {
-    pub(crate) name: String,
     pub(crate) arguments: Vec<Slot>,
     pub(crate) body: Expr,
 }

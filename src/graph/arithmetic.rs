@@ -10,7 +10,7 @@ pub(crate) fn within_limit(value: i128) -> Option<i64> {
 }
 
 /// Rounds down. The divisor is not 0.
-pub(crate) fn floor_div(dividend: i64, divisor: i64) -> i64 {
+fn floor_div(dividend: i64, divisor: i64) -> i64 {
     dividend / divisor - i64::from(dividend % divisor != 0 && (dividend < 0) != (divisor < 0))
 }
 

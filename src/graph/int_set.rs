@@ -37,10 +37,6 @@ impl IntSet {
         Some((self.ranges.first()?.0, self.ranges.last()?.1))
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.ranges.is_empty()
-    }
-
     pub(crate) fn len(&self) -> u64 {
         self.ranges.iter().map(|&(low, high)| high.abs_diff(low) + 1).sum()
     }

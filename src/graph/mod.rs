@@ -12,7 +12,7 @@ pub(crate) mod random;
 mod range;
 mod real_range;
 
-pub(crate) use arithmetic::{LIMIT, floor_div, within_limit};
+pub(crate) use arithmetic::{LIMIT, within_limit};
 pub(crate) use build::Exprs;
 pub(crate) use evaluate::Valuation;
 pub(crate) use expr::{

@@ -18,7 +18,7 @@ use crate::solve::{Outcome, Role, Wanted};
 
 pub(crate) use diagnostics::{Palette, render_diagnostics};
 pub(crate) use json::{JsonLayout, JsonReport};
-pub(crate) use printable::one_line;
+
 pub(crate) use solution::{Named, Presented};
 pub(crate) use summary::{counted, describe_score};
 pub(crate) use text::TextReport;

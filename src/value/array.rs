@@ -46,16 +46,6 @@ impl Shape {
         (0..self.rank()).map(|dimension| self.index(position, dimension)).collect()
     }
 
-    /// The position of the element with these indexes, one for each dimension.
-    pub(crate) fn position(&self, key: &[Value]) -> Option<usize> {
-        match self {
-            Self::Dense(sets) => sets.iter().zip(key).try_fold(0_usize, |position, (set, index)| {
-                position.checked_mul(set.len() as usize)?.checked_add(set.position(index)? as usize)
-            }),
-            Self::Sparse { .. } => self.starting_with(key).next(),
-        }
-    }
-
     /// The positions of a sparse array's elements whose first indexes are `prefix`.
     pub(crate) fn starting_with(&self, prefix: &[Value]) -> std::ops::Range<usize> {
         let Self::Sparse { rank, keys } = self else { return 0..0 };
