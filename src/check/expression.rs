@@ -65,7 +65,7 @@ impl Checker<'_> {
             Written::Bool(value) => Ok(Typed::constant(ExprKind::Bool(*value), span, Type::Bool)),
             Written::Int(value) => Ok(Typed::constant(ExprKind::Int(*value), span, Type::Int)),
             Written::Real(value) => Ok(Typed::constant(ExprKind::Real(*value), span, Type::Real)),
-            Written::Str(text) => Ok(Typed::constant(ExprKind::Str(text.clone()), span, Type::Str)),
+            Written::Str(text) => Ok(Typed::constant(ExprKind::Str(text.as_str().into()), span, Type::Str)),
             Written::Format(pieces) => self.format(pieces, span),
             Written::Name(name) => self.reference(name, span),
             Written::Member { owner, member } => self.qualified_member(owner, member, span),

@@ -2,6 +2,8 @@
 //!
 //! Every expression here is well typed, and is constant wherever the language needs a constant.
 
+use std::sync::Arc;
+
 use crate::diagnostic::Span;
 pub(crate) use crate::syntax::ast::{Align, Comparison, Layout, Operator};
 
@@ -194,7 +196,7 @@ pub(crate) enum ExprKind {
     Bool(bool),
     Int(i64),
     Real(f64),
-    Str(String),
+    Str(Arc<str>),
     /// A string with insertions.
     Format(Vec<Piece>),
     Slot(Slot),

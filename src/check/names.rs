@@ -77,7 +77,7 @@ impl Checker<'_> {
             return Typed::constant(ExprKind::Member(owner, name.text.clone()), span, Type::Member(owner));
         }
         self.findings.ambiguous.insert(span, name.clone());
-        Typed::constant(ExprKind::Str(name.text.clone()), span, Type::Unknown)
+        Typed::constant(ExprKind::Str(name.text.as_str().into()), span, Type::Unknown)
     }
 
     /// Reports the shared members that nothing has settled.

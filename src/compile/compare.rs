@@ -32,11 +32,12 @@ impl Evaluator<'_> {
             };
             match self.compare(relation, a, b, span)? {
                 ExprId::FALSE => return Ok(ExprId::FALSE),
+                ExprId::TRUE => {}
                 link => links.push(self.undivided(link)),
             }
             left = right;
         }
-        Ok(self.graph.exprs.and(&links))
+        Ok(if links.is_empty() { ExprId::TRUE } else { self.graph.exprs.and(&links) })
     }
 
     /// The textbook search splits only the `and`s that a model writes. This hides from it one that the

@@ -112,10 +112,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Int(_) | ExprKind::Slot(_) => self.evaluate(expr),
             ExprKind::Bool(holds) => Ok(Value::Bool(*holds)),
             ExprKind::Real(value) => Ok(Value::Real(*value)),
-            ExprKind::Str(text) => {
-                self.hold_text(text.len(), span)?;
-                Ok(Value::Str(text.as_str().into()))
-            }
+            ExprKind::Str(text) => Ok(Value::Str(text.clone())),
             ExprKind::Format(pieces) => self.format(pieces, span),
             ExprKind::Member(enumeration, name) => self.member(*enumeration, name, span),
             ExprKind::Convert(inner, target) => {

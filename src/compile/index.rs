@@ -61,6 +61,9 @@ type Picks = SmallVec<[(Pick, Span); 3]>;
 
 impl Evaluator<'_> {
     pub(super) fn index(&mut self, base: &Expr, indexes: &[Index], span: Span) -> Outcome<Value> {
+        if let Some(element) = self.plain_element(base, indexes) {
+            return Ok(element.clone());
+        }
         let array = self.evaluate(base)?;
         let site = Site { array: if let ExprKind::Slot(slot) = base.kind { Some(slot) } else { None }, span };
         let outcome =
@@ -71,6 +74,23 @@ impl Evaluator<'_> {
             return self.absorbing(outcome, Value::Bool(false));
         }
         outcome
+    }
+
+    /// The commonest case by far, with no copying: `a[i, 2]` in a dense array, within its range.
+    fn plain_element(&self, base: &Expr, indexes: &[Index]) -> Option<&Value> {
+        let named =
+            |expr: &Expr| if let ExprKind::Slot(slot) = expr.kind { self.read(slot).ok() } else { None };
+        let Value::Array(array) = named(base)? else { return None };
+        let Shape::Dense(sets) = &*array.shape else { return None };
+        let position = sets.iter().zip(indexes).try_fold(0_u64, |position, (set, index)| {
+            let at = match index {
+                Index::At(Expr { kind: ExprKind::Int(number), .. }) => set.position(&Value::Int(*number)),
+                Index::At(expr) => set.position(named(expr).filter(|it| it.as_int().is_some())?),
+                Index::All | Index::Slice(_) => None,
+            };
+            position.checked_mul(set.len())?.checked_add(at?)
+        })?;
+        array.items.get(position as usize).filter(|_| sets.len() == indexes.len())
     }
 
     fn picks(&mut self, indexes: &[Index], span: Span) -> Outcome<Picks> {

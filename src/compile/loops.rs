@@ -136,9 +136,9 @@ impl Evaluator<'_> {
         for_each_round(self, &loops.clauses, &mut Round::default(), &mut |this, round| {
             let value = this.evaluate_item(item)?;
             this.hold(if round.conditions.is_empty() { 1 } else { 3 }, loops.span)?;
-            items.push(match this.graph.exprs.and(&round.conditions) {
-                ExprId::TRUE => value,
-                when => Value::Symbolic(Symbolic::Optional(when, Arc::new(value))),
+            items.push(match &round.conditions[..] {
+                [] => value,
+                open => Value::Symbolic(Symbolic::Optional(this.graph.exprs.and(open), Arc::new(value))),
             });
             Ok(())
         })?;
