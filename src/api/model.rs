@@ -65,7 +65,7 @@ impl Model {
                 return ControlFlow::Continue(());
             }
             let mut solution = Presented::new(model, &self.sources, verified);
-            outputs = solution.evaluate_outputs();
+            outputs = solution.evaluate_outputs(&control);
             if outputs.is_ok() { on_solution(Solution::new(&solution)) } else { ControlFlow::Break(()) }
         });
         outputs.and(outcome)

@@ -111,6 +111,7 @@ pub(super) enum Format {
     Text,
     Json,
     Jsonl,
+    Csv,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -120,6 +121,11 @@ enum EngineFlag {
 }
 
 impl Format {
+    /// Whether errors and warnings are among the results, and not on standard error.
+    pub(super) fn lists_diagnostics(self) -> bool {
+        matches!(self, Self::Json | Self::Jsonl)
+    }
+
     /// The format that a command line asks for, even if clap rejects the rest of it.
     pub(super) fn guess(words: &[OsString]) -> Self {
         let named = words.windows(2).rev().find_map(|pair| {

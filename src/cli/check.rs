@@ -7,7 +7,7 @@ use super::console::Console;
 use super::{Exit, fail, fail_early};
 use crate::compile::{Incomplete, MissingData};
 use crate::model::load;
-use crate::report::{Notes, TextReport, counted};
+use crate::report::{Notes, counted};
 use crate::search::Control;
 
 pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
@@ -31,6 +31,6 @@ pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
     };
     console.tell(format, notes);
     let remark = format!("{}: ok, {extent}", model.name());
-    console.write(|out| format.report(TextReport::new(false, false)).approve(out, &remark, notes));
+    console.write(|out| format.report(false, false).approve(out, &remark, notes));
     Exit::Done
 }

@@ -62,7 +62,7 @@ impl Console {
 
     /// Draws diagnostics on standard error, unless the format lists them among its results.
     pub(super) fn tell(&self, format: Format, notes: Notes<'_>) {
-        if format == Format::Text && !notes.diagnostics.is_empty() {
+        if !format.lists_diagnostics() && !notes.diagnostics.is_empty() {
             let wants_color = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
             let palette = if wants_color && has_screen() { Palette::Colored } else { Palette::Plain };
             self.streams().complain(&render_diagnostics(notes, palette));

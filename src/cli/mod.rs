@@ -15,7 +15,7 @@ use clap_complete::Shell;
 
 use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::graph::Graph;
-use crate::report::{JsonLayout, JsonReport, Notes, Report, TextReport};
+use crate::report::{CsvReport, JsonLayout, JsonReport, Notes, Report, TextReport};
 use crate::stack::with_deep_stack;
 use arguments::{Arguments, Command, Format};
 use console::Console;
@@ -53,7 +53,7 @@ fn print_completions(shell: Shell, console: &Console) -> Exit {
 
 /// clap also delivers `--help` and `--version` as errors.
 fn reject(error: &clap::Error, format: Format, console: &Console) -> Exit {
-    if format == Format::Text || !error.use_stderr() {
+    if !format.lists_diagnostics() || !error.use_stderr() {
         // There is nowhere left to report a failure to print.
         let _ = error.print();
         return if error.use_stderr() { Exit::Error } else { Exit::Done };
@@ -76,14 +76,15 @@ fn fail_early(error: Diagnostic, format: Format, console: &Console) -> Exit {
 /// Reports errors that come before any solution.
 fn fail(notes: Notes<'_>, format: Format, console: &Console) -> Exit {
     console.tell(format, notes);
-    console.write(|out| format.report(TextReport::new(false, false)).fail(out, notes));
+    console.write(|out| format.report(false, false).fail(out, notes));
     Exit::Error
 }
 
 impl Format {
-    fn report(self, text: TextReport) -> Box<dyn Report> {
+    fn report(self, numbered: bool, statistics: bool) -> Box<dyn Report> {
         match self {
-            Self::Text => Box::new(text),
+            Self::Text => Box::new(TextReport::new(numbered, statistics)),
+            Self::Csv => Box::new(CsvReport::new(statistics)),
             Self::Json => Box::new(JsonReport::new(JsonLayout::Document)),
             Self::Jsonl => Box::new(JsonReport::new(JsonLayout::Lines)),
         }

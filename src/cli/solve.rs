@@ -9,9 +9,9 @@ use super::console::Console;
 use super::watch::Watch;
 use super::{Exit, fail, fail_early, size};
 use crate::compile::{Compiled, Incomplete, MissingData};
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::model::load;
-use crate::report::{Closing, Notes, Presented, Report, TextReport};
+use crate::report::{Closing, Notes, Presented, Report};
 use crate::solve::{Outcome, Request, Role, Status, Timer, Verified, solve};
 
 pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {
@@ -55,8 +55,13 @@ fn stop_reporter(arguments: &SolveArguments, console: &Console) -> impl Fn(Notes
         let (outcome, total) = (&Outcome::unknown(), started.elapsed());
         let closing = Closing { outcome, wanted, stopped: true, size: (0, 0), loading: total, total };
         console.tell(format, notes);
-        console.write(|out| format.report(TextReport::new(false, statistics)).close(out, &closing, notes));
+        console.write(|out| format.report(false, statistics).close(out, &closing, notes));
     }
+}
+
+fn outputs_skipped() -> Diagnostic {
+    Diagnostic::warning(Code("outputs-skipped"), "the run was stopped before the outputs were worked out")
+        .help("the solution's variables are shown instead; allow more time, or make the outputs lighter")
 }
 
 /// The search of one model, and its report.
@@ -65,7 +70,8 @@ struct Solving<'a> {
     model: &'a Compiled,
     /// The warnings from loading, which a reader of text has seen already.
     notes: Notes<'a>,
-    errors: Vec<Diagnostic>,
+    /// The errors and warnings of the search.
+    late_notes: Vec<Diagnostic>,
     report: Box<dyn Report>,
     watch: &'a Watch,
     console: &'a Console,
@@ -80,8 +86,8 @@ impl<'a> Solving<'a> {
         console: &'a Console,
     ) -> Self {
         let numbered = !arguments.wanted(model.solve_all).is_one();
-        let report = arguments.model.format.report(TextReport::new(numbered, arguments.stats));
-        Self { arguments, model, notes, errors: Vec::new(), report, watch, console }
+        let report = arguments.model.format.report(numbered, arguments.stats);
+        Self { arguments, model, notes, late_notes: Vec::new(), report, watch, console }
     }
 
     fn search(mut self) -> Exit {
@@ -92,7 +98,7 @@ impl<'a> Solving<'a> {
         let request = Request { engine: arguments.engine(), wanted, threads, seed, control };
         let result = solve(&model.graph, &request, &mut |role, solution| self.show(role, solution));
         watch.end();
-        let outcome = result.map_err(|error| self.errors.push(error)).ok();
+        let outcome = result.map_err(|error| self.late_notes.push(error)).ok();
         let (stopped, size, total) =
             (watch.control.is_cancelled(), size(&model.graph), watch.started.elapsed());
         self.close(outcome.as_ref().map(|outcome| Closing { outcome, wanted, stopped, size, loading, total }))
@@ -105,21 +111,24 @@ impl<'a> Solving<'a> {
         }
         let mut solution = Presented::new(self.model, self.notes.sources, verified);
         // A solution on the way to the optimum is no answer, so its outputs cannot fail the run.
-        if let Err(error) = solution.evaluate_outputs()
+        if let Err(error) = solution.evaluate_outputs(&self.watch.control)
             && role != Role::Improved
         {
-            self.errors.push(error);
+            self.late_notes.push(error);
             return ControlFlow::Break(());
+        }
+        if role != Role::Improved && self.model.has_outputs() && solution.outputs.is_none() {
+            self.late_notes.push(outputs_skipped());
         }
         self.console.write(|out| self.report.solution(out, role, &solution));
         if self.console.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn close(mut self, closing: Option<Closing<'_>>) -> Exit {
-        let (errors, sources) = (&self.errors, self.notes.sources);
-        self.console.tell(self.arguments.model.format, Notes { diagnostics: errors, sources });
-        let notes = Notes { diagnostics: &[self.notes.diagnostics, errors].concat(), sources };
-        let Some(closing) = closing.filter(|_| errors.is_empty()) else {
+        let (late, sources) = (&self.late_notes, self.notes.sources);
+        self.console.tell(self.arguments.model.format, Notes { diagnostics: late, sources });
+        let notes = Notes { diagnostics: &[self.notes.diagnostics, late].concat(), sources };
+        let Some(closing) = closing.filter(|_| !late.iter().any(Diagnostic::is_error)) else {
             self.console.write(|out| self.report.fail(out, notes));
             return Exit::Error;
         };

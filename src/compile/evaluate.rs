@@ -51,6 +51,8 @@ impl<'a> Evaluator<'a> {
             ExprKind::Int(value) => Ok(Value::Int(value)),
             ExprKind::Slot(slot) => defined(self.read(slot)?.clone(), expr.span),
             _ => {
+                // The next round of a loop checks the total.
+                self.usage.steps += 1;
                 let held = self.usage.elements;
                 let value = self.compound(expr)?;
                 if is_single(&value) && !matches!(value, Value::Str(_)) {
@@ -170,7 +172,9 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn evaluate_items(&mut self, items: &[Expr], span: Span) -> Outcome<Vec<Value>> {
         self.hold(items.len() as u64 + 2, span)?;
-        items.iter().map(|item| self.evaluate_item(item)).collect()
+        let values = items.iter().map(|item| self.evaluate_item(item)).collect::<Outcome<Vec<_>>>()?;
+        self.check_nested(&values, span)?;
+        Ok(values)
     }
 
     /// The conditions from the left, up to the first that is the constant `decisive`: it guards the rest.

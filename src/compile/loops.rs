@@ -12,6 +12,9 @@ use crate::diagnostic::Span;
 use crate::graph::ExprId;
 use crate::value::{Array, Shape, Symbolic, Value};
 
+/// A loop of this many rounds is worth a look at the clauses inside it before it starts.
+const LONG_LOOP: u64 = 100;
+
 /// Whatever loops run on: the evaluator itself, or the compiler that owns it.
 pub(super) trait Host<'a> {
     fn evaluator(&mut self) -> &mut Evaluator<'a>;
@@ -48,6 +51,10 @@ pub(super) fn for_each_round<'a, H: Host<'a>>(
         other => return Err(unknown_shape(other, span)),
     };
     host.evaluator().spend(length, span)?;
+    if length >= LONG_LOOP && !inner.is_empty() && clause.filter.is_none() {
+        host.evaluator().unbind(&clause.pattern.slots());
+        host.evaluator().foresee(length, inner)?;
+    }
     let open_conditions = round.conditions.len();
     for position in 0..length {
         let element = match &source {
@@ -92,6 +99,28 @@ pub(super) fn spread(value: &Value, indexes: &mut impl Extend<Value>) {
 }
 
 impl Evaluator<'_> {
+    /// Refuses at once a loop that must pass the limit, because the sets inside it are the same in every round.
+    pub(super) fn foresee<'c>(
+        &mut self,
+        mut rounds: u64,
+        clauses: impl IntoIterator<Item = &'c Clause>,
+    ) -> Outcome<()> {
+        for clause in clauses {
+            let held = self.usage.elements;
+            let source = self.evaluate(&clause.source);
+            self.usage.elements = held;
+            // Any failure comes again when the loop runs, with its bindings.
+            let Ok(Value::Set(set)) = source else { break };
+            rounds = rounds.saturating_mul(set.len());
+            Limit::Steps.check(rounds, clause.source.span)?;
+            if clause.filter.is_some() {
+                break;
+            }
+            self.unbind(&clause.pattern.slots());
+        }
+        Ok(())
+    }
+
     /// Binds one element, and tells whether the round may take part.
     fn enter(&mut self, clause: &Clause, mut element: Value, round: &mut Round) -> Outcome<bool> {
         self.spend(0, clause.source.span)?;
@@ -142,6 +171,7 @@ impl Evaluator<'_> {
             });
             Ok(())
         })?;
+        self.check_nested(&items, loops.span)?;
         Ok(items)
     }
 
@@ -218,6 +248,7 @@ impl Evaluator<'_> {
         let shape = self.shape(loops, rank)?;
         Limit::Elements.check(shape.len() as u64, span)?;
         let items = self.for_each_element(loops, &shape, |this, _| this.evaluate_item(value))?;
+        self.check_nested(&items, span)?;
         Ok(Array { shape, items }.into())
     }
 }

@@ -12,16 +12,22 @@ use crate::graph::Valuation;
 use crate::search::Control;
 use crate::value::{Array, Set, Sort, Symbolic, Value};
 
+/// The best solution is shown after a stop, so outputs may go on for a fraction of a second.
+const ROUNDS_AFTER_A_STOP: u64 = 3_000_000;
+
 impl Compiled {
     pub(crate) fn has_outputs(&self) -> bool {
         self.program.statements.iter().any(|statement| matches!(statement.kind, StatementKind::Output { .. }))
     }
 
-    /// `valuation` holds the value of every expression. The limits bound the work; a request to stop does
-    /// not, as the best solution is still to be shown after it.
-    pub(crate) fn outputs(&self, valuation: &Valuation) -> Result<Vec<(&str, Value)>, Diagnostic> {
-        let control = Control::default();
-        let mut evaluator = Evaluator::new(&self.program, &control, self.slots.clone());
+    /// `valuation` holds the value of every expression. Gives `None` if a stop cuts the outputs short.
+    pub(crate) fn outputs(
+        &self,
+        valuation: &Valuation,
+        control: &Control,
+    ) -> Result<Option<Vec<(&str, Value)>>, Diagnostic> {
+        let mut evaluator = Evaluator::new(&self.program, control, self.slots.clone());
+        evaluator.usage.grace = ROUNDS_AFTER_A_STOP;
         evaluator.in_output = true;
         evaluator.penalty = self.penalty.as_ref().map(|penalty| known(penalty, valuation));
         for slot in &self.symbolic_slots {
@@ -38,10 +44,11 @@ impl Compiled {
                 });
             shown.push(match evaluator.absorbing(outcome, Value::Undefined) {
                 Err(Halt::Fault(fault)) => return Err(fault.diagnostic(&self.program)),
+                Err(Halt::Stopped) => return Ok(None),
                 other => (name.as_str(), other.unwrap_or(Value::Undefined)),
             });
         }
-        Ok(shown)
+        Ok(Some(shown))
     }
 }
 

@@ -58,6 +58,14 @@ fn any_statement(statements: &[Statement], test: fn(&StatementKind) -> bool) -> 
     })
 }
 
+/// The header and the body of a `for` that is the first statement of a block.
+fn opening_loop(block: &[Statement]) -> Option<(&Loops, &[Statement])> {
+    match &block.first()?.kind {
+        StatementKind::For { loops, body } => Some((loops, body)),
+        _ => None,
+    }
+}
+
 impl<'a> Compiler<'a> {
     pub(super) fn new(
         program: &'a Program,
@@ -238,6 +246,10 @@ impl<'a> Compiler<'a> {
 
     fn repeat(&mut self, loops: &Loops, body: &[Statement]) -> Outcome<()> {
         let outer = self.loop_variables.len();
+        if outer == 0 && opening_loop(body).is_some() {
+            let nest = std::iter::successors(Some((loops, body)), |&(_, body)| opening_loop(body));
+            self.evaluator.foresee(1, nest.flat_map(|(loops, _)| &loops.clauses))?;
+        }
         self.loop_variables.extend(loops.slots());
         let mut ran = false;
         let outcome = for_each_round(self, &loops.clauses, &mut Round::default(), &mut |this, _| {

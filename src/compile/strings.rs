@@ -81,11 +81,13 @@ impl Evaluator<'_> {
             Err(shared) => {
                 let items = self.items(&shared, span)?;
                 self.hold(items.len() as u64, span)?;
+                self.check_nested(&items, span)?;
                 items.into_owned()
             }
         };
         let more = self.items(right, span)?;
         self.hold(more.len() as u64, span)?;
+        self.check_nested(&more, span)?;
         items.extend_from_slice(&more);
         Ok(Value::list(items))
     }

@@ -27,7 +27,13 @@ fn model(text: &str) -> Compiled {
 fn outputs(model: &Compiled, assignment: &[i64]) -> Vec<Value> {
     let mut valuation = Valuation::new(&model.graph.exprs);
     valuation.evaluate_all(&model.graph.exprs, assignment);
-    model.outputs(&valuation).unwrap().into_iter().map(|(_, value)| value).collect()
+    model
+        .outputs(&valuation, &Control::default())
+        .unwrap()
+        .unwrap()
+        .into_iter()
+        .map(|(_, value)| value)
+        .collect()
 }
 
 fn shown(expr: &str) -> String {

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::json_value::{Fields, write_json};
 use super::solution::Broken;
-use super::summary::counters;
+use super::summary::{counters, status_name};
 use super::{Closing, Notes, Presented, Report};
 use crate::diagnostic::{Diagnostic, Sources, Span};
-use crate::solve::{Role, Score, Status};
+use crate::solve::{Role, Score};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum JsonLayout {
@@ -69,13 +69,7 @@ impl Report for JsonReport {
 
     fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, notes: Notes<'_>) -> io::Result<()> {
         let outcome = closing.outcome;
-        let status = match outcome.status {
-            Status::Satisfiable => "satisfiable",
-            Status::Optimal => "optimal",
-            Status::Unsatisfiable => "unsatisfiable",
-            Status::Unknown => "unknown",
-        };
-        self.conclude(out, status, |object| {
+        self.conclude(out, status_name(outcome.status), |object| {
             object.field("complete", &outcome.complete)?;
             write!(object.key("count")?, "{}", outcome.count)?;
             if self.layout == JsonLayout::Document && !self.listing {

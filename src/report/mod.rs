@@ -1,5 +1,6 @@
 //! Shows solutions, summaries and diagnostics, to people and to programs.
 
+mod csv;
 mod diagnostics;
 mod excerpt;
 mod json;
@@ -16,6 +17,7 @@ use std::time::Duration;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::solve::{Outcome, Role, Wanted};
 
+pub(crate) use self::csv::CsvReport;
 pub(crate) use diagnostics::{Palette, render_diagnostics};
 pub(crate) use json::{JsonLayout, JsonReport};
 

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 /// Control characters, and the marks that reorder the text around them.
 pub(super) fn is_command(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Writes every commanding character as an escape.

@@ -2,6 +2,7 @@
 
 use crate::compile::{Citation, Compiled};
 use crate::diagnostic::{Diagnostic, Sources};
+use crate::search::Control;
 use crate::solve::Verified;
 use crate::value::Value;
 
@@ -11,7 +12,7 @@ pub(crate) struct Presented<'a> {
     pub(crate) model: &'a Compiled,
     pub(crate) sources: &'a Sources,
     pub(crate) verified: &'a Verified<'a>,
-    /// `None` until they are evaluated, and if the model has none.
+    /// `None` until they are evaluated, if the model has none, and if a stop cut them short.
     pub(crate) outputs: Option<Named<'a>>,
 }
 
@@ -20,14 +21,26 @@ pub(super) struct Broken {
     pub(super) penalty: i64,
 }
 
+impl Broken {
+    /// Its name, or else its text, and then its loop bindings.
+    pub(super) fn describe(&self, sources: &Sources) -> String {
+        let citation = &self.citation;
+        let words = || sources.snippet(citation.span).split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut parts =
+            vec![citation.name.clone().unwrap_or_else(|| words().trim_end_matches(';').to_owned())];
+        parts.extend(citation.bindings.iter().map(|(name, value)| format!("{name} = {}", value.quoted())));
+        parts.join(", ")
+    }
+}
+
 impl<'a> Presented<'a> {
     pub(crate) fn new(model: &'a Compiled, sources: &'a Sources, verified: &'a Verified<'a>) -> Self {
         Self { model, sources, verified, outputs: None }
     }
 
-    pub(crate) fn evaluate_outputs(&mut self) -> Result<(), Diagnostic> {
+    pub(crate) fn evaluate_outputs(&mut self, control: &Control) -> Result<(), Diagnostic> {
         if self.model.has_outputs() {
-            self.outputs = Some(self.model.outputs(self.verified.valuation)?);
+            self.outputs = self.model.outputs(self.verified.valuation, control)?;
         }
         Ok(())
     }

@@ -22,6 +22,16 @@ pub(crate) fn describe_score(score: &Score) -> String {
     }
 }
 
+/// What the formats for programs call it.
+pub(super) fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Satisfiable => "satisfiable",
+        Status::Optimal => "optimal",
+        Status::Unsatisfiable => "unsatisfiable",
+        Status::Unknown => "unknown",
+    }
+}
+
 /// Ten digits, beyond which weights tie.
 fn describe_weight(Weight { log10, value }: Weight) -> String {
     match value.and_then(|value| format!("{value:.9e}").parse::<f64>().ok()) {

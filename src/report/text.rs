@@ -151,13 +151,14 @@ fn write_broken(out: &mut dyn Write, broken: &[Broken], sources: &Sources) -> io
     if !broken.is_empty() {
         writeln!(out, "Broken preferences:")?;
     }
-    for Broken { citation, penalty } in broken {
-        let words = || sources.snippet(citation.span).split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut parts =
-            vec![citation.name.clone().unwrap_or_else(|| words().trim_end_matches(';').to_owned())];
-        parts.extend(citation.bindings.iter().map(|(name, value)| format!("{name} = {}", value.quoted())));
-        let (line, _) = sources.position(citation.span);
-        writeln!(out, "  {} (line {line}): penalty {penalty}", one_line(&parts.join(", ")))?;
+    for preference in broken {
+        let (line, _) = sources.position(preference.citation.span);
+        writeln!(
+            out,
+            "  {} (line {line}): penalty {}",
+            one_line(&preference.describe(sources)),
+            preference.penalty
+        )?;
     }
     Ok(())
 }

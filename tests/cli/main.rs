@@ -1,10 +1,12 @@
 //! Tests that run the binary or use the library, as one program to keep link time down.
 
 mod arguments;
+mod csv_output;
 mod docs;
 mod examples;
 mod json;
 mod library;
+mod limits;
 mod run;
 mod stopping;
 mod text;

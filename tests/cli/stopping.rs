@@ -62,7 +62,7 @@ fn an_interrupt_gives_the_best_solution_so_far() {
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let model = "var digit[1..30]: 0..9; output digits = join(digit);";
-    for format in ["text", "json", "jsonl"] {
+    for format in ["text", "json", "jsonl", "csv"] {
         let (child, results) = start_solving(model, &format!("--all --format {format}"));
         drop(results);
         let output = child.wait_with_output().unwrap();

@@ -1,0 +1,195 @@
+//! The report for spreadsheets. Its diagnostics go to standard error, so they are not written here.
+//!
+//! A row starts with the name of its value, or with a word and a colon, which no name can hold.
+
+use std::io::{self, Write};
+
+use csv::{ErrorKind, WriterBuilder};
+
+use super::printable::with_layout;
+use super::solution::Broken;
+use super::summary::{counters, status_name};
+use super::{Closing, Notes, Presented, Report};
+use crate::diagnostic::Sources;
+use crate::solve::{Role, Score};
+use crate::value::{Array, Set, Shape, Value};
+
+/// Without it Excel reads the file in the system's legacy encoding.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// A spreadsheet rounds a number with more digits.
+const EXACT_DIGITS: usize = 15;
+
+pub(crate) struct CsvReport {
+    statistics: bool,
+    shown: u64,
+}
+
+impl CsvReport {
+    pub(crate) fn new(statistics: bool) -> Self {
+        Self { statistics, shown: 0 }
+    }
+
+    /// Writes a solution or the summary, after an empty row unless it is the first.
+    fn section(
+        &self,
+        out: &mut dyn Write,
+        fill: impl FnOnce(&mut Sheet<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        out.write_all(if self.shown == 0 { BYTE_ORDER_MARK.as_bytes() } else { b"\n" })?;
+        let mut sheet = Sheet(WriterBuilder::new().flexible(true).from_writer(Unflushed(out)));
+        fill(&mut sheet)?;
+        sheet.0.flush()
+    }
+}
+
+impl Report for CsvReport {
+    fn shows(&self, role: Role) -> bool {
+        role != Role::Improved
+    }
+
+    fn solution(&mut self, out: &mut dyn Write, role: Role, solution: &Presented<'_>) -> io::Result<()> {
+        self.section(out, |sheet| {
+            let remark = (role == Role::Unproved).then(|| "not proved optimal".to_owned());
+            sheet.row("solution:", [(self.shown + 1).to_string()].into_iter().chain(remark))?;
+            sheet.score(&solution.verified.score)?;
+            for (name, value) in solution.outputs.clone().unwrap_or_else(|| solution.values()) {
+                sheet.value(name, &value)?;
+            }
+            solution.broken().iter().try_for_each(|broken| sheet.broken(broken, solution.sources))
+        })?;
+        self.shown += 1;
+        Ok(())
+    }
+
+    fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, _: Notes<'_>) -> io::Result<()> {
+        let outcome = closing.outcome;
+        self.section(out, |sheet| {
+            sheet.fact("status", status_name(outcome.status))?;
+            sheet.fact("count", &outcome.count)?;
+            sheet.fact("complete", outcome.complete)?;
+            sheet.score(&outcome.score)?;
+            sheet.optional("bound", outcome.bound)?;
+            if self.statistics { sheet.statistics(closing) } else { Ok(()) }
+        })
+    }
+
+    fn approve(&mut self, out: &mut dyn Write, _: &str, _: Notes<'_>) -> io::Result<()> {
+        self.section(out, |sheet| sheet.fact("status", "ok"))
+    }
+
+    fn fail(&mut self, out: &mut dyn Write, _: Notes<'_>) -> io::Result<()> {
+        self.section(out, |sheet| sheet.fact("status", "error"))
+    }
+}
+
+/// Keeps the end of each section from emptying the console's buffer too.
+struct Unflushed<'a>(&'a mut dyn Write);
+
+impl Write for Unflushed<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Sheet<'a>(csv::Writer<Unflushed<'a>>);
+
+impl Sheet<'_> {
+    fn row(&mut self, name: &str, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
+        let record = [name.to_owned()].into_iter().chain(cells);
+        // The crate's own conversion would hide that the failure is a closed pipe.
+        self.0.write_record(record).map_err(|error| match error.kind() {
+            ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+            _ => error.into(),
+        })
+    }
+
+    fn fact(&mut self, name: &str, value: impl ToString) -> io::Result<()> {
+        self.row(&format!("{name}:"), [value.to_string()])
+    }
+
+    fn optional(&mut self, name: &str, value: Option<impl ToString>) -> io::Result<()> {
+        value.map_or(Ok(()), |value| self.fact(name, value))
+    }
+
+    fn score(&mut self, Score { objective, weight }: &Score) -> io::Result<()> {
+        if !objective.is_empty() {
+            self.row("objective:", objective.iter().map(i64::to_string))?;
+        }
+        self.optional("log10_weight", weight.map(|weight| Value::Real(weight.log10)))?;
+        self.optional("weight", weight.and_then(|weight| weight.value).map(Value::Real))
+    }
+
+    fn value(&mut self, name: &str, value: &Value) -> io::Result<()> {
+        let array = match value {
+            Value::Array(array) if !array.items.is_empty() => array,
+            _ => return self.row(name, [cell(value)]),
+        };
+        if let Shape::Dense(sets) = &*array.shape
+            && let [_, .., columns] = sets.as_slice()
+        {
+            return self.grid(name, array, columns);
+        }
+        array.items.iter().enumerate().try_for_each(|(position, item)| {
+            self.row(name, array.shape.key(position).iter().chain([item]).map(cell))
+        })
+    }
+
+    /// The last dimension runs across, and the others down.
+    fn grid(&mut self, name: &str, array: &Array, columns: &Set) -> io::Result<()> {
+        let (labels, width) = (array.shape.rank() - 1, columns.len() as usize);
+        let corner = std::iter::repeat_n(String::new(), labels);
+        self.row(name, corner.chain(columns.iter().map(|index| cell(&index))))?;
+        array.items.chunks(width).enumerate().try_for_each(|(row, items)| {
+            self.row(name, array.shape.key(row * width)[..labels].iter().chain(items).map(cell))
+        })
+    }
+
+    fn broken(&mut self, broken: &Broken, sources: &Sources) -> io::Result<()> {
+        let (line, _) = sources.position(broken.citation.span);
+        self.row(
+            "broken:",
+            [text_cell(&broken.describe(sources)), line.to_string(), broken.penalty.to_string()],
+        )
+    }
+
+    fn statistics(&mut self, closing: &Closing<'_>) -> io::Result<()> {
+        let (engine, statistics) = (closing.outcome.engine.as_ref(), &closing.outcome.statistics);
+        self.optional("engine", engine.map(|engine| engine.name))?;
+        self.optional("strategies", engine.map(|engine| engine.strategies.join(" ")))?;
+        self.fact("operations", statistics.operations)?;
+        self.optional("first_solution_operations", statistics.first_solution_operations)?;
+        counters(closing).into_iter().try_for_each(|(name, value)| self.fact(name, value))?;
+        self.fact("load_seconds", format_args!("{:.6}", closing.loading.as_secs_f64()))?;
+        self.fact("seconds", format_args!("{:.6}", closing.total.as_secs_f64()))
+    }
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Bool(_) | Value::Int(_) | Value::Real(_) => value.to_string(),
+        Value::Undefined => String::new(),
+        _ => text_cell(&value.to_string()),
+    }
+}
+
+/// An apostrophe goes before text that a spreadsheet would run or change, and before another apostrophe, so
+/// that removing one always restores the text.
+fn text_cell(text: &str) -> String {
+    let is_formula = text.starts_with(['\t', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    let needs_mark = is_formula || text.starts_with('\'') || would_be_converted(text);
+    format!("{}{}", if needs_mark { "'" } else { "" }, with_layout(text))
+}
+
+/// Whether text such as `007`, `1e5` or `3/4` would turn into a number or a date that reads differently.
+fn would_be_converted(text: &str) -> bool {
+    let is_digit = |character: char| character.is_ascii_digit();
+    if text.chars().all(is_digit) {
+        return text.len() > EXACT_DIGITS || (text.len() > 1 && text.starts_with('0'));
+    }
+    text.starts_with(is_digit)
+        && text.chars().all(|character| is_digit(character) || "-+/:.,%eE".contains(character))
+}
