@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use encoding_rs::{DecoderResult, Encoding, UTF_8};
+use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::diagnostic::{Code, Diagnostic, FileId, Sources, Span};
 
 const MEBIBYTE: u64 = 1 << 20;
 const SIZE_LIMIT: u64 = 256 * MEBIBYTE;
+const WORKBOOKS: [&str; 6] = ["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"];
 
 /// Where a text comes from.
 #[derive(Clone, Debug)]
@@ -31,9 +32,44 @@ impl Input {
 
     /// Adds the text to `sources`, decoded, with `\n` line ends and no byte-order mark.
     pub(crate) fn read(&self, sources: &mut Sources) -> Result<FileId, Diagnostic> {
+        self.read_data(sources, |_| false)
+    }
+
+    /// Like `read`, but takes bytes that are not UTF-8 as Windows-1252 if `may_be_legacy` says so of them.
+    pub(crate) fn read_data(
+        &self,
+        sources: &mut Sources,
+        may_be_legacy: impl Fn(&[u8]) -> bool,
+    ) -> Result<FileId, Diagnostic> {
         let name = self.name();
-        let bytes = self.bytes().map_err(|error| error.diagnostic(&name))?;
-        add_decoded(bytes, &name, sources).map_err(|error| error.diagnostic(&name))
+        let read = self.bytes().and_then(|bytes| {
+            if is_workbook(&bytes)
+                || (WORKBOOKS.contains(&self.extension().as_str()) && bytes.starts_with(b"<"))
+            {
+                return Err(InputError::Workbook);
+            }
+            let encoding = Encoding::for_bom(&bytes).unwrap_or_else(|| match bytes[..] {
+                _ if !may_be_legacy(&bytes) => (UTF_8, 0),
+                [1..=255, 0, 1..=255, 0, ..] => (UTF_16LE, 0),
+                [0, 1..=255, 0, 1..=255, ..] => (UTF_16BE, 0),
+                _ if str::from_utf8(&bytes).is_err() => (WINDOWS_1252, 0),
+                _ => (UTF_8, 0),
+            });
+            add_decoded(bytes, encoding, &name, sources)
+        });
+        read.map_err(|error| match error {
+            InputError::Binary | InputError::InvalidBytes { .. }
+                if WORKBOOKS.contains(&self.extension().as_str()) =>
+            {
+                InputError::Workbook.diagnostic(&name)
+            }
+            _ => error.diagnostic(&name),
+        })
+    }
+
+    /// In lower case; empty if there is none.
+    pub(crate) fn extension(&self) -> String {
+        PathBuf::from(self.name()).extension().unwrap_or_default().to_string_lossy().to_lowercase()
     }
 
     fn bytes(&self) -> Result<Vec<u8>, InputError> {
@@ -60,8 +96,17 @@ fn read_at_most(stream: impl Read, known_size: u64, limit: u64) -> Result<Vec<u8
     if bytes.len() as u64 > limit { Err(InputError::TooLarge) } else { Ok(bytes) }
 }
 
-fn add_decoded(mut bytes: Vec<u8>, name: &str, sources: &mut Sources) -> Result<FileId, InputError> {
-    let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+/// Workbooks are zip archives, or compound files in the case of `.xls`.
+fn is_workbook(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
+}
+
+fn add_decoded(
+    mut bytes: Vec<u8>,
+    (encoding, mark_length): (&'static Encoding, usize),
+    name: &str,
+    sources: &mut Sources,
+) -> Result<FileId, InputError> {
     bytes.drain(..mark_length);
     let (text, first_invalid) = decode(bytes, encoding);
     if text.contains('\0') {
@@ -85,6 +130,9 @@ fn decode(bytes: Vec<u8>, encoding: &'static Encoding) -> (String, Option<usize>
             ),
         };
     }
+    if encoding == WINDOWS_1252 {
+        return (encoding.decode_without_bom_handling(&bytes).0.into_owned(), None);
+    }
     // Two bytes of UTF-16 become at most three, and the decoder wants a little room at the end.
     let mut text = String::with_capacity(bytes.len() / 2 * 3 + 16);
     let mut decoder = encoding.new_decoder_without_bom_handling();
@@ -104,6 +152,7 @@ enum InputError {
     Folder,
     TooLarge,
     Binary,
+    Workbook,
     InvalidBytes { encoding: &'static Encoding, span: Span },
 }
 
@@ -136,6 +185,11 @@ impl InputError {
                 )
                 .help("check that this is the right file, or split the data into several")
             }
+            Self::Workbook => Diagnostic::error(
+                Code("spreadsheet-file"),
+                format!("`{name}` is a spreadsheet workbook or an archive, not text"),
+            )
+            .help("open it in your spreadsheet, save each sheet as \"CSV UTF-8\", and pass those files"),
             Self::Binary => {
                 Diagnostic::error(Code("binary-file"), format!("`{name}` is not text: it holds zero bytes"))
                     .help("save or export it as plain text, in UTF-8")
@@ -193,7 +247,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         assert_eq!(read(&Input::File(folder.path().to_owned())), Err(("not-a-file", None)));
         assert_eq!(read(&Input::File(folder.path().join("absent"))), Err(("file-not-found", None)));
-        assert_eq!(read_saved(b"PK\x03\x04\x14\0\xff"), Err(("binary-file", None)));
+        assert_eq!(read_saved(b"PK\x03\x04\x14\0\xff"), Err(("spreadsheet-file", None)));
+        assert_eq!(read_saved(b"\x7fELF\0"), Err(("binary-file", None)));
     }
 
     #[test]

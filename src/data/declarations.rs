@@ -94,6 +94,14 @@ impl<'a> Declarations<'a> {
         self.0.get(name).copied().filter(|declaration| !matches!(declaration.role, Role::Other(_)))
     }
 
+    /// The members that the model lists, if the type is an enum.
+    pub(super) fn members_of(&self, ty: &Type) -> &'a [String] {
+        match self.iter().find(|declared| *ty == Type::Member(declared.slot)) {
+            Some(Declaration { role: Role::Enum { members, .. }, .. }) => members,
+            _ => &[],
+        }
+    }
+
     pub(super) fn nearest(&self, name: &str) -> Option<Declaration<'a>> {
         self.get(nearest(name, self.0.keys().copied().filter(|name| self.get(name).is_some()))?)
     }

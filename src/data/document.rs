@@ -14,6 +14,14 @@ pub(super) enum Form {
     Quoted,
     /// Text that is read as whichever type is expected, such as an object's key.
     Word,
+    /// The text of a CSV cell: a `Word` that is read the way spreadsheets write.
+    Cell,
+    /// An empty cell.
+    Blank,
+    /// Words in a cell that together may name one member, and otherwise name one each.
+    Phrase,
+    /// An array as lists of indexes and a value.
+    Rows,
     /// Items in order: a list, a tuple, a set or a dimension of an array.
     List,
     /// Items in no order.
@@ -28,8 +36,27 @@ pub(super) enum Form {
 
 impl Form {
     pub(super) fn holds_items(self) -> bool {
-        matches!(self, Self::List | Self::Set | Self::Range | Self::RangeBelow | Self::Object)
+        matches!(
+            self,
+            Self::List
+                | Self::Set
+                | Self::Range
+                | Self::RangeBelow
+                | Self::Object
+                | Self::Phrase
+                | Self::Rows
+        )
     }
+}
+
+/// The decimal mark of numbers in cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Decimals {
+    Point,
+    /// The separator is `;`.
+    Either,
+    /// The same, and some cell has a decimal comma, so a point may separate thousands.
+    Comma,
 }
 
 #[derive(Debug)]
@@ -49,6 +76,7 @@ const AS_WRITTEN: u32 = u32::MAX;
 #[derive(Debug)]
 pub(super) struct Document {
     file: FileId,
+    pub(super) decimals: Decimals,
     entries: Vec<Entry>,
     texts: Vec<Box<str>>,
 }
@@ -59,7 +87,7 @@ pub(super) struct NodeId(usize);
 
 impl Document {
     pub(super) fn new(file: FileId) -> Self {
-        Self { file, entries: Vec::new(), texts: Vec::new() }
+        Self { file, decimals: Decimals::Point, entries: Vec::new(), texts: Vec::new() }
     }
 
     /// Adds a single value whose text is in the source, in NFC and perhaps between quotes.
@@ -113,6 +141,15 @@ impl<'a> Node<'a> {
         self.entry().form
     }
 
+    pub(super) fn decimals(self) -> Decimals {
+        self.document.decimals
+    }
+
+    /// Its text matches a member loosely.
+    pub(super) fn is_cell(self) -> bool {
+        matches!(self.form(), Form::Cell | Form::Phrase)
+    }
+
     pub(super) fn span(self) -> Span {
         Span { file: self.document.file, start: self.entry().start, end: self.entry().end }
     }
@@ -143,7 +180,8 @@ impl<'a> Node<'a> {
 
     /// The member that this could name; a number stands for its digits.
     pub(super) fn member_name(self) -> Option<&'a str> {
-        matches!(self.form(), Form::Quoted | Form::Word | Form::Number).then(|| self.text())
+        (self.is_cell() || matches!(self.form(), Form::Quoted | Form::Word | Form::Number))
+            .then(|| self.text())
     }
 
     /// The position that follows this node and all below it.
@@ -168,10 +206,11 @@ impl<'a> Node<'a> {
     pub(super) fn describe(self) -> String {
         let text = shortened(self.text());
         match self.form() {
-            Form::Null | Form::Bool | Form::Word => format!("`{text}`"),
+            Form::Null | Form::Bool | Form::Word | Form::Cell | Form::Phrase => format!("`{text}`"),
+            Form::Blank => "an empty cell".to_owned(),
             Form::Number => format!("the number {text}"),
             Form::Quoted => format!("the string \"{text}\""),
-            Form::List => "a list".to_owned(),
+            Form::List | Form::Rows => "a list".to_owned(),
             Form::Set => "a set".to_owned(),
             Form::Range | Form::RangeBelow => "a range".to_owned(),
             Form::Object => "an object".to_owned(),

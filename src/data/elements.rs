@@ -14,12 +14,12 @@ use crate::value::{Shape, Value};
 /// One entry for each element; `None` takes the default. Meaningless if `typing` gained errors.
 pub(super) fn read<'a>(node: Node<'_>, wanted: &Wanted<'a>, typing: &mut Typing<'a>) -> Vec<Option<Value>> {
     let Some(shape) = wanted.shape else {
-        let takes_default = node.form() == Form::Null && wanted.has_default;
+        let takes_default = matches!(node.form(), Form::Null | Form::Blank) && wanted.has_default;
         return vec![if takes_default { None } else { typing.value(node, &wanted.kinds[0]).ok() }];
     };
     let mut filling = Filling { shape, wanted, typing, values: vec![None; shape.len()], prefix: Vec::new() };
     match (shape, node.form()) {
-        (Shape::Sparse { .. }, Form::List | Form::Set) => filling.rows(node),
+        (Shape::Sparse { .. }, Form::List | Form::Set) | (_, Form::Rows) => filling.rows(node),
         _ => filling.block(node, 0..shape.len()),
     }
     filling.values
@@ -38,6 +38,7 @@ impl Filling<'_, '_> {
     fn block(&mut self, node: Node<'_>, block: Range<usize>) {
         match node.form() {
             _ if self.typing.is_saturated() => {}
+            Form::Blank if self.wanted.has_default => {}
             Form::Null => self.require_given(node, block),
             _ if self.prefix.len() == self.shape.rank() => self.element(node, block.start),
             Form::List => self.list(node, block),
@@ -96,7 +97,7 @@ impl Filling<'_, '_> {
             }
             let Ok(index) = self.typing.index(key, &kind) else { continue };
             self.prefix.push(index);
-            if let Ok(inner) = self.claim(key, &block, &mut seen) {
+            if let Ok(inner) = self.claim(key, &mut seen) {
                 self.block(item, inner);
             }
             self.prefix.pop();
@@ -109,7 +110,6 @@ impl Filling<'_, '_> {
 
     /// Reads `[index, ..., value]` rows.
     fn rows(&mut self, node: Node<'_>) {
-        let whole = 0..self.shape.len();
         let kinds: Vec<_> = (0..self.shape.rank()).map(|dimension| self.index_kind(dimension)).collect();
         let mut seen = FxHashMap::default();
         for row in node.items() {
@@ -117,14 +117,14 @@ impl Filling<'_, '_> {
                 return;
             }
             if let Ok(value) = self.row_indexes(row, &kinds)
-                && let Ok(element) = self.claim(row, &whole, &mut seen)
+                && let Ok(element) = self.claim(row, &mut seen)
             {
                 self.block(value, element);
             }
             self.prefix.clear();
         }
         if self.typing.errors.is_empty() {
-            self.require_given(node, whole);
+            self.require_given(node, 0..self.shape.len());
         }
     }
 
@@ -145,31 +145,28 @@ impl Filling<'_, '_> {
         Ok(value)
     }
 
-    /// The block of the prefix, which lies in `outer` and must not have been `seen` before.
-    fn claim(
-        &mut self,
-        node: Node<'_>,
-        outer: &Range<usize>,
-        seen: &mut FxHashMap<usize, Span>,
-    ) -> Result<Range<usize>, Reported> {
-        let (identity, block) =
-            self.locate(outer).ok_or_else(|| self.fail(node, ValueError::NoSuchElement))?;
+    /// The block of the prefix, which must not have been `seen` before.
+    fn claim(&mut self, node: Node<'_>, seen: &mut FxHashMap<usize, Span>) -> Result<Range<usize>, Reported> {
+        let (identity, block) = self.locate().ok_or_else(|| self.fail(node, ValueError::NoSuchElement))?;
         match seen.insert(identity, node.place()) {
             Some(first) => Err(self.fail(node, ValueError::GivenTwice { first })),
             None => Ok(block),
         }
     }
 
-    /// A number that tells the prefix from the others in `outer`, and its block.
-    fn locate(&self, outer: &Range<usize>) -> Option<(usize, Range<usize>)> {
+    /// A number that tells the prefix from the others of its length, and its block.
+    fn locate(&self) -> Option<(usize, Range<usize>)> {
         let Shape::Dense(sets) = self.shape else {
             let block = self.shape.starting_with(&self.prefix);
             return (!block.is_empty()).then_some((block.start, block));
         };
-        let set = &sets[self.prefix.len() - 1];
-        let position = set.position(self.prefix.last()?)? as usize;
-        let size = outer.len() / set.len() as usize;
-        Some((position, outer.start + position * size..outer.start + (position + 1) * size))
+        let (mut identity, mut size) = (0_usize, self.shape.len());
+        for (set, index) in sets.iter().zip(&self.prefix) {
+            // Only an array with no elements can have more prefixes than a `usize` counts.
+            identity = identity.wrapping_mul(set.len() as usize).wrapping_add(set.position(index)? as usize);
+            size /= set.len() as usize;
+        }
+        Some((identity, identity * size..identity * size + size))
     }
 
     /// How many values the next index takes in a block.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::DEPTH_LIMIT;
+use super::csv::cell::Doubt;
 use super::document::shortened;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::value::Enumeration;
@@ -11,6 +12,7 @@ use crate::value::Enumeration;
 #[derive(Debug)]
 pub(super) enum SourceError {
     Json { span: Span, cause: String, fix: &'static str },
+    MiniZinc { span: Span },
     TooDeep { span: Span },
     NotAnObject { span: Span, found: String },
     NotADefinition { span: Span },
@@ -29,6 +31,10 @@ impl From<SourceError> for Diagnostic {
         match error {
             SourceError::Json { span, cause, fix } => {
                 at(span, Code("malformed-json"), format!("this is not valid JSON: {cause}")).help(fix)
+            }
+            SourceError::MiniZinc { span } => {
+                at(span, Code("dzn-file"), "this is MiniZinc data (`.dzn`), but data must be JSON or CSV".to_owned())
+                    .help("write `n = 3; cost = [4, 5];` as the JSON {\"n\": 3, \"cost\": [4, 5]}, or pass each value as in `-D n=3`")
             }
             SourceError::TooDeep { span } => {
                 at(span, Code("data-too-deep"), format!("the data is nested more than {DEPTH_LIMIT} deep"))
@@ -106,6 +112,9 @@ pub(super) enum ValueError {
     NotMembers { found: String },
     MemberTwice { name: String, first: Span },
     ClosedEnum,
+    EmptyCell,
+    Doubtful { text: String, doubt: Doubt },
+    AmbiguousMember { name: String, members: [String; 2] },
 }
 
 impl ValueError {
@@ -164,6 +173,15 @@ impl ValueError {
             Self::MemberTwice { name, .. } => {
                 (Code("given-twice"), format!("{subject} lists `{name}` twice"))
             }
+            Self::EmptyCell => (Code("missing-element"), format!("the cell for {subject} is empty")),
+            Self::Doubtful { text, doubt } => (
+                Code("csv-number"),
+                format!("{subject} needs a plain number, but `{text}` {}", doubt.cause()),
+            ),
+            Self::AmbiguousMember { name, members: [first, second] } => (
+                Code("data-ambiguous-name"),
+                format!("`{name}`, given for {subject}, could mean `{first}` or `{second}`"),
+            ),
             Self::ClosedEnum => (
                 Code("closed-enum"),
                 format!("the model fixes the members of {subject}, and this list differs"),
@@ -196,6 +214,11 @@ impl ValueError {
             Self::GivenTwice { .. } | Self::MemberTwice { .. } => "remove one of the two".to_owned(),
             Self::Missing { .. } => "give every element, or declare a default: `param ... = 0;`".to_owned(),
             Self::NotMembers { .. } => "list the members, such as [\"early\", \"late\"]".to_owned(),
+            Self::EmptyCell => {
+                "fill it in; only a whole element may be left to a default, as in `param ... = 0;`".to_owned()
+            }
+            Self::Doubtful { doubt, .. } => doubt.fix().to_owned(),
+            Self::AmbiguousMember { .. } => "write the member exactly as the enum does".to_owned(),
             Self::ClosedEnum => {
                 "remove the list, or end the enum's members with `...` to let data add more".to_owned()
             }

@@ -3,11 +3,14 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::csv::cell::folded;
+use super::csv::{self, Sheet};
 use super::declarations::{Declaration, Declarations, Role};
 use super::document::{Document, Form, Node, NodeId, normalized};
 use super::error::{SourceError, ValueError};
+use super::format::{self, Content};
 use super::typing::Typing;
-use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, json, members};
+use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, members};
 use crate::check::ir::{Program, Slot, Type};
 use crate::diagnostic::{Diagnostic, Reported, Severity, Sources, Span};
 use crate::input::{Input, with_plain_line_ends};
@@ -19,11 +22,18 @@ pub(super) fn load(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Data {
     let declarations = Declarations::of(program, sources);
-    let mut loader = Loader { declarations, data: Data::default(), named: FxHashMap::default(), diagnostics };
+    let mut loader = Loader {
+        declarations,
+        data: Data::default(),
+        named: FxHashMap::default(),
+        waiting: Vec::new(),
+        diagnostics,
+    };
     inputs.files.iter().for_each(|input| loader.file(input, sources));
     // A `-D` replaces what a file gave, and clashes only with another `-D`.
     loader.named.clear();
     inputs.defines.iter().for_each(|define| loader.define(define, sources));
+    loader.read_waiting(sources);
     loader.enums(sources);
     loader.data
 }
@@ -33,12 +43,20 @@ struct Loader<'a> {
     data: Data,
     /// Where each name was first given.
     named: FxHashMap<Slot, Span>,
+    /// CSV files of one value, with their places in `documents`. Their headers depend on the other data.
+    waiting: Vec<(Declaration<'a>, Sheet, usize)>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
     fn file(&mut self, input: &Input, sources: &mut Sources) {
-        match read_document(input, sources).and_then(|document| keyed_by_name(document, sources)) {
+        let read = format::read(input, &self.declarations, sources).and_then(|content| match content {
+            Content::Json(document) => keyed_by_name(document, sources),
+            Content::Csv(sheet) => {
+                csv::table::read(&sheet, sources.text(sheet.file), &self.declarations, self.diagnostics)
+            }
+        });
+        match read {
             Ok(document) => {
                 self.entries(document.node(NodeId::default(), sources));
                 self.data.documents.push(document);
@@ -100,7 +118,8 @@ impl Loader<'_> {
             _ if value == "@" || (value.is_empty() && declaration.name.ty != Type::Str) => {
                 Err(SourceError::NoValue { span: whole, name }.into())
             }
-            (_, Some(path)) => read_one(path, &declaration, &self.declarations, sources)
+            (_, Some(path)) => self
+                .read_one(path, declaration, sources)
                 .map_err(|error| if error.labels.is_empty() { error.label(whole, "") } else { error }),
             (_, None) => {
                 let file = sources.add(format!("-D {name}"), value.to_owned());
@@ -120,6 +139,73 @@ impl Loader<'_> {
         }
     }
 
+    /// Reads the file of `-D name=@FILE`, for the document that is added next.
+    fn read_one(
+        &mut self,
+        path: &str,
+        declaration: Declaration<'a>,
+        sources: &mut Sources,
+    ) -> Result<(Document, NodeId), Diagnostic> {
+        let input = if path == "-" { Input::Stdin } else { Input::File(path.into()) };
+        let sheet = match format::read(&input, &self.declarations, sources)? {
+            Content::Csv(sheet) => sheet,
+            Content::Json(document) => {
+                let node =
+                    value_of(document.node(NodeId::default(), sources), &declaration, &self.declarations);
+                return Ok((document, node));
+            }
+        };
+        let mut document = Document::new(sheet.file);
+        document.push_written(Form::Null, Span::new(sheet.file, 0, 0));
+        match csv::Array::of(&declaration, &self.declarations) {
+            Some(array) => {
+                // This first reading serves only to find members.
+                if array.has_members() {
+                    document = csv::read_array(&sheet, sources.text(sheet.file), &array, None)?;
+                }
+                self.data.sheets.insert(declaration.slot, (sheet, array));
+            }
+            None => self.waiting.push((declaration, sheet, self.data.documents.len())),
+        }
+        Ok((document, NodeId::default()))
+    }
+
+    /// Enums go first, since their members tell the other files' headers from data.
+    fn read_waiting(&mut self, sources: &Sources) {
+        let mut waiting = std::mem::take(&mut self.waiting);
+        waiting.sort_by_key(|(declaration, ..)| !matches!(declaration.role, Role::Enum { .. }));
+        for (declaration, sheet, position) in waiting {
+            let enums = self.known_enums(&declaration, sources);
+            match csv::read_value(&sheet, sources.text(sheet.file), &declaration, &enums, self.diagnostics) {
+                Ok(document) => self.data.documents[position] = document,
+                Err(error) => {
+                    self.diagnostics.push(error.label(declaration.name.span, "declared here"));
+                    self.data.given.insert(declaration.slot, Err(Reported));
+                }
+            }
+        }
+    }
+
+    fn known_enums(&self, target: &Declaration<'_>, sources: &Sources) -> csv::Enums {
+        let mut enums = csv::Enums::default();
+        for Declaration { slot, name, role } in self.declarations.iter() {
+            let Role::Enum { members: declared, open } = role else { continue };
+            enums.names.insert(slot, name.text.clone());
+            let found = match self.data.given.get(&slot) {
+                _ if slot == target.slot || !members::mentions(&target.name.ty, slot) => None,
+                _ if !open => Some(Vec::new()),
+                Some(Ok(given)) => Some(self.data.node(given, sources).items().map(Node::text).collect()),
+                _ => self.users(slot, sources).ok().and_then(|users| members::keyed(slot, declared, &users)),
+            };
+            if let Some(found) = found {
+                enums
+                    .members
+                    .insert(slot, declared.iter().map(String::as_str).chain(found).map(folded).collect());
+            }
+        }
+        enums
+    }
+
     fn misnamed(&mut self, name: &str, span: Span) {
         self.diagnostics.push(self.declarations.refusal(name, span).into());
         // That the name which was meant has no value is the same mistake.
@@ -135,14 +221,17 @@ impl Loader<'_> {
                 Some(Ok(given)) => {
                     let node = self.data.node(given, sources);
                     let mut typing = Typing::new(&given.name, given.declaration);
-                    let listed = members::listed(node, &mut typing);
+                    let listed = members::listed(node, declared, &mut typing);
                     if !open && typing.errors.is_empty() && listed != declared {
                         typing.fail(node, ValueError::ClosedEnum);
                     }
                     typing.finish(Some(listed), self.diagnostics)
                 }
                 Some(Err(Reported)) => Err(Reported),
-                None if open => self.inferred(declaration.slot, sources),
+                None if open => self.users(declaration.slot, sources).map(|users| {
+                    members::keyed(declaration.slot, declared, &users)
+                        .or_else(|| members::used(declaration.slot, declared, &users))
+                }),
                 None => continue,
             };
             if let Some(found) = found.transpose() {
@@ -152,11 +241,12 @@ impl Loader<'_> {
         }
     }
 
-    fn inferred<'s>(
+    /// The given parameters that may hold members of an enum, in the order of the data.
+    fn users<'s>(
         &'s self,
         enumeration: Slot,
         sources: &'s Sources,
-    ) -> Result<Option<Vec<&'s str>>, Reported> {
+    ) -> Result<Vec<(Declaration<'a>, Node<'s>)>, Reported> {
         if self.data.is_incomplete {
             return Err(Reported);
         }
@@ -173,7 +263,7 @@ impl Loader<'_> {
             }
         }
         users.sort_by_key(|(_, node)| node.span());
-        Ok(members::inferred(enumeration, &users))
+        Ok(users)
     }
 }
 
@@ -181,11 +271,6 @@ impl Loader<'_> {
 fn joined(declared: &[String], found: &[&str]) -> Vec<String> {
     let all: IndexSet<_> = declared.iter().map(String::as_str).chain(found.iter().copied()).collect();
     all.into_iter().map(str::to_owned).collect()
-}
-
-fn read_document(input: &Input, sources: &mut Sources) -> Result<Document, Diagnostic> {
-    let file = input.read(sources)?;
-    Ok(json::read(file, sources.text(file))?)
 }
 
 fn keyed_by_name(document: Document, sources: &Sources) -> Result<Document, Diagnostic> {
@@ -196,27 +281,17 @@ fn keyed_by_name(document: Document, sources: &Sources) -> Result<Document, Diag
     }
 }
 
-/// Reads the file of `-D name=@FILE`, which holds the value alone, or an object keyed by name.
-fn read_one(
-    path: &str,
-    declaration: &Declaration<'_>,
-    declarations: &Declarations<'_>,
-    sources: &mut Sources,
-) -> Result<(Document, NodeId), Diagnostic> {
-    let input = if path == "-" { Input::Stdin } else { Input::File(path.into()) };
-    let document = read_document(&input, sources)?;
-    let root = document.node(NodeId::default(), sources);
+/// The JSON of `-D name=@FILE` holds the value alone, or an object keyed by name.
+fn value_of(root: Node<'_>, declaration: &Declaration<'_>, declarations: &Declarations<'_>) -> NodeId {
     let mut named =
         root.pairs().filter(|(key, _)| root.form() == Form::Object && key.text() == declaration.name.text);
     // The name might also be one of the array's own keys.
     let could_be_index = matches!(declaration.layout().0.first(), Some(Type::Member(_) | Type::Str));
     let has_only_names = || root.pairs().all(|(key, _)| declarations.get(key.text()).is_some());
-    let node = match (named.next(), named.next()) {
+    match (named.next(), named.next()) {
         (Some((_, value)), None) if !could_be_index || (value.form().holds_items() && has_only_names()) => {
             value.id()
         }
         _ => root.id(),
-    };
-    drop(named);
-    Ok((document, node))
+    }
 }

@@ -1,17 +1,19 @@
 //! Turns `-D` arguments and data files into the values of a model's parameters and enums.
 //!
-//! A reader for each format (`json`, `constant`) builds an untyped `document` with spans. `load` decides
+//! A reader for each format (`json`, `csv`, `constant`) builds an untyped `document` with spans. `load` decides
 //! which node gives each name, and `members` completes the enums. The compiler then asks for parameters one
 //! by one, since their index sets and types may depend on earlier ones: `elements` lays a node over an
 //! array, and `typing` reads each value.
 
 mod constant;
+mod csv;
 mod declarations;
 mod document;
 mod elements;
 mod error;
 #[cfg(test)]
 mod fixture;
+mod format;
 mod json;
 mod kind;
 mod load;
@@ -68,6 +70,8 @@ pub(crate) struct Data {
     documents: Vec<Document>,
     given: FxHashMap<Slot, Result<Given, Reported>>,
     members: FxHashMap<Slot, Result<Vec<String>, Reported>>,
+    /// Arrays with a CSV file of their own, whose layout depends on their shape.
+    sheets: FxHashMap<Slot, (csv::Sheet, csv::Array)>,
     /// An input could not be read, so it may have held whatever is missing.
     is_incomplete: bool,
 }
@@ -101,7 +105,17 @@ impl Data {
             _ => return Err(Reported),
         };
         let mut typing = Typing::new(&given.name, given.declaration);
-        let values = elements::read(self.node(given, sources), wanted, &mut typing);
+        let values = match self.sheets.get(&wanted.slot) {
+            Some((sheet, array)) => {
+                let document = csv::read_array(sheet, sources.text(sheet.file), array, wanted.shape)
+                    .map_err(|error| {
+                        diagnostics.push(error.label(given.declaration, "declared here"));
+                        Reported
+                    })?;
+                elements::read(document.node(NodeId::default(), sources), wanted, &mut typing)
+            }
+            None => elements::read(self.node(given, sources), wanted, &mut typing),
+        };
         typing.finish(Some(values), diagnostics)
     }
 

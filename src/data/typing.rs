@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::csv::cell::{self, LooseMembers};
 use super::document::{Form, Node, shortened};
 use super::error::ValueError;
 use super::number::{self, NumberError};
@@ -19,12 +20,21 @@ pub(super) struct Typing<'a> {
     path: Vec<usize>,
     /// The node being read is an index, not a value.
     in_index: bool,
+    loose: LooseMembers,
     pub(super) errors: Vec<Diagnostic>,
 }
 
 impl<'a> Typing<'a> {
     pub(super) fn new(name: &'a str, declaration: Span) -> Self {
-        Self { name, declaration, element: None, path: Vec::new(), in_index: false, errors: Vec::new() }
+        Self {
+            name,
+            declaration,
+            element: None,
+            path: Vec::new(),
+            in_index: false,
+            loose: LooseMembers::default(),
+            errors: Vec::new(),
+        }
     }
 
     /// Enough has been said about this parameter, so reading may stop.
@@ -35,7 +45,15 @@ impl<'a> Typing<'a> {
     /// Hands over the errors; what was read counts only if there are none.
     pub(super) fn finish<T>(self, read: T, diagnostics: &mut Vec<Diagnostic>) -> Result<T, Reported> {
         let result = if self.errors.is_empty() { Ok(read) } else { Err(Reported) };
-        diagnostics.extend(self.errors);
+        // A label in a CSV file serves many elements, and a mistake in it is still one mistake.
+        for error in self.errors {
+            if !diagnostics
+                .iter()
+                .any(|earlier| earlier.code.0 == error.code.0 && earlier.span() == error.span())
+            {
+                diagnostics.push(error);
+            }
+        }
         result
     }
 
@@ -67,16 +85,25 @@ impl<'a> Typing<'a> {
 
     pub(super) fn value(&mut self, node: Node<'_>, kind: &Kind) -> Result<Value, Reported> {
         match (kind, node.form()) {
+            (Kind::Bool, Form::Blank) => Ok(Value::Bool(false)),
+            (Kind::List(_), Form::Blank) => Ok(Value::list(Vec::new())),
+            (Kind::Set(_), Form::Blank) => Ok(Set::from_values(Vec::new()).into()),
+            (_, Form::Blank) => Err(self.fail(node, ValueError::EmptyCell)),
+            (Kind::Bool, Form::Cell) => {
+                cell::boolean(node.text()).map(Value::Bool).ok_or_else(|| self.wrong_type(node, kind))
+            }
+            (Kind::Int | Kind::Real, Form::Cell) => {
+                let plain = cell::plain_number(node.text(), node.decimals(), matches!(kind, Kind::Int))
+                    .map_err(|doubt| {
+                        self.fail(node, ValueError::Doubtful { text: shortened(node.text()), doubt })
+                    })?;
+                self.number(node, kind, &plain)
+            }
             (Kind::Bool, Form::Bool | Form::Word) => {
                 node.text().parse().map(Value::Bool).map_err(|_| self.wrong_type(node, kind))
             }
-            (Kind::Int, Form::Number | Form::Word) => number::integer(node.text())
-                .map(Value::Int)
-                .map_err(|error| self.bad_number(node, kind, error)),
-            (Kind::Real, Form::Number | Form::Word) => {
-                number::real(node.text()).map(Value::Real).map_err(|error| self.bad_number(node, kind, error))
-            }
-            (Kind::Str, Form::Quoted | Form::Word) => Ok(Value::Str(node.text().into())),
+            (Kind::Int | Kind::Real, Form::Number | Form::Word) => self.number(node, kind, node.text()),
+            (Kind::Str, Form::Quoted | Form::Word | Form::Cell) => Ok(Value::Str(node.text().into())),
             (Kind::Within(set), _) => self.within(node, set),
             (Kind::Tuple(parts), Form::List) => self.tuple(node, parts),
             (Kind::List(item), Form::List) => self.items(node, item, true).map(Value::list),
@@ -91,6 +118,14 @@ impl<'a> Typing<'a> {
     fn wrong_type(&mut self, node: Node<'_>, kind: &Kind) -> Reported {
         let example = kind.example();
         self.fail(node, ValueError::WrongType { expected: kind.describe(), found: node.describe(), example })
+    }
+
+    fn number(&mut self, node: Node<'_>, kind: &Kind, text: &str) -> Result<Value, Reported> {
+        let read = match kind {
+            Kind::Int => number::integer(text).map(Value::Int),
+            _ => number::real(text).map(Value::Real),
+        };
+        read.map_err(|error| self.bad_number(node, kind, error))
     }
 
     fn bad_number(&mut self, node: Node<'_>, kind: &Kind, error: NumberError) -> Reported {
@@ -125,10 +160,28 @@ impl<'a> Typing<'a> {
     }
 
     fn member(&mut self, node: Node<'_>, name: &str, of: &Arc<Enumeration>) -> Result<Value, Reported> {
-        of.member(name).ok_or_else(|| {
-            let suggestion = nearest(name, of.members.iter().map(String::as_str)).map(shortened);
-            self.fail(node, ValueError::UnknownMember { name: shortened(name), of: of.clone(), suggestion })
-        })
+        if let Some(member) = of.member(name) {
+            return Ok(member);
+        }
+        let error = match if node.is_cell() { self.loose.matching(name, of) } else { &[] } {
+            &[only] => return of.member(&of.members[only]).ok_or(Reported),
+            &[first, second, ..] => {
+                let members = [first, second].map(|position| shortened(&of.members[position]));
+                ValueError::AmbiguousMember { name: shortened(name), members }
+            }
+            [] => {
+                let suggestion = nearest(name, of.members.iter().map(String::as_str)).map(shortened);
+                ValueError::UnknownMember { name: shortened(name), of: of.clone(), suggestion }
+            }
+        };
+        Err(self.fail(node, error))
+    }
+
+    /// Whether a node is several words that do not name one member together.
+    fn is_several(&mut self, node: Node<'_>, kind: &Kind) -> bool {
+        let enumeration = if let Kind::Within(set) = kind { set.enumeration() } else { None };
+        node.form() == Form::Phrase
+            && enumeration.is_none_or(|of| self.loose.matching(node.text(), of).is_empty())
     }
 
     fn tuple(&mut self, node: Node<'_>, kinds: &[Kind]) -> Result<Value, Reported> {
@@ -143,18 +196,22 @@ impl<'a> Typing<'a> {
 
     /// Goes on after a faulty item, to report the others too. Messages name `numbered` items by position.
     fn items(&mut self, node: Node<'_>, kind: &Kind, numbered: bool) -> Result<Vec<Value>, Reported> {
-        let count = node.items().count();
-        let mut values = Vec::with_capacity(count);
+        let mut values = Vec::with_capacity(node.items().count());
+        let mut outcome = Ok(());
         let depth = self.path.len();
         for (position, item) in node.items().enumerate() {
             self.path.extend(numbered.then_some(position + 1));
-            values.extend(self.value(item, kind));
+            let read = match self.is_several(item, kind) {
+                true => self.items(item, kind, false).map(|words| values.extend(words)),
+                false => self.value(item, kind).map(|value| values.push(value)),
+            };
+            outcome = outcome.and(read);
             self.path.truncate(depth);
             if self.is_saturated() {
-                break;
+                return Err(Reported);
             }
         }
-        if values.len() == count { Ok(values) } else { Err(Reported) }
+        outcome.map(|()| values)
     }
 
     fn range(&mut self, node: Node<'_>, item: &Kind, kind: &Kind) -> Result<Value, Reported> {

@@ -1,0 +1,193 @@
+//! Reads a file that holds one value: an enum, a set, a list, a tuple or a single cell.
+
+use rustc_hash::FxHashSet;
+
+use super::Enums;
+use super::cell::{boolean, folded};
+use super::error::CsvError;
+use super::sheet::{Cell, Row};
+use super::table::TITLE_LIMIT;
+use super::writer::Writer;
+use crate::check::ir::{Name, Type};
+use crate::data::document::Form;
+use crate::diagnostic::Diagnostic;
+
+pub(super) fn write(
+    writer: &mut Writer<'_>,
+    target: &Name,
+    enums: &Enums,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(), CsvError> {
+    let (Type::Set(item) | Type::Array { element: item, .. }) = &target.ty else {
+        return write_single(writer, target, enums);
+    };
+    let start = writer.start();
+    match &**item {
+        Type::Tuple(parts) => {
+            let skipped = rows_above_tuples(writer, parts, enums, warnings);
+            let header = skipped.checked_sub(1).and_then(|last| writer.rows().nth(last));
+            let mut rows =
+                writer.rows().skip(skipped).filter(|row| !header.is_some_and(|header| row.repeats(header)));
+            writer.group(Form::List, start, |writer| rows.try_for_each(|row| write_tuple(writer, row, parts)))
+        }
+        Type::Set(inner) | Type::Array { element: inner, .. } => {
+            let rows = writer.rows();
+            writer.group(Form::List, start, |writer| {
+                rows.for_each(|row| writer.list(row.span(), row.cells(), inner))
+            });
+            Ok(())
+        }
+        _ => {
+            let cells = line(writer, &target.text, item, enums)?;
+            writer.list(start, cells.into_iter().filter(|cell| !cell.is_empty()), item);
+            Ok(())
+        }
+    }
+}
+
+fn write_single(writer: &mut Writer<'_>, target: &Name, enums: &Enums) -> Result<(), CsvError> {
+    if let (Type::Tuple(parts), Some(row)) = (&target.ty, writer.rows().last()) {
+        let mut above = writer.rows().take(writer.rows().count() - 1);
+        if above.all(|row| judge_row(row, parts, enums) == Fit::No) {
+            return write_tuple(writer, row, parts);
+        }
+    }
+    match line(writer, &target.text, &target.ty, enums)?[..] {
+        [cell] => writer.value(cell, &target.ty),
+        _ => return Err(writer.misfit(&target.text, "one value")),
+    }
+    Ok(())
+}
+
+fn write_tuple<'a>(writer: &mut Writer<'a>, row: Row<'a>, parts: &[Type]) -> Result<(), CsvError> {
+    row.require_width(parts.len())?;
+    writer.group(Form::List, row.span(), |writer| {
+        parts.iter().enumerate().for_each(|(column, part)| writer.value(row.cell(column), part));
+    });
+    Ok(())
+}
+
+/// The cells of a file's one row or one column, without titles and header.
+pub(super) fn line<'a>(
+    writer: &Writer<'a>,
+    name: &str,
+    item: &Type,
+    enums: &Enums,
+) -> Result<Vec<Cell<'a>>, CsvError> {
+    let is_name = |cell: Cell<'_>| cell.is_named(name) || cell.is_named(&type_name(item, enums));
+    let is_heading = |cell: Cell<'_>| {
+        is_name(cell) || (!matches!(item, Type::Member(_)) && judge(cell, item, enums) == Fit::No)
+    };
+    let count = writer.rows().count();
+    let Some(last) = writer.rows().last() else { return Ok(Vec::new()) };
+    let mut above = writer.rows().take(count - 1);
+    if last.width() > 1 && above.all(|row| row.filled() == 1 || row.cells().all(is_heading)) {
+        if let Some(row) =
+            writer.rows().take(count - 1).find(|row| judge(row.cell(0), item, enums) == Fit::Yes)
+        {
+            last.require_width(row.width())?;
+        }
+        return Ok(last.cells().skip(usize::from(is_name(last.cell(0)))).collect());
+    }
+    let mut top = writer.rows().take(TITLE_LIMIT.min(count - 1).max(1));
+    let named = top
+        .clone()
+        .take_while(|row| judge(row.cell(0), item, enums) != Fit::Yes)
+        .position(|row| row.width() == 1 && is_name(row.cell(0)));
+    let first_value = top.position(|row| !is_heading(row.cell(0)));
+    let skipped = named.map(|position| position + 1).or(first_value).unwrap_or(usize::from(count == 2));
+    if writer.rows().skip(skipped).any(|row| row.width() > 1) {
+        return Err(writer.misfit(name, "one row or one column"));
+    }
+    Ok(writer.rows().skip(skipped).map(|row| row.cell(0)).collect())
+}
+
+/// Whether something is a value of its type.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    /// Any text would do.
+    Unknown,
+    No,
+    Yes,
+}
+
+pub(super) fn judge(cell: Cell<'_>, ty: &Type, enums: &Enums) -> Fit {
+    let fits = match ty {
+        _ if cell.is_empty() => return Fit::Unknown,
+        Type::Int | Type::Real => cell.is_numeric(),
+        Type::Bool => boolean(cell.written).is_some(),
+        Type::Member(slot) if enums.members.contains_key(slot) => {
+            enums.members[slot].contains(&folded(cell.written))
+        }
+        Type::Set(item) | Type::Array { element: item, .. } if matches!(**item, Type::Int | Type::Real) => {
+            cell.written.contains(|character: char| character.is_ascii_digit())
+        }
+        _ => return Fit::Unknown,
+    };
+    if fits { Fit::Yes } else { Fit::No }
+}
+
+/// One cell that fits makes a row data, so that a slip in the first row is reported and not skipped.
+pub(super) fn judge_row(row: Row<'_>, parts: &[Type], enums: &Enums) -> Fit {
+    row.cells().zip(parts).map(|(cell, part)| judge(cell, part, enums)).max().unwrap_or(Fit::Unknown)
+}
+
+fn type_name(ty: &Type, enums: &Enums) -> String {
+    match ty {
+        Type::Member(slot) => enums.names.get(slot).map_or("member", String::as_str),
+        Type::Bool => "bool",
+        Type::Int => "int",
+        Type::Real => "real",
+        Type::Str => "string",
+        _ => "list",
+    }
+    .to_owned()
+}
+
+/// Counts the titles and the header.
+fn rows_above_tuples(
+    writer: &Writer<'_>,
+    parts: &[Type],
+    enums: &Enums,
+    warnings: &mut Vec<Diagnostic>,
+) -> usize {
+    let types: Vec<_> = parts.iter().map(|part| type_name(part, enums)).collect();
+    let names_types = |row: Row<'_>| {
+        let is_type = |cell: Cell<'_>, name: &str| {
+            folded(cell.written).trim_end_matches(|last: char| last.is_ascii_digit() || last == '_')
+                == folded(name)
+        };
+        types.iter().enumerate().all(|(column, name)| is_type(row.cell(column), name))
+    };
+    let is_full = |row: Row<'_>| row.filled() >= parts.len();
+    let top = || writer.rows().take(TITLE_LIMIT);
+    let above_data = top().take_while(|&row| judge_row(row, parts, enums) != Fit::Yes).count();
+    if let Some(header) = top().take(above_data).position(names_types) {
+        return header + 1;
+    }
+    let is_heading = |row: Row<'_>| judge_row(row, parts, enums) == Fit::No;
+    let titles = top().take(above_data).position(|row| is_full(row) || is_heading(row));
+    let titles = titles.unwrap_or(if above_data < top().count() { above_data } else { 0 });
+    let headings = top()
+        .skip(titles)
+        .take_while(|&row| is_heading(row) || (row.filled() == 1 && judge_row(row, parts, enums) != Fit::Yes))
+        .count();
+    // If no row fits, the rows below the first are faulty data.
+    let headings = if titles + headings == top().count() { headings.min(1) } else { headings };
+    let candidate = titles + headings.saturating_sub(1);
+    let Some(first) = writer.rows().nth(candidate) else { return titles };
+    let own: FxHashSet<_> = first.cells().map(|cell| folded(cell.written)).collect();
+    let recurs = || {
+        let others = writer.rows().skip(candidate + 1).filter(|row| headings == 0 || !row.repeats(first));
+        others.flat_map(Row::cells).any(|cell| !cell.is_empty() && own.contains(&folded(cell.written)))
+    };
+    let guess = || CsvError::GuessedHeader { span: first.span(), types: types.join(",") }.into();
+    let is_open = |part: &Type| judge(first.cell(0), part, enums) == Fit::Unknown;
+    if headings > 0 {
+        warnings.extend((parts.iter().any(is_open) && recurs()).then(guess));
+    } else if parts.iter().all(is_open) && !recurs() {
+        warnings.push(guess());
+        return titles + 1;
+    }
+    titles + headings
+}
