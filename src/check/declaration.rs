@@ -116,6 +116,9 @@ impl Checker<'_> {
 
     /// A domain or a parameter's type, and the type of its elements. An empty literal holds integers.
     fn allowed_values(&mut self, written: &ast::Expr, need: Need) -> Checked<(Typed, Type)> {
+        if let ast::ExprKind::Set(items) = &written.kind {
+            self.refuse_undeclared_members(items, written.span)?;
+        }
         let set = match &written.kind {
             ast::ExprKind::Range { from, to, inclusive } => self.range(from, to, *inclusive, written.span)?,
             _ => self.expression(written)?,
@@ -168,6 +171,7 @@ impl Checker<'_> {
         let (set, element) = self.allowed_values(written, Need::Domain)?;
         let help = match element {
             Type::Int | Type::Member(_) | Type::Str => return Ok((set.expr, element)),
+            Type::Set(_) => "a range takes no brackets: write `1..9`, or `union(1..3, 7..9)` for two",
             Type::Bool => "write `bool` as the domain",
             Type::Real => "count in a smaller unit, such as cents, so that the values are integers",
             _ => "declare a variable for each part, and tie them with `(x, y) in allowed`",

@@ -5,6 +5,7 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 /// Types arrive as phrases, such as "a set of integers".
 pub(super) enum CheckError {
     UnknownName { name: String, suggestion: Option<String>, open_enum: Option<String> },
+    UndeclaredMembers(Vec<String>),
     UsedBeforeDeclaration { name: String, declared: Span },
     OutOfScope { name: String, declared: Span },
     Redeclared { name: String, first: Span },
@@ -182,6 +183,10 @@ impl CheckError {
                 let mut help = format!("declare `{name}` with `param`, `var` or `let` before this line");
                 if matches!(name.as_str(), "float" | "double" | "integer" | "str" | "boolean") {
                     help = "the types are `int`, `real`, `bool` and `string`; a variable takes a range or `bool`".into();
+                } else if matches!(name.as_str(), "list" | "set" | "array") {
+                    help += "; a type names its elements, as in `list of int` or `set of int`";
+                } else if matches!(name.as_str(), "i" | "j" | "k") {
+                    help += &format!(", or loop over it with `for {name} in 1..n`");
                 } else if let Some(owner) = open_enum {
                     help += &format!(
                         "; a member that comes from the data is written `\"{name}\"` or `{owner}.{name}`"
@@ -193,6 +198,14 @@ impl CheckError {
                     suggest_or(suggestion, help),
                 )
             }
+            Self::UndeclaredMembers(names) => error(
+                Code("unknown-name"),
+                format!("nothing is named `{}`", names.join("` or `")),
+                format!(
+                    "declare them above with `enum Kind = {{{}}};`, and write `Kind` here",
+                    names.join(", ")
+                ),
+            ),
             Self::UsedBeforeDeclaration { name, .. } => error(
                 Code("used-before-declaration"),
                 format!("`{name}` is used before its declaration is complete"),
@@ -258,7 +271,9 @@ impl CheckError {
             ),
             Self::ArgumentCount { name, given, usage } => {
                 let listed = *given > 1 && usage.ends_with("s)") && !usage.contains(',');
-                let hint = if listed {
+                let hint = if name == "count" && *given == 2 {
+                    "; to count a value, write `count(x == value for x in xs)`".to_owned()
+                } else if listed {
                     format!("; several values go in a list, as in `{name}([a, b])`")
                 } else {
                     String::new()

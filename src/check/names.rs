@@ -5,7 +5,7 @@ use super::ir::{self, ExprKind, Slot, Type};
 use super::typed::{Traits, Typed};
 use super::{Checked, Checker, Facts, Place, Role};
 use crate::diagnostic::{Reported, Span, nearest};
-use crate::syntax::ast::Name;
+use crate::syntax::ast::{self, Name};
 
 /// A suggestion looks at every name, so after this many errors none is made.
 const MOST_SUGGESTIONS: usize = 200;
@@ -133,6 +133,28 @@ impl Checker<'_> {
             }
         };
         self.fail(name.span, error)
+    }
+
+    /// A set of several names that exist nowhere is one mistake: their enum is missing.
+    pub(super) fn refuse_undeclared_members(&mut self, items: &[ast::Expr], span: Span) -> Checked<()> {
+        let scopes = &self.scopes;
+        let is_new = |text: &String| {
+            scopes.find(text).is_none()
+                && !scopes.anywhere.contains_key(text)
+                && !scopes.doubtful.contains(text)
+                && !scopes.missing.contains(text)
+        };
+        let undeclared = items.iter().map(|item| match &item.kind {
+            ast::ExprKind::Name(name) if is_new(&name.text) => Some(name.text.clone()),
+            _ => None,
+        });
+        match undeclared.collect::<Option<Vec<_>>>() {
+            Some(names) if names.len() > 1 && self.open_enum().is_none() => {
+                self.scopes.missing.extend(names.iter().cloned());
+                Err(self.fail(span, CheckError::UndeclaredMembers(names)))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The first enum whose members come from the data, for a name that may be one of them.

@@ -138,12 +138,16 @@ impl Checker<'_> {
 /// How to get from what was found to what is expected.
 pub(super) fn advice(found: &Type, expected: &Type) -> &'static str {
     match (found, expected) {
-        (Type::Int | Type::Real, Type::Bool) => "compare it with something, as in `x > 0` or `x == 1`",
+        (Type::Int | Type::Real, Type::Bool) => {
+            "compare it with something, as in `x > 0`; each side of `and` and `or` needs its own comparison"
+        }
         (Type::Array { .. }, Type::Bool) => {
             "pick one element, as in `x[i]`, or use `forall(...)` or `exists(...)`"
         }
         (_, Type::Bool) => "compare it with something, using `==`, `!=` or `in`",
-        (Type::Real, Type::Int) => "divide with `div` rather than `/`, or use `round`, `floor` or `ceil`",
+        (Type::Real, Type::Int) => {
+            "only a whole number fits here; divide with `div` rather than `/`, or use `round`, `floor` or `ceil`"
+        }
         (Type::Member(_), Type::Int | Type::Real) => {
             "members are not numbers: `ord(m)` gives a member's position, and `next(m)` and `prev(m)` its neighbours"
         }
@@ -158,7 +162,7 @@ pub(super) fn advice(found: &Type, expected: &Type) -> &'static str {
             "pick one element, as in `x[i]`, or combine them all, as in `sum(x)`"
         }
         (Type::Set(_), Type::Int | Type::Real | Type::Member(_) | Type::Str) => {
-            "test membership with `in`; `size`, `min` and `max` give one value from a set"
+            "test membership as in `x in 1..9`, with no brackets around the range; `size`, `min` and `max` give one value from a set"
         }
         (_, Type::Str) => "put the value in a string, as in \"{x}\"",
         (Type::Int, Type::Set(_)) => "write a range such as `1..n`, or a set such as `{n}`",

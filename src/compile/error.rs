@@ -121,17 +121,14 @@ impl Undefined {
         Problem::Undefined(self).at(span)
     }
 
-    fn describe(&self, span: Span, program: &Program) -> Diagnostic {
+    fn describe(&self, span: Span, program: &Program, has_bindings: bool) -> Diagnostic {
         let error = |code, message: String, label: &str| Diagnostic::error(code, message).label(span, label);
         let named = |array: &Option<Slot>| array.map_or("this array".into(), |slot| quoted(program, slot));
         match self {
             Self::IndexOutside { array, index, indexes } => {
                 let (index, range) = (index.quoted(), indexes.describe());
                 let message = format!("the index {index} is outside {}, which has the indexes {range}", named(array));
-                let help = match index == "0" && indexes.counts_from_one() {
-                    true => "these indexes start at 1, not 0; narrow the loop, or guard it with a constant condition such as `where i > 1`",
-                    false => "narrow the loop, or guard it with a constant condition such as `where i < n`; a condition on variables does not guard an index",
-                };
+                let help = index_advice(&index, indexes, has_bindings);
                 declared(error(Code("index-out-of-range"), message, &format!("this is {index}")), *array, program).help(help)
             }
             Self::NoSuchElement { array, key } => {
@@ -172,12 +169,12 @@ impl Problem {
         Fault { problem: self, span, bindings: Vec::new(), calls: Vec::new() }
     }
 
-    fn describe(&self, span: Span, program: &Program) -> Diagnostic {
+    fn describe(&self, span: Span, program: &Program, has_bindings: bool) -> Diagnostic {
         let error = |code, message: &str, label: &str| Diagnostic::error(code, message).label(span, label);
         let warning = |code, message: &str| Diagnostic::warning(code, message).label(span, "");
         let name = |slot: &Slot| &program.name(*slot).text;
         match self {
-            Self::Undefined(undefined) => undefined.describe(span, program),
+            Self::Undefined(undefined) => undefined.describe(span, program, has_bindings),
             Self::IntegerOverflow { variable: false } => {
                 error(Code("integer-overflow"), "this value is beyond ±2^62", "too large")
                     .help("integers are exact up to 2^62, about 4.6e18; use larger units")
@@ -250,6 +247,24 @@ impl Problem {
     }
 }
 
+/// Without bindings there is no loop to narrow.
+fn index_advice(index: &str, indexes: &Set, has_bindings: bool) -> String {
+    let (cause, guard) = match index {
+        "0" if indexes.counts_from_one() => ("these indexes start at 1, not 0; ", "i > 1"),
+        _ if index.starts_with('-') && indexes.counts_from_one() => {
+            ("a negative index does not count from the end; ", "i > 1")
+        }
+        _ => ("", "i < n"),
+    };
+    if has_bindings {
+        format!(
+            "{cause}narrow the loop, or guard it with a constant condition such as `where {guard}`; a condition on variables does not guard an index"
+        )
+    } else {
+        format!("{cause}use an index in {}, or declare the array with other indexes", indexes.describe())
+    }
+}
+
 fn too_large(limit: Limit, span: Span) -> Diagnostic {
     let (what, help) = match limit {
         Limit::Variables => ("variables", "check the sizes of the index sets"),
@@ -301,7 +316,7 @@ impl Fault {
     pub(super) fn diagnostic(&self, program: &Program) -> Diagnostic {
         /// More would bury the message.
         const MOST_SHOWN: usize = 8;
-        let mut diagnostic = self.problem.describe(self.span, program);
+        let mut diagnostic = self.problem.describe(self.span, program, !self.bindings.is_empty());
         let simple = self.bindings.iter().filter(|(_, value)| is_simple(value)).take(MOST_SHOWN);
         let mut bindings: Vec<_> = simple
             .map(|(slot, value)| format!("{} = {}", program.name(*slot).text, value.quoted()))

@@ -37,6 +37,17 @@ pub(super) fn explain(tokens: &[Token], failure: &Failure) -> Mistake {
     if let Some(error) = bad_string(found) {
         return error.at(found.span);
     }
+    if at > 2
+        && tokens[at - 1].starts_line
+        && !tokens[at - 1].is_reserved()
+        && starts_statement(&tokens[at - 1..])
+        && tokens[at - 1].indentation <= tokens[0].indentation
+        && !tokens[at - 2].ends_operand()
+    {
+        // The grammar took the next statement's keyword for the missing operand.
+        let (found, expected) = ("the next statement".to_owned(), "a value".to_owned());
+        return SyntaxError::Unexpected { found, expected, example: None }.at(tokens[at - 2].span);
+    }
     if at > 0 && failure.expects(Rule::semicolon) && ends_statement(tokens, at) {
         return SyntaxError::MissingSemicolon.at(tokens[at - 1].span);
     }
@@ -61,7 +72,8 @@ pub(super) fn bad_start(tokens: &[Token]) -> Mistake {
 fn ends_statement(tokens: &[Token], at: usize) -> bool {
     let found = &tokens[at];
     let objective = tokens[0].is("solve") && !found.starts_line;
-    found.kind == Kind::End || found.is("}") || starts_statement(&tokens[at..]) && !objective
+    let new_line = found.is_name() && found.starts_line && found.indentation <= tokens[0].indentation;
+    found.kind == Kind::End || found.is("}") || new_line || starts_statement(&tokens[at..]) && !objective
 }
 
 fn bad_string(found: &Token) -> Option<SyntaxError> {
@@ -149,7 +161,30 @@ fn unexpected(tokens: &[Token], at: usize, failure: &Failure) -> Mistake {
     // What is missing at the end of a line is reported on that line.
     let left_open = token.kind == Kind::End || token.starts_line && failure.expects(Rule::semicolon);
     let span = if left_open { tokens[at.saturating_sub(1)].span } else { token.span };
-    SyntaxError::Unexpected { found, expected: expectation(&tokens[0], failure) }.at(span)
+    let expected = expectation(&tokens[0], failure);
+    SyntaxError::Unexpected { found, expected, example: example(tokens, at, failure) }.at(span)
+}
+
+/// How to write the construct whose own punctuation is wrong at `tokens[at]`.
+fn example(tokens: &[Token], at: usize, failure: &Failure) -> Option<&'static str> {
+    if failure.expects(Rule::THEN) || failure.expects(Rule::ELSE) {
+        return Some("if condition then a else b");
+    }
+    let in_heading = at == 1 || failure.expects(Rule::colon) || failure.expects(Rule::assign);
+    Some(match tokens[0].text {
+        "enum" => "enum Color = {red, green};",
+        "solve" => "solve all over x, y;",
+        "for" if failure.expects(Rule::IN) && !failure.expects(Rule::plus) => "for i in 1..n { ... }",
+        _ if !in_heading => return None,
+        "var" => "var x: 1..9;",
+        "param" => "param n: int = 8;",
+        "let" => "let total = x + y;",
+        "def" => "def gap(a, b) = abs(a - b);",
+        "constraint" if at == 1 => "constraint x < y;",
+        "minimize" => "minimize cost;",
+        "maximize" => "maximize profit;",
+        _ => return None,
+    })
 }
 
 fn expectation(first: &Token, failure: &Failure) -> String {
@@ -161,7 +196,7 @@ fn expectation(first: &Token, failure: &Failure) -> String {
         Some(&"an operator") => options.retain(|option| !matches!(*option, "`in`" | "`:`")),
         _ => {}
     }
-    if failure.expects(Rule::open_brace) {
+    if failure.expects(Rule::open_brace) && !matches!(options[..], ["a value" | "a type"]) {
         options.push("`{`");
     }
     if failure.expects(Rule::open_paren) && options.is_empty() {

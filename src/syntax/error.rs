@@ -9,6 +9,8 @@ pub(super) enum SyntaxError {
     Unexpected {
         found: String,
         expected: String,
+        /// A well-formed statement of the same kind, if the mistake is in the statement's own parts.
+        example: Option<&'static str>,
     },
     UnclosedBracket {
         opener: String,
@@ -17,7 +19,9 @@ pub(super) enum SyntaxError {
     },
     UnmatchedBracket(String),
     UnclosedBlock,
-    MissingBlock,
+    MissingBlock {
+        uses_range: bool,
+    },
     StrayElse,
     MissingElse,
     UnclosedString,
@@ -91,10 +95,13 @@ impl SyntaxError {
             Self::MissingSemicolon => {
                 error(Code("missing-semicolon"), "this statement has no closing `;`", "add `;` at its end")
             }
-            Self::Unexpected { found, expected } => error(
+            Self::Unexpected { found, expected, example } => error(
                 Code("unexpected-token"),
                 format!("expected {expected}, but found {found}"),
-                format!("write {expected} here"),
+                match example {
+                    Some(example) => format!("write {expected} here, as in `{example}`"),
+                    None => format!("write {expected} here"),
+                },
             ),
             Self::UnclosedBracket { opener, closer, .. } => error(
                 Code("unclosed-bracket"),
@@ -111,10 +118,14 @@ impl SyntaxError {
                 "this block's `{` is never closed",
                 "add `}` after the block's last statement",
             ),
-            Self::MissingBlock => error(
+            Self::MissingBlock { uses_range } => error(
                 Code("missing-block"),
                 "the statements of a `for`, `if` or `else` go between `{` and `}`",
-                "write `for i in 1..n { ... }` or `if condition { ... }`",
+                if *uses_range {
+                    "write `for i in 1..n { ... }`, or `for i in 0..<n { ... }` to count as `range(n)` does"
+                } else {
+                    "write `for i in 1..n { ... }` or `if condition { ... }`"
+                },
             ),
             Self::StrayElse => error(
                 Code("stray-else"),
@@ -144,7 +155,11 @@ impl SyntaxError {
             Self::UnknownEscape(escape) => error(
                 Code("unknown-escape"),
                 format!("`{escape}` is not an escape"),
-                "strings take `\\n`, `\\t` and `\\\"`, `\\\\` for a backslash, and `{{` and `}}` for braces",
+                if escape == "\\(" {
+                    "insert a value with braces, as in \"x is {x}\""
+                } else {
+                    "strings take `\\n`, `\\t` and `\\\"`, `\\\\` for a backslash, and `{{` and `}}` for braces"
+                },
             ),
             Self::BadLayout(layout) => error(
                 Code("bad-layout"),
@@ -208,6 +223,11 @@ impl SyntaxError {
                 Code("unbounded-variable"),
                 format!("a variable needs a finite domain, and `{word}` is not one"),
                 "give the values that it may take, such as `0..100`, `{\"a\", \"b\"}`, an enum or `bool`",
+            ),
+            Self::Chained { first, second } if first == "!=" && second == "!=" => error(
+                Code("chained-operator"),
+                "`!=` does not chain",
+                "write `all_different([a, b, c])`, or `a != b and b != c` if `a` may equal `c`",
             ),
             Self::Chained { first, second } => error(
                 Code("chained-operator"),

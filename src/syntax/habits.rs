@@ -2,10 +2,11 @@
 
 use super::error::{Mistake, SyntaxError};
 use super::grammar::{Failure, Rule};
+use super::slips;
 use super::token::{Kind, STATEMENT_KEYWORDS, Token};
 use crate::diagnostic::nearest;
 
-const OPERATORS: [(&[&str], &str); 16] = [
+const OPERATORS: [(&[&str], &str); 21] = [
     (&["&&", "&", "/\\", "∧", "AND"], "and"),
     (&["||", "|", "\\/", "∨", "OR"], "or"),
     (&["!", "~", "¬"], "not"),
@@ -22,10 +23,22 @@ const OPERATORS: [(&[&str], &str); 16] = [
     (&["−", "–", "—"], "-"),
     (&["...", "..=", "…", "to"], ".."),
     (&["∈", "IN"], "in"),
+    (&["；", "\u{37e}"], ";"),
+    (&["，"], ","),
+    (&["："], ":"),
+    (&["（"], "("),
+    (&["）"], ")"),
 ];
 
-fn foreign(problem: &'static str, advice: &'static str) -> SyntaxError {
+pub(super) fn foreign(problem: &'static str, advice: &'static str) -> SyntaxError {
     SyntaxError::ForeignSyntax { problem, advice }
+}
+
+pub(super) fn loops_first() -> SyntaxError {
+    foreign(
+        "a generator's loops come after its value",
+        "write `forall(x[i] > 0 for i in 1..n)` or `sum(x[i] for i in 1..n)`",
+    )
 }
 
 /// The statement keyword that a word stands for, if it is a slip or another language's keyword.
@@ -38,7 +51,7 @@ pub(super) fn intended_keyword(word: &str) -> Option<&'static str> {
         "print" | "show" => Some("output"),
         "min" => Some("minimize"),
         "max" => Some("maximize"),
-        "foreach" | "while" => Some("for"),
+        "foreach" | "while" | "forall" => Some("for"),
         "elif" | "elseif" | "elsif" => Some("else if"),
         _ => nearest(word, STATEMENT_KEYWORDS),
     }
@@ -56,6 +69,9 @@ pub(super) fn bad_start(tokens: &[Token]) -> SyntaxError {
     if first.is_any(&["include", "import", "from", "using"]) && second.kind != Kind::Symbol {
         return foreign("a model imports nothing", "remove this line: every global constraint is built in");
     }
+    if let Some(error) = imperative(tokens) {
+        return error;
+    }
     let continues_expression = second.kind == Kind::Symbol && !second.is_any(&["(", ";"])
         || second.is_any(&["and", "or", "implies", "iff", "in", "div", "mod"])
         || first.is_any(&["min", "max"]) && second.is("(");
@@ -65,9 +81,38 @@ pub(super) fn bad_start(tokens: &[Token]) -> SyntaxError {
     }
 }
 
+/// A statement of a language that runs step by step.
+fn imperative(tokens: &[Token]) -> Option<SyntaxError> {
+    let (first, second) = (&tokens[0], tokens.get(1)?);
+    let mut line = tokens[1..].iter().take_while(|token| !token.is(";") && !token.starts_line);
+    Some(if first.is("while") {
+        foreign(
+            "there is no `while`: a model states rules, and runs no steps",
+            "repeat a rule with `for i in 1..n { ... }`",
+        )
+    } else if first.is_any(&["break", "continue"]) {
+        foreign(
+            "a loop always runs to its end",
+            "leave values out with `where`, as in `for i in 1..n where i != 2`",
+        )
+    } else if first.is("forall") && second.is("(") {
+        SyntaxError::MissingKeyword { assignment: false }
+    } else if first.is_any(&["print", "println", "printf"]) && second.is("(") {
+        foreign("a model shows values with `output`", "write `output name = value;`, outside any block")
+    } else if first.is_name() && line.any(|token| token.is_any(&["+=", "-=", "*="])) {
+        foreign(
+            "a name keeps its value, so it cannot be updated",
+            "compute the whole value at once, as in `let total = sum(x[i] for i in 1..n);`",
+        )
+    } else {
+        return None;
+    })
+}
+
 /// Explains why the grammar stopped at `tokens[at]`, if the cause is a known habit.
 pub(super) fn recognise(tokens: &[Token], at: usize, failure: &Failure) -> Option<Mistake> {
     let error = in_statement(tokens, at, failure)
+        .or_else(|| slips::recognise(tokens, at, failure))
         .or_else(|| operator(&tokens[at], failure))
         .or_else(|| in_loop(tokens, at, failure))
         .or_else(|| in_expression(tokens, at, failure))?;
@@ -90,6 +135,9 @@ fn in_statement(tokens: &[Token], at: usize, failure: &Failure) -> Option<Syntax
     let found = &tokens[at];
     let after_colon = at > 0 && tokens[at - 1].is(":");
     Some(match tokens[0].text {
+        "var" if at == 1 && found.kind == Kind::Number && found.text.ends_with(char::is_alphabetic) => {
+            return None;
+        }
         "var" if at == 1 && !found.is_name() && !found.is_reserved() || type_comes_first(tokens, at) => {
             foreign(
                 "a declaration's name comes first, and its domain or type after the `:`",
@@ -98,6 +146,9 @@ fn in_statement(tokens: &[Token], at: usize, failure: &Failure) -> Option<Syntax
         }
         "var" if after_colon && found.is_any(&["int", "real", "string"]) => {
             SyntaxError::UnboundedVariable(found.text.to_owned())
+        }
+        "var" | "param" if found.is_any(&["in", "∈"]) && at == 2 => {
+            SyntaxError::ForeignOperator { found: found.text.to_owned(), replacement: ":" }
         }
         "var" if found.is("of") => foreign(
             "a variable holds one value, not a set or a list",
@@ -142,7 +193,8 @@ fn in_statement(tokens: &[Token], at: usize, failure: &Failure) -> Option<Syntax
                 found.is_any(&[":", "then", "do", ";"]) || found.is_any(&STATEMENT_KEYWORDS[..13]);
             let outermost = tokens[..at].iter().filter(|token| token.opens()).count()
                 == tokens[..at].iter().filter(|token| token.closes()).count();
-            (starts_body && outermost).then_some(SyntaxError::MissingBlock)?
+            let uses_range = tokens[..at].windows(2).any(|pair| pair[0].is("range") && pair[1].is("("));
+            (starts_body && outermost).then_some(SyntaxError::MissingBlock { uses_range })?
         }
         _ => return None,
     })
@@ -198,10 +250,7 @@ fn in_expression(tokens: &[Token], at: usize, failure: &Failure) -> Option<Synta
         "(" | "where"
             if (previous.is(")") || found.is("where")) && tokens[..at].windows(3).any(loop_call) =>
         {
-            foreign(
-                "a generator's loops come after its value",
-                "write `forall(x[i] > 0 for i in 1..n)` or `sum(x[i] for i in 1..n)`",
-            )
+            loops_first()
         }
         "?" | "if" if after_operand => {
             foreign("a choice between two values starts with `if`", "write `if condition then a else b`")

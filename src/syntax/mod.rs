@@ -14,6 +14,7 @@ mod literal;
 mod nesting;
 mod recover;
 mod scan;
+mod slips;
 mod statement;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -28,7 +28,7 @@ pub(super) fn header_length(tokens: &[Token]) -> usize {
         if opens_block(tokens, at) || token.is("{") && starts_statement(&tokens[at + 1..]) {
             return at + 1;
         }
-        let continues = token.is_any(&["else", "elif", "endif"]);
+        let continues = token.is_any(&["else", "elif", "end", "endif", "endfor", "done"]);
         if token.kind == Kind::End || token.starts_line && token.indentation <= indentation && !continues {
             return at + usize::from(token.is("}") && token.indentation == indentation);
         }

@@ -8,9 +8,9 @@ use super::token::{Kind, StringFault, Token};
 use crate::diagnostic::{FileId, Span};
 
 /// Longest first. Most are other languages' operators, kept whole so that a message can name them.
-const LONG_SYMBOLS: [&str; 28] = [
+const LONG_SYMBOLS: [&str; 30] = [
     "<->", "<=>", "==>", "===", "!==", "=/=", "...", "..<", "..=", "==", "!=", "<=", ">=", "..", "++", "&&",
-    "||", "/\\", "\\/", "->", "=>", "=<", "<>", "**", "//", ":=", "/=", "+=",
+    "||", "/\\", "\\/", "->", "=>", "=<", "<>", "**", "//", ":=", "/=", "+=", "-=", "*=",
 ];
 
 pub(super) struct Scanned<'a> {
@@ -90,7 +90,7 @@ impl<'a> Scanner<'a> {
             }
             ' ' | '\t' | '\r' | '\u{c}' => self.at += 1,
             '#' => self.at += self.rest_of_line().len(),
-            '"' => self.outermost_string(),
+            '"' if self.docstring().is_none() => self.outermost_string(),
             _ if is_odd_space(next) => {
                 if self.odd_line.replace(self.line_start) != Some(self.line_start) {
                     self.report(SyntaxError::OddSpace(next), next.len_utf8());
@@ -123,6 +123,9 @@ impl<'a> Scanner<'a> {
         if rest.starts_with("/*") {
             return Some(("/*", rest.find("*/").map_or(rest.len(), |end| end + 2)));
         }
+        if let Some(docstring) = self.docstring() {
+            return Some(docstring);
+        }
         let marker = ["//", "%", "-- "].into_iter().find(|marker| rest.starts_with(marker))?;
         let last = self.scanned.tokens.last();
         let is_comment = match marker {
@@ -130,6 +133,15 @@ impl<'a> Scanner<'a> {
             _ => self.fresh_line || last.is_none_or(|last| !last.ends_operand() || last.is("}")),
         };
         is_comment.then(|| (marker.trim_end(), self.rest_of_line().len()))
+    }
+
+    /// The marker and the length of a text in triple quotes that starts a line.
+    fn docstring(&self) -> Option<(&'static str, usize)> {
+        let rest = self.rest();
+        let marker =
+            ["\"\"\"", "'''"].into_iter().find(|marker| self.fresh_line && rest.starts_with(marker))?;
+        let length = rest[marker.len()..].find(marker).map(|inner| inner + 2 * marker.len());
+        Some((marker, length.unwrap_or_else(|| self.rest_of_line().len())))
     }
 
     fn token(&mut self, next: char) {

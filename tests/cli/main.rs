@@ -2,11 +2,13 @@
 
 mod arguments;
 mod csv_output;
+mod diagnostics;
 mod docs;
 mod examples;
 mod json;
 mod library;
 mod limits;
+mod mutations;
 mod run;
 mod stopping;
 mod text;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 /// Only a hang reaches this.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 pub(crate) struct Run {
     pub(crate) exit: Option<i32>,
@@ -37,8 +37,11 @@ pub(crate) fn cspc(arguments: &str) -> Run {
 }
 
 pub(crate) fn cspc_reading(arguments: &str, input: &str) -> Run {
-    let output =
-        assert_cmd::Command::from(command(arguments)).write_stdin(input).timeout(PATIENCE).output().unwrap();
+    finish(command(arguments), input)
+}
+
+pub(crate) fn finish(command: Command, input: &str) -> Run {
+    let output = assert_cmd::Command::from(command).write_stdin(input).timeout(PATIENCE).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { exit: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
