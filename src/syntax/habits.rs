@@ -124,6 +124,8 @@ fn operator(found: &Token, failure: &Failure) -> Option<SyntaxError> {
     let replacement = match found.text {
         "=" | ":=" | "==" if failure.expects(Rule::IN) && !after_operand => "in",
         ":=" | "==" if failure.expects(Rule::assign) => "=",
+        // The grammar took the first half of it for the `=`.
+        "==" if failure.position > found.start() => "=",
         "=" | ":=" if after_operand => "==",
         _ if found.kind == Kind::Word && (!after_operand || found.starts_line) => return None,
         _ => OPERATORS.iter().find(|(spellings, _)| found.is_any(spellings))?.1,

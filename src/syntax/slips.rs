@@ -182,7 +182,7 @@ fn between_values(tokens: &[Token], at: usize, failure: &Failure) -> Option<Synt
         }
         "," if tokens[0].is("constraint") && failure.expects(Rule::semicolon) => foreign(
             "a comma does not join conditions",
-            "join them with `and`, or give each a `constraint` of its own",
+            "join them with `and`, or give each a `constraint` of its own; list values as `x in {1, 3}`",
         ),
         "(" if after_number && !found.starts_line => {
             foreign("a product needs its `*`", "write `2 * (x + y)`")

@@ -9,8 +9,6 @@ use std::path::Path;
 
 use crate::run::{command, finish};
 
-const MANUAL: &str = include_str!("../../docs/errors.md");
-
 /// Faults of the system or of the program that calls the library, which no model provokes.
 const BEYOND_MODELS: [&str; 4] = ["cancelled", "file-too-large", "internal-error", "no-timer"];
 
@@ -41,13 +39,18 @@ impl Example {
     }
 }
 
+fn read(path: &str) -> String {
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
+}
+
 fn code_spans(cell: &str) -> Vec<&str> {
     cell.split('`').skip(1).step_by(2).collect()
 }
 
 /// Each row of the manual's tables: its code, and its example if that is written out.
-fn documented() -> Vec<(&'static str, Option<Example>)> {
-    let rows = MANUAL.lines().filter(|line| line.starts_with("| `"));
+fn documented() -> Vec<(String, Option<Example>)> {
+    let manual = read("docs/errors.md");
+    let rows = manual.lines().filter(|line| line.starts_with("| `"));
     rows.map(|row| {
         let cells: Vec<&str> = row.split(" | ").collect();
         let input = cells.get(3).map(|cell| code_spans(cell)).unwrap_or_default();
@@ -56,7 +59,7 @@ fn documented() -> Vec<(&'static str, Option<Example>)> {
             options: input.first().copied().unwrap_or_default().to_owned(),
             data: input.iter().skip(1).map(|line| format!("{line}\n")).collect(),
         });
-        (code_spans(cells[0])[0], example)
+        (code_spans(cells[0])[0].to_owned(), example)
     })
     .collect()
 }
@@ -75,6 +78,11 @@ fn described(code: &str) -> Example {
             options: "--data d.json".to_owned(),
             data: format!("{{\"_n\": {}}}", nested("[", "]")),
             ..Example::of("param _n: int = 1;")
+        },
+        "spreadsheet-file" => Example {
+            options: "--data t.xlsx".to_owned(),
+            data: "PK\x03\x04\0\0".to_owned(),
+            ..Example::of("solve all;")
         },
         _ => panic!("docs/errors.md needs an example of `{code}`"),
     }
@@ -103,7 +111,7 @@ fn raised(messages: &str) -> Vec<&str> {
 fn the_manual_lists_exactly_the_codes_in_the_source() {
     let mut in_source = BTreeSet::new();
     collect_codes(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &mut in_source);
-    let listed: BTreeSet<String> = documented().into_iter().map(|(code, _)| code.to_owned()).collect();
+    let listed: BTreeSet<String> = documented().into_iter().map(|(code, _)| code).collect();
     let (unlisted, stale): (Vec<_>, Vec<_>) =
         (in_source.difference(&listed).collect(), listed.difference(&in_source).collect());
     assert!(
@@ -115,7 +123,10 @@ fn the_manual_lists_exactly_the_codes_in_the_source() {
 #[test]
 fn each_example_in_the_manual_raises_its_code() {
     let mut wrong = Vec::new();
-    for (code, example) in documented().into_iter().filter(|(code, _)| !BEYOND_MODELS.contains(code)) {
+    for (code, example) in
+        documented().into_iter().filter(|(code, _)| !BEYOND_MODELS.contains(&code.as_str()))
+    {
+        let code = code.as_str();
         let example = example.unwrap_or_else(|| described(code));
         let messages = example.messages();
         match code {
@@ -139,7 +150,7 @@ const PRELUDE: &str =
 
 #[test]
 fn each_common_mistake_gets_one_message_with_a_fix() {
-    for group in include_str!("mistakes.txt").split("\n# ").skip(1) {
+    for group in read("tests/cli/mistakes.txt").replace('\r', "").split("\n# ").skip(1) {
         let mut lines = group.lines().filter(|line| !line.is_empty());
         let title = lines.next().unwrap();
         let mut transcript = String::new();
