@@ -9,8 +9,9 @@ use std::path::Path;
 
 use crate::run::{command, finish};
 
-/// Faults of the system or of the program that calls the library, which no model provokes.
-const BEYOND_MODELS: [&str; 4] = ["cancelled", "file-too-large", "internal-error", "no-timer"];
+/// These depend on the system, the clock or the calling program, so no small model provokes them.
+const BEYOND_MODELS: [&str; 5] =
+    ["cancelled", "file-too-large", "internal-error", "no-timer", "outputs-skipped"];
 
 #[derive(Default)]
 struct Example {
