@@ -36,6 +36,7 @@ mod data;
 mod diagnostic;
 mod graph;
 mod input;
+mod length;
 mod model;
 mod report;
 mod search;

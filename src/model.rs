@@ -3,13 +3,11 @@
 use crate::check::check;
 use crate::compile::{Compiled, Incomplete, MissingData, compile};
 use crate::data::{Data, DataInputs};
-use crate::diagnostic::{Code, Diagnostic, FileId, Sources, Span, grouped};
+use crate::diagnostic::{Diagnostic, Sources};
 use crate::input::Input;
+use crate::length::Length;
 use crate::search::Control;
 use crate::syntax::parse;
-
-/// Parsing takes up to 250 bytes for each word or symbol.
-const MOST_WORDS: usize = 8_000_000;
 
 pub(crate) struct Loaded {
     pub(crate) sources: Sources,
@@ -22,7 +20,7 @@ pub(crate) struct Loaded {
 pub(crate) fn load(model: &Input, data: &DataInputs, missing: MissingData, control: &Control) -> Loaded {
     let mut sources = Sources::default();
     let mut diagnostics = Vec::new();
-    let file = match model.read(&mut sources).and_then(|file| check_length(file, sources.text(file))) {
+    let file = match model.read(&mut sources).and_then(|file| Length::MODEL.check(file, sources.text(file))) {
         Ok(file) => file,
         Err(error) => return Loaded { sources, diagnostics: vec![error], compiled: Err(Incomplete::Faulty) },
     };
@@ -37,18 +35,4 @@ pub(crate) fn load(model: &Input, data: &DataInputs, missing: MissingData, contr
     diagnostics.sort_by_key(Diagnostic::span);
     diagnostics.dedup();
     Loaded { sources, diagnostics, compiled }
-}
-
-/// Refuses a text that the parser could not hold in memory.
-fn check_length(file: FileId, text: &str) -> Result<FileId, Diagnostic> {
-    let mut in_word = false;
-    let mut starts = text.char_indices().filter(|&(_, character)| {
-        let was_in_word = std::mem::replace(&mut in_word, character.is_alphanumeric() || character == '_');
-        !(character.is_ascii_whitespace() || (was_in_word && in_word))
-    });
-    let Some((offset, character)) = starts.nth(MOST_WORDS) else { return Ok(file) };
-    let message = format!("the model has more than {} words and symbols", grouped(MOST_WORDS as u64));
-    Err(Diagnostic::error(Code("model-too-large"), message)
-        .label(Span::new(file, offset, offset + character.len_utf8()), "the limit is passed here")
-        .help("move long lists to a data file, and write repeated statements as a `for` loop"))
 }

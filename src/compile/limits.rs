@@ -29,7 +29,7 @@ impl Limit {
             Self::GraphSize => 80_000_000,
             Self::Depth => 10_000,
             Self::Elements => 30_000_000,
-            Self::Steps => 200_000_000,
+            Self::Steps => 100_000_000,
             Self::Calls => 30_000_000,
         }
     }

@@ -7,6 +7,7 @@ use super::error::SourceError;
 use super::json;
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::input::Input;
+use crate::length::Length;
 
 pub(super) enum Content {
     Json(Document),
@@ -25,6 +26,7 @@ pub(super) fn read(
     };
     let file = input.read_data(sources, |bytes| !is_json(bytes))?;
     let text = sources.text(file);
+    Length::DATA.check(file, text)?;
     if extension == "dzn" || (!is_csv && starts_with_assignment(text)) {
         let span = Span::new(file, 0, text.find('\n').unwrap_or(text.len()));
         return Err(SourceError::MiniZinc { span }.into());

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::run::{assert_has, solve};
+use crate::run::{assert_has, cspc_reading, solve};
 
 #[track_caller]
 fn assert_refused(model: &str, limit: &str) {
@@ -49,6 +49,13 @@ fn a_text_too_long_to_parse_is_refused() {
     assert_refused(&format!("let a = [{}];", "1,".repeat(4_000_000)), "words and symbols");
 }
 
+#[test]
+fn data_too_long_to_hold_is_refused() {
+    let data = format!("{{\"n\": [{}1]}}", "1,".repeat(25_000_000));
+    let run = cspc_reading("check examples/queens.csp --data - --format json", &data);
+    assert_has(&run.json(), json!({"diagnostics": [{"code": "file-too-large", "line": 1}]}));
+}
+
 /// Without a stop, this runs for seconds and then passes the limit on steps.
 const HEAVY: &str = "count(true for i in 1..10^6, j in i..10^6 where i + j < 0)";
 
@@ -61,7 +68,7 @@ fn a_time_limit_stops_the_compiler() {
 
 #[test]
 fn a_stop_in_a_heavy_output_still_shows_the_solution() {
-    let run = solve(&format!("var x: 4..4; output o = x + {HEAVY};"), "--time-limit 1s --format json");
+    let run = solve(&format!("var x: 4..4; output o = x + {HEAVY};"), "--time-limit 300ms --format json");
     assert_eq!(run.exit, Some(0));
     assert_has(
         &run.json(),
