@@ -161,7 +161,8 @@ impl<'a> Loader<'a> {
             Some(array) => {
                 // This first reading serves only to find members.
                 if array.has_members() {
-                    document = csv::read_array(&sheet, sources.text(sheet.file), &array, None)?;
+                    document =
+                        csv::read_array(&sheet, sources.text(sheet.file), &array, None, &mut Vec::new())?;
                 }
                 self.data.sheets.insert(declaration.slot, (sheet, array));
             }

@@ -107,11 +107,12 @@ impl Data {
         let mut typing = Typing::new(&given.name, given.declaration);
         let values = match self.sheets.get(&wanted.slot) {
             Some((sheet, array)) => {
-                let document = csv::read_array(sheet, sources.text(sheet.file), array, wanted.shape)
-                    .map_err(|error| {
-                        diagnostics.push(error.label(given.declaration, "declared here"));
-                        Reported
-                    })?;
+                let document =
+                    csv::read_array(sheet, sources.text(sheet.file), array, wanted.shape, diagnostics)
+                        .map_err(|error| {
+                            diagnostics.push(error.label(given.declaration, "declared here"));
+                            Reported
+                        })?;
                 elements::read(document.node(NodeId::default(), sources), wanted, &mut typing)
             }
             None => elements::read(self.node(given, sources), wanted, &mut typing),

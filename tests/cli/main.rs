@@ -2,6 +2,7 @@
 
 mod arguments;
 mod csv_output;
+mod data;
 mod diagnostics;
 mod docs;
 mod examples;

@@ -8,7 +8,7 @@ use super::table::TITLE_LIMIT;
 use super::writer::Writer;
 use crate::check::ir::Type;
 use crate::data::declarations::{Declaration, Declarations};
-use crate::data::document::Form;
+use crate::data::document::{Decimals, Form};
 use crate::value::Shape;
 
 /// What the layout depends on in an array's declaration.
@@ -69,13 +69,30 @@ pub(super) fn write(writer: &mut Writer<'_>, array: &Array, shape: Option<&Shape
             && writer.rows().nth(position + 1).is_none_or(|next| next.width() <= row.width())
     };
     if let Some((position, header, column)) = named.into_iter().find(is_table) {
+        let unread = header.cells().enumerate().skip(rank).filter(|(other, _)| *other != column);
+        for (_, cell) in unread {
+            if cell.is_named(&array.name) {
+                return Err(writer.misfit(&array.name, "only one column with its name"));
+            }
+            writer.warnings.push(cell.unread());
+        }
         return write_rows(writer, array, position + 1, column, header.width());
     }
     let count = writer.rows().count();
     let width = writer.rows().skip(titles(writer)).map(Row::width).max().unwrap_or(0);
     let has_corner = writer.rows().nth(titles(writer)).is_some_and(|row| row.cell(0).is_empty());
+    // `1,5` may be an index and a value, or a number with a decimal comma.
+    let may_be_decimals = array.element == Type::Real
+        && writer.sheet.decimals == Decimals::Point
+        && writer
+            .rows()
+            .skip(titles(writer))
+            .flat_map(Row::cells)
+            .all(|cell| cell.written.parse::<i64>().is_ok());
     match rank {
-        1 if width == 2 && count - titles(writer) > 1 && !has_corner => write_plain_rows(writer, array),
+        1 if width == 2 && !may_be_decimals && count - titles(writer) > 1 && !has_corner => {
+            write_plain_rows(writer, array)
+        }
         1 if width > 2 && count - titles(writer) == 2 && array.indexes[0] != Type::Int => {
             write_pairs(writer, array)
         }

@@ -13,6 +13,8 @@ pub(super) enum CsvError {
     Layout { span: Span, name: String, expected: String, rows: usize, columns: usize },
     UnreadColumn { span: Span, text: String, suggestion: Option<String> },
     ParameterAsIndex { span: Span, name: String },
+    IndexNotFirst { span: Span, name: String },
+    Footer { span: Span, text: String },
     GuessedHeader { span: Span, types: String },
 }
 
@@ -59,11 +61,19 @@ impl From<CsvError> for Diagnostic {
             CsvError::UnreadColumn { span, text, suggestion } => {
                 let column = if text.is_empty() { "this column, which has no header".to_owned() } else { format!("the column `{text}`") };
                 warn(span, Code("unread-column"), format!("nothing reads {column}"))
-                    .help(suggestion.map_or("head it with a parameter's name, or remove it".to_owned(), near))
+                    .help(suggestion.map_or("remove it, or give it to a parameter of the model".to_owned(), near))
             }
             CsvError::ParameterAsIndex { span, name } => {
                 warn(span, Code("unread-column"), format!("this column is read as an index, not as `{name}`"))
                     .help("put the index columns first, in front of the parameters")
+            }
+            CsvError::IndexNotFirst { span, name } => {
+                at(span, Code("csv-layout"), format!("the column for `{name}` comes before its index columns"))
+                    .help("start each row with the indexes, one column for each dimension")
+            }
+            CsvError::Footer { span, text } => {
+                warn(span, Code("csv-total"), format!("`{text}` is read as an index, but looks like a note"))
+                    .help("delete it if it is a note, or else the empty row above it")
             }
             CsvError::GuessedHeader { span, types } => {
                 warn(span, Code("csv-guessed-header"), "this row is taken for a header and skipped".to_owned())

@@ -10,26 +10,14 @@ use super::table::TITLE_LIMIT;
 use super::writer::Writer;
 use crate::check::ir::{Name, Type};
 use crate::data::document::Form;
-use crate::diagnostic::Diagnostic;
 
-pub(super) fn write(
-    writer: &mut Writer<'_>,
-    target: &Name,
-    enums: &Enums,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<(), CsvError> {
+pub(super) fn write(writer: &mut Writer<'_>, target: &Name, enums: &Enums) -> Result<(), CsvError> {
     let (Type::Set(item) | Type::Array { element: item, .. }) = &target.ty else {
         return write_single(writer, target, enums);
     };
     let start = writer.start();
     match &**item {
-        Type::Tuple(parts) => {
-            let skipped = rows_above_tuples(writer, parts, enums, warnings);
-            let header = skipped.checked_sub(1).and_then(|last| writer.rows().nth(last));
-            let mut rows =
-                writer.rows().skip(skipped).filter(|row| !header.is_some_and(|header| row.repeats(header)));
-            writer.group(Form::List, start, |writer| rows.try_for_each(|row| write_tuple(writer, row, parts)))
-        }
+        Type::Tuple(parts) => write_tuples(writer, parts, enums),
         Type::Set(inner) | Type::Array { element: inner, .. } => {
             let rows = writer.rows();
             writer.group(Form::List, start, |writer| {
@@ -39,6 +27,15 @@ pub(super) fn write(
         }
         _ => {
             let cells = line(writer, &target.text, item, enums)?;
+            let above = writer
+                .rows()
+                .take_while(|row| cells.first().is_none_or(|first| row.span().end < first.span.start))
+                .last();
+            if let Some(row) = above.filter(|row| !is_name(row.cell(0), &target.text, item, enums)) {
+                writer
+                    .warnings
+                    .push(CsvError::GuessedHeader { span: row.span(), types: target.text.clone() });
+            }
             writer.list(start, cells.into_iter().filter(|cell| !cell.is_empty()), item);
             Ok(())
         }
@@ -49,7 +46,7 @@ fn write_single(writer: &mut Writer<'_>, target: &Name, enums: &Enums) -> Result
     if let (Type::Tuple(parts), Some(row)) = (&target.ty, writer.rows().last()) {
         let mut above = writer.rows().take(writer.rows().count() - 1);
         if above.all(|row| judge_row(row, parts, enums) == Fit::No) {
-            return write_tuple(writer, row, parts);
+            return write_tuple(writer, row, parts, parts.len());
         }
     }
     match line(writer, &target.text, &target.ty, enums)?[..] {
@@ -59,8 +56,34 @@ fn write_single(writer: &mut Writer<'_>, target: &Name, enums: &Enums) -> Result
     Ok(())
 }
 
-fn write_tuple<'a>(writer: &mut Writer<'a>, row: Row<'a>, parts: &[Type]) -> Result<(), CsvError> {
-    row.require_width(parts.len())?;
+fn write_tuples(writer: &mut Writer<'_>, parts: &[Type], enums: &Enums) -> Result<(), CsvError> {
+    let skipped = rows_above_tuples(writer, parts, enums);
+    let header = skipped.checked_sub(1).and_then(|last| writer.rows().nth(last));
+    writer.warnings.extend(header.into_iter().flat_map(Row::cells).skip(parts.len()).map(Cell::unread));
+    let width = header.map_or(0, Row::width).max(parts.len());
+    let mut rows =
+        writer.rows().skip(skipped).filter(|row| !header.is_some_and(|header| row.repeats(header)));
+    if let Some(last) =
+        rows.clone().skip(1).last().filter(|last| judge(last.cell(0), &parts[0], enums) != Fit::Yes)
+    {
+        last.cell(0).refuse_total()?;
+    }
+    writer.group(Form::List, writer.start(), |writer| {
+        rows.try_for_each(|row| write_tuple(writer, row, parts, width))
+    })
+}
+
+fn is_name(cell: Cell<'_>, name: &str, item: &Type, enums: &Enums) -> bool {
+    cell.is_named(name) || cell.is_named(&type_name(item, enums))
+}
+
+fn write_tuple<'a>(
+    writer: &mut Writer<'a>,
+    row: Row<'a>,
+    parts: &[Type],
+    width: usize,
+) -> Result<(), CsvError> {
+    row.require_width(width)?;
     writer.group(Form::List, row.span(), |writer| {
         parts.iter().enumerate().for_each(|(column, part)| writer.value(row.cell(column), part));
     });
@@ -74,7 +97,7 @@ pub(super) fn line<'a>(
     item: &Type,
     enums: &Enums,
 ) -> Result<Vec<Cell<'a>>, CsvError> {
-    let is_name = |cell: Cell<'_>| cell.is_named(name) || cell.is_named(&type_name(item, enums));
+    let is_name = |cell: Cell<'_>| is_name(cell, name, item, enums);
     let is_heading = |cell: Cell<'_>| {
         is_name(cell) || (!matches!(item, Type::Member(_)) && judge(cell, item, enums) == Fit::No)
     };
@@ -145,49 +168,41 @@ fn type_name(ty: &Type, enums: &Enums) -> String {
 }
 
 /// Counts the titles and the header.
-fn rows_above_tuples(
-    writer: &Writer<'_>,
-    parts: &[Type],
-    enums: &Enums,
-    warnings: &mut Vec<Diagnostic>,
-) -> usize {
+fn rows_above_tuples(writer: &mut Writer<'_>, parts: &[Type], enums: &Enums) -> usize {
     let types: Vec<_> = parts.iter().map(|part| type_name(part, enums)).collect();
-    let names_types = |row: Row<'_>| {
-        let is_type = |cell: Cell<'_>, name: &str| {
-            folded(cell.written).trim_end_matches(|last: char| last.is_ascii_digit() || last == '_')
-                == folded(name)
-        };
-        types.iter().enumerate().all(|(column, name)| is_type(row.cell(column), name))
-    };
-    let is_full = |row: Row<'_>| row.filled() >= parts.len();
-    let top = || writer.rows().take(TITLE_LIMIT);
-    let above_data = top().take_while(|&row| judge_row(row, parts, enums) != Fit::Yes).count();
-    if let Some(header) = top().take(above_data).position(names_types) {
+    let types_named =
+        |row: &Row<'_>| row.cells().zip(&types).filter(|(cell, name)| cell.is_named(name)).count();
+    let top: Vec<_> =
+        writer.rows().take(TITLE_LIMIT).take_while(|&row| judge_row(row, parts, enums) != Fit::Yes).collect();
+    if let Some(header) = top.iter().position(|row| types_named(row) == parts.len()) {
         return header + 1;
     }
     let is_heading = |row: Row<'_>| judge_row(row, parts, enums) == Fit::No;
-    let titles = top().take(above_data).position(|row| is_full(row) || is_heading(row));
-    let titles = titles.unwrap_or(if above_data < top().count() { above_data } else { 0 });
-    let headings = top()
-        .skip(titles)
-        .take_while(|&row| is_heading(row) || (row.filled() == 1 && judge_row(row, parts, enums) != Fit::Yes))
-        .count();
-    // If no row fits, the rows below the first are faulty data.
-    let headings = if titles + headings == top().count() { headings.min(1) } else { headings };
-    let candidate = titles + headings.saturating_sub(1);
-    let Some(first) = writer.rows().nth(candidate) else { return titles };
-    let own: FxHashSet<_> = first.cells().map(|cell| folded(cell.written)).collect();
-    let recurs = || {
-        let others = writer.rows().skip(candidate + 1).filter(|row| headings == 0 || !row.repeats(first));
-        others.flat_map(Row::cells).any(|cell| !cell.is_empty() && own.contains(&folded(cell.written)))
+    let is_full = |row: &Row<'_>| row.filled() >= parts.len();
+    // One cell is evidence only if spelt exactly, since a member may differ from its enum in case alone.
+    let has_type = |row: &Row<'_>| row.cells().zip(&types).any(|(cell, name)| cell.written == name);
+    let named = top.iter().position(|row| is_full(row) && is_heading(*row) && has_type(row));
+    let position = named
+        .or_else(|| top.iter().position(is_full))
+        .or_else(|| top.iter().rposition(|&row| is_heading(row)));
+    let Some(position) = position else {
+        // With nothing below them, short rows are faulty data rather than titles.
+        let titles = top.iter().take_while(|row| row.filled() == 1).count();
+        return if writer.rows().nth(titles).is_some() { titles } else { 0 };
     };
-    let guess = || CsvError::GuessedHeader { span: first.span(), types: types.join(",") }.into();
+    let first = top[position];
+    let own: FxHashSet<_> =
+        first.cells().filter(|cell| !cell.is_empty()).map(|cell| folded(cell.written)).collect();
+    let others = writer.rows().skip(position + 1).filter(|row| !(is_heading(first) && row.repeats(first)));
+    let recurs = || others.flat_map(Row::cells).any(|cell| own.contains(&folded(cell.written)));
     let is_open = |part: &Type| judge(first.cell(0), part, enums) == Fit::Unknown;
-    if headings > 0 {
-        warnings.extend((parts.iter().any(is_open) && recurs()).then(guess));
-    } else if parts.iter().all(is_open) && !recurs() {
-        warnings.push(guess());
-        return titles + 1;
+    let is_guess = if is_heading(first) {
+        parts.iter().any(is_open) && recurs()
+    } else {
+        parts.iter().all(is_open) && !recurs()
+    };
+    if is_guess {
+        writer.warnings.push(CsvError::GuessedHeader { span: first.span(), types: types.join(",") });
     }
-    titles + headings
+    position + usize::from(is_guess || is_heading(first))
 }

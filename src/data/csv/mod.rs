@@ -38,8 +38,8 @@ pub(super) fn read_value(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Document, Diagnostic> {
     let mut writer = Writer::new(sheet, text);
-    list::write(&mut writer, target.name, enums, warnings)?;
-    Ok(writer.document)
+    list::write(&mut writer, target.name, enums)?;
+    Ok(writer.finish(warnings))
 }
 
 /// Reads the file of `-D name=@FILE` for an array. Without a `shape` it may have to guess the layout.
@@ -48,10 +48,11 @@ pub(super) fn read_array(
     text: &str,
     target: &Array,
     shape: Option<&Shape>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<Document, Diagnostic> {
     let mut writer = Writer::new(sheet, text);
     array::write(&mut writer, target, shape)?;
-    Ok(writer.document)
+    Ok(writer.finish(warnings))
 }
 
 /// Cuts a file into cells. A header that names a parameter shows which separator is meant.

@@ -25,7 +25,14 @@ impl Sheet {
         let (mut cells, mut bounds) = (Vec::new(), vec![0]);
         let unclosed = |BadQuote(at)| CsvError::Quote { span: Span::new(file, at, at + 1) };
         while scanner.row(|cell| cells.push((cell.start as u32, cell.end as u32))).map_err(unclosed)? {
-            bounds.push(cells.len() as u32);
+            // A table that was copied from Markdown has a fence above and below it.
+            let first = bounds[bounds.len() - 1] as usize;
+            if matches!(cells[first..], [(start, end)] if text[start as usize..end as usize].starts_with("```"))
+            {
+                cells.pop();
+            } else {
+                bounds.push(cells.len() as u32);
+            }
         }
         let has_decimal_comma = |&(start, end): &(u32, u32)| {
             let halves = text[start as usize..end as usize].split_once(',');
@@ -134,10 +141,17 @@ impl Cell<'_> {
         folded(self.written) == folded(name)
     }
 
-    /// Could be a number, if perhaps a mistyped one.
+    /// Stands where a number should: one that is perhaps mistyped, or a mark for a missing one.
     pub(super) fn is_numeric(self) -> bool {
+        const MISSING: [&str; 9] = ["", "?", "n/a", "#n/a", "na", "nan", "null", "inf", "infinity"];
         let unsigned = self.written.trim_start_matches(['-', '+', '−', '.', '$', '€', '£']);
-        unsigned.starts_with(|first: char| first.is_ascii_digit())
+        unsigned.starts_with(char::is_numeric)
+            || (!self.is_empty() && MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(unsigned)))
+    }
+
+    /// The warning for a column with this header.
+    pub(super) fn unread(self) -> CsvError {
+        CsvError::UnreadColumn { span: self.span, text: self.shown(), suggestion: None }
     }
 
     /// For the last label of a table or a grid, which would otherwise become a member.

@@ -28,9 +28,7 @@ pub(in crate::data) fn read(
     let mut writer = Writer::new(sheet, text);
     let names = Names::of(declarations);
     let Some((position, header)) = names.find_header(writer.rows()) else {
-        let cells = writer.rows().take(TITLE_LIMIT).flat_map(|row| row.cells().skip(1).take(TITLE_LIMIT));
-        let suggestion = cells.filter_map(|cell| names.suggestion(cell)).next();
-        return Err(CsvError::NoHeader { span: writer.start(), suggestion }.into());
+        return Err(names.missing_header(&writer).into());
     };
     let columns = names.columns(header);
     let rank = columns.iter().map(|(_, declared)| rank_of(declared)).max().unwrap_or(0);
@@ -50,10 +48,20 @@ pub(in crate::data) fn read(
         })
     });
     warnings.extend(unread.take(ERROR_LIMIT).map(Diagnostic::from));
+    warnings.extend(footer(&writer).filter(|_| rank > 0).map(Diagnostic::from));
     writer.group(Form::Object, header.span(), |writer| {
         columns.iter().try_for_each(|column| write_column(writer, header, body.clone(), column))
     })?;
     Ok(writer.document)
+}
+
+/// Words alone below an empty row, at the end of the file, would become a member with defaults.
+fn footer(writer: &Writer<'_>) -> Option<CsvError> {
+    let rows = writer.sheet.all_rows(writer.text);
+    let (above, last) = rows.clone().zip(rows.skip(1)).filter(|(_, row)| row.width() > 0).last()?;
+    let note = last.cell(0);
+    (above.width() == 0 && last.width() == 1 && note.written.contains(' '))
+        .then(|| CsvError::Footer { span: note.span, text: note.shown() })
 }
 
 /// A label is no line of totals if the model itself lists it as a member.
@@ -151,6 +159,21 @@ impl<'a, 'd> Names<'a, 'd> {
             }
         }
         best
+    }
+
+    fn missing_header(&self, writer: &Writer<'_>) -> CsvError {
+        let top = || writer.rows().take(TITLE_LIMIT);
+        let misplaced = top().flat_map(Row::cells).find_map(|cell| {
+            let array = self.matching(cell).into_iter().find(|declared| rank_of(declared) > 0)?;
+            Some(CsvError::IndexNotFirst { span: cell.span, name: array.name.text.clone() })
+        });
+        misplaced.unwrap_or_else(|| {
+            let mut cells = top().flat_map(|row| row.cells().skip(1).take(TITLE_LIMIT));
+            CsvError::NoHeader {
+                span: writer.start(),
+                suggestion: cells.find_map(|cell| self.suggestion(cell)),
+            }
+        })
     }
 
     fn check_header(&self, header: Row<'_>, columns: &[Column<'_>], indexes: usize) -> Result<(), CsvError> {

@@ -6,20 +6,27 @@ use super::error::CsvError;
 use super::scan::trimmed;
 use super::sheet::{Cell, Row, Sheet};
 use crate::check::ir::Type;
+use crate::data::ERROR_LIMIT;
 use crate::data::document::{Decimals, Document, Form};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 
 pub(super) struct Writer<'a> {
     pub(super) document: Document,
     pub(super) sheet: &'a Sheet,
     pub(super) text: &'a str,
+    pub(super) warnings: Vec<CsvError>,
 }
 
 impl<'a> Writer<'a> {
     pub(super) fn new(sheet: &'a Sheet, text: &'a str) -> Self {
         let mut document = Document::new(sheet.file);
         document.decimals = sheet.decimals;
-        Self { document, sheet, text }
+        Self { document, sheet, text, warnings: Vec::new() }
+    }
+
+    pub(super) fn finish(self, warnings: &mut Vec<Diagnostic>) -> Document {
+        warnings.extend(self.warnings.into_iter().take(ERROR_LIMIT).map(Diagnostic::from));
+        self.document
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = Row<'a>> + Clone + use<'a> {
