@@ -317,9 +317,9 @@ mod tests {
                 expected = expected.intersection(&left);
                 assert_eq!(
                     (domains.to_set(variable), outcome.is_err()),
-                    (expected.clone(), expected.is_empty())
+                    (expected.clone(), expected.bounds().is_none())
                 );
-                if expected.is_empty() {
+                if expected.bounds().is_none() {
                     break;
                 }
             }
