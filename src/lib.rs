@@ -36,6 +36,7 @@ mod data;
 mod diagnostic;
 mod graph;
 mod input;
+mod learn;
 mod length;
 mod model;
 mod report;

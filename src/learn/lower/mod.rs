@@ -1,0 +1,1 @@
+//! Lowers a factor graph to the solver.

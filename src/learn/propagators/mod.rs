@@ -1,0 +1,1 @@
+//! Constraints that clauses and linear inequalities cannot express well, one to a file.

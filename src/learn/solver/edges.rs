@@ -1,0 +1,64 @@
+//! Inequalities of two variables, `enforcer → from + weight <= to`: the precedences of a schedule.
+
+use super::literal::{Literal, Var};
+use super::trail::{Conflict, NONE, Past, Reason, Trail};
+
+/// Each inequality is two edges, as it also says that `-to + weight <= -from`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edge {
+    pub(super) id: u32,
+    pub(super) from: Var,
+    pub(super) to: Var,
+    pub(super) weight: i64,
+    pub(super) enforcer: Literal,
+}
+
+impl Edge {
+    #[inline]
+    pub(super) fn propagate(&self, trail: &mut Trail) -> Result<(), Conflict> {
+        let reached = self.to.at_least(trail.lower(self.from).saturating_add(self.weight));
+        if trail.is_true(reached) {
+            Ok(())
+        } else if trail.is_true(self.enforcer) {
+            trail.set(reached, Reason::Edge(self.id))
+        } else if trail.is_false(reached) {
+            trail.set(!self.enforcer, Reason::BrokenEdge(self.id))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn explain(&self, wanted: Literal, reason: &mut Vec<Literal>) {
+        reason.push(self.from.at_least(wanted.least.saturating_sub(self.weight)));
+        if self.enforcer != Literal::TRUE {
+            reason.push(self.enforcer);
+        }
+    }
+
+    /// The slack goes to `from`, which has moved last.
+    pub(super) fn explain_broken(&self, past: Past<'_>, reason: &mut Vec<Literal>) {
+        let most = past.upper(self.to);
+        reason.extend([self.to.at_most(most), self.from.at_least((most + 1).saturating_sub(self.weight))]);
+    }
+}
+
+/// One step of a chain of bounds: `from` raised a variable by the same amount, given the conditions.
+pub(super) trait Links {
+    /// Gives `from`, and adds the conditions, if the event is such a step.
+    fn link(&self, event: u32, conditions: &mut Vec<Literal>) -> Option<Var>;
+}
+
+/// If the latest event comes from an earlier bound on its own variable, the same steps would raise it for
+/// ever. Gives the conditions of those steps, which cannot all hold.
+pub(super) fn find_rising_cycle(trail: &Trail, links: &impl Links, mut at: u32) -> Option<Vec<Literal>> {
+    let mut conditions = Vec::new();
+    let mut visited = rustc_hash::FxHashMap::default();
+    while at != NONE {
+        if let Some(start) = visited.insert(trail.events[at as usize].var, conditions.len()) {
+            return Some(conditions.split_off(start));
+        }
+        let from = links.link(at, &mut conditions)?;
+        at = trail.event_of(from.at_least(trail.before(at).lower(from)));
+    }
+    None
+}

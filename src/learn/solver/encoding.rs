@@ -1,0 +1,121 @@
+//! Literals for `x == value`, made for the values that some constraint asks about.
+
+use super::Solver;
+use super::literal::{Literal, Var, View};
+use crate::graph::IntSet;
+
+/// By unsigned variable.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Encoding {
+    /// Ascending by value.
+    equalities: Vec<Vec<(i64, Literal)>>,
+    /// For the variables with holes.
+    domains: rustc_hash::FxHashMap<Var, IntSet>,
+}
+
+impl Encoding {
+    /// The equalities of an unsigned variable within `low..=high`.
+    pub(super) fn between(&self, var: Var, low: i64, high: i64) -> &[(i64, Literal)] {
+        let all = self.equalities.get(var.index() / 2).map_or(&[][..], Vec::as_slice);
+        &all[all.partition_point(|&(value, _)| value < low)..all.partition_point(|&(value, _)| value <= high)]
+    }
+
+    fn insert(&mut self, var: Var, value: i64, equal: Literal) {
+        if self.equalities.len() <= var.index() / 2 {
+            self.equalities.resize_with(var.index() / 2 + 1, Vec::new);
+        }
+        let all = &mut self.equalities[var.index() / 2];
+        all.insert(all.partition_point(|&(other, _)| other < value), (value, equal));
+    }
+}
+
+/// The value of the unsigned variable at which a view has a value within its bounds.
+fn inner_value(view: View, value: i64) -> i64 {
+    if view.var.is_negated() { view.offset - value } else { value - view.offset }
+}
+
+fn outer_value(view: View, value: i64) -> i64 {
+    if view.var.is_negated() { view.offset - value } else { view.offset + value }
+}
+
+impl Solver {
+    /// The literal, if the root settles it or it exists.
+    fn known_equality(&self, view: View, value: i64) -> Option<Literal> {
+        if value < self.trail.lower(view) || value > self.trail.upper(view) {
+            return Some(Literal::FALSE);
+        }
+        let (var, inner) = (view.var.unsigned(), inner_value(view, value));
+        if self.encoding.domains.get(&var).is_some_and(|domain| !domain.contains(inner)) {
+            return Some(Literal::FALSE);
+        }
+        let made = self.encoding.between(var, inner, inner).first().map(|&(_, equal)| self.simplified(equal));
+        made.or(self.trail.fixed(view).map(|_| Literal::TRUE))
+    }
+
+    /// The literal for `view == value`. For a value at an end of the domain it is a bound, so it may not
+    /// be on a Boolean.
+    pub(crate) fn equals(&mut self, view: View, value: i64) -> Literal {
+        if let Some(known) = self.known_equality(view, value) {
+            return known;
+        }
+        let (var, value) = (view.var.unsigned(), inner_value(view, value));
+        let (from, to) = (var.at_least(value), var.at_most(value));
+        let equal = if self.trail.is_true(from) {
+            to
+        } else if self.trail.is_true(to) {
+            from
+        } else {
+            let equal = self.new_boolean();
+            self.add_clause([!equal, from]);
+            self.add_clause([!equal, to]);
+            self.add_clause([equal, !from, !to]);
+            equal
+        };
+        self.encoding.insert(var, value, equal);
+        equal
+    }
+
+    /// The values that the root allows.
+    pub(crate) fn domain(&self, view: View) -> IntSet {
+        let var = view.var.unsigned();
+        let (low, high) = (self.trail.lower(var), self.trail.upper(var));
+        let mut domain = IntSet::range(low, high);
+        if let Some(declared) = self.encoding.domains.get(&var) {
+            domain = domain.intersection(declared);
+        }
+        let removed =
+            self.encoding.between(var, low, high).iter().filter(|&&(_, equal)| self.trail.is_false(equal));
+        let domain = domain.difference(&removed.map(|&(value, _)| value).collect());
+        let ends = domain.ranges().iter().map(|&(a, b)| (outer_value(view, a), outer_value(view, b)));
+        IntSet::from_ranges(ends.map(|(a, b)| (a.min(b), a.max(b))))
+    }
+
+    /// Each value that the root allows, ascending, with its literal. The domain is known to be small.
+    pub(crate) fn values(&mut self, view: View) -> Vec<(i64, Literal)> {
+        self.domain(view).iter().map(|value| (value, self.equals(view, value))).collect()
+    }
+
+    /// Keeps a view within a set, for good, without making literals for the values that go.
+    pub(crate) fn restrict(&mut self, view: View, allowed: &IntSet) {
+        let old = self.domain(view);
+        let new = old.intersection(allowed);
+        let Some((low, high)) = new.bounds() else { return self.add_clause([]) };
+        for gap in new.ranges().windows(2) {
+            let (below, above) = (gap[0].1, gap[1].0);
+            if old.at_or_above(below + 1) != Some(above) {
+                self.add_clause([view.at_most(below), view.at_least(above)]);
+                let (a, b) = (inner_value(view, below + 1), inner_value(view, above - 1));
+                for (_, equal) in self.encoding.between(view.var.unsigned(), a.min(b), a.max(b)).to_vec() {
+                    self.add_clause([!equal]);
+                }
+            }
+        }
+        self.add_clause([view.at_least(low)]);
+        self.add_clause([view.at_most(high)]);
+        if new.ranges().len() > 1 {
+            let ends = new.ranges().iter().map(|&(a, b)| (inner_value(view, a), inner_value(view, b)));
+            let inner = IntSet::from_ranges(ends.map(|(a, b)| (a.min(b), a.max(b))));
+            self.encoding.domains.insert(view.var.unsigned(), inner);
+        }
+    }
+}

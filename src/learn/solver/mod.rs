@@ -1,0 +1,97 @@
+//! The core of the learning engine: lazy clause generation (Ohrimenko, Stuckey and Codish) on a trail of
+//! bounds. It knows clauses and linear inequalities itself, and runs propagators for all else.
+
+mod activity;
+mod analyze;
+mod atoms;
+#[cfg(test)]
+mod audit;
+mod branch;
+mod clauses;
+mod edges;
+mod encoding;
+mod literal;
+mod post;
+mod propagate;
+mod propagator;
+mod search;
+mod sums;
+#[cfg(test)]
+mod tests;
+mod trail;
+
+use rustc_hash::FxHashMap;
+
+use crate::search::Control;
+pub(crate) use branch::Selection;
+pub(crate) use literal::{Literal, Var, View};
+pub(crate) use propagator::{Cost, Propagator};
+pub(crate) use search::Verdict;
+pub(crate) use trail::{Cell, Conflict, Past, Trail};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counters {
+    pub(crate) decisions: u64,
+    pub(crate) conflicts: u64,
+    pub(crate) propagations: u64,
+    pub(crate) restarts: u64,
+    pub(crate) learned_literals: u64,
+}
+
+pub(crate) struct Solver {
+    pub(crate) trail: Trail,
+    pub(crate) counters: Counters,
+    /// Whether the root is contradictory. Constraints may still be added, to no effect.
+    is_refuted: bool,
+
+    clauses: clauses::Clauses,
+    edges: Vec<edges::Edge>,
+    sums: sums::Sums,
+    propagators: propagator::Propagators,
+    /// By signed variable.
+    hooks: Vec<Option<Box<propagate::Hooks>>>,
+    /// How many events have been passed to their hooks.
+    counted: usize,
+    encoding: encoding::Encoding,
+    indicators: FxHashMap<Literal, Var>,
+
+    analysis: analyze::Analysis,
+    activity: activity::Activity,
+    schedule: search::Schedule,
+    orders: Vec<branch::Order>,
+    /// The signed variables before this one are fixed.
+    settled: Cell,
+    /// By signed variable: the value to try first. Empty until there is a solution.
+    target: Vec<i64>,
+}
+
+impl Solver {
+    pub(crate) fn new(control: &Control) -> Self {
+        let mut trail = Trail::new(control.clone());
+        Self {
+            settled: trail.new_cell(0),
+            trail,
+            counters: Counters::default(),
+            is_refuted: false,
+            clauses: clauses::Clauses::default(),
+            edges: Vec::new(),
+            sums: sums::Sums::default(),
+            propagators: propagator::Propagators::default(),
+            hooks: vec![None, None],
+            counted: 0,
+            encoding: encoding::Encoding::default(),
+            indicators: FxHashMap::default(),
+            analysis: analyze::Analysis::default(),
+            activity: activity::Activity::default(),
+            schedule: search::Schedule::default(),
+            orders: Vec::new(),
+            target: Vec::new(),
+        }
+    }
+
+    /// The decision of a level above the root, unless it was true already.
+    pub(crate) fn decision(&self, level: usize) -> Option<Literal> {
+        let first = self.trail.events.get(self.trail.level_start(level))?;
+        (first.level as usize == level).then(|| first.var.at_least(first.new))
+    }
+}

@@ -1,0 +1,147 @@
+//! The loop of propagation, learning, restarts and decisions.
+
+use super::Solver;
+use super::analyze::Nogood;
+use super::literal::Literal;
+use super::trail::Reason;
+
+/// The conflicts in one unit of the Luby sequence of restarts.
+const RESTART_UNIT: u64 = 50;
+/// One restart in so many follows the model's orders.
+const RESTARTS_FOR_EACH_ORDERED: u64 = 8;
+const FIRST_CLAUSE_LIMIT: usize = 4000;
+const CLAUSE_LIMIT_STEP: usize = 500;
+/// With the next, this bounds the memory of a long search.
+const LAST_CLAUSE_LIMIT: usize = 60_000;
+const MOST_LEARNED_ATOMS: usize = 16 << 20;
+const OPERATIONS_BATCH: u64 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    /// Every variable is fixed.
+    Solved,
+    /// No solution meets this many of the first assumptions; with 0, there is none at all.
+    Refuted(usize),
+    /// The conflicts allowed have been spent.
+    Paused,
+    Stopped,
+}
+
+/// When to restart, and when to forget.
+#[derive(Clone, Debug)]
+pub(super) struct Schedule {
+    /// The count of conflicts at which the next restart is due.
+    next_restart: u64,
+    by_activity: bool,
+    clause_limit: usize,
+    /// Unused atoms are freed when there are this many in all.
+    atom_limit: usize,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self {
+            next_restart: RESTART_UNIT,
+            by_activity: false,
+            clause_limit: FIRST_CLAUSE_LIMIT,
+            atom_limit: 100_000,
+        }
+    }
+}
+
+/// 1, 1, 2, 1, 1, 2, 4, ... from index 1.
+fn luby(mut index: u64) -> u64 {
+    while !(index + 1).is_power_of_two() {
+        index -= (1 << index.ilog2()) - 1;
+    }
+    index.div_ceil(2)
+}
+
+impl Solver {
+    /// Goes on from the current decisions. Assumption `k` is the decision of level `k + 1`, so a caller
+    /// backtracks below those that it changes. What is learned holds without the assumptions.
+    pub(crate) fn search(&mut self, assumptions: &[Literal], conflicts: u64) -> Verdict {
+        let pause_at = self.counters.conflicts.saturating_add(conflicts);
+        loop {
+            if !self.propagate_and_learn() {
+                return Verdict::Refuted(0);
+            }
+            if self.trail.control.is_stopped() {
+                return Verdict::Stopped;
+            }
+            if self.counters.conflicts >= pause_at {
+                return Verdict::Paused;
+            }
+            if self.counters.conflicts >= self.schedule.next_restart {
+                self.restart(assumptions.len());
+            }
+            if self.trail.level() == 0 && self.is_time_to_forget() {
+                self.forget();
+            }
+            let decision = match assumptions.get(self.trail.level()) {
+                Some(&assumed) if self.trail.is_false(assumed) => {
+                    return Verdict::Refuted(self.trail.level() + 1);
+                }
+                Some(&assumed) => Some(assumed),
+                None => self.next_decision(self.schedule.by_activity),
+            };
+            let Some(decision) = decision else { return Verdict::Solved };
+            self.step(decision);
+        }
+    }
+
+    /// Takes a decision that is not false. One operation.
+    pub(crate) fn step(&mut self, decision: Literal) {
+        self.decide(decision);
+        self.counters.decisions += 1;
+        if self.counters.decisions.is_multiple_of(OPERATIONS_BATCH) {
+            self.trail.control.add_operations(OPERATIONS_BATCH);
+        }
+    }
+
+    /// Reaches a fixed point, backjumping from each conflict. False if there is no solution.
+    pub(crate) fn propagate_and_learn(&mut self) -> bool {
+        while !self.is_refuted && self.propagate().is_err() {
+            self.counters.conflicts += 1;
+            match self.analyze() {
+                Some(nogood) => self.learn(&nogood),
+                None => self.is_refuted = true,
+            }
+        }
+        !self.is_refuted
+    }
+
+    fn learn(&mut self, Nogood { literals, backjump_level, levels }: &Nogood) {
+        let atoms: Vec<_> = literals.iter().map(|&literal| self.trail.atom(!literal)).collect();
+        atoms.iter().for_each(|&atom| self.activity.bump(atom));
+        self.activity.decay();
+        self.counters.learned_literals += atoms.len() as u64;
+        self.backtrack(*backjump_level);
+        let reason = if atoms.len() == 1 { Reason::Decision } else { self.clauses.learn(&atoms, *levels) };
+        let outcome = self.trail.set(!literals[0], reason);
+        debug_assert!(outcome.is_ok(), "the backjump has undone the implication point");
+    }
+
+    fn restart(&mut self, assumed: usize) {
+        self.counters.restarts += 1;
+        self.schedule.by_activity = !self.counters.restarts.is_multiple_of(RESTARTS_FOR_EACH_ORDERED);
+        let length = if self.schedule.by_activity { luby(self.counters.restarts) } else { 1 };
+        self.schedule.next_restart = self.counters.conflicts + RESTART_UNIT * length;
+        self.backtrack(if self.is_time_to_forget() { 0 } else { assumed });
+    }
+
+    fn is_time_to_forget(&self) -> bool {
+        self.clauses.learned() >= self.schedule.clause_limit
+            || self.clauses.learned_atoms() >= MOST_LEARNED_ATOMS
+    }
+
+    /// At the root no clause is a reason, so any may go.
+    fn forget(&mut self) {
+        self.clauses.reduce(self.clauses.learned() / 2, &self.trail.atoms);
+        self.schedule.clause_limit = (self.schedule.clause_limit + CLAUSE_LIMIT_STEP).min(LAST_CLAUSE_LIMIT);
+        if self.trail.atoms.in_use() >= self.schedule.atom_limit {
+            self.trail.atoms.collect_garbage(&self.clauses.used_pairs(self.trail.atoms.len()));
+            self.schedule.atom_limit = 2 * self.trail.atoms.in_use();
+        }
+    }
+}
