@@ -12,6 +12,12 @@ use super::{
 };
 use crate::search::{Ending, Engine, Progress};
 
+/// How many models a test tries: `CSPC_TEST_MODELS`, or else the usual number.
+pub(crate) fn models(usual: u64) -> u64 {
+    std::env::var("CSPC_TEST_MODELS")
+        .map_or(usual, |text| text.parse().expect("CSPC_TEST_MODELS is a number"))
+}
+
 /// Any kind of constraint, sometimes with objectives, weights or `over`.
 pub(crate) fn any_graph(seed: u64) -> Graph {
     let mut maker = Maker::new(seed, 5);
@@ -55,7 +61,12 @@ pub(crate) fn binary_graph(seed: u64) -> Graph {
 
 /// Every assignment within the domains, in dictionary order.
 pub(crate) fn assignments(graph: &Graph) -> Vec<Vec<i64>> {
-    graph.domains.iter().fold(vec![Vec::new()], |prefixes, domain| {
+    product(&graph.domains)
+}
+
+/// Every way to take a value from each set, in dictionary order.
+pub(crate) fn product<'a>(sets: impl IntoIterator<Item = &'a IntSet>) -> Vec<Vec<i64>> {
+    sets.into_iter().fold(vec![Vec::new()], |prefixes, domain| {
         prefixes
             .iter()
             .flat_map(|prefix| domain.iter().map(|value| [&prefix[..], &[value]].concat()))
