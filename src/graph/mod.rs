@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod build;
+mod decompose;
 mod evaluate;
 mod expr;
 mod formula;

@@ -59,6 +59,13 @@ pub(crate) fn binary_graph(seed: u64) -> Graph {
     maker.graph
 }
 
+/// A graph with no constraint, and a global on its expressions.
+pub(crate) fn lone_global(seed: u64) -> (Graph, Global) {
+    let mut maker = Maker::new(seed, 5);
+    let global = maker.bare_global(1);
+    (maker.graph, global)
+}
+
 /// Every assignment within the domains, in dictionary order.
 pub(crate) fn assignments(graph: &Graph) -> Vec<Vec<i64>> {
     product(&graph.domains)
@@ -349,11 +356,16 @@ impl Maker {
     }
 
     fn global(&mut self, depth: u32) -> ExprId {
+        let global = self.bare_global(depth);
+        self.graph.exprs.global(global)
+    }
+
+    fn bare_global(&mut self, depth: u32) -> Global {
         let depth = if self.random.u8(0..3) == 0 { depth } else { 0 };
         let operand = |it: &mut Self| it.integer(depth);
         let interval = |it: &mut Self| Interval { start: operand(it), length: it.leaf() };
         let size = self.random.usize(1..4);
-        let global = match self.random.u8(0..11) {
+        match self.random.u8(0..11) {
             0..2 => Global::AllDifferent(self.items(depth, operand)),
             2 => {
                 let rows = self.random.usize(0..12);
@@ -373,8 +385,7 @@ impl Maker {
                 capacity: operand(self),
             },
             _ => Global::Regular(self.few(operand), Arc::new(self.automaton(size))),
-        };
-        self.graph.exprs.global(global)
+        }
     }
 
     fn automaton(&mut self, states: usize) -> Automaton {
