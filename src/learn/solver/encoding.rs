@@ -1,5 +1,7 @@
 //! Literals for `x == value`, made for the values that some constraint asks about.
 
+use std::rc::Rc;
+
 use super::Solver;
 use super::literal::{Literal, Var, View};
 use crate::graph::IntSet;
@@ -11,6 +13,8 @@ pub(super) struct Encoding {
     equalities: Vec<Vec<(i64, Literal)>>,
     /// For the variables with holes.
     domains: rustc_hash::FxHashMap<Var, IntSet>,
+    /// By signed variable: what `shared_values` has given.
+    shared: rustc_hash::FxHashMap<Var, Rc<[(i64, Literal)]>>,
 }
 
 impl Encoding {
@@ -66,13 +70,24 @@ impl Solver {
             from
         } else {
             let equal = self.new_boolean();
-            self.add_clause([!equal, from]);
-            self.add_clause([!equal, to]);
-            self.add_clause([equal, !from, !to]);
-            equal
+            self.equate(var.into(), value, equal);
+            return equal;
         };
         self.encoding.insert(var, value, equal);
         equal
+    }
+
+    /// Makes a literal mean `view == value`, and the literal for that if there is none yet.
+    pub(crate) fn equate(&mut self, view: View, value: i64, literal: Literal) {
+        if let Some(known) = self.known_equality(view, value) {
+            self.add_clause([!known, literal]);
+            return self.add_clause([known, !literal]);
+        }
+        let (from, to) = (view.at_least(value), view.at_most(value));
+        self.add_clause([!literal, from]);
+        self.add_clause([!literal, to]);
+        self.add_clause([literal, !from, !to]);
+        self.encoding.insert(view.var.unsigned(), inner_value(view, value), literal);
     }
 
     /// The values that the root allows.
@@ -93,6 +108,15 @@ impl Solver {
     /// Each value that the root allows, ascending, with its literal. The domain is known to be small.
     pub(crate) fn values(&mut self, view: View) -> Vec<(i64, Literal)> {
         self.domain(view).iter().map(|value| (value, self.equals(view, value))).collect()
+    }
+
+    /// As `values`, in one copy for all who ask. Some of the literals may have become false since.
+    pub(crate) fn shared_values(&mut self, var: Var) -> Rc<[(i64, Literal)]> {
+        if !self.encoding.shared.contains_key(&var) {
+            let values = self.values(var.into()).into();
+            self.encoding.shared.insert(var, values);
+        }
+        Rc::clone(&self.encoding.shared[&var])
     }
 
     /// Keeps a view within a set, for good, without making literals for the values that go.

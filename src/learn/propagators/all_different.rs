@@ -1,0 +1,87 @@
+//! `present[i] ∧ present[j] → value[i] != value[j]`, for all `i < j`.
+//!
+//! Items with small domains take each value at most once, and in a permutation exactly once. Hall
+//! intervals add reasoning on bounds, and are all that wide domains get.
+
+use super::at_most_one::at_most_one;
+use super::hall::hall_intervals;
+use super::operand::MOST_VALUE_LITERALS;
+use crate::graph::IntSet;
+use crate::learn::solver::{Literal, Solver, View};
+
+/// A domain is small if it has at most so many values, or twice as many as there are items.
+const SMALL_DOMAIN: u64 = 256;
+/// In a permutation of no more items, Hall intervals find too little that the clauses miss.
+const LONGEST_PLAIN_PERMUTATION: usize = 64;
+
+/// Each item is a literal for whether it takes part, and its value.
+pub(in crate::learn) fn all_different(solver: &mut Solver, items: &[(Literal, View)]) {
+    let items: Vec<_> = items.iter().copied().filter(|item| !solver.trail.is_false(item.0)).collect();
+    if items.len() < 2 {
+        return;
+    }
+    forbid_repeats(solver, &items);
+    let domains: Vec<_> = items.iter().map(|item| solver.domain(item.1)).collect();
+    let limit = SMALL_DOMAIN.max(2 * items.len() as u64);
+    let small: Vec<_> = items.iter().zip(&domains).filter(|(_, domain)| domain.len() <= limit).collect();
+    if small.iter().map(|(_, domain)| domain.len()).sum::<u64>() > MOST_VALUE_LITERALS {
+        return hall_intervals(solver, &items, false);
+    }
+    let is_permutation = take_values_once(solver, &small);
+    let is_covered = small.len() == items.len();
+    if !(is_covered && (items.len() == 2 || is_permutation && items.len() <= LONGEST_PLAIN_PERMUTATION)) {
+        hall_intervals(solver, &items, is_covered);
+    }
+}
+
+/// Bounds alone would refute a view that appears twice one value at a time.
+fn forbid_repeats(solver: &mut Solver, items: &[(Literal, View)]) {
+    let mut items = items.to_vec();
+    items.sort_unstable_by_key(|item| item.1);
+    for same in items.chunk_by(|a, b| a.1 == b.1).filter(|same| same.len() > 1) {
+        at_most_one(solver, &same.iter().map(|item| item.0).collect::<Vec<_>>());
+    }
+}
+
+/// Tells whether the items that surely take part use up all their values.
+fn take_values_once(solver: &mut Solver, items: &[(&(Literal, View), &IntSet)]) -> bool {
+    let sure: Vec<_> = items.iter().filter(|(item, _)| solver.trail.is_true(item.0)).collect();
+    let needed = IntSet::from_ranges(sure.iter().flat_map(|(_, domain)| domain.ranges()).copied());
+    if needed.len() < sure.len() as u64 {
+        solver.add_clause([]);
+    }
+    let is_permutation = needed.len() == sure.len() as u64;
+    let mut claims = Vec::new();
+    for &(&(present, view), domain) in items {
+        if solver.trail.is_cancelled() {
+            break;
+        }
+        claims.extend(domain.iter().map(|value| (value, claim(solver, present, view, value))));
+    }
+    claims.sort_by_key(|&(value, _)| value);
+    for rivals in claims.chunk_by(|a, b| a.0 == b.0) {
+        if solver.trail.is_cancelled() {
+            break;
+        }
+        let literals: Vec<_> = rivals.iter().map(|&(_, literal)| literal).collect();
+        at_most_one(solver, &literals);
+        if is_permutation && needed.contains(rivals[0].0) {
+            solver.add_clause(literals);
+        }
+    }
+    is_permutation && !sure.is_empty()
+}
+
+/// The literal for `present ∧ view == value`.
+fn claim(solver: &mut Solver, present: Literal, view: View, value: i64) -> Literal {
+    match (solver.simplified(present), solver.equals(view, value)) {
+        (Literal::TRUE, only) | (only, Literal::TRUE) => only,
+        (present, equal) => {
+            let both = solver.new_boolean();
+            solver.add_clause([!both, present]);
+            solver.add_clause([!both, equal]);
+            solver.add_clause([both, !present, !equal]);
+            both
+        }
+    }
+}

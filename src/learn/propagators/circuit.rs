@@ -1,0 +1,160 @@
+//! The arcs `i → successors[i]` form one loop: of all the nodes, or in a subcircuit of those that are not
+//! their own successors.
+//!
+//! The successors are all different, and fixed arcs are joined into paths. A path may not close while a
+//! node outside it must be visited: the check and prevent algorithms, explained as by Francis and Stuckey.
+
+use super::all_different::all_different;
+use super::operand::{Operand, restrict_to_positions};
+use crate::learn::solver::{Cell, Conflict, Literal, Past, Propagator, Solver, Trail, Var, View};
+
+const NO_NODE: i64 = -1;
+
+pub(in crate::learn) fn circuit(solver: &mut Solver, successors: &[View]) {
+    if successors.len() > 1 {
+        for (node, &successor) in (0..).zip(successors) {
+            let stays = solver.equals(successor, node);
+            solver.add_clause([!stays]);
+        }
+    }
+    one_loop(solver, successors, false);
+}
+
+pub(in crate::learn) fn subcircuit(solver: &mut Solver, successors: &[View]) {
+    one_loop(solver, successors, true);
+}
+
+fn one_loop(solver: &mut Solver, successors: &[View], may_skip: bool) {
+    let is_small = restrict_to_positions(solver, successors, successors.len());
+    all_different(solver, &successors.iter().map(|&view| (Literal::TRUE, view)).collect::<Vec<_>>());
+    if solver.trail.is_cancelled() {
+        return;
+    }
+    let new_node = |(node, &view)| Node {
+        successor: Operand::new(solver, view, is_small),
+        predecessor: solver.trail.new_cell(NO_NODE),
+        other_end: solver.trail.new_cell(node),
+        arcs: solver.trail.new_cell(0),
+        next: 0,
+        path: Path { start: 0, arcs: 0, outsider: Literal::TRUE },
+    };
+    let nodes = (0..).zip(successors).map(new_node).collect();
+    solver.add_propagator(Circuit { nodes, may_skip });
+}
+
+#[derive(Clone, Copy)]
+struct Path {
+    start: usize,
+    arcs: usize,
+    /// Says that some node outside the path is visited.
+    outsider: Literal,
+}
+
+struct Node {
+    successor: Operand,
+    predecessor: Cell,
+    /// For a node at either end of a path.
+    other_end: Cell,
+    /// For a node that starts a path.
+    arcs: Cell,
+    /// While its arc is joined: where that leads, and the path that it completed.
+    next: usize,
+    path: Path,
+}
+
+/// A hint is the node whose arc was joined.
+struct Circuit {
+    nodes: Vec<Node>,
+    may_skip: bool,
+}
+
+impl Circuit {
+    fn walk(&self, start: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(start), |&node| Some(self.nodes[node].next))
+    }
+
+    /// The nodes other than the first `count` from `start`.
+    fn outside(&self, start: usize, count: usize) -> impl Iterator<Item = (i64, &Operand)> {
+        let mut is_inside = vec![false; self.nodes.len()];
+        self.walk(start).take(count).for_each(|node| is_inside[node] = true);
+        (0..).zip(self.nodes.iter().map(|node| &node.successor)).filter(move |it| !is_inside[it.0 as usize])
+    }
+
+    fn join(&mut self, trail: &mut Trail, from: usize, to: usize) -> Result<(), Conflict> {
+        let rival = trail.read(self.nodes[to].predecessor);
+        if rival == from as i64 {
+            return Ok(());
+        }
+        if rival != NO_NODE {
+            let why = |node: usize| self.nodes[node].successor.why_fixed(to as i64, |it| trail.is_true(it));
+            let reason: Vec<_> = why(from).chain(why(rival as usize)).collect();
+            return trail.fail(reason);
+        }
+        trail.write(self.nodes[to].predecessor, from as i64);
+        self.nodes[from].next = to;
+        let [start, end] = [from, to].map(|node| trail.read(self.nodes[node].other_end) as usize);
+        let so_far = trail.read(self.nodes[start].arcs) + 1;
+        let arcs = if start == to { so_far } else { so_far + trail.read(self.nodes[to].arcs) };
+        self.nodes[from].path = Path { start, arcs: arcs as usize, outsider: Literal::TRUE };
+        if start == to {
+            return self.close(trail, from);
+        }
+        trail.write(self.nodes[start].arcs, arcs);
+        trail.write(self.nodes[start].other_end, end as i64);
+        trail.write(self.nodes[end].other_end, start as i64);
+        self.keep_open(trail, from, end)
+    }
+
+    /// A loop has closed, so no node outside it is visited.
+    fn close(&self, trail: &mut Trail, joined: usize) -> Result<(), Conflict> {
+        let Path { start, arcs, .. } = self.nodes[joined].path;
+        if arcs == 1 {
+            return Ok(());
+        }
+        self.outside(start, arcs).try_for_each(|(node, successor)| {
+            if !self.may_skip {
+                return trail.infer_lazily(Literal::FALSE, joined as u32);
+            }
+            let bounds = [successor.view.at_least(node), successor.view.at_most(node)];
+            let mut stays = successor.equality(node).into_iter().chain(bounds);
+            stays.try_for_each(|literal| trail.infer_lazily(literal, joined as u32))
+        })
+    }
+
+    fn keep_open(&mut self, trail: &mut Trail, joined: usize, end: usize) -> Result<(), Conflict> {
+        let Path { start, arcs, .. } = self.nodes[joined].path;
+        let closes = self.nodes[end].successor.equality(start as i64);
+        let Some(closes) = closes.filter(|&it| !trail.is_false(it) && arcs + 1 < self.nodes.len()) else {
+            return Ok(());
+        };
+        if self.may_skip {
+            let outsider = self.outside(start, arcs + 1).find_map(|(node, it)| it.why_not(trail, node));
+            let Some(outsider) = outsider else { return Ok(()) };
+            self.nodes[joined].path.outsider = outsider;
+        }
+        trail.infer_lazily(!closes, joined as u32)
+    }
+}
+
+impl Propagator for Circuit {
+    fn triggers(&self) -> Vec<Var> {
+        self.nodes.iter().flat_map(|node| node.successor.triggers()).collect()
+    }
+
+    fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
+        for from in changed.iter().map(|&trigger| trigger as usize / 2) {
+            if let Some(to) = trail.fixed(self.nodes[from].successor.view) {
+                self.join(trail, from, to as usize)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn explain(&self, _: Literal, joined: u32, past: Past<'_>, reason: &mut Vec<Literal>) {
+        let Path { start, arcs, outsider } = self.nodes[joined as usize].path;
+        for node in self.walk(start).take(arcs).map(|node| &self.nodes[node]) {
+            reason.extend(node.successor.why_fixed(node.next as i64, |it| past.is_true(it)));
+        }
+        reason.push(outsider);
+    }
+}
