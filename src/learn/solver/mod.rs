@@ -41,6 +41,8 @@ pub(crate) struct Counters {
 pub(crate) struct Solver {
     pub(crate) trail: Trail,
     pub(crate) counters: Counters,
+    /// For two tasks, each a presence, a start and a length: the literal that puts them in that order.
+    pub(crate) sequences: FxHashMap<[(Literal, View, View); 2], Literal>,
     /// Whether the root is contradictory. Constraints may still be added, to no effect.
     is_refuted: bool,
 
@@ -72,6 +74,7 @@ impl Solver {
             settled: trail.new_cell(0),
             trail,
             counters: Counters::default(),
+            sequences: FxHashMap::default(),
             is_refuted: false,
             clauses: clauses::Clauses::default(),
             edges: Vec::new(),

@@ -1,0 +1,116 @@
+//! No two boxes share a cell: of each two, one lies left of, right of, below or above the other.
+//!
+//! The boxes over each point of one axis must also fit along the other, which is a `cumulative`
+//! (Aggoun and Beldiceanu).
+
+use super::no_overlap::MOST_PAIRED;
+use super::task::{Task, pairs, precedes};
+use super::timetable::timetable;
+use crate::graph::LIMIT;
+use crate::learn::solver::{Conflict, Cost, Literal, Propagator, Solver, Trail, Var, View};
+
+/// A box's extent along each axis. The two have the same `present`.
+type Rectangle = [Task; 2];
+
+pub(crate) fn no_overlap_2d(solver: &mut Solver, boxes: &[Rectangle]) {
+    let mut boxes = boxes.to_vec();
+    boxes.retain(|sides| sides.iter().all(|side| side.may_run(&solver.trail)));
+    for axis in 0..2 {
+        project(solver, &boxes, axis);
+    }
+    if boxes.len() > MOST_PAIRED {
+        return solver.add_propagator(Separation { boxes });
+    }
+    for (a, b) in pairs(&boxes) {
+        if (0..2).all(|axis| a[axis].may_meet(&b[axis], &solver.trail)) {
+            let apart = arrangements(a, b).map(|(first, second)| precedes(solver, first, second));
+            solver.add_clause(apart.into_iter().chain(emptiness(a, b)));
+        }
+    }
+}
+
+/// The four ways to be apart, each a side that ends before another starts.
+fn arrangements(a: Rectangle, b: Rectangle) -> [(Task, Task); 4] {
+    [(a[0], b[0]), (b[0], a[0]), (a[1], b[1]), (b[1], a[1])]
+}
+
+/// The ways in which one of two boxes has no cell.
+fn emptiness(a: Rectangle, b: Rectangle) -> impl Iterator<Item = Literal> {
+    a.into_iter().chain(b).flat_map(|side| side.idle())
+}
+
+fn project(solver: &mut Solver, boxes: &[Rectangle], axis: usize) {
+    let across = || boxes.iter().map(|sides| sides[1 - axis]);
+    let low = across().map(|side| solver.trail.lower(side.start)).min();
+    let high = across().map(|side| side.latest_end(&solver.trail)).max();
+    let total: i128 = across().map(|side| i128::from(solver.trail.upper(side.length))).sum();
+    let Some(span) = high.zip(low).map(|(high, low)| i128::from(high) - i128::from(low)) else { return };
+    if high < Some(i64::MAX) && span < total.min(LIMIT.into()) {
+        let tasks = boxes.iter().map(|sides| (sides[axis], sides[1 - axis].length)).collect();
+        timetable(solver, tasks, View::constant(span as i64));
+    }
+}
+
+/// For many boxes: the same reasoning by pairs, in linear memory.
+struct Separation {
+    boxes: Vec<Rectangle>,
+}
+
+const TRIGGERS_PER_BOX: u32 = 8;
+
+/// If one arrangement is left, it holds.
+fn separate(trail: &mut Trail, a: Rectangle, b: Rectangle) -> Result<(), Conflict> {
+    let earliest_end = |task: Task| trail.lower(task.start).saturating_add(trail.lower(task.length));
+    let is_possible = |&(first, second): &(Task, Task)| earliest_end(first) <= trail.upper(second.start);
+    let mut possible = arrangements(a, b).into_iter().filter(is_possible);
+    let (only, None) = (possible.next(), possible.next()) else { return Ok(()) };
+    if only.is_some_and(|(first, second)| is_settled(trail, first, second))
+        || !emptiness(a, b).all(|empty| trail.is_false(empty))
+    {
+        return Ok(());
+    }
+    let mut reason: Vec<_> = emptiness(a, b).map(|empty| !empty).collect();
+    for (first, second) in arrangements(a, b).into_iter().filter(|it| !is_possible(it)) {
+        let (latest, length) = (trail.upper(second.start), trail.lower(first.length));
+        let ends_late = first.start.at_least(latest + 1 - length);
+        reason.extend([second.start.at_most(latest), first.length.at_least(length), ends_late]);
+    }
+    let Some((first, second)) = only else { return trail.fail(reason) };
+    let (earliest, latest) = (trail.lower(first.start), trail.upper(second.start));
+    let length = trail.lower(first.length);
+    reason.push(first.length.at_least(length));
+    let because = |bound| reason.iter().copied().chain([bound]);
+    trail.infer(second.start.at_least(earliest + length), because(first.start.at_least(earliest)))?;
+    trail.infer(first.start.at_most(latest - length), because(second.start.at_most(latest)))
+}
+
+/// Whether putting one before the other would move no bound.
+fn is_settled(trail: &Trail, first: Task, second: Task) -> bool {
+    let length = trail.lower(first.length);
+    trail.lower(first.start).saturating_add(length) <= trail.lower(second.start)
+        && trail.upper(first.start).saturating_add(length) <= trail.upper(second.start)
+}
+
+impl Propagator for Separation {
+    fn triggers(&self) -> Vec<Var> {
+        self.boxes.iter().flatten().flat_map(Task::triggers).collect()
+    }
+
+    fn cost(&self) -> Cost {
+        Cost::Moderate
+    }
+
+    fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
+        let mut moved: Vec<_> = changed.iter().map(|trigger| (trigger / TRIGGERS_PER_BOX) as usize).collect();
+        moved.sort_unstable();
+        moved.dedup();
+        for at in moved {
+            if trail.is_cancelled() {
+                break;
+            }
+            let mut others = self.boxes[..at].iter().chain(&self.boxes[at + 1..]);
+            others.try_for_each(|&other| separate(trail, self.boxes[at], other))?;
+        }
+        Ok(())
+    }
+}
