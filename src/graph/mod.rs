@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod build;
+mod components;
 mod decompose;
 mod evaluate;
 mod expr;
@@ -15,6 +16,7 @@ mod real_range;
 
 pub(crate) use arithmetic::{LIMIT, within_limit};
 pub(crate) use build::Exprs;
+pub(crate) use components::{Component, Components};
 pub(crate) use evaluate::Valuation;
 pub(crate) use expr::{
     Arithmetic, Automaton, Expr, ExprId, Global, Interval, Optional, Real, RealBinary, RealUnary, Relation,

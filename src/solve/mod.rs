@@ -1,5 +1,6 @@
 //! Solves a factor graph: chooses an engine, keeps the limits, and verifies each solution.
 
+mod components;
 mod engine;
 mod error;
 mod run;
@@ -119,7 +120,7 @@ pub(crate) fn solve(
 ) -> Result<Outcome, Diagnostic> {
     let control = request.control.clone();
     let settings = Settings { threads: thread_count(request.threads), seed: request.seed, control };
-    let mut engine = engine::start(graph, request.engine, &settings);
+    let mut engine = components::ByComponents::new(graph, request.engine, &settings);
     let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
     Ok(Outcome { engine: Some(engine.name()), statistics: engine.statistics(), ..outcome })
 }
