@@ -85,3 +85,52 @@ fn claim(solver: &mut Solver, present: Literal, view: View, value: i64) -> Liter
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::harness::{Maker, Values, check};
+    use super::{Literal, Solver, View, all_different, hall_intervals};
+    use crate::graph::LIMIT;
+    use crate::search::Control;
+
+    fn check_items(post: fn(&mut Solver, &[(Literal, View)])) {
+        check(|maker| {
+            let count = maker.random.i64(0..7);
+            let (high, is_optional) = (count + maker.random.i64(0..2), maker.random.bool());
+            let item = |maker: &mut Maker| {
+                (
+                    if is_optional { maker.mostly_true() } else { Literal::TRUE },
+                    maker.far_within(-1, high - 2),
+                )
+            };
+            let items: Vec<_> = (0..count).map(|_| item(maker)).collect();
+            post(&mut maker.solver, &items);
+            move |values: &Values| {
+                let present = items.iter().filter(|item| values.holds(item.0));
+                let mut taken: Vec<_> = present.map(|item| values.of(item.1)).collect();
+                taken.sort_unstable();
+                taken.is_sorted_by(|a, b| a < b)
+            }
+        });
+    }
+
+    #[test]
+    fn it_meets_its_definition() {
+        check_items(all_different);
+    }
+
+    #[test]
+    fn hall_intervals_alone_meet_the_definition() {
+        check_items(|solver, items| hall_intervals(solver, items, false));
+    }
+
+    #[test]
+    fn a_hall_interval_pushes_a_wide_item_without_a_decision() {
+        let mut solver = Solver::new(&Control::default());
+        let ranges = [(-LIMIT, 1 - LIMIT), (-LIMIT, 1 - LIMIT), (LIMIT, LIMIT), (-LIMIT, LIMIT)];
+        let items = ranges.map(|(low, high)| (Literal::TRUE, solver.new_variable(low, high).into()));
+        all_different(&mut solver, &items);
+        assert!(solver.propagate_and_learn());
+        assert_eq!(solver.domain(items[3].1).bounds(), Some((2 - LIMIT, LIMIT - 1)));
+    }
+}

@@ -38,3 +38,12 @@ impl Propagator for AtMostOne {
         reason.push(self.literals[chosen as usize]);
     }
 }
+
+#[test]
+fn the_propagator_meets_its_definition() {
+    super::harness::check(|maker| {
+        let literals: Vec<_> = (0..maker.random.usize(..6)).map(|_| maker.literal()).collect();
+        maker.solver.add_propagator(AtMostOne { literals: literals.clone() });
+        move |values| literals.iter().filter(|&&it| values.holds(it)).count() <= 1
+    });
+}

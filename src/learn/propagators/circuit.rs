@@ -30,8 +30,12 @@ fn one_loop(solver: &mut Solver, successors: &[View], may_skip: bool) {
     if solver.trail.is_cancelled() {
         return;
     }
+    join_paths(solver, successors, may_skip, is_small);
+}
+
+fn join_paths(solver: &mut Solver, successors: &[View], may_skip: bool, with_literals: bool) {
     let new_node = |(node, &view)| Node {
-        successor: Operand::new(solver, view, is_small),
+        successor: Operand::new(solver, view, with_literals),
         predecessor: solver.trail.new_cell(NO_NODE),
         other_end: solver.trail.new_cell(node),
         arcs: solver.trail.new_cell(0),
@@ -156,5 +160,58 @@ impl Propagator for Circuit {
             reason.extend(node.successor.why_fixed(node.next as i64, |it| past.is_true(it)));
         }
         reason.push(outsider);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::harness::{Values, check};
+    use super::{Solver, View, circuit, join_paths, restrict_to_positions, subcircuit};
+
+    fn is_one_loop(next: &[i128], may_skip: bool) -> bool {
+        let visited: Vec<_> = (0..next.len()).filter(|&at| !may_skip || next[at] != at as i128).collect();
+        let Some(&first) = visited.first() else { return true };
+        let step = |&at: &usize| usize::try_from(next[at]).ok().filter(|&to| to < next.len());
+        let mut walk = std::iter::successors(Some(first), step).skip(1).take(visited.len());
+        walk.position(|at| at == first) == Some(visited.len() - 1)
+    }
+
+    fn check_loops(may_skip: bool, post: fn(&mut Solver, &[View])) {
+        check(|maker| {
+            let count = maker.random.usize(..8);
+            let low = -i64::from(maker.random.u8(..4) == 0);
+            let successors = maker.list(count, low, count as i64 - 1 - low);
+            post(&mut maker.solver, &successors);
+            move |values: &Values| is_one_loop(&values.all(&successors), may_skip)
+        });
+    }
+
+    #[test]
+    fn a_circuit_meets_its_definition() {
+        check_loops(false, circuit);
+    }
+
+    #[test]
+    fn a_subcircuit_meets_its_definition() {
+        check_loops(true, subcircuit);
+    }
+
+    #[test]
+    fn bounds_alone_meet_the_definition() {
+        check_loops(true, |solver, successors| {
+            restrict_to_positions(solver, successors, successors.len());
+            join_paths(solver, successors, true, false);
+        });
+    }
+
+    #[test]
+    fn a_complete_graph_has_all_its_loops() {
+        // 5! tours; and the empty loop with Σ C(6, k) · (k - 1)! for k from 2.
+        for (post, expected) in [(circuit as fn(&mut Solver, &[View]), 120), (subcircuit, 410)] {
+            let mut solver = Solver::new(&crate::search::Control::default());
+            let successors = [(); 6].map(|()| solver.new_variable(-1_000_000_000_000, 9).into());
+            post(&mut solver, &successors);
+            assert_eq!(solver.audit(&successors, 0, "six nodes").map(|found| found.len()), Some(expected));
+        }
     }
 }

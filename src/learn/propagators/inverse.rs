@@ -30,7 +30,7 @@ fn share_literals(solver: &mut Solver, f: &[View], g: &[View]) {
     }
 }
 
-pub(super) fn pass_fixed_values(solver: &mut Solver, f: &[View], g: &[View]) {
+fn pass_fixed_values(solver: &mut Solver, f: &[View], g: &[View]) {
     for (from, to) in [(f, g), (g, f)] {
         all_different(solver, &from.iter().map(|&view| (Literal::TRUE, view)).collect::<Vec<_>>());
         solver.add_propagator(Preimage { from: from.to_vec(), to: to.to_vec() });
@@ -57,5 +57,38 @@ impl Propagator for Preimage {
             trail.infer(image.at_most(position.into()), reason)?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::harness::{Values, check};
+    use super::{Solver, View, inverse, pass_fixed_values, restrict_to_positions};
+
+    fn check_pairs(post: fn(&mut Solver, &[View], &[View])) {
+        check(|maker| {
+            let count = maker.random.usize(..5);
+            let low = -i64::from(maker.random.u8(..4) == 0);
+            let f = maker.list(count, low, count as i64 - 1 - low);
+            let g = if maker.random.bool() { f.clone() } else { maker.list(count, 0, count as i64 - 1) };
+            post(&mut maker.solver, &f, &g);
+            move |values: &Values| {
+                let g = values.all(&g);
+                (0..).zip(values.all(&f)).all(|(i, j)| usize::try_from(j).is_ok_and(|j| g.get(j) == Some(&i)))
+            }
+        });
+    }
+
+    #[test]
+    fn it_meets_its_definition() {
+        check_pairs(inverse);
+    }
+
+    #[test]
+    fn passing_fixed_values_meets_the_definition() {
+        check_pairs(|solver, f, g| {
+            restrict_to_positions(solver, &[f, g].concat(), f.len());
+            pass_fixed_values(solver, f, g);
+        });
     }
 }

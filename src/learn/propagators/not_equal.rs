@@ -127,3 +127,40 @@ impl Propagator for NotEqual {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::harness::{Values, check};
+    use super::{Literal, NotEqual, Operand, Solver, View, not_equal, open_terms};
+
+    fn check_sums(post: fn(&mut Solver, Literal, &[(i64, View)], i128)) {
+        check(|maker| {
+            let count = maker.random.usize(..5);
+            let terms: Vec<_> = (0..count).map(|_| (maker.random.i64(-2..=2), maker.far_view())).collect();
+            let least =
+                |&(by, view): &(i64, View)| i128::from(by) * i128::from(maker.solver.trail.lower(view));
+            let value = terms.iter().map(least).sum::<i128>() + maker.random.i128(-2..=2);
+            let enforcer = maker.mostly_true();
+            post(&mut maker.solver, enforcer, &terms, value);
+            move |values: &Values| {
+                let sum: i128 = terms.iter().map(|&(by, view)| i128::from(by) * values.of(view)).sum();
+                !values.holds(enforcer) || sum != value
+            }
+        });
+    }
+
+    #[test]
+    fn it_meets_its_definition() {
+        check_sums(not_equal);
+    }
+
+    #[test]
+    fn bounds_alone_meet_the_definition() {
+        check_sums(|solver, enforcer, terms, value| {
+            let (terms, value) = open_terms(&solver.trail, terms, value);
+            let terms =
+                terms.iter().map(|&(by, var)| (by, Operand::new(solver, var.into(), false))).collect();
+            solver.add_propagator(NotEqual { enforcer, terms, value });
+        });
+    }
+}

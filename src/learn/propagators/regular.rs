@@ -20,7 +20,7 @@ pub(in crate::learn) fn regular(solver: &mut Solver, word: &[View], automaton: &
     regular_within(solver, word, automaton, MOST_MOVES_IN_CLAUSES);
 }
 
-pub(super) fn regular_within(solver: &mut Solver, word: &[View], automaton: &Automaton, most_moves: usize) {
+fn regular_within(solver: &mut Solver, word: &[View], automaton: &Automaton, most_moves: usize) {
     if word.is_empty() && !automaton.accepting[automaton.first] {
         return solver.add_clause([]);
     }
@@ -159,5 +159,34 @@ impl Propagator for Regular {
     fn explain(&self, _: Literal, position: u32, past: Past<'_>, reason: &mut Vec<Literal>) {
         let others = (0..).zip(&self.letters).filter(|it| it.0 != position).flat_map(|it| it.1);
         reason.extend(others.map(|letter| !letter.1).filter(|&lost| past.is_true(lost)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::harness::{Values, check};
+    use super::{Automaton, MOST_MOVES_IN_CLAUSES, regular_within};
+
+    fn accepts(automaton: &Automaton, state: usize, word: &[i128]) -> bool {
+        let Some((&letter, rest)) = word.split_first() else { return automaton.accepting[state] };
+        let mut moves = automaton.moves.iter().filter(|step| step.0 == state && i128::from(step.1) == letter);
+        moves.any(|step| accepts(automaton, step.2, rest))
+    }
+
+    #[test]
+    fn clauses_and_walks_meet_the_definition() {
+        for most_moves in [MOST_MOVES_IN_CLAUSES, 0] {
+            check(|maker| {
+                let (length, states) = (maker.random.usize(..5), maker.random.usize(1..5));
+                let (word, random) = (maker.list(length, -1, 2), &mut maker.random);
+                let accepting = (0..states).map(|_| random.bool()).collect();
+                let moves = (0..random.usize(..5 * states))
+                    .map(|_| (random.usize(..states), random.i64(-1..=2), random.usize(..states)))
+                    .collect();
+                let automaton = Automaton { first: random.usize(..states), accepting, moves };
+                regular_within(&mut maker.solver, &word, &automaton, most_moves);
+                move |values: &Values| accepts(&automaton, automaton.first, &values.all(&word))
+            });
+        }
     }
 }

@@ -12,7 +12,7 @@ pub(in crate::learn) fn table(solver: &mut Solver, operands: &[View], table: &Ta
     table_within(solver, operands, table, MOST_CELLS_IN_CLAUSES);
 }
 
-pub(super) fn table_within(solver: &mut Solver, operands: &[View], table: &Table, most_cells: usize) {
+fn table_within(solver: &mut Solver, operands: &[View], table: &Table, most_cells: usize) {
     let domains: Vec<_> = operands.iter().map(|&view| solver.domain(view)).collect();
     let fits = |row: &&[i64]| row.iter().zip(&domains).all(|(&value, domain)| domain.contains(value));
     let rows: Vec<_> = table.rows().filter(fits).collect();
@@ -134,5 +134,22 @@ impl Propagator for Supports {
                 reason.push(!value.equal);
             }
         }
+    }
+}
+
+#[test]
+fn clauses_and_residues_meet_the_definition() {
+    for most_cells in [MOST_CELLS_IN_CLAUSES, 0] {
+        super::harness::check(|maker| {
+            let arity = maker.random.usize(1..5);
+            let operands = maker.list(arity, -1, 2);
+            let rows = maker.random.usize(..4 << arity);
+            let cells: Vec<_> = (0..rows * arity).map(|_| maker.random.i64(-1..=2)).collect();
+            table_within(&mut maker.solver, &operands, &Table::new(arity, &cells), most_cells);
+            move |values| {
+                let taken = values.all(&operands);
+                cells.chunks(arity).any(|row| row.iter().zip(&taken).all(|(&a, &b)| i128::from(a) == b))
+            }
+        });
     }
 }
