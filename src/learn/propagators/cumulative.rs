@@ -3,6 +3,7 @@
 //! A timetable enforces it. Tasks too large to run together are also kept apart by pairs.
 
 use super::edge_finding::edge_finding;
+use super::energy::energy;
 use super::no_overlap::{MOST_PAIRED, no_overlap};
 use super::task::{Task, keep_apart, pairs};
 use super::timetable::timetable;
@@ -31,6 +32,7 @@ pub(crate) fn cumulative(solver: &mut Solver, tasks: &[(Task, View)], capacity: 
         }
     }
     edge_finding(solver, exclusive);
+    energy(solver, tasks.clone(), capacity);
     timetable(solver, tasks, capacity);
 }
 

@@ -1,7 +1,11 @@
 //! Constraints that clauses and linear inequalities cannot express well, one to a file.
 
 #[cfg(test)]
+mod arithmetic_tests;
+#[cfg(test)]
 mod harness;
+#[cfg(test)]
+mod scheduling_tests;
 
 mod absolute;
 mod all_different;
@@ -12,6 +16,7 @@ mod circuit;
 mod cumulative;
 mod edge_finding;
 mod element;
+mod energy;
 mod floor_division;
 mod hall;
 mod inverse;

@@ -3,6 +3,7 @@
 //! The boxes over each point of one axis must also fit along the other, which is a `cumulative`
 //! (Aggoun and Beldiceanu).
 
+use super::energy::energy;
 use super::no_overlap::MOST_PAIRED;
 use super::task::{Task, pairs, precedes};
 use super::timetable::timetable;
@@ -19,7 +20,7 @@ pub(crate) fn no_overlap_2d(solver: &mut Solver, boxes: &[Rectangle]) {
         project(solver, &boxes, axis);
     }
     if boxes.len() > MOST_PAIRED {
-        return solver.add_propagator(Separation { boxes });
+        return separate_many(solver, boxes);
     }
     for (a, b) in pairs(&boxes) {
         if (0..2).all(|axis| a[axis].may_meet(&b[axis], &solver.trail)) {
@@ -46,12 +47,17 @@ fn project(solver: &mut Solver, boxes: &[Rectangle], axis: usize) {
     let total: i128 = across().map(|side| i128::from(solver.trail.upper(side.length))).sum();
     let Some(span) = high.zip(low).map(|(high, low)| i128::from(high) - i128::from(low)) else { return };
     if high < Some(i64::MAX) && span < total.min(LIMIT.into()) {
-        let tasks = boxes.iter().map(|sides| (sides[axis], sides[1 - axis].length)).collect();
+        let tasks: Vec<_> = boxes.iter().map(|sides| (sides[axis], sides[1 - axis].length)).collect();
+        energy(solver, tasks.clone(), View::constant(span as i64));
         timetable(solver, tasks, View::constant(span as i64));
     }
 }
 
-/// For many boxes: the same reasoning by pairs, in linear memory.
+/// The same reasoning by pairs, in linear memory.
+pub(super) fn separate_many(solver: &mut Solver, boxes: Vec<Rectangle>) {
+    solver.add_propagator(Separation { boxes });
+}
+
 struct Separation {
     boxes: Vec<Rectangle>,
 }

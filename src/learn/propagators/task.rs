@@ -39,6 +39,12 @@ impl Task {
     }
 }
 
+/// The bounds that leave a resource less room. Each task comes with its demand.
+pub(super) fn resource_triggers(tasks: &[(Task, View)], capacity: View) -> Vec<Var> {
+    let of_tasks = tasks.iter().flat_map(|(task, demand)| task.triggers().into_iter().chain([demand.var]));
+    of_tasks.chain([-capacity.var]).collect()
+}
+
 /// `enforcer → first ends before second starts`
 fn add_sequence(solver: &mut Solver, enforcer: Literal, first: Task, second: Task) {
     solver.add_linear(enforcer, [(1, first.start), (1, first.length), (-1, second.start)], 0);

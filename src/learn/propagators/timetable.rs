@@ -3,7 +3,7 @@
 //! Feydy, Stuckey and Wallace, "Explaining the cumulative propagator", made only on demand.
 
 use super::arithmetic::{bound_of, saturated};
-use super::task::Task;
+use super::task::{Task, resource_triggers};
 use crate::learn::solver::{Cell, Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View};
 
 /// The moments `from..to`, all in the same compulsory parts, whose demands add up to `load`.
@@ -232,9 +232,7 @@ impl Timetable {
 
 impl Propagator for Timetable {
     fn triggers(&self) -> Vec<Var> {
-        let of_tasks =
-            self.tasks.iter().flat_map(|(task, need)| task.triggers().into_iter().chain([need.var]));
-        of_tasks.chain([-self.capacity.var]).collect()
+        resource_triggers(&self.tasks, self.capacity)
     }
 
     fn cost(&self) -> Cost {
