@@ -1,0 +1,100 @@
+//! Global constraints: to their propagators where that is possible, and otherwise by decomposition.
+
+use super::Lowering;
+use crate::graph::{ExprId, Global, IntSet, Interval, LIMIT, Optional};
+use crate::learn::propagators::{self, Task};
+use crate::learn::solver::{Literal, View};
+
+impl Lowering<'_> {
+    /// `enforcer → global == holds`. A global of optional items holds when none takes part, so there the
+    /// enforcer joins each item's condition.
+    pub(super) fn enforce_global(&mut self, enforcer: Literal, id: ExprId, global: &Global, holds: bool) {
+        match global {
+            _ if !holds => self.enforce_decomposed(enforcer, id, global, holds),
+            Global::AllDifferent(items) => {
+                let items = self.each_present(enforcer, items, |it, on, item| (on, it.operand(on, item)));
+                self.differences.groups.push(items);
+            }
+            Global::NoOverlap(tasks) => {
+                let tasks = self.each_present(enforcer, tasks, Self::task);
+                propagators::no_overlap(&mut self.solver, &tasks);
+            }
+            Global::NoOverlap2d(boxes) => {
+                let boxes =
+                    self.each_present(enforcer, boxes, |it, on, sides| sides.map(|side| it.task(on, side)));
+                propagators::no_overlap_2d(&mut self.solver, &boxes);
+            }
+            Global::Cumulative { tasks, capacity } => self.cumulative(enforcer, tasks, *capacity),
+            _ if enforcer != Literal::TRUE => self.enforce_decomposed(enforcer, id, global, holds),
+            Global::Table(operands, table) => {
+                let operands = self.operands(operands);
+                propagators::table(&mut self.solver, &operands, table);
+            }
+            Global::Lex { left, right, strict } => {
+                let (left, right) = (self.operands(left), self.operands(right));
+                propagators::lex(&mut self.solver, &left, &right, *strict);
+            }
+            Global::Inverse(f, g) => {
+                let (f, g) = (self.operands(f), self.operands(g));
+                propagators::inverse(&mut self.solver, &f, &g);
+            }
+            Global::Circuit(successors) => {
+                let successors = self.operands(successors);
+                propagators::circuit(&mut self.solver, &successors);
+            }
+            Global::Subcircuit(successors) => {
+                let successors = self.operands(successors);
+                propagators::subcircuit(&mut self.solver, &successors);
+            }
+            Global::Regular(word, automaton) => {
+                let word = self.operands(word);
+                propagators::regular(&mut self.solver, &word, automaton);
+            }
+        }
+    }
+
+    fn enforce_decomposed(&mut self, enforcer: Literal, id: ExprId, global: &Global, holds: bool) {
+        let parts = *self.decompositions.entry(id).or_insert_with(|| self.exprs.to_mut().decomposed(global));
+        self.imply(enforcer, parts, holds);
+    }
+
+    fn operands(&mut self, ids: &[ExprId]) -> Vec<View> {
+        ids.iter().map(|&id| self.operand(Literal::TRUE, id)).collect()
+    }
+
+    /// Lowers each item that may take part, given the literal that says it does.
+    fn each_present<T: Copy, U>(
+        &mut self,
+        enforcer: Literal,
+        items: &[Optional<T>],
+        lower: impl Fn(&mut Self, Literal, T) -> U,
+    ) -> Vec<U> {
+        let lowered = items.iter().filter_map(|&Optional { when, item }| {
+            let when = self.exact(when);
+            let present = self.all_of([enforcer, when]);
+            (present != Literal::FALSE).then(|| lower(self, present, item))
+        });
+        lowered.collect()
+    }
+
+    /// An operand that the enforcer keeps from being negative.
+    fn amount(&mut self, enforcer: Literal, id: ExprId) -> View {
+        let view = self.operand(enforcer, id);
+        self.solver.add_clause([!enforcer, view.at_least(0)]);
+        view
+    }
+
+    fn task(&mut self, present: Literal, interval: Interval) -> Task {
+        let start = self.operand(present, interval.start);
+        self.task_starts.push(start);
+        Task { present, start, length: self.amount(present, interval.length) }
+    }
+
+    fn cumulative(&mut self, enforcer: Literal, tasks: &[Optional<(Interval, ExprId)>], capacity: ExprId) {
+        self.amount(enforcer, capacity);
+        let Some((capacity, _)) = self.guarded(capacity, &IntSet::range(0, LIMIT)) else { return };
+        let lower = |it: &mut Self, on, (time, demand)| (it.task(on, time), it.amount(on, demand));
+        let tasks = self.each_present(enforcer, tasks, lower);
+        propagators::cumulative(&mut self.solver, &tasks, capacity);
+    }
+}
