@@ -118,6 +118,7 @@ pub(super) enum Format {
 enum EngineFlag {
     Auto,
     Backtrack,
+    Learn,
 }
 
 impl Format {
@@ -151,10 +152,21 @@ impl ModelArguments {
 }
 
 impl SolveArguments {
+    pub(super) fn check_engine(&self) -> Result<(), Diagnostic> {
+        if self.engine == EngineFlag::Learn && matches!(self.engine(), EngineChoice::Backtrack(_)) {
+            let message = "the textbook strategies do not go with `--engine learn`";
+            return Err(Diagnostic::error(Code("invalid-argument"), message)
+                .help("leave out the engine, or the strategies"));
+        }
+        Ok(())
+    }
+
     pub(super) fn engine(&self) -> EngineChoice {
         let &Self { mcv, lcv, forward_check, ac3, .. } = self;
         if self.engine == EngineFlag::Backtrack || mcv || lcv || forward_check || ac3 {
             EngineChoice::Backtrack(Strategies { mcv, lcv, forward_check, ac3 })
+        } else if self.engine == EngineFlag::Learn {
+            EngineChoice::Learn
         } else {
             EngineChoice::Auto
         }

@@ -20,6 +20,7 @@ pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {
 
 fn try_run(arguments: &SolveArguments, console: &Console) -> Result<Exit, Diagnostic> {
     let format = arguments.model.format;
+    arguments.check_engine()?;
     let (model, data) = arguments.model.inputs()?;
     let report_stop = stop_reporter(arguments, console);
     let last_words = report_stop.clone();

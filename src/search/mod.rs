@@ -62,7 +62,7 @@ impl Control {
 pub(crate) struct Settings {
     /// At least 1.
     pub(crate) threads: usize,
-    #[expect(dead_code, reason = "no backtracking search makes a random choice")]
+
     pub(crate) seed: u64,
     pub(crate) control: Control,
 }

@@ -3,14 +3,18 @@
 use super::turns::{Contender, Turns};
 use crate::backtrack::{Backtrack, Packed, Strategies};
 use crate::graph::Graph;
+use crate::learn::Learn;
 use crate::search::Settings;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum EngineChoice {
     /// Whatever is fastest for the graph.
     Auto,
+    /// The same, when one solution is enough.
+    AutoForOne,
     /// The textbook search.
     Backtrack(Strategies),
+    Learn,
 }
 
 /// What the statistics call the engine that ran.
@@ -20,20 +24,34 @@ pub(crate) struct EngineName {
     pub(crate) strategies: Vec<&'static str>,
 }
 
+/// Backtracking steps through a domain's values, so on a wider one a single operation may never end.
+const WIDEST_FOR_BACKTRACKING: u64 = 1 << 12;
+
 pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Settings) -> Turns<'a> {
     let backtrack = |strategies| EngineName { name: "backtrack", strategies };
-    // The first turns last a millisecond or two each.
+    // The first turns last a few milliseconds each.
+    let learn = || {
+        Contender::new(EngineName { name: "learn", strategies: Vec::new() }, 1 << 12, || {
+            Some(Learn::new(graph, settings))
+        })
+    };
+    let packed = || Contender::new(backtrack(vec!["packed"]), 1 << 16, || Packed::new(graph, settings));
+    let automatic = || {
+        let is_narrow = || graph.domains.iter().all(|domain| domain.len() <= WIDEST_FOR_BACKTRACKING);
+        Contender::new(backtrack(vec!["automatic"]), 1 << 8, move || {
+            is_narrow().then(|| Backtrack::automatic(graph, settings))
+        })
+    };
     let contenders = match choice {
         EngineChoice::Backtrack(strategies) => {
             let start = move || Some(Backtrack::new(graph, strategies, settings));
             vec![Contender::new(backtrack(flags(strategies)), u64::MAX, start)]
         }
-        EngineChoice::Auto => vec![
-            Contender::new(backtrack(vec!["packed"]), 1 << 15, || Packed::new(graph, settings)),
-            Contender::new(backtrack(vec!["automatic"]), 1 << 9, || {
-                Some(Backtrack::automatic(graph, settings))
-            }),
-        ],
+        EngineChoice::Learn => vec![learn()],
+        EngineChoice::Auto | EngineChoice::AutoForOne if graph.optimizes() => vec![learn()],
+        // Where solutions are easy to find, backtracking lists and counts them the faster.
+        EngineChoice::Auto => vec![packed(), automatic(), learn()],
+        EngineChoice::AutoForOne => vec![learn(), packed()],
     };
     Turns::new(contenders, &settings.control)
 }

@@ -120,7 +120,11 @@ pub(crate) fn solve(
 ) -> Result<Outcome, Diagnostic> {
     let control = request.control.clone();
     let settings = Settings { threads: thread_count(request.threads), seed: request.seed, control };
-    let mut engine = components::ByComponents::new(graph, request.engine, &settings);
+    let choice = match request.engine {
+        EngineChoice::Auto if request.wanted.is_one() => EngineChoice::AutoForOne,
+        choice => choice,
+    };
+    let mut engine = components::ByComponents::new(graph, choice, &settings);
     let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
     Ok(Outcome { engine: Some(engine.name()), statistics: engine.statistics(), ..outcome })
 }

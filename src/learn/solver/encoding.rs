@@ -90,6 +90,16 @@ impl Solver {
         self.encoding.insert(view.var.unsigned(), inner_value(view, value), literal);
     }
 
+    /// The unsigned variables of some views, and those of their equalities: all that the views determine.
+    pub(crate) fn with_equalities(&self, views: &[View]) -> rustc_hash::FxHashSet<Var> {
+        let equalities =
+            |var| self.encoding.between(var, i64::MIN, i64::MAX).iter().map(|(_, equal)| equal.var);
+        let is_boolean =
+            |var: &Var| self.trail.root_lower(*var).saturating_add(self.trail.root_lower(-*var)) == -1;
+        let vars = views.iter().map(|view| view.var.unsigned());
+        vars.flat_map(|var| equalities(var).filter(is_boolean).chain([var])).map(Var::unsigned).collect()
+    }
+
     /// The values that the root allows.
     pub(crate) fn domain(&self, view: View) -> IntSet {
         let var = view.var.unsigned();

@@ -38,6 +38,16 @@ pub(crate) struct Counters {
     pub(crate) learned_literals: u64,
 }
 
+impl std::ops::AddAssign for Counters {
+    fn add_assign(&mut self, other: Self) {
+        self.decisions += other.decisions;
+        self.conflicts += other.conflicts;
+        self.propagations += other.propagations;
+        self.restarts += other.restarts;
+        self.learned_literals += other.learned_literals;
+    }
+}
+
 pub(crate) struct Solver {
     pub(crate) trail: Trail,
     pub(crate) counters: Counters,
@@ -65,6 +75,7 @@ pub(crate) struct Solver {
     settled: Cell,
     /// By signed variable: the value to try first. Empty until there is a solution.
     target: Vec<i64>,
+    random: fastrand::Rng,
 }
 
 impl Solver {
@@ -89,7 +100,12 @@ impl Solver {
             schedule: search::Schedule::default(),
             orders: Vec::new(),
             target: Vec::new(),
+            random: fastrand::Rng::with_seed(0),
         }
+    }
+
+    pub(crate) fn seed(&mut self, seed: u64) {
+        self.random.seed(seed);
     }
 
     /// The decision of a level above the root, unless it was true already.

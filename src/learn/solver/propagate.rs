@@ -3,12 +3,12 @@
 use super::Solver;
 use super::edges::{Edge, Links, find_rising_cycle};
 use super::literal::{Literal, Var};
-use super::trail::{Conflict, Event, Reason};
+use super::trail::{Conflict, Event, NONE, Reason};
 
 /// After so many events in one propagation, and again at each doubling, it looks for a cycle.
 const EVENTS_BEFORE_CYCLE_CHECK: usize = 1 << 10;
-/// So many events more than there are variables, in one propagation, are condensed.
-const MOST_SURPLUS_EVENTS: usize = 1 << 21;
+/// A level in which one bound has risen so often is condensed.
+const MOST_RISES: usize = 1 << 10;
 
 /// What depends on the lower bound of one signed variable.
 #[derive(Clone, Debug, Default)]
@@ -75,7 +75,7 @@ impl Solver {
     #[inline]
     fn react(&mut self, var: Var) -> Result<(), Conflict> {
         let Some(hooks) = &self.hooks[var.index()] else { return Ok(()) };
-        if self.trail.last_event(var) as usize >= self.counted {
+        if self.trail.last_event(var).wrapping_add(1) as usize > self.counted {
             return Ok(());
         }
         hooks.wakes.iter().for_each(|&(propagator, trigger)| self.propagators.wake(propagator, trigger));
@@ -90,7 +90,10 @@ impl Solver {
         if let Some(conditions) = latest.into_iter().find_map(|at| find_rising_cycle(&self.trail, self, at)) {
             return self.trail.fail(conditions);
         }
-        if end as usize > start + self.trail.width() + MOST_SURPLUS_EVENTS {
+        let earlier = |&at: &u32| {
+            Some(self.trail.events[at as usize].previous).filter(|&it| it != NONE && it as usize >= start)
+        };
+        if std::iter::successors(Some(end - 1), earlier).nth(MOST_RISES).is_some() {
             let (waiting, mut pending) = (self.trail.events[self.counted..].to_vec(), Vec::new());
             for event in &waiting {
                 self.count(event);
@@ -98,14 +101,7 @@ impl Solver {
             }
             self.trail.condense_level();
             self.counted = self.trail.events.len();
-            for var in pending {
-                let Some(hooks) = &self.hooks[var.index()] else { continue };
-                hooks
-                    .wakes
-                    .iter()
-                    .for_each(|&(propagator, trigger)| self.propagators.wake(propagator, trigger));
-                hooks.edges.iter().try_for_each(|edge| edge.propagate(&mut self.trail))?;
-            }
+            pending.into_iter().try_for_each(|var| self.react(var))?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::trail::Reason;
 
 /// The conflicts in one unit of the Luby sequence of restarts.
 const RESTART_UNIT: u64 = 50;
-/// One restart in so many follows the model's orders.
+/// One restart in so many, at random, follows the model's orders.
 const RESTARTS_FOR_EACH_ORDERED: u64 = 8;
 const FIRST_CLAUSE_LIMIT: usize = 4000;
 const CLAUSE_LIMIT_STEP: usize = 500;
@@ -99,6 +99,13 @@ impl Solver {
         }
     }
 
+    /// Takes a decision that a known solution agrees with, so no conflict can follow.
+    pub(crate) fn step_toward_solution(&mut self, decision: Literal) {
+        self.decide(decision);
+        let outcome = self.propagate();
+        debug_assert!(outcome.is_ok(), "propagation keeps every solution");
+    }
+
     /// Reaches a fixed point, backjumping from each conflict. False if there is no solution.
     pub(crate) fn propagate_and_learn(&mut self) -> bool {
         while !self.is_refuted && self.propagate().is_err() {
@@ -124,7 +131,7 @@ impl Solver {
 
     fn restart(&mut self, assumed: usize) {
         self.counters.restarts += 1;
-        self.schedule.by_activity = !self.counters.restarts.is_multiple_of(RESTARTS_FOR_EACH_ORDERED);
+        self.schedule.by_activity = self.random.u64(..RESTARTS_FOR_EACH_ORDERED) != 0;
         let length = if self.schedule.by_activity { luby(self.counters.restarts) } else { 1 };
         self.schedule.next_restart = self.counters.conflicts + RESTART_UNIT * length;
         self.backtrack(if self.is_time_to_forget() { 0 } else { assumed });

@@ -98,12 +98,12 @@ fn a_cycle_of_precedences_is_refuted_without_stepping_through_wide_domains() {
 #[test]
 fn bounds_that_creep_do_not_fill_the_trail() {
     let mut solver = Solver::new(&Control::default());
-    let [x, y] = [(); 2].map(|()| View::from(solver.new_variable(0, 6_000_000)));
+    let [x, y] = [(); 2].map(|()| View::from(solver.new_variable(0, 300_000)));
     let choice = solver.new_boolean();
     solver.add_linear(!choice, [(2, x), (-3, y)], -1);
     solver.add_linear(!choice, [(3, y), (-2, x)], 0);
     solver.add_order(&[choice.var.into()], super::Selection::First);
     assert_eq!(solver.search(&[], u64::MAX), Verdict::Solved);
     assert!(solver.trail.is_true(choice));
-    assert!(solver.trail.events.capacity() <= 1 << 22);
+    assert!(solver.trail.events.capacity() <= 1 << 14);
 }
