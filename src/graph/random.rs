@@ -7,7 +7,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::{
-    Arithmetic, Automaton, Expr, ExprId, Factor, Global, Graph, IntSet, Interval, Objective, Optional,
+    Arithmetic, Automaton, Expr, ExprId, Factor, Global, Graph, IntSet, Interval, LIMIT, Objective, Optional,
     Origin, Real, RealBinary, RealUnary, Relation, Rounding, Table, Valuation, VarId, WEIGHT_TIE,
 };
 use crate::search::{Ending, Engine, Progress};
@@ -20,21 +20,7 @@ pub(crate) fn models(usual: u64) -> u64 {
 
 /// Any kind of constraint, sometimes with objectives, weights or `over`.
 pub(crate) fn any_graph(seed: u64) -> Graph {
-    let mut maker = Maker::new(seed, 5);
-    for _ in 0..maker.random.usize(0..4) {
-        let condition = if maker.random.bool() { maker.global(1) } else { maker.condition(2) };
-        maker.constrain_unless_hopeless(condition);
-    }
-    match maker.random.u8(0..5) {
-        0 => (0..maker.random.u8(1..4)).for_each(|_| maker.add_objective()),
-        1 => maker.add_weights(),
-        _ => {}
-    }
-    if maker.random.u8(0..4) == 0 {
-        let all = (0..maker.graph.domains.len() as u32).map(VarId);
-        maker.graph.over = Some(all.filter(|_| maker.random.bool()).collect());
-    }
-    maker.graph
+    Maker::new(seed, 5).filled()
 }
 
 /// Every constraint splits into parts of at most two variables, and nothing is optimised.
@@ -64,6 +50,45 @@ pub(crate) fn lone_global(seed: u64) -> (Graph, Global) {
     let mut maker = Maker::new(seed, 5);
     let global = maker.bare_global(1);
     (maker.graph, global)
+}
+
+/// One shallow expression of any kind, in a condition that is required, denied, reified or half reified.
+pub(crate) fn lone_condition(seed: u64) -> Graph {
+    let mut maker = Maker::new(seed, 4);
+    let condition = match maker.random.u8(0..3) {
+        0 => maker.global(1),
+        1 => maker.condition(1),
+        _ => {
+            let (value, result) = (maker.integer(1), maker.graph.add_variable(IntSet::range(-3, 6)));
+            let relation = maker.relation();
+            maker.graph.exprs.compare(relation, value, result)
+        }
+    };
+    let flag = maker.graph.add_variable(IntSet::range(0, 1));
+    let exprs = &mut maker.graph.exprs;
+    let is_set = exprs.compare(Relation::Equal, flag, ExprId::TRUE);
+    let constraint = match seed % 6 {
+        0 | 1 => condition,
+        2 => exprs.not(condition),
+        3 => exprs.compare(Relation::Equal, flag, condition),
+        4 => exprs.implies(is_set, condition),
+        _ => exprs.implies(condition, is_set),
+    };
+    maker.constrain(constraint);
+    maker.graph
+}
+
+/// As `any_graph`, with a few values as far apart as the limit allows. `None` if a range then exceeds it.
+pub(crate) fn far_graph(seed: u64) -> Option<Graph> {
+    let mut maker = Maker::new(seed, 2);
+    let far = maker.pick(&[1 << 20, 1 << 31, 1_000_000_000_000, LIMIT / 2, LIMIT]);
+    for _ in 0..3 {
+        let values = maker.list(3, |it| it.pick(&[-far, 1 - far, -1, 0, 1, 2, far - 1, far]));
+        maker.variables.push(maker.graph.add_variable(values.into_iter().collect()));
+    }
+    let graph = maker.filled();
+    let fits = graph.exprs.ids().all(|id| !graph.exprs.range(id).exceeds_limit());
+    (fits && !graph.weighted).then_some(graph)
 }
 
 /// Every assignment within the domains, in dictionary order.
@@ -165,6 +190,23 @@ impl Maker {
             maker.variables.push(maker.graph.add_variable(domain));
         }
         maker
+    }
+
+    fn filled(mut self) -> Graph {
+        for _ in 0..self.random.usize(0..4) {
+            let condition = if self.random.bool() { self.global(1) } else { self.condition(2) };
+            self.constrain_unless_hopeless(condition);
+        }
+        match self.random.u8(0..5) {
+            0 => (0..self.random.u8(1..4)).for_each(|_| self.add_objective()),
+            1 => self.add_weights(),
+            _ => {}
+        }
+        if self.random.u8(0..4) == 0 {
+            let all = (0..self.graph.domains.len() as u32).map(VarId);
+            self.graph.over = Some(all.filter(|_| self.random.bool()).collect());
+        }
+        self.graph
     }
 
     fn set(&mut self) -> IntSet {

@@ -7,6 +7,8 @@ mod lower;
 mod optimize;
 mod propagators;
 mod solver;
+#[cfg(test)]
+mod tests;
 
 use std::ops::ControlFlow;
 
