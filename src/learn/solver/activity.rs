@@ -3,7 +3,7 @@
 use super::atoms::{Atom, Atoms};
 use super::trail::NONE;
 
-const DECAY: f64 = 0.95;
+const DECAY: f64 = 0.975;
 
 /// Indexed by pair of atoms. One that no conflict has touched is never in the heap.
 #[derive(Clone, Debug, Default)]

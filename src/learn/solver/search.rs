@@ -6,9 +6,9 @@ use super::literal::Literal;
 use super::trail::Reason;
 
 /// The conflicts in one unit of the Luby sequence of restarts.
-const RESTART_UNIT: u64 = 50;
+const RESTART_UNIT: u64 = 30;
 /// One restart in so many, at random, follows the model's orders.
-const RESTARTS_FOR_EACH_ORDERED: u64 = 8;
+const RESTARTS_FOR_EACH_ORDERED: u64 = 12;
 const FIRST_CLAUSE_LIMIT: usize = 4000;
 const CLAUSE_LIMIT_STEP: usize = 500;
 /// With the next, this bounds the memory of a long search.
