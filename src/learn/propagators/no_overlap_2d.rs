@@ -64,10 +64,15 @@ struct Separation {
 
 const TRIGGERS_PER_BOX: u32 = 8;
 
+/// How many are possible, given the earliest end and the latest start of each side.
+fn count_arrangements(a: [(i64, i64); 2], b: [(i64, i64); 2]) -> u8 {
+    a.iter().zip(b).map(|(a, b)| u8::from(a.0 <= b.1) + u8::from(b.0 <= a.1)).sum()
+}
+
 /// If one arrangement is left, it holds.
 fn separate(trail: &mut Trail, a: Rectangle, b: Rectangle) -> Result<(), Conflict> {
-    let earliest_end = |task: Task| trail.lower(task.start).saturating_add(trail.lower(task.length));
-    let is_possible = |&(first, second): &(Task, Task)| earliest_end(first) <= trail.upper(second.start);
+    let is_possible =
+        |&(first, second): &(Task, Task)| first.earliest_end(trail) <= trail.upper(second.start);
     let mut possible = arrangements(a, b).into_iter().filter(is_possible);
     let (only, None) = (possible.next(), possible.next()) else { return Ok(()) };
     if only.is_some_and(|(first, second)| is_settled(trail, first, second))
@@ -92,9 +97,8 @@ fn separate(trail: &mut Trail, a: Rectangle, b: Rectangle) -> Result<(), Conflic
 
 /// Whether putting one before the other would move no bound.
 fn is_settled(trail: &Trail, first: Task, second: Task) -> bool {
-    let length = trail.lower(first.length);
-    trail.lower(first.start).saturating_add(length) <= trail.lower(second.start)
-        && trail.upper(first.start).saturating_add(length) <= trail.upper(second.start)
+    first.earliest_end(trail) <= trail.lower(second.start)
+        && trail.upper(first.start).saturating_add(trail.lower(first.length)) <= trail.upper(second.start)
 }
 
 impl Propagator for Separation {
@@ -110,12 +114,18 @@ impl Propagator for Separation {
         let mut moved: Vec<_> = changed.iter().map(|trigger| (trigger / TRIGGERS_PER_BOX) as usize).collect();
         moved.sort_unstable();
         moved.dedup();
+        // Bounds read once rule out most pairs. If they move meanwhile, there is another call.
+        let read = |side: Task| (side.earliest_end(trail), trail.upper(side.start));
+        let limits: Vec<_> = self.boxes.iter().map(|sides| sides.map(read)).collect();
         for at in moved {
             if trail.is_cancelled() {
                 break;
             }
-            let mut others = self.boxes[..at].iter().chain(&self.boxes[at + 1..]);
-            others.try_for_each(|&other| separate(trail, self.boxes[at], other))?;
+            for (other, &theirs) in limits.iter().enumerate() {
+                if count_arrangements(limits[at], theirs) <= 1 && other != at {
+                    separate(trail, self.boxes[at], self.boxes[other])?;
+                }
+            }
         }
         Ok(())
     }

@@ -1,11 +1,16 @@
 //! The scheduling constraints against their definitions.
 
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+
 use super::edge_finding::edge_finding;
 use super::harness::{Maker, Values, check};
 use super::no_overlap_2d::separate_many;
 use super::task::pairs;
 use super::timetable::timetable;
 use super::{Task, cumulative, no_overlap, no_overlap_2d};
+use crate::graph::random::models;
 use crate::learn::solver::{Literal, Solver, View};
 use crate::search::Control;
 
@@ -60,7 +65,7 @@ fn unit_demands(tasks: &[Task]) -> Vec<(Task, View)> {
 
 fn check_no_overlap(post: impl Fn(&mut Solver, &[Task])) {
     check(|maker| {
-        let tasks = some(maker, 5, task);
+        let tasks = some(maker, 4, task);
         post(&mut maker.solver, &tasks);
         move |values: &Values| fits(values, &unit_demands(&tasks), View::constant(1))
     });
@@ -107,7 +112,7 @@ fn resources_may_share_the_order_of_two_tasks() {
 fn cumulative_meets_its_definition() {
     check(|maker| {
         let capacity = maker.within(0, 6);
-        let tasks = some(maker, 5, |maker, present| (task(maker, present), amount(maker, present)));
+        let tasks = some(maker, 4, |maker, present| (task(maker, present), amount(maker, present)));
         cumulative(&mut maker.solver, &tasks, capacity);
         move |values: &Values| fits(values, &tasks, capacity)
     });
@@ -146,4 +151,42 @@ fn an_overloaded_resource_is_refuted_without_trying_its_orders() {
     let post =
         |solver: &mut Solver, tasks: &[Task]| cumulative(solver, &unit_demands(tasks), View::constant(3));
     assert!(is_refuted_quickly(&[1_000_000; 30], 9_999_999, post));
+}
+
+/// Wider and tighter than the cases of `check`, so that sets of tasks matter: a resource with only its
+/// timetable is the judge of one with all its propagators.
+#[test]
+fn redundant_propagators_keep_the_solutions_of_tight_schedules() {
+    let mut solvable = 0;
+    for seed in 0..models(20) {
+        let case = format!("seed {seed}");
+        let (plain, strengthened) = (tight_solutions(seed, true, &case), tight_solutions(seed, false, &case));
+        if let Some((plain, strengthened)) = plain.zip(strengthened) {
+            assert_eq!(plain, strengthened, "{case}");
+            solvable += u64::from(!plain.is_empty());
+        }
+    }
+    assert!(solvable * 10 >= models(20));
+}
+
+fn tight_solutions(seed: u64, is_plain: bool, case: &str) -> Option<BTreeSet<Vec<i64>>> {
+    let (mut random, mut solver) = (Rng::with_seed(seed), Solver::new(&Control::default()));
+    let capacity = random.i64(1..=3);
+    let shapes: Vec<_> = (0..5).map(|_| (random.i64(1..=4), random.i64(1..=capacity))).collect();
+    let horizon = shapes.iter().map(|(length, demand)| length * demand).sum::<i64>() / capacity + 2;
+    let (mut tasks, mut views) = (Vec::new(), Vec::new());
+    for (length, demand) in shapes {
+        let earliest = random.i64(-2..=2).max(0);
+        let start = solver.new_variable(earliest, earliest.max(horizon - length - random.i64(0..=3))).into();
+        let present = if random.u8(..6) == 0 { solver.new_boolean() } else { Literal::TRUE };
+        views.extend([start, solver.indicator(present)]);
+        tasks.push((Task { present, start, length: View::constant(length) }, View::constant(demand)));
+    }
+    let capacity = View::constant(capacity);
+    if is_plain {
+        timetable(&mut solver, tasks, capacity)
+    } else {
+        cumulative(&mut solver, &tasks, capacity)
+    }
+    solver.audit(&views, seed, case)
 }

@@ -25,6 +25,10 @@ impl Task {
         trail.is_true(self.present) && trail.lower(self.length) > 0
     }
 
+    pub(super) fn earliest_end(&self, trail: &Trail) -> i64 {
+        trail.lower(self.start).saturating_add(trail.lower(self.length))
+    }
+
     pub(super) fn latest_end(&self, trail: &Trail) -> i64 {
         trail.upper(self.start).saturating_add(trail.upper(self.length))
     }
@@ -60,8 +64,7 @@ pub(super) fn precedes(solver: &mut Solver, first: Task, second: Task) -> Litera
     if let Some(&known) = solver.sequences.get(&key(first, second)) {
         return known;
     }
-    let trail = &solver.trail;
-    if trail.lower(first.start).saturating_add(trail.lower(first.length)) > trail.upper(second.start) {
+    if first.earliest_end(&solver.trail) > solver.trail.upper(second.start) {
         return Literal::FALSE;
     }
     let literal = solver.new_boolean();

@@ -52,7 +52,7 @@ struct Timetable {
     capacity: View,
     /// Whether any length, demand or presence is open at the root.
     is_flexible: bool,
-    /// By hint. The first `clash_count` belong to inferences that still stand.
+    /// By hint; an absence has several in a row. The first `clash_count` are of standing inferences.
     clashes: Vec<Clash>,
     clash_count: Cell,
     bounds: Vec<Bounds>,
@@ -115,15 +115,20 @@ impl Timetable {
         self.profile.iter().copied().max_by_key(|segment| segment.load)
     }
 
+    /// Drops the clashes that no standing inference needs.
+    fn next_hint(&mut self, trail: &Trail) -> u32 {
+        self.clashes.truncate(trail.read(self.clash_count) as usize);
+        self.clashes.len() as u32
+    }
+
     fn infer(&mut self, trail: &mut Trail, literal: Literal, clash: Clash) -> Result<(), Conflict> {
         if trail.is_true(literal) {
             return Ok(());
         }
-        let hint = trail.read(self.clash_count);
-        self.clashes.truncate(hint as usize);
+        let hint = self.next_hint(trail);
         self.clashes.push(clash);
-        trail.write(self.clash_count, hint + 1);
-        trail.infer_lazily(literal, hint as u32)
+        trail.write(self.clash_count, self.clashes.len() as i64);
+        trail.infer_lazily(literal, hint)
     }
 
     fn clash(&self, target: Target, task: usize, from: i64, to: i64) -> Clash {
@@ -137,20 +142,37 @@ impl Timetable {
         if latest <= segment.from && segment.from < sure_end { segment.load - demand } else { segment.load }
     }
 
+    /// The first segment that a task starting at `start` would meet, in which the others need more than `room`.
+    fn obstacle(&self, at: usize, start: i64, room: i64) -> Option<Segment> {
+        let end = start.saturating_add(self.bounds[at].length);
+        let later = &self.profile[self.profile.partition_point(|segment| segment.to <= start)..];
+        let mut met = later.iter().copied().take_while(|segment| segment.from < end);
+        met.find(|&segment| self.load_of_others(at, segment) > room)
+    }
+
+    /// An optional task is absent if a chain of obstacles rules out all its starts.
+    fn narrow_presence(&mut self, trail: &mut Trail, at: usize, room: i64) -> Result<(), Conflict> {
+        let Bounds { mut earliest, latest, length, .. } = self.bounds[at];
+        let hint = self.next_hint(trail);
+        while earliest <= latest {
+            let Some(segment) = self.obstacle(at, earliest, room) else { return Ok(()) };
+            let to = segment.to.min(latest.max(segment.from) + 1);
+            let from = to.min(earliest.saturating_add(length)) - 1;
+            self.clashes.push(self.clash(Target::Presence, at, from, to));
+            earliest = to;
+        }
+        trail.write(self.clash_count, self.clashes.len() as i64);
+        trail.infer_lazily(!self.tasks[at].0.present, hint)
+    }
+
     /// Moves a present task off the segments in which the others need more than `room`.
     fn narrow_start(&mut self, trail: &mut Trail, at: usize, room: i64) -> Result<(), Conflict> {
         let Bounds { mut earliest, mut latest, length, .. } = self.bounds[at];
         let start = self.tasks[at].0.start;
-        let mut next = self.profile.partition_point(|segment| segment.to <= earliest);
-        while let Some(&segment) = self.profile.get(next)
-            && segment.from < earliest.saturating_add(length)
-        {
-            if self.load_of_others(at, segment) > room {
-                earliest = segment.to;
-                let clash = self.clash(Target::Earliest, at, segment.from, segment.to);
-                self.infer(trail, start.at_least(earliest), clash)?;
-            }
-            next += 1;
+        while let Some(segment) = self.obstacle(at, earliest, room) {
+            earliest = segment.to;
+            let clash = self.clash(Target::Earliest, at, segment.from, segment.to);
+            self.infer(trail, start.at_least(earliest), clash)?;
         }
         let mut next = self.profile.partition_point(|segment| segment.from < latest.saturating_add(length));
         while let Some(&segment) = self.profile[..next].last()
@@ -166,25 +188,22 @@ impl Timetable {
         Ok(())
     }
 
-    /// Limits the presence, length and demand of a task by the segments from its latest start on.
+    /// Limits the length and demand of a present task by the segments from its latest start on.
     fn narrow_shape(&mut self, trail: &mut Trail, at: usize, capacity: i64) -> Result<(), Conflict> {
-        let (Bounds { earliest, latest, length, demand, .. }, (task, need)) =
-            (self.bounds[at], self.tasks[at]);
-        let (is_present, longest) = (trail.is_true(task.present), trail.upper(task.length));
+        let Bounds { earliest, latest, length, demand, .. } = self.bounds[at];
+        let (task, need) = self.tasks[at];
         for next in self.profile.partition_point(|segment| segment.to <= latest)..self.profile.len() {
             let moment = self.profile[next].from.max(latest);
             // The task holds the moment if it is longer than this.
             let distance = moment.saturating_sub(earliest);
-            if distance >= if is_present { longest } else { length } {
+            if distance >= trail.upper(task.length) {
                 break;
             }
             let room = capacity - self.load_of_others(at, self.profile[next]);
             let clash = Clash { length: distance + 1, ..self.clash(Target::Length, at, moment, moment + 1) };
-            if demand > room && is_present {
+            if demand > room {
                 return self.infer(trail, task.length.at_most(distance), clash);
-            } else if demand > room {
-                return self.infer(trail, !task.present, Clash { target: Target::Presence, length, ..clash });
-            } else if is_present && distance < length {
+            } else if distance < length {
                 let clash = Clash { target: Target::Demand, length, demand: room + 1, ..clash };
                 self.infer(trail, need.at_most(room), clash)?;
             }
@@ -214,6 +233,13 @@ impl Timetable {
         }
         debug_assert!(missing <= 0, "the profile was this high");
         -missing
+    }
+
+    /// Adds why the other tasks leave too little of the capacity throughout the clash.
+    fn explain_obstacle(&self, clash: &Clash, past: Past<'_>, reason: &mut Vec<Literal>) {
+        let capacity = i128::from(past.upper(self.capacity));
+        let excess = self.explain_load(clash, capacity + 1 - i128::from(clash.demand), past, reason);
+        reason.push(self.capacity.at_most(saturated(capacity + excess)));
     }
 
     /// The fewest moments of a clash that still give the wanted bound.
@@ -251,11 +277,17 @@ impl Propagator for Timetable {
             if at % 1024 == 1023 && trail.is_cancelled() {
                 break;
             }
-            let is_tight = demand > capacity - peak.load;
-            if is_tight && earliest < latest && length > 0 && trail.is_true(task.present) {
+            let is_tight = length > 0 && demand > capacity - peak.load;
+            if !trail.is_true(task.present) {
+                if is_tight && !trail.is_false(task.present) {
+                    self.narrow_presence(trail, at, capacity - demand)?;
+                }
+                continue;
+            }
+            if is_tight && earliest < latest {
                 self.narrow_start(trail, at, capacity - demand)?;
             }
-            if self.is_flexible && trail.upper(need) > capacity - peak.load && !trail.is_false(task.present) {
+            if self.is_flexible && trail.upper(need) > capacity - peak.load {
                 self.narrow_shape(trail, at, capacity)?;
             }
         }
@@ -264,22 +296,33 @@ impl Propagator for Timetable {
 
     fn explain(&self, wanted: Literal, hint: u32, past: Past<'_>, reason: &mut Vec<Literal>) {
         let clash = self.clashes[hint as usize];
-        if clash.target == Target::Capacity {
-            self.explain_load(&clash, bound_of(self.capacity, wanted).into(), past, reason);
-            return;
-        }
-        let clash = self.narrowed(clash, wanted, past);
-        let (task, need) = self.tasks[clash.task];
-        let capacity = i128::from(past.upper(self.capacity));
-        let excess = self.explain_load(&clash, capacity + 1 - i128::from(clash.demand), past, reason);
+        let span = match clash.target {
+            Target::Capacity => {
+                self.explain_load(&clash, bound_of(self.capacity, wanted).into(), past, reason);
+                return;
+            }
+            Target::Presence => {
+                let latest = past.upper(self.tasks[clash.task].0.start);
+                let chain = &self.clashes[hint as usize..];
+                let last =
+                    chain.iter().position(|link| link.to > latest).expect("it passed the latest start");
+                chain[..=last].iter().for_each(|link| self.explain_obstacle(link, past, reason));
+                Clash { to: chain[last].to, ..clash }
+            }
+            _ => {
+                let clash = self.narrowed(clash, wanted, past);
+                self.explain_obstacle(&clash, past, reason);
+                clash
+            }
+        };
+        let (task, need) = self.tasks[span.task];
         let meeting = [
-            (Target::Capacity, self.capacity.at_most(saturated(capacity + excess))),
-            (Target::Earliest, task.start.at_most(clash.to - 1)),
-            (Target::Latest, task.start.at_least(clash.from + 1 - clash.length)),
+            (Target::Earliest, task.start.at_most(span.to - 1)),
+            (Target::Latest, task.start.at_least(span.from + 1 - span.length)),
             (Target::Presence, task.present),
-            (Target::Length, task.length.at_least(clash.length)),
-            (Target::Demand, need.at_least(clash.demand)),
+            (Target::Length, task.length.at_least(span.length)),
+            (Target::Demand, need.at_least(span.demand)),
         ];
-        reason.extend(meeting.iter().filter(|part| part.0 != clash.target).map(|part| part.1));
+        reason.extend(meeting.iter().filter(|part| part.0 != span.target).map(|part| part.1));
     }
 }
