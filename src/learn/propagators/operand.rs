@@ -66,6 +66,16 @@ pub(super) fn restrict_to_positions(solver: &mut Solver, views: &[View], count: 
         solver.add_clause([view.at_least(0)]);
         solver.add_clause([view.at_most(count as i64 - 1)]);
     }
+    // A view with no position refutes the root, and keeps its whole domain.
     let sizes = views.iter().map(|&view| solver.domain(view).len());
-    sizes.fold(0, u64::saturating_add) <= MOST_VALUE_LITERALS
+    sizes.clone().all(|size| size <= count as u64)
+        && sizes.fold(0, u64::saturating_add) <= MOST_VALUE_LITERALS
+}
+
+#[test]
+fn a_wide_view_with_no_position_gets_no_literals() {
+    let mut solver = Solver::new(&crate::search::Control::default());
+    let [near, far] = [0, 2].map(|low| solver.new_variable(low, 1_000_000).into());
+    assert!(restrict_to_positions(&mut solver, &[near], 2));
+    assert!(!restrict_to_positions(&mut solver, &[far], 2));
 }
