@@ -35,7 +35,7 @@ impl Lowering<'_> {
         if let Some(&known) = self.views.get(&sum) {
             return known;
         }
-        let (low, high) = sum.bounds(&self.solver.trail);
+        let (low, high) = self.precedences.narrowed(&sum, sum.bounds(&self.solver.trail));
         let view = self.fresh(low, high);
         self.equate(Literal::TRUE, &view.into(), &sum);
         self.views.insert(sum, view);
@@ -80,6 +80,9 @@ impl Lowering<'_> {
     }
 
     fn post_not_positive(&mut self, enforcer: Literal, sum: &Sum) {
+        if enforcer == Literal::TRUE {
+            self.precedences.note(sum);
+        }
         let terms = self.narrow_terms(sum);
         self.solver.add_linear(enforcer, terms, -sum.constant);
     }

@@ -15,6 +15,7 @@ mod integers;
 mod linear;
 mod logic;
 mod orders;
+mod precedences;
 mod sum;
 #[cfg(test)]
 mod tests;
@@ -93,6 +94,7 @@ struct Lowering<'a> {
     required: FxHashSet<(ExprId, bool)>,
 
     differences: differences::Differences,
+    precedences: precedences::Precedences,
     task_starts: Vec<View>,
 }
 
@@ -113,6 +115,7 @@ impl<'a> Lowering<'a> {
             known_defined: FxHashSet::default(),
             required: FxHashSet::default(),
             differences: differences::Differences::default(),
+            precedences: precedences::Precedences::default(),
             task_starts: Vec::new(),
         }
     }

@@ -204,6 +204,21 @@ fn the_price_of_a_shortfall_is_never_negative() {
 }
 
 #[test]
+fn a_chain_of_inequalities_bounds_a_difference() {
+    let mut graph = Graph::default();
+    let [x, y, z] = [(); 3].map(|()| graph.add_variable(IntSet::range(0, 6)));
+    constrain_comparison(&mut graph, Relation::Less, x, y);
+    constrain_comparison(&mut graph, Relation::Less, y, z);
+    for terms in [[(1, z), (-1, x)], [(1, x), (-1, z)]] {
+        let expr = graph.exprs.linear(&terms, 10);
+        graph.objectives.push(Objective { maximize: false, expr });
+    }
+    let Lowered { solver, objectives, .. } = lowered(&graph);
+    assert_eq!((solver.trail.lower(objectives[0]), solver.trail.upper(objectives[1])), (12, 8));
+    assert_same_solutions(&graph, 0);
+}
+
+#[test]
 fn cliques_cover_exactly_the_given_edges() {
     let mut solver = Solver::new(&Control::default());
     let vars: Vec<_> = (0..20).map(|_| solver.new_variable(0, 9)).collect();
