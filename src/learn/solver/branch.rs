@@ -4,7 +4,7 @@ use super::Solver;
 use super::literal::{Literal, Var, View};
 use super::trail::Cell;
 
-/// A domain wider than this is halved, as trying its values one by one might never end.
+/// Outside the turns of the orders, a domain wider than this is halved, as trying its values one by one might never end.
 const WIDEST_STEPPED: u64 = 1 << 14;
 /// An order compares at most so many open variables for one decision.
 const MOST_COMPARED: usize = 1000;
@@ -99,7 +99,7 @@ impl Solver {
         let (low, high) = (self.trail.lower(var), self.trail.upper(var));
         let target = self.target.get(var.index()).filter(|_| heed_target);
         let value = target.map_or(low, |&value| value.clamp(low, high));
-        if high.abs_diff(low) > WIDEST_STEPPED {
+        if heed_target && high.abs_diff(low) > WIDEST_STEPPED {
             let lower_half = var.at_most(low + (high.abs_diff(low) / 2) as i64);
             return if -value >= lower_half.least { lower_half } else { !lower_half };
         }

@@ -13,16 +13,22 @@ pub(super) struct Edge {
     pub(super) enforcer: Literal,
 }
 
+/// Most visits to an edge infer nothing, so their loop is kept small.
+#[inline(never)]
+fn infer(trail: &mut Trail, literal: Literal, reason: Reason) -> Result<(), Conflict> {
+    trail.set(literal, reason)
+}
+
 impl Edge {
-    #[inline]
+    #[inline(always)]
     pub(super) fn propagate(&self, trail: &mut Trail) -> Result<(), Conflict> {
         let reached = self.to.at_least(trail.lower(self.from).saturating_add(self.weight));
         if trail.is_true(reached) {
             Ok(())
         } else if trail.is_true(self.enforcer) {
-            trail.set(reached, Reason::Edge(self.id))
-        } else if trail.is_false(reached) {
-            trail.set(!self.enforcer, Reason::BrokenEdge(self.id))
+            infer(trail, reached, Reason::Edge(self.id))
+        } else if trail.is_false(reached) && !trail.is_false(self.enforcer) {
+            infer(trail, !self.enforcer, Reason::BrokenEdge(self.id))
         } else {
             Ok(())
         }
