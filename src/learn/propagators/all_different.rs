@@ -1,10 +1,12 @@
 //! `present[i] ∧ present[j] → value[i] != value[j]`, for all `i < j`.
 //!
-//! Items with small domains take each value at most once, and in a permutation exactly once. Hall
-//! intervals add reasoning on bounds, and are all that wide domains get.
+//! Items with small domains take each value at most once, and in a permutation exactly once, which
+//! Hall sets strengthen. Hall intervals add reasoning on bounds, and are all that wide domains get.
 
 use super::at_most_one::at_most_one;
 use super::hall::hall_intervals;
+use super::matching::hall_sets;
+use super::one_hot::one_hot;
 use super::operand::MOST_VALUE_LITERALS;
 use crate::graph::IntSet;
 use crate::learn::solver::{Literal, Solver, View};
@@ -51,6 +53,9 @@ fn take_values_once(solver: &mut Solver, items: &[(&(Literal, View), &IntSet)]) 
         solver.add_clause([]);
     }
     let is_permutation = needed.len() == sure.len() as u64;
+    if is_permutation {
+        sure.iter().for_each(|(item, _)| one_hot(solver, item.1.var));
+    }
     let mut claims = Vec::new();
     for &(&(present, view), domain) in items {
         if solver.trail.is_cancelled() {
@@ -68,6 +73,9 @@ fn take_values_once(solver: &mut Solver, items: &[(&(Literal, View), &IntSet)]) 
         if is_permutation && needed.contains(rivals[0].0) {
             solver.add_clause(literals);
         }
+    }
+    if is_permutation {
+        hall_sets(solver, &sure.iter().map(|(item, _)| item.1).collect::<Vec<_>>());
     }
     is_permutation && !sure.is_empty()
 }
@@ -122,6 +130,25 @@ mod tests {
     #[test]
     fn hall_intervals_alone_meet_the_definition() {
         check_items(|solver, items| hall_intervals(solver, items, false));
+    }
+
+    #[test]
+    fn hall_sets_meet_the_definition() {
+        check_items(|solver, items| {
+            all_different(solver, items);
+            let sure = items.iter().filter(|item| item.0 == Literal::TRUE);
+            super::hall_sets(solver, &sure.map(|item| item.1).collect::<Vec<_>>());
+        });
+    }
+
+    #[test]
+    fn a_hall_set_with_holes_prunes_without_a_decision() {
+        let mut solver = Solver::new(&Control::default());
+        let items = [(); 4].map(|()| (Literal::TRUE, View::from(solver.new_variable(0, 3))));
+        items[..2].iter().for_each(|item| solver.restrict(item.1, &[0, 2].into_iter().collect()));
+        all_different(&mut solver, &items);
+        assert!(solver.propagate_and_learn());
+        assert_eq!(solver.domain(items[3].1).iter().collect::<Vec<_>>(), [1, 3]);
     }
 
     #[test]

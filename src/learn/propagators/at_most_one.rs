@@ -13,12 +13,20 @@ pub(super) fn at_most_one(solver: &mut Solver, literals: &[Literal]) {
             literals[..at].iter().for_each(|&other| solver.add_clause([!literal, !other]));
         }
     } else {
-        solver.add_propagator(AtMostOne { literals });
+        solver.add_propagator(AtMostOne::new(literals));
     }
 }
 
 struct AtMostOne {
     literals: Vec<Literal>,
+    /// Those that are not false at the root, with their positions.
+    open: Vec<(u32, Literal)>,
+}
+
+impl AtMostOne {
+    fn new(literals: Vec<Literal>) -> Self {
+        Self { open: (0..).zip(literals.iter().copied()).collect(), literals }
+    }
 }
 
 impl Propagator for AtMostOne {
@@ -27,11 +35,14 @@ impl Propagator for AtMostOne {
     }
 
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
+        if trail.level() == 0 {
+            self.open.retain(|&(_, literal)| !trail.is_false(literal));
+        }
         let Some(&chosen) = changed.iter().find(|&&at| trail.is_true(self.literals[at as usize])) else {
             return Ok(());
         };
-        let mut others = (0..).zip(&self.literals).filter(|&(at, _)| at != chosen);
-        others.try_for_each(|(_, &other)| trail.infer_lazily(!other, chosen))
+        let mut others = self.open.iter().filter(|&&(at, _)| at != chosen);
+        others.try_for_each(|&(_, other)| trail.infer_lazily(!other, chosen))
     }
 
     fn explain(&self, _: Literal, chosen: u32, _: Past<'_>, reason: &mut Vec<Literal>) {
@@ -43,7 +54,7 @@ impl Propagator for AtMostOne {
 fn the_propagator_meets_its_definition() {
     super::harness::check(|maker| {
         let literals: Vec<_> = (0..maker.random.usize(..6)).map(|_| maker.literal()).collect();
-        maker.solver.add_propagator(AtMostOne { literals: literals.clone() });
+        maker.solver.add_propagator(AtMostOne::new(literals.clone()));
         move |values| literals.iter().filter(|&&it| values.holds(it)).count() <= 1
     });
 }

@@ -5,6 +5,7 @@
 //! node outside it must be visited: the check and prevent algorithms, explained as by Francis and Stuckey.
 
 use super::all_different::all_different;
+use super::connected::strongly_connected;
 use super::operand::{Operand, restrict_to_positions};
 use crate::learn::solver::{Cell, Conflict, Literal, Past, Propagator, Solver, Trail, Var, View};
 
@@ -31,6 +32,9 @@ fn one_loop(solver: &mut Solver, successors: &[View], may_skip: bool) {
         return;
     }
     join_paths(solver, successors, may_skip, is_small);
+    if is_small {
+        strongly_connected(solver, successors);
+    }
 }
 
 fn join_paths(solver: &mut Solver, successors: &[View], may_skip: bool, with_literals: bool) {
@@ -202,6 +206,15 @@ mod tests {
             restrict_to_positions(solver, successors, successors.len());
             join_paths(solver, successors, true, false);
         });
+    }
+
+    #[test]
+    fn two_islands_are_refuted_without_a_decision() {
+        let mut solver = Solver::new(&crate::search::Control::default());
+        let islands = (0..20).map(|node| node / 10 * 10);
+        let successors: Vec<_> = islands.map(|first| solver.new_variable(first, first + 9).into()).collect();
+        circuit(&mut solver, &successors);
+        assert!(!solver.propagate_and_learn());
     }
 
     #[test]

@@ -120,6 +120,16 @@ impl Solver {
         self.domain(view).iter().map(|value| (value, self.equals(view, value))).collect()
     }
 
+    /// A new Boolean for each value of an unsigned variable that has no such literal yet. The caller ties
+    /// them to the bounds.
+    pub(crate) fn unlinked_values(&mut self, var: Var) -> Option<Vec<(i64, Literal)>> {
+        self.encoding.between(var, i64::MIN, i64::MAX).is_empty().then(|| {
+            let values: Vec<_> = self.domain(var.into()).iter().map(|it| (it, self.new_boolean())).collect();
+            values.iter().for_each(|&(value, equal)| self.encoding.insert(var, value, equal));
+            values
+        })
+    }
+
     /// As `values`, in one copy for all who ask. Some of the literals may have become false since.
     pub(crate) fn shared_values(&mut self, var: Var) -> Rc<[(i64, Literal)]> {
         if !self.encoding.shared.contains_key(&var) {
