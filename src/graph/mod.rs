@@ -1,6 +1,7 @@
 //! The factor graph: variables, domains, factors, where each came from, and what each means.
 
 mod arithmetic;
+mod branching;
 mod build;
 mod components;
 mod decompose;
@@ -15,6 +16,7 @@ mod range;
 mod real_range;
 
 pub(crate) use arithmetic::{LIMIT, within_limit};
+pub(crate) use branching::{Branching, Choice, Selection};
 pub(crate) use build::Exprs;
 pub(crate) use components::{Component, Components};
 pub(crate) use evaluate::Valuation;
@@ -82,6 +84,10 @@ pub(crate) struct Graph {
     pub(crate) objectives: Vec<Objective>,
     /// Solutions that agree on these variables, which are ascending and distinct, count as one.
     pub(crate) over: Option<Vec<VarId>>,
+    /// To be followed in turn.
+    pub(crate) branchings: Vec<Branching>,
+    /// Whether the learning engine keeps to the branchings, and does not mix them with its own choices.
+    pub(crate) keeps_to_branchings: bool,
 }
 
 impl Graph {
