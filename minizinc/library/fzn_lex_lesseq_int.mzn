@@ -1,0 +1,3 @@
+include "cspc.mzn";
+
+predicate fzn_lex_lesseq_int(array[int] of var int: x, array[int] of var int: y) = cspc_lex_less_eq(x, y);

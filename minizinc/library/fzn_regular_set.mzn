@@ -1,0 +1,6 @@
+include "fzn_regular.mzn";
+
+% The symbols index `next`, so they are a range.
+predicate fzn_regular_set(array[int] of var int: x, int: states, set of int: symbols,
+                          array[int, int] of int: next, int: first, set of int: accepting) =
+  fzn_regular([it - min(symbols) + 1 | it in x], states, card(symbols), next, first, accepting);

@@ -1,0 +1,2 @@
+% cspc has no set variables: each becomes one Boolean for each possible member.
+include "nosets.mzn";
