@@ -34,6 +34,7 @@ mod cli;
 mod compile;
 mod data;
 mod diagnostic;
+mod formats;
 mod graph;
 mod input;
 mod learn;

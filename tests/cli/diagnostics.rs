@@ -9,9 +9,17 @@ use std::path::Path;
 
 use crate::run::{command, finish};
 
-/// These depend on the system, the clock or the calling program, so no small model provokes them.
-const BEYOND_MODELS: [&str; 5] =
-    ["cancelled", "file-too-large", "internal-error", "no-timer", "outputs-skipped"];
+/// These depend on the system, the clock, the calling program or FlatZinc, so no small model provokes them.
+const BEYOND_MODELS: [&str; 8] = [
+    "cancelled",
+    "file-too-large",
+    "internal-error",
+    "invalid-flatzinc",
+    "no-timer",
+    "outputs-skipped",
+    "unbounded-variable",
+    "unsupported-flatzinc",
+];
 
 #[derive(Default)]
 struct Example {

@@ -1,0 +1,99 @@
+//! The annotations that mean something to cspc. All others are ignored.
+
+use super::error::{Place, Problem, Result};
+use super::items::{Items, Search, Types, Value};
+use crate::graph::{Choice, Selection};
+
+pub(super) enum Annotation<'a> {
+    Value(Value),
+    /// A declared name, or an annotation without arguments.
+    Name(&'a str, Place),
+    Call(&'a str, Place, Vec<Self>),
+    List(Vec<Self>),
+    Text,
+}
+
+impl Items<'_> {
+    /// The value that an argument of the annotation at `place` stands for.
+    pub(super) fn argument(&self, argument: &Annotation, place: Place) -> Result<Value> {
+        match *argument {
+            Annotation::Value(value) => Ok(value),
+            Annotation::Name(name, place) => self.look_up(name, place),
+            _ => Err(Problem::Expected("a value in this annotation").at(place)),
+        }
+    }
+
+    fn array_argument(&self, argument: &Annotation, place: Place) -> Result<Vec<Value>> {
+        match argument {
+            Annotation::List(list) => list.iter().map(|element| self.argument(element, place)).collect(),
+            _ => Ok(self.elements(&self.argument(argument, place)?).to_vec()),
+        }
+    }
+
+    /// The variable that a `defines_var` names.
+    pub(super) fn defined_by(&self, annotation: &Annotation) -> Result<Option<Value>> {
+        match annotation {
+            Annotation::Call("defines_var", place, arguments) if let [only] = &arguments[..] => {
+                self.argument(only, *place).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The index ranges in an `output_array`.
+    pub(super) fn dimensions(&self, annotation: &Annotation) -> Result<Option<Vec<(i64, i64)>>> {
+        let Annotation::Call("output_array", place, arguments) = annotation else { return Ok(None) };
+        let malformed = || Problem::Expected("a list of index ranges in this annotation").at(*place);
+        let [axes] = &arguments[..] else { return Err(malformed()) };
+        let range = |axis| match self.set(axis).map(|set| set.ranges()) {
+            Some([]) => Ok((1, 0)),
+            Some(&[range]) => Ok(range),
+            _ => Err(malformed()),
+        };
+        self.array_argument(axes, *place)?.into_iter().map(range).collect::<Result<_>>().map(Some)
+    }
+
+    /// Records the searches in an annotation of the solve item.
+    pub(super) fn add_searches(&mut self, annotation: &Annotation) -> Result<()> {
+        match annotation {
+            Annotation::List(parts) | Annotation::Call("seq_search" | "warm_start_array", _, parts) => {
+                parts.iter().try_for_each(|part| self.add_searches(part))
+            }
+            Annotation::Call("int_search" | "bool_search", place, arguments) => {
+                let [on, by, first, ..] = &arguments[..] else {
+                    return Err(Problem::Expected("variables and two heuristics in this search").at(*place));
+                };
+                let on = self.array_argument(on, *place)?;
+                if !on.iter().all(|value| value.types().within(Types::INT_OR_BOOL)) {
+                    return Err(Problem::Expected("integers or Booleans in this search").at(*place));
+                }
+                self.searches.push(Search { on, selection: selection(by), choice: choice(first) });
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn selection(heuristic: &Annotation) -> Selection {
+    match heuristic {
+        Annotation::Name("first_fail" | "most_constrained" | "dom_w_deg", _) => Selection::FewestValues,
+        Annotation::Name("anti_first_fail", _) => Selection::MostValues,
+        Annotation::Name("smallest" | "smallest_largest", _) => Selection::LeastLowerBound,
+        Annotation::Name("largest" | "largest_smallest", _) => Selection::GreatestUpperBound,
+        _ => Selection::First,
+    }
+}
+
+fn choice(heuristic: &Annotation) -> Choice {
+    match heuristic {
+        Annotation::Name("indomain_max" | "outdomain_min", _) => Choice::Greatest,
+        Annotation::Name("indomain_split" | "indomain_interval", _) => Choice::LowerHalf,
+        Annotation::Name("indomain_reverse_split", _) => Choice::UpperHalf,
+        Annotation::Name("indomain_middle" | "indomain_median", _) => Choice::Middle,
+        Annotation::Name("indomain_random" | "indomain_split_random" | "outdomain_random", _) => {
+            Choice::Random
+        }
+        _ => Choice::Least,
+    }
+}

@@ -1,0 +1,105 @@
+//! What can be wrong with a FlatZinc file.
+
+use crate::diagnostic::{Code, Diagnostic, FileId, Span, grouped};
+
+/// A variable with no bounds, and no constraint that gives it some, lies within this of 0.
+pub(super) const ASSUMED_BOUND: i64 = i32::MAX as i64;
+
+/// A range of bytes in the file.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Place {
+    pub(super) start: u32,
+    pub(super) end: u32,
+}
+
+impl Place {
+    fn span(self, file: FileId) -> Span {
+        Span { file, start: self.start, end: self.end }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Problem {
+    #[error("expected {0}")]
+    Expected(&'static str),
+    #[error("expected `{0}`")]
+    ExpectedWord(String),
+    #[error("this string is never closed")]
+    UnclosedString,
+    #[error("brackets are nested too deeply")]
+    TooDeep,
+    #[error("`{0}` is not declared")]
+    UnknownName(String),
+    #[error("`{0}` is given twice")]
+    Repeated(String),
+    #[error("`{0}` is missing")]
+    Missing(&'static str),
+    #[error("`{name}` takes {expected} arguments, not {found}")]
+    Arity { name: String, expected: usize, found: usize },
+    #[error("argument {position} of `{name}` must be {expected}")]
+    ArgumentType { name: String, position: usize, expected: &'static str },
+    #[error("the value of `{0}` does not have its declared type")]
+    DeclaredType(String),
+    #[error("an array has {found} elements where {expected} are needed")]
+    Length { expected: i128, found: usize },
+    #[error("the index {0} is outside the array")]
+    Index(i64),
+    #[error("the last row of the table is incomplete")]
+    RaggedTable,
+    #[error("{0} is not a state of the automaton")]
+    State(i64),
+    #[error("cspc has no constraint `{0}`")]
+    UnknownPredicate(String),
+    #[error("cspc does not solve models with floats")]
+    Floats,
+    #[error("cspc does not read set variables")]
+    SetVariables,
+    #[error("a value here can lie beyond ±2^62")]
+    TooLarge,
+    #[error("the run was stopped")]
+    Stopped,
+}
+
+impl Problem {
+    #[cold]
+    pub(super) fn at(self, place: Place) -> Error {
+        Error(Box::new((self, place)))
+    }
+}
+
+/// Boxed, so that the result of each step of the parsers stays small.
+#[derive(Debug)]
+pub(super) struct Error(Box<(Problem, Place)>);
+
+pub(super) type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// A stop has none.
+    pub(super) fn diagnostic(self, file: FileId) -> Option<Diagnostic> {
+        let (problem, place) = *self.0;
+        let unsupported = Code("unsupported-flatzinc");
+        let (code, help) = match problem {
+            Problem::Stopped => return None,
+            Problem::Floats => (unsupported, "scale the quantities to integers, or use a solver for floats"),
+            Problem::TooLarge => (unsupported, "give the variables tighter bounds, or use smaller units"),
+            Problem::UnknownPredicate(_) | Problem::SetVariables => {
+                (unsupported, "flatten the model with `minizinc -c --solver cspc`, which rewrites it")
+            }
+            _ => (Code("invalid-flatzinc"), "write the file again with `minizinc -c --solver cspc`"),
+        };
+        Some(Diagnostic::error(code, problem.to_string()).label(place.span(file), "").help(help))
+    }
+}
+
+/// One warning for all the variables that were given the assumed bounds.
+pub(super) fn unbounded_warning(file: FileId, places: &[Place]) -> Option<Diagnostic> {
+    let first = places.first()?;
+    let subject = match places.len() {
+        1 => "a variable has".to_owned(),
+        count => format!("{} variables have", grouped(count as u64)),
+    };
+    let bound = grouped(ASSUMED_BOUND as u64);
+    let message = format!("{subject} no bounds, so only values within ±{bound} are tried");
+    let warning = Diagnostic::warning(Code("unbounded-variable"), message).label(first.span(file), "");
+    Some(warning.help("declare each integer variable with a range, such as `var 0..1000`"))
+}

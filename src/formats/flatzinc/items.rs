@@ -1,0 +1,257 @@
+//! The items of a FlatZinc file, with names resolved and types checked.
+
+use rustc_hash::FxHashMap;
+
+use super::error::{Place, Problem, Result};
+use super::predicates::Predicate;
+use crate::graph::{Choice, IntSet, Selection};
+
+/// A set of types, with a bit for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Types(u8);
+
+impl Types {
+    pub(super) const FIXED_INT: Self = Self(1);
+    const VARIABLE_INT: Self = Self(2);
+    pub(super) const FIXED_BOOL: Self = Self(4);
+    const VARIABLE_BOOL: Self = Self(8);
+    pub(super) const SET: Self = Self(16);
+    pub(super) const FLOAT: Self = Self(32);
+    const ARRAY: Self = Self(64);
+    pub(super) const INT: Self = Self::FIXED_INT.or(Self::VARIABLE_INT);
+    pub(super) const BOOL: Self = Self::FIXED_BOOL.or(Self::VARIABLE_BOOL);
+    pub(super) const INT_OR_BOOL: Self = Self::INT.or(Self::BOOL);
+
+    pub(super) const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(super) fn within(self, allowed: Self) -> bool {
+        self.0 & !allowed.0 == 0
+    }
+}
+
+/// A stretch of the pool of values. Each use of a named array is the same stretch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Array {
+    start: u32,
+    length: u32,
+    /// Of the elements.
+    pub(super) types: Types,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Value {
+    Int(i64),
+    Bool(bool),
+    Variable {
+        index: u32,
+        is_bool: bool,
+    },
+    /// An index into the pool of sets.
+    Set(u32),
+    /// No supported constraint takes one, so its value is not kept.
+    Float,
+    Array(Array),
+}
+
+impl Value {
+    pub(super) fn types(self) -> Types {
+        match self {
+            Self::Int(_) => Types::FIXED_INT,
+            Self::Bool(_) => Types::FIXED_BOOL,
+            Self::Variable { is_bool: false, .. } => Types::VARIABLE_INT,
+            Self::Variable { is_bool: true, .. } => Types::VARIABLE_BOOL,
+            Self::Set(_) => Types::SET,
+            Self::Float => Types::FLOAT,
+            Self::Array(_) => Types::ARRAY,
+        }
+    }
+
+    /// The types of an array's elements, or the type of a scalar.
+    pub(super) fn element_types(self) -> Types {
+        if let Self::Array(array) = self { array.types } else { self.types() }
+    }
+
+    pub(super) fn is_array(self) -> bool {
+        matches!(self, Self::Array(_))
+    }
+
+    pub(super) fn variable(self) -> Option<usize> {
+        if let Self::Variable { index, .. } = self { Some(index as usize) } else { None }
+    }
+
+    pub(super) fn fixed(self) -> Option<i64> {
+        match self {
+            Self::Int(value) => Some(value),
+            Self::Bool(value) => Some(value.into()),
+            _ => None,
+        }
+    }
+}
+
+pub(super) struct Variable {
+    /// `None` if it has no bounds.
+    pub(super) domain: Option<IntSet>,
+    pub(super) is_output: bool,
+    pub(super) place: Place,
+}
+
+pub(super) struct Constraint {
+    pub(super) predicate: Predicate,
+    /// They fit the predicate's signature.
+    pub(super) arguments: Array,
+    /// The variable that the file says it defines.
+    pub(super) defines: Option<u32>,
+    pub(super) place: Place,
+}
+
+pub(super) struct Shown<'a> {
+    pub(super) name: &'a str,
+    pub(super) value: Value,
+    pub(super) dimensions: Option<Vec<(i64, i64)>>,
+}
+
+pub(super) struct Search {
+    pub(super) on: Vec<Value>,
+    pub(super) selection: Selection,
+    pub(super) choice: Choice,
+}
+
+/// The type in a declaration; for an array, that of its elements.
+pub(super) struct Declared {
+    pub(super) types: Types,
+    pub(super) domain: Option<IntSet>,
+}
+
+#[derive(Default)]
+pub(super) struct Items<'a> {
+    pub(super) names: FxHashMap<&'a str, Value>,
+    values: Vec<Value>,
+    sets: Vec<IntSet>,
+    pub(super) variables: Vec<Variable>,
+    pub(super) constraints: Vec<Constraint>,
+    pub(super) outputs: Vec<Shown<'a>>,
+    pub(super) searches: Vec<Search>,
+    /// The value, and whether it is maximised.
+    pub(super) objective: Option<(Value, bool)>,
+    /// Whether a constant lies outside the domain that it was declared with.
+    pub(super) is_contradictory: bool,
+}
+
+impl<'a> Items<'a> {
+    /// The elements of an array, or a scalar by itself.
+    pub(super) fn elements<'b>(&'b self, value: &'b Value) -> &'b [Value] {
+        if let Value::Array(array) = *value { self.slice(array) } else { std::slice::from_ref(value) }
+    }
+
+    pub(super) fn slice(&self, array: Array) -> &[Value] {
+        &self.values[array.start as usize..][..array.length as usize]
+    }
+
+    pub(super) fn set(&self, value: Value) -> Option<&IntSet> {
+        if let Value::Set(index) = value { self.sets.get(index as usize) } else { None }
+    }
+
+    pub(super) fn add_set(&mut self, set: IntSet) -> Value {
+        self.sets.push(set);
+        Value::Set(self.sets.len() as u32 - 1)
+    }
+
+    pub(super) fn add_array(&mut self, elements: &[Value]) -> Array {
+        let start = self.values.len() as u32;
+        self.values.extend_from_slice(elements);
+        let types = elements.iter().fold(Types::default(), |types, value| types.or(value.types()));
+        Array { start, length: elements.len() as u32, types }
+    }
+
+    pub(super) fn look_up(&self, name: &str, place: Place) -> Result<Value> {
+        self.names.get(name).copied().ok_or_else(|| Problem::UnknownName(name.into()).at(place))
+    }
+
+    pub(super) fn bind(&mut self, name: &'a str, place: Place, value: Value) -> Result<Value> {
+        match self.names.insert(name, value) {
+            None => Ok(value),
+            Some(_) => Err(Problem::Repeated(name.into()).at(place)),
+        }
+    }
+
+    /// Declares a new variable or, given a value, another name for that value.
+    pub(super) fn declare(
+        &mut self,
+        (name, place): (&'a str, Place),
+        Declared { types, domain }: Declared,
+        value: Option<Value>,
+    ) -> Result<Value> {
+        let Some(value) = value else {
+            let (index, is_bool) = (self.variables.len() as u32, types == Types::BOOL);
+            let domain = if is_bool { Some(IntSet::range(0, 1)) } else { domain };
+            self.variables.push(Variable { domain, is_output: false, place });
+            return self.bind(name, place, Value::Variable { index, is_bool });
+        };
+        if !value.element_types().within(types) {
+            return Err(Problem::DeclaredType(name.into()).at(place));
+        }
+        if let Some(domain) = domain {
+            for element in self.elements(&value).to_vec() {
+                self.restrict(element, &domain);
+            }
+        }
+        self.bind(name, place, value)
+    }
+
+    fn restrict(&mut self, value: Value, allowed: &IntSet) {
+        if let Some(index) = value.variable() {
+            let domain = &mut self.variables[index].domain;
+            *domain = Some(domain.as_ref().map_or_else(|| allowed.clone(), |it| it.intersection(allowed)));
+        }
+        self.is_contradictory |= value.fixed().is_some_and(|fixed| !allowed.contains(fixed));
+    }
+
+    pub(super) fn constrain(
+        &mut self,
+        (name, place): (&str, Place),
+        arguments: &[Value],
+        defines: Option<Value>,
+    ) -> Result<()> {
+        let predicate = Predicate::find(name, arguments).map_err(|problem| problem.at(place))?;
+        let arguments = self.add_array(arguments);
+        let defines = defines.and_then(Value::variable).map(|index| index as u32);
+        self.constraints.push(Constraint { predicate, arguments, defines, place });
+        Ok(())
+    }
+
+    /// Makes an output. An array without dimensions has one, from 1.
+    pub(super) fn show(
+        &mut self,
+        (name, place): (&'a str, Place),
+        value: Value,
+        dimensions: Option<Vec<(i64, i64)>>,
+    ) -> Result<()> {
+        if ![Types::INT, Types::BOOL].into_iter().any(|types| value.element_types().within(types)) {
+            return Err(Problem::Expected("an output of integers or of Booleans").at(place));
+        }
+        let elements = self.elements(&value).to_vec();
+        let found = elements.len();
+        let dimensions = value.is_array().then(|| dimensions.unwrap_or_else(|| vec![(1, found as i64)]));
+        let sizes = dimensions.iter().flatten().map(|&(low, high)| i128::from(high) - i128::from(low) + 1);
+        let expected = sizes.fold(1, i128::saturating_mul);
+        if expected != found as i128 {
+            return Err(Problem::Length { expected, found }.at(place));
+        }
+        for index in elements.into_iter().filter_map(Value::variable) {
+            self.variables[index].is_output = true;
+        }
+        self.outputs.push(Shown { name, value, dimensions });
+        Ok(())
+    }
+
+    pub(super) fn optimize(&mut self, value: Value, maximize: bool, place: Place) -> Result<()> {
+        match value {
+            Value::Float => return Err(Problem::Floats.at(place)),
+            _ if value.types().within(Types::INT_OR_BOOL) => self.objective = Some((value, maximize)),
+            _ => return Err(Problem::Expected("an integer objective").at(place)),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,224 @@
+//! The tokens of FlatZinc, which include those of JSON.
+
+use super::error::{Error, Place, Problem, Result};
+use crate::graph::LIMIT;
+
+/// The parsers recurse on annotations, and on nothing else.
+const DEEPEST_NESTING: u32 = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Token<'a> {
+    Name(&'a str),
+    /// Within `±LIMIT`.
+    Int(i64),
+    Float,
+    /// What stands between the quotes, with its escapes as written.
+    Text(&'a str),
+    Symbol(u8),
+    /// `..`
+    Dots,
+    /// `::`
+    Colons,
+    End,
+}
+
+#[derive(Clone)]
+pub(super) struct Lexer<'a> {
+    text: &'a str,
+    /// The next token to be taken, which lies at `start..end`.
+    pub(super) token: Token<'a>,
+    start: usize,
+    end: usize,
+}
+
+impl<'a> Lexer<'a> {
+    pub(super) fn new(text: &'a str) -> Result<Self> {
+        let mut lexer = Self { text, token: Token::End, start: 0, end: 0 };
+        lexer.advance()?;
+        Ok(lexer)
+    }
+
+    pub(super) fn place(&self) -> Place {
+        Place { start: self.start as u32, end: self.end as u32 }
+    }
+
+    pub(super) fn expected(&self, what: &'static str) -> Error {
+        Problem::Expected(what).at(self.place())
+    }
+
+    pub(super) fn check_depth(&self, depth: u32) -> Result<()> {
+        if depth > DEEPEST_NESTING { Err(Problem::TooDeep.at(self.place())) } else { Ok(()) }
+    }
+
+    /// Takes the token if it is next.
+    #[inline]
+    pub(super) fn eat(&mut self, token: Token) -> Result<bool> {
+        let found = self.token == token;
+        if found {
+            self.advance()?;
+        }
+        Ok(found)
+    }
+
+    #[inline]
+    pub(super) fn symbol(&mut self, symbol: u8) -> Result<()> {
+        if self.token == Token::Symbol(symbol) {
+            return self.advance();
+        }
+        Err(Problem::ExpectedWord(char::from(symbol).into()).at(self.place()))
+    }
+
+    pub(super) fn keyword(&mut self, word: &str) -> Result<()> {
+        if self.token == Token::Name(word) {
+            return self.advance();
+        }
+        Err(Problem::ExpectedWord(word.into()).at(self.place()))
+    }
+
+    pub(super) fn name(&mut self) -> Result<(&'a str, Place)> {
+        let (Token::Name(name), place) = (self.token, self.place()) else {
+            return Err(self.expected("a name"));
+        };
+        self.advance().map(|()| (name, place))
+    }
+
+    pub(super) fn string(&mut self) -> Result<(&'a str, Place)> {
+        let (Token::Text(text), place) = (self.token, self.place()) else {
+            return Err(self.expected("a string"));
+        };
+        self.advance().map(|()| (text, place))
+    }
+
+    pub(super) fn int(&mut self) -> Result<i64> {
+        match self.token {
+            Token::Int(value) => self.advance().map(|()| value),
+            Token::Float => Err(Problem::Floats.at(self.place())),
+            _ => Err(self.expected("an integer")),
+        }
+    }
+
+    /// Calls `each` for the elements between the brackets. A comma may follow the last.
+    pub(super) fn list(
+        &mut self,
+        [open, close]: [u8; 2],
+        mut each: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.symbol(open)?;
+        while self.token != Token::Symbol(close) {
+            each(self)?;
+            if !self.eat(Token::Symbol(b','))? {
+                break;
+            }
+        }
+        self.symbol(close)
+    }
+
+    pub(super) fn collect<T, List: Default + Extend<T>>(
+        &mut self,
+        brackets: [u8; 2],
+        mut each: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<List> {
+        let mut list = List::default();
+        self.list(brackets, |lexer| each(lexer).map(|element| list.extend([element])))?;
+        Ok(list)
+    }
+
+    pub(super) fn advance(&mut self) -> Result<()> {
+        self.skip_while(|byte| byte.is_ascii_whitespace());
+        while self.peek(0) == b'%' {
+            self.skip_while(|byte| byte != b'\n');
+            self.skip_while(|byte| byte.is_ascii_whitespace());
+        }
+        self.start = self.end;
+        self.token = match self.peek(0) {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => match self.word() {
+                "infinity" => Token::Int(LIMIT),
+                name => Token::Name(name),
+            },
+            b'0'..=b'9' | b'-' | b'+' => self.number()?,
+            b'"' => self.quoted()?,
+            b'.' if self.peek(1) == b'.' => self.take(2, Token::Dots),
+            b':' if self.peek(1) == b':' => self.take(2, Token::Colons),
+            byte if byte.is_ascii_punctuation() => self.take(1, Token::Symbol(byte)),
+            _ => match self.text[self.end..].chars().next() {
+                None => Token::End,
+                Some(other) => {
+                    self.end += other.len_utf8();
+                    return Err(self.expected("a name, a number or punctuation"));
+                }
+            },
+        };
+        Ok(())
+    }
+
+    fn peek(&self, ahead: usize) -> u8 {
+        self.text.as_bytes().get(self.end + ahead).copied().unwrap_or(0)
+    }
+
+    fn take(&mut self, length: usize, token: Token<'a>) -> Token<'a> {
+        self.end += length;
+        token
+    }
+
+    fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
+        let from = self.end;
+        self.end += self.text.as_bytes()[from..].iter().take_while(|&&byte| wanted(byte)).count();
+        &self.text[from..self.end]
+    }
+
+    fn word(&mut self) -> &'a str {
+        self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    }
+
+    fn number(&mut self) -> Result<Token<'a>> {
+        let sign = if self.peek(0) == b'-' { -1 } else { 1 };
+        self.end += usize::from(!self.peek(0).is_ascii_digit());
+        let radix = match (self.peek(0), self.peek(1)) {
+            (b'0', b'x') => 16,
+            (b'0', b'o') => 8,
+            _ => 10,
+        };
+        self.end += if radix == 10 { 0 } else { 2 };
+        let digits = self.skip_while(|byte| char::from(byte).is_digit(radix));
+        if digits.is_empty() {
+            let is_infinite = radix == 10 && self.word() == "infinity";
+            return if is_infinite { Ok(Token::Int(sign * LIMIT)) } else { Err(self.expected("a number")) };
+        }
+        if radix == 10 && self.skip_float_tail() {
+            return Ok(Token::Float);
+        }
+        match i64::from_str_radix(digits, radix) {
+            Ok(magnitude) if magnitude <= LIMIT => Ok(Token::Int(sign * magnitude)),
+            _ => Err(Problem::TooLarge.at(self.place())),
+        }
+    }
+
+    /// Skips a fraction and an exponent, and tells whether there was either.
+    fn skip_float_tail(&mut self) -> bool {
+        let from = self.end;
+        if self.peek(0) == b'.' && self.peek(1).is_ascii_digit() {
+            self.end += 1;
+            self.skip_while(|byte| byte.is_ascii_digit());
+        }
+        if matches!(self.peek(0), b'e' | b'E') {
+            let marks = 1 + usize::from(matches!(self.peek(1), b'+' | b'-'));
+            if self.peek(marks).is_ascii_digit() {
+                self.end += marks;
+                self.skip_while(|byte| byte.is_ascii_digit());
+            }
+        }
+        self.end > from
+    }
+
+    fn quoted(&mut self) -> Result<Token<'a>> {
+        self.end += 1;
+        loop {
+            self.skip_while(|byte| !matches!(byte, b'"' | b'\\' | b'\n'));
+            match self.peek(0) {
+                b'"' => return Ok(self.take(1, Token::Text(&self.text[self.start + 1..self.end]))),
+                b'\\' => self.end += 1 + usize::from(matches!(self.peek(1), b'"' | b'\\')),
+                _ => return Err(Problem::UnclosedString.at(self.place())),
+            }
+        }
+    }
+}

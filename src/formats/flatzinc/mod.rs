@@ -1,0 +1,54 @@
+//! FlatZinc, as text and as JSON. Both parsers fill the same `Items`, which are then lowered to a graph.
+
+mod annotations;
+mod arithmetic;
+mod builtins;
+mod error;
+mod globals;
+mod items;
+mod json;
+mod lexer;
+mod lower;
+mod predicates;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use crate::diagnostic::{Diagnostic, FileId};
+use crate::graph::{ExprId, Graph};
+use crate::search::Control;
+
+pub(crate) struct FlatZinc {
+    pub(crate) graph: Graph,
+    pub(crate) outputs: Vec<Output>,
+}
+
+/// A variable or an array that each solution shows.
+pub(crate) struct Output {
+    pub(crate) name: String,
+    pub(crate) is_bool: bool,
+    /// The first and last index on each axis; `None` for a scalar.
+    pub(crate) dimensions: Option<Vec<(i64, i64)>>,
+    /// Each is a variable or a constant.
+    pub(crate) values: Vec<ExprId>,
+}
+
+/// Reads JSON if the text starts with `{`. Gives `None` after an error, which it reports, or a stop.
+pub(crate) fn read(
+    file: FileId,
+    text: &str,
+    control: &Control,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<FlatZinc> {
+    let parse = if text.trim_start().starts_with('{') { json::parse } else { text::parse };
+    match parse(text, control).and_then(|items| lower::lower(items, control)) {
+        Ok((model, unbounded)) => {
+            diagnostics.extend(error::unbounded_warning(file, &unbounded));
+            Some(model)
+        }
+        Err(error) => {
+            diagnostics.extend(error.diagnostic(file));
+            None
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Each builtin against its definition.
