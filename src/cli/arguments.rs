@@ -11,10 +11,12 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 
 use super::examples;
+use super::protocol::{ProtocolFlags, is_flatzinc};
 use crate::backtrack::Strategies;
 use crate::data::DataInputs;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::Input;
+use crate::report::{FlatZincReport, Problem, Report};
 use crate::solve::{EngineChoice, Wanted};
 
 /// Solves constraint problems written in the .csp language
@@ -39,6 +41,9 @@ pub(super) enum Command {
         #[arg(value_parser = PossibleValuesParser::new(examples::names()))]
         name: Option<String>,
     },
+    /// Work with MiniZinc
+    #[command(subcommand)]
+    Minizinc(MiniZincCommand),
     /// Print a completion script for a shell
     Completions {
         /// The shell that is to read it
@@ -46,9 +51,19 @@ pub(super) enum Command {
     },
 }
 
+#[derive(Debug, Subcommand)]
+pub(super) enum MiniZincCommand {
+    /// Make `minizinc --solver cspc` work
+    Install {
+        /// The folder to write to [default: the user's MiniZinc solver folder]
+        #[arg(long, value_hint = ValueHint::DirPath)]
+        dir: Option<PathBuf>,
+    },
+}
+
 #[derive(Debug, Args)]
 pub(super) struct ModelArguments {
-    /// The model, or - for standard input
+    /// The model, a FlatZinc file (.fzn or .fzn.json), or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
     /// Give a parameter a value; NAME=@FILE reads it from a file
@@ -76,16 +91,16 @@ pub(super) struct SolveArguments {
     #[arg(long)]
     count: bool,
     /// Show the full statistics
-    #[arg(long)]
-    pub(super) stats: bool,
+    #[arg(short = 's', long)]
+    stats: bool,
     /// Stop after this long: 30s, 500ms, 2m, or a number of seconds
     #[arg(long, value_name = "TIME", value_parser = duration, allow_hyphen_values = true)]
-    pub(super) time_limit: Option<Duration>,
+    time_limit: Option<Duration>,
     /// Use at most N threads [default: all cores]
-    #[arg(long, value_name = "N", value_parser = positive::<NonZeroUsize>, allow_negative_numbers = true)]
-    pub(super) threads: Option<NonZeroUsize>,
+    #[arg(short = 'p', long, value_name = "N", value_parser = positive::<NonZeroUsize>, allow_negative_numbers = true)]
+    threads: Option<NonZeroUsize>,
     /// The seed of any random choices
-    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
+    #[arg(short = 'r', long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     pub(super) seed: u64,
     /// The kind of search
     #[arg(long, value_enum, default_value_t = EngineFlag::Auto)]
@@ -102,6 +117,8 @@ pub(super) struct SolveArguments {
     /// Restore arc consistency after each assignment
     #[arg(long, help_heading = STRATEGIES)]
     ac3: bool,
+    #[command(flatten)]
+    pub(super) protocol: ProtocolFlags,
 }
 
 const STRATEGIES: &str = "Textbook strategies (each implies --engine backtrack)";
@@ -145,6 +162,10 @@ impl ModelArguments {
             return Err(Diagnostic::error(Code("invalid-argument"), "standard input can be read only once")
                 .help("give `-` for the model or for one `--data`, and name a file for the others"));
         }
+        if is_flatzinc(&self.file) && !(self.defines.is_empty() && self.data.is_empty()) {
+            return Err(Diagnostic::error(Code("invalid-argument"), "a FlatZinc file takes no data")
+                .help("give the data to MiniZinc, when it makes the file"));
+        }
         let input = |path: &PathBuf| if is_stdin(path) { Input::Stdin } else { Input::File(path.clone()) };
         let data = DataInputs { defines: self.defines.clone(), files: self.data.iter().map(input).collect() };
         Ok((input(&self.file), data))
@@ -152,7 +173,14 @@ impl ModelArguments {
 }
 
 impl SolveArguments {
-    pub(super) fn check_engine(&self) -> Result<(), Diagnostic> {
+    /// Refuses the options that do not go together.
+    pub(super) fn check(&self) -> Result<(), Diagnostic> {
+        if self.protocol != ProtocolFlags::default() && !is_flatzinc(&self.model.file) {
+            let message = "`-a`, `-i`, `-f`, `-t` and `-v` are only for FlatZinc files";
+            return Err(Diagnostic::error(Code("invalid-argument"), message).help(
+                "a model takes `--all` and `--time-limit`; `--format jsonl` shows improving solutions",
+            ));
+        }
         if self.engine == EngineFlag::Learn && matches!(self.engine(), EngineChoice::Backtrack(_)) {
             let message = "the textbook strategies do not go with `--engine learn`";
             return Err(Diagnostic::error(Code("invalid-argument"), message)
@@ -172,11 +200,37 @@ impl SolveArguments {
         }
     }
 
-    pub(super) fn wanted(&self, solve_all: bool) -> Wanted {
-        if self.all || self.count || self.limit.is_some() {
-            Wanted { limit: self.limit, count_only: self.count }
-        } else {
-            Wanted::by_model(solve_all)
+    pub(super) fn time_limit(&self) -> Option<Duration> {
+        self.time_limit.or(self.protocol.milliseconds.map(Duration::from_millis))
+    }
+
+    /// MiniZinc expects one thread unless it asks for more.
+    pub(super) fn threads(&self) -> Option<NonZeroUsize> {
+        self.threads.or(self.protocol.is_solver_call.then_some(NonZeroUsize::MIN))
+    }
+
+    fn shows_improving(&self) -> bool {
+        self.protocol.every || self.protocol.improving
+    }
+
+    /// `problem` is `None` if the run ends before there is one.
+    pub(super) fn wanted(&self, problem: Option<&dyn Problem>) -> Wanted {
+        let optimizes = problem.is_some_and(|problem| problem.graph().optimizes());
+        // Under MiniZinc's protocol an optimisation ends at its first optimum, whatever `-n` says.
+        let limit_applies = !(optimizes && (self.protocol.is_solver_call || self.shows_improving()));
+        if self.all || self.count || (self.limit.is_some() && limit_applies) {
+            return Wanted { limit: self.limit, count_only: self.count };
+        }
+        let solve_all = problem.and_then(Problem::model).is_some_and(|model| model.solve_all);
+        Wanted::by_model(solve_all || (self.protocol.every && !optimizes))
+    }
+
+    pub(super) fn report(&self, numbered: bool) -> Box<dyn Report> {
+        match self.model.format {
+            Format::Text if is_flatzinc(&self.model.file) => {
+                Box::new(FlatZincReport::new(self.shows_improving(), self.stats))
+            }
+            format => format.report(numbered, self.stats),
         }
     }
 }

@@ -1,13 +1,11 @@
 //! `cspc check`.
 
-use std::mem::ManuallyDrop;
-
 use super::arguments::ModelArguments;
 use super::console::Console;
+use super::load::{Loading, load};
 use super::{Exit, fail, fail_early};
 use crate::compile::{Incomplete, MissingData};
-use crate::model::load;
-use crate::report::{Notes, counted};
+use crate::report::counted;
 use crate::search::Control;
 
 pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
@@ -18,12 +16,11 @@ pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
     };
     let has_data = !data.defines.is_empty() || !data.files.is_empty();
     let missing = if has_data { MissingData::Error } else { MissingData::Allowed };
-    // The process is about to end, which frees a large model faster than dropping it would.
-    let loaded = ManuallyDrop::new(load(&model, &data, missing, &Control::default()));
-    let notes = Notes { diagnostics: &loaded.diagnostics, sources: &loaded.sources };
-    let extent = match &loaded.compiled {
-        Ok(compiled) => {
-            let (variables, factors) = super::size(&compiled.graph);
+    let loaded = load(&model, &data, Loading { missing, free_search: false }, &Control::default());
+    let notes = loaded.notes();
+    let extent = match &loaded.problem {
+        Ok(problem) => {
+            let (variables, factors) = super::size(problem.graph());
             format!("{}, {}", counted(variables, "variable"), counted(factors, "factor"))
         }
         Err(Incomplete::NeedsData) => "as far as it can be checked without its data".to_owned(),

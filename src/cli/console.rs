@@ -69,6 +69,11 @@ impl Console {
         }
     }
 
+    /// Adds a line to standard error, as a FlatZinc comment.
+    pub(super) fn log(&self, line: &str) {
+        self.streams().complain(&format!("% {line}\n"));
+    }
+
     pub(super) fn show_progress(&self, message: String) {
         let mut streams = self.streams();
         streams.flush();

@@ -4,6 +4,9 @@ mod arguments;
 mod check;
 mod console;
 mod examples;
+mod load;
+mod minizinc;
+mod protocol;
 mod solve;
 mod watch;
 
@@ -17,7 +20,7 @@ use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::graph::Graph;
 use crate::report::{CsvReport, JsonLayout, JsonReport, Notes, Report, TextReport};
 use crate::stack::with_deep_stack;
-use arguments::{Arguments, Command, Format};
+use arguments::{Arguments, Command, Format, MiniZincCommand};
 use console::Console;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,15 +31,30 @@ enum Exit {
     Stopped = 3,
 }
 
+impl Exit {
+    /// MiniZinc takes any status but 0 for a failure of the solver.
+    fn for_caller(self, is_solver_call: bool) -> Self {
+        if is_solver_call && self != Self::Error { Self::Done } else { self }
+    }
+}
+
 /// The whole of the `cspc` binary. It is no part of the library's API.
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
-    let words: Vec<OsString> = std::env::args_os().collect();
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let is_solver_call = protocol::is_solver_call(&words);
+    if is_solver_call {
+        words.insert(1, "solve".into());
+    }
     let console = Console::new();
     let exit = match Arguments::try_parse_from(&words).map(|arguments| arguments.command) {
-        Ok(Command::Solve(arguments)) => with_deep_stack(|| solve::run(&arguments, &console)),
+        Ok(Command::Solve(mut arguments)) => {
+            arguments.protocol.is_solver_call = is_solver_call;
+            with_deep_stack(|| solve::run(&arguments, &console))
+        }
         Ok(Command::Check(arguments)) => with_deep_stack(|| check::run(&arguments, &console)),
         Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
+        Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(dir, &console),
         Ok(Command::Completions { shell }) => print_completions(shell, &console),
         Err(error) => reject(&error, Format::guess(&words), &console),
     };

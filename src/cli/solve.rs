@@ -1,45 +1,44 @@
 //! `cspc solve`.
 
-use std::mem::ManuallyDrop;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
 use super::arguments::SolveArguments;
 use super::console::Console;
+use super::load::{Loading, load};
 use super::watch::Watch;
 use super::{Exit, fail, fail_early, size};
-use crate::compile::{Compiled, Incomplete, MissingData};
+use crate::compile::{Incomplete, MissingData};
 use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::model::load;
-use crate::report::{Closing, Notes, Presented, Report};
+use crate::report::{Closing, Notes, Presented, Problem, Report, counted, describe_score};
 use crate::solve::{Outcome, Request, Role, Status, Timer, Verified, solve};
 
 pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {
-    try_run(arguments, console).unwrap_or_else(|error| fail_early(error, arguments.model.format, console))
+    try_run(arguments, console)
+        .unwrap_or_else(|error| fail_early(error, arguments.model.format, console))
+        .for_caller(arguments.protocol.is_solver_call)
 }
 
 fn try_run(arguments: &SolveArguments, console: &Console) -> Result<Exit, Diagnostic> {
     let format = arguments.model.format;
-    arguments.check_engine()?;
+    arguments.check()?;
     let (model, data) = arguments.model.inputs()?;
-    let report_stop = stop_reporter(arguments, console);
-    let last_words = report_stop.clone();
+    let (report_stop, last_words) = (stop_reporter(arguments, console), stop_reporter(arguments, console));
     let watch =
         Watch::start(console, move || last_words(Notes { diagnostics: &[], sources: &Sources::default() }));
-    let _timer = arguments.time_limit.map(|limit| Timer::start(limit, &watch.control)).transpose()?;
-    // The process is about to end, which frees a large model faster than dropping it would.
-    let loaded = ManuallyDrop::new(load(&model, &data, MissingData::Error, &watch.control));
-    let notes = Notes { diagnostics: &loaded.diagnostics, sources: &loaded.sources };
+    let _timer = arguments.time_limit().map(|limit| Timer::start(limit, &watch.control)).transpose()?;
+    let how = Loading { missing: MissingData::Error, free_search: arguments.protocol.free_search };
+    let loaded = load(&model, &data, how, &watch.control);
+    let notes = loaded.notes();
     watch.end_loading();
-    Ok(match &loaded.compiled {
-        Ok(model) => {
+    Ok(match &loaded.problem {
+        Ok(problem) => {
             console.tell(format, notes);
-            Solving::new(arguments, model, notes, &watch, console).search()
+            Solving::new(arguments, problem.as_ref(), notes, &watch, console).search()
         }
         Err(Incomplete::Stopped) => {
             watch.end();
-            report_stop(notes);
-            Exit::Stopped
+            report_stop(notes)
         }
         Err(Incomplete::Faulty | Incomplete::NeedsData) => {
             watch.end();
@@ -49,14 +48,20 @@ fn try_run(arguments: &SolveArguments, console: &Console) -> Result<Exit, Diagno
 }
 
 /// Reports a run that is stopped before its search begins.
-fn stop_reporter(arguments: &SolveArguments, console: &Console) -> impl Fn(Notes<'_>) + Clone + Send + use<> {
-    let (format, statistics, wanted) = (arguments.model.format, arguments.stats, arguments.wanted(false));
+fn stop_reporter(
+    arguments: &SolveArguments,
+    console: &Console,
+) -> impl FnOnce(Notes<'_>) -> Exit + Send + use<> {
+    let (format, wanted, mut report) =
+        (arguments.model.format, arguments.wanted(None), arguments.report(false));
+    let exit = Exit::Stopped.for_caller(arguments.protocol.is_solver_call);
     let (started, console) = (Instant::now(), console.clone());
     move |notes| {
         let (outcome, total) = (&Outcome::unknown(), started.elapsed());
         let closing = Closing { outcome, wanted, stopped: true, size: (0, 0), loading: total, total };
         console.tell(format, notes);
-        console.write(|out| format.report(false, statistics).close(out, &closing, notes));
+        console.write(|out| report.close(out, &closing, notes));
+        exit
     }
 }
 
@@ -65,10 +70,10 @@ fn outputs_skipped() -> Diagnostic {
         .help("the solution's variables are shown instead; allow more time, or make the outputs lighter")
 }
 
-/// The search of one model, and its report.
+/// The search of one problem, and its report.
 struct Solving<'a> {
     arguments: &'a SolveArguments,
-    model: &'a Compiled,
+    problem: &'a dyn Problem,
     /// The warnings from loading, which a reader of text has seen already.
     notes: Notes<'a>,
     /// The errors and warnings of the search.
@@ -81,36 +86,45 @@ struct Solving<'a> {
 impl<'a> Solving<'a> {
     fn new(
         arguments: &'a SolveArguments,
-        model: &'a Compiled,
+        problem: &'a dyn Problem,
         notes: Notes<'a>,
         watch: &'a Watch,
         console: &'a Console,
     ) -> Self {
-        let numbered = !arguments.wanted(model.solve_all).is_one();
-        let report = arguments.model.format.report(numbered, arguments.stats);
-        Self { arguments, model, notes, late_notes: Vec::new(), report, watch, console }
+        let report = arguments.report(!arguments.wanted(Some(problem)).is_one());
+        Self { arguments, problem, notes, late_notes: Vec::new(), report, watch, console }
     }
 
     fn search(mut self) -> Exit {
-        let Self { arguments, model, watch, .. } = self;
+        let Self { arguments, problem, watch, .. } = self;
         let loading = watch.started.elapsed();
-        let wanted = arguments.wanted(model.solve_all);
-        let (threads, seed, control) = (arguments.threads, arguments.seed, watch.control.clone());
+        let (wanted, size) = (arguments.wanted(Some(problem)), size(problem.graph()));
+        self.log(|| format!("read {} and {}", counted(size.0, "variable"), counted(size.1, "factor")));
+        let (threads, seed, control) = (arguments.threads(), arguments.seed, watch.control.clone());
         let request = Request { engine: arguments.engine(), wanted, threads, seed, control };
-        let result = solve(&model.graph, &request, &mut |role, solution| self.show(role, solution));
+        let result = solve(problem.graph(), &request, &mut |role, solution| self.show(role, solution));
         watch.end();
         let outcome = result.map_err(|error| self.late_notes.push(error)).ok();
-        let (stopped, size, total) =
-            (watch.control.is_cancelled(), size(&model.graph), watch.started.elapsed());
+        let (stopped, total) = (watch.control.is_cancelled(), watch.started.elapsed());
+        self.log(|| format!("{} the search", if stopped { "stopped" } else { "finished" }));
         self.close(outcome.as_ref().map(|outcome| Closing { outcome, wanted, stopped, size, loading, total }))
+    }
+
+    fn log(&self, event: impl FnOnce() -> String) {
+        if self.arguments.protocol.verbose {
+            self.console.log(&format!("{:.3}s {}", self.watch.started.elapsed().as_secs_f64(), event()));
+        }
     }
 
     fn show(&mut self, role: Role, verified: &Verified<'_>) -> ControlFlow<()> {
         self.watch.record(role, &verified.score);
+        if role == Role::Improved {
+            self.log(|| format!("found {}", describe_score(&verified.score)));
+        }
         if !self.report.shows(role) {
             return ControlFlow::Continue(());
         }
-        let mut solution = Presented::new(self.model, self.notes.sources, verified);
+        let mut solution = Presented::new(self.problem, self.notes.sources, verified);
         // A solution on the way to the optimum is no answer, so its outputs cannot fail the run.
         if let Err(error) = solution.evaluate_outputs(&self.watch.control)
             && role != Role::Improved
@@ -118,7 +132,7 @@ impl<'a> Solving<'a> {
             self.late_notes.push(error);
             return ControlFlow::Break(());
         }
-        if role != Role::Improved && self.model.has_outputs() && solution.outputs.is_none() {
+        if role != Role::Improved && solution.lacks_outputs() {
             self.late_notes.push(outputs_skipped());
         }
         self.console.write(|out| self.report.solution(out, role, &solution));

@@ -16,10 +16,10 @@ const QUIET_START: Duration = Duration::from_millis(500);
 /// How long after a stop the loading may take to notice it. Reading and parsing never look.
 const LOADING_GRACE: Duration = Duration::from_millis(200);
 
-type LastWords = Box<dyn FnOnce() + Send>;
+type LastWords = Box<dyn FnOnce() -> Exit + Send>;
 
 enum Phase {
-    /// With what to report if the process has to end in the middle of it.
+    /// With what to report, and the status to exit with, if the process has to end in the middle of it.
     Loading(LastWords),
     Searching {
         solutions: u64,
@@ -37,7 +37,7 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn start(console: &Console, last_words: impl FnOnce() + Send + 'static) -> Self {
+    pub(super) fn start(console: &Console, last_words: impl FnOnce() -> Exit + Send + 'static) -> Self {
         let watch = Self {
             started: Instant::now(),
             control: Control::default(),
@@ -100,8 +100,7 @@ impl Watch {
             && matches!(*phase, Phase::Loading(_))
             && let Phase::Loading(last_words) = std::mem::replace(&mut *phase, Phase::Over)
         {
-            last_words();
-            process::exit(self.console.finish(Exit::Stopped) as i32);
+            process::exit(self.console.finish(last_words()) as i32);
         }
     }
 

@@ -139,7 +139,7 @@ impl Object<'_> {
         self.field("values", &Fields(&solution.values()))?;
         self.optional("output", solution.outputs.as_deref().map(Fields))?;
         self.score(&solution.verified.score)?;
-        if solution.model.has_preferences {
+        if solution.problem.model().is_some_and(|model| model.has_preferences) {
             self.objects("broken", &solution.broken(), |object, broken| {
                 object.broken(broken, solution.sources)
             })?;

@@ -3,9 +3,11 @@
 mod csv;
 mod diagnostics;
 mod excerpt;
+mod flatzinc;
 mod json;
 mod json_value;
 mod printable;
+mod problem;
 mod solution;
 mod summary;
 mod table;
@@ -19,8 +21,9 @@ use crate::solve::{Outcome, Role, Wanted};
 
 pub(crate) use self::csv::CsvReport;
 pub(crate) use diagnostics::{Palette, render_diagnostics};
+pub(crate) use flatzinc::FlatZincReport;
 pub(crate) use json::{JsonLayout, JsonReport};
-
+pub(crate) use problem::Problem;
 pub(crate) use solution::{Named, Presented};
 pub(crate) use summary::{counted, describe_score};
 pub(crate) use text::TextReport;
@@ -37,8 +40,8 @@ pub(crate) struct Closing<'a> {
     pub(crate) total: Duration,
 }
 
-/// One format of standard output. Nothing is kept from one solution to the next.
-pub(crate) trait Report {
+/// One format of standard output. No solution is kept once it is written.
+pub(crate) trait Report: Send {
     /// Whether solutions in this role are shown at all.
     fn shows(&self, role: Role) -> bool;
 

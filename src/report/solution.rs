@@ -1,5 +1,6 @@
 //! A verified solution in the model's own terms.
 
+use super::Problem;
 use crate::compile::{Citation, Compiled};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::search::Control;
@@ -9,7 +10,7 @@ use crate::value::Value;
 pub(crate) type Named<'a> = Vec<(&'a str, Value)>;
 
 pub(crate) struct Presented<'a> {
-    pub(crate) model: &'a Compiled,
+    pub(crate) problem: &'a dyn Problem,
     pub(crate) sources: &'a Sources,
     pub(crate) verified: &'a Verified<'a>,
     /// `None` until they are evaluated, if the model has none, and if a stop cut them short.
@@ -34,29 +35,38 @@ impl Broken {
 }
 
 impl<'a> Presented<'a> {
-    pub(crate) fn new(model: &'a Compiled, sources: &'a Sources, verified: &'a Verified<'a>) -> Self {
-        Self { model, sources, verified, outputs: None }
+    pub(crate) fn new(problem: &'a dyn Problem, sources: &'a Sources, verified: &'a Verified<'a>) -> Self {
+        Self { problem, sources, verified, outputs: None }
     }
 
     pub(crate) fn evaluate_outputs(&mut self, control: &Control) -> Result<(), Diagnostic> {
-        if self.model.has_outputs() {
-            self.outputs = self.model.outputs(self.verified.valuation, control)?;
+        if let Some(model) = self.model_with_outputs() {
+            self.outputs = model.outputs(self.verified.valuation, control)?;
         }
         Ok(())
     }
 
+    fn model_with_outputs(&self) -> Option<&'a Compiled> {
+        self.problem.model().filter(|model| model.has_outputs())
+    }
+
+    pub(crate) fn lacks_outputs(&self) -> bool {
+        self.model_with_outputs().is_some() && self.outputs.is_none()
+    }
+
     pub(crate) fn values(&self) -> Named<'a> {
-        self.model.values(self.verified.assignment)
+        self.problem.shown_values(self.verified)
     }
 
     /// In source order, then loop order.
     pub(super) fn broken(&self) -> Vec<Broken> {
+        let Some(model) = self.problem.model() else { return Vec::new() };
         let valuation = self.verified.valuation;
-        let preferences = self.model.graph.preferences.iter();
+        let preferences = model.graph.preferences.iter();
         let mut broken: Vec<_> = preferences
             .filter(|preference| !valuation.holds(preference.condition))
             .map(|preference| Broken {
-                citation: self.model.citation(preference.origin),
+                citation: model.citation(preference.origin),
                 // A price that is charged is defined in every solution.
                 penalty: valuation.int(preference.price).unwrap_or_default(),
             })

@@ -10,9 +10,10 @@ use std::path::Path;
 use crate::run::{command, finish};
 
 /// These depend on the system, the clock, the calling program or FlatZinc, so no small model provokes them.
-const BEYOND_MODELS: [&str; 8] = [
+const BEYOND_MODELS: [&str; 9] = [
     "cancelled",
     "file-too-large",
+    "install-failed",
     "internal-error",
     "invalid-flatzinc",
     "no-timer",

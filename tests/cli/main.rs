@@ -6,6 +6,7 @@ mod data;
 mod diagnostics;
 mod docs;
 mod examples;
+mod flatzinc;
 mod json;
 mod library;
 mod limits;

@@ -1,0 +1,57 @@
+//! Loads the file that a command names, whichever kind it is.
+
+use std::mem::ManuallyDrop;
+
+use super::protocol::is_flatzinc;
+use crate::compile::{Incomplete, MissingData};
+use crate::data::DataInputs;
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::formats::flatzinc;
+use crate::input::Input;
+use crate::model::{self, Loaded};
+use crate::report::{Notes, Problem};
+use crate::search::Control;
+
+pub(super) struct Opened {
+    sources: Sources,
+    diagnostics: Vec<Diagnostic>,
+    pub(super) problem: Result<Box<dyn Problem>, Incomplete>,
+}
+
+/// How to load: `missing` concerns only models, and `free_search` only FlatZinc.
+#[derive(Clone, Copy)]
+pub(super) struct Loading {
+    pub(super) missing: MissingData,
+    pub(super) free_search: bool,
+}
+
+impl Opened {
+    pub(super) fn notes(&self) -> Notes<'_> {
+        Notes { diagnostics: &self.diagnostics, sources: &self.sources }
+    }
+}
+
+/// The result is never dropped: the process is about to end, which frees a large problem faster.
+pub(super) fn load(file: &Input, data: &DataInputs, how: Loading, control: &Control) -> ManuallyDrop<Opened> {
+    if is_flatzinc(file.name()) {
+        return ManuallyDrop::new(load_flatzinc(file, how.free_search, control));
+    }
+    let Loaded { sources, diagnostics, compiled } = model::load(file, data, how.missing, control);
+    let problem = compiled.map(|model| Box::new(model) as Box<dyn Problem>);
+    ManuallyDrop::new(Opened { sources, diagnostics, problem })
+}
+
+fn load_flatzinc(file: &Input, free_search: bool, control: &Control) -> Opened {
+    let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
+    let file = file.read(&mut sources).map_err(|error| diagnostics.push(error)).ok();
+    let problem =
+        match file.and_then(|file| flatzinc::read(file, sources.text(file), control, &mut diagnostics)) {
+            Some(mut problem) => {
+                problem.graph.keeps_to_branchings = !free_search && !problem.graph.branchings.is_empty();
+                Ok(Box::new(problem) as Box<dyn Problem>)
+            }
+            None if diagnostics.iter().any(Diagnostic::is_error) => Err(Incomplete::Faulty),
+            None => Err(Incomplete::Stopped),
+        };
+    Opened { sources, diagnostics, problem }
+}

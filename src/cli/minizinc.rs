@@ -1,0 +1,138 @@
+//! `cspc minizinc install`: makes this binary known to MiniZinc.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use serde_json::json;
+
+use super::arguments::Format;
+use super::console::Console;
+use super::{Exit, fail_early};
+use crate::diagnostic::{Code, Diagnostic};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+macro_rules! embedded {
+    ($($name:literal,)*) => {
+        &[$(($name, include_str!(concat!("../../minizinc/library/", $name)))),*]
+    };
+}
+
+/// The name and the text of each file.
+const LIBRARY: &[(&str, &str)] = embedded![
+    "cspc.mzn",
+    "fzn_all_different_int.mzn",
+    "fzn_alldifferent_except_0.mzn",
+    "fzn_circuit.mzn",
+    "fzn_cumulative.mzn",
+    "fzn_diffn.mzn",
+    "fzn_diffn_nonstrict.mzn",
+    "fzn_disjunctive.mzn",
+    "fzn_disjunctive_strict.mzn",
+    "fzn_inverse.mzn",
+    "fzn_lex_less_bool.mzn",
+    "fzn_lex_less_int.mzn",
+    "fzn_lex_lesseq_bool.mzn",
+    "fzn_lex_lesseq_int.mzn",
+    "fzn_regular.mzn",
+    "fzn_regular_set.mzn",
+    "fzn_subcircuit.mzn",
+    "fzn_table_bool.mzn",
+    "fzn_table_int.mzn",
+    "redefinitions-2.0.mzn",
+    "redefinitions-2.2.1.mzn",
+    "redefinitions.mzn",
+];
+
+#[derive(Debug)]
+enum InstallError {
+    NoHome,
+    NoExecutable(io::Error),
+    Unwritable(PathBuf, io::Error),
+}
+
+impl From<InstallError> for Diagnostic {
+    fn from(error: InstallError) -> Self {
+        let (message, help) = match error {
+            InstallError::NoHome => {
+                ("cannot find your home folder".to_owned(), "name MiniZinc's solver folder with `--dir`")
+            }
+            InstallError::NoExecutable(cause) => (
+                format!("cannot tell MiniZinc where cspc is: {cause}"),
+                "move cspc to a folder with a plain name, and run it from there",
+            ),
+            InstallError::Unwritable(path, cause) => (
+                format!("cannot write `{}`: {cause}", path.display()),
+                "name a folder that you may write to with `--dir`",
+            ),
+        };
+        Self::error(Code("install-failed"), message).help(help)
+    }
+}
+
+pub(super) fn install(folder: Option<PathBuf>, console: &Console) -> Exit {
+    let advice = match folder {
+        Some(_) => "With that folder in MZN_SOLVER_PATH, run",
+        None => "Run",
+    };
+    match folder.or_else(user_folder).ok_or(InstallError::NoHome).and_then(|folder| write_files(&folder)) {
+        Ok(configuration) => {
+            let path = configuration.display();
+            console.write(|out| writeln!(out, "Wrote {path}\n{advice}: minizinc --solver cspc model.mzn"));
+            Exit::Done
+        }
+        Err(error) => fail_early(error.into(), Format::Text, console),
+    }
+}
+
+/// Where MiniZinc looks for the user's own solvers.
+fn user_folder() -> Option<PathBuf> {
+    let settings = if cfg!(windows) {
+        PathBuf::from(env::var_os("APPDATA")?).join("MiniZinc")
+    } else {
+        env::home_dir()?.join(".minizinc")
+    };
+    Some(settings.join("solvers"))
+}
+
+/// Gives the path of the configuration, which is written last so that it never names half a library.
+fn write_files(folder: &Path) -> Result<PathBuf, InstallError> {
+    let executable = executable().map_err(InstallError::NoExecutable)?;
+    // A folder for each version, so that no file of an older library stays in force.
+    let library_name = format!("cspc-{VERSION}-library");
+    let library = folder.join(&library_name);
+    fs::create_dir_all(&library).map_err(|cause| InstallError::Unwritable(library.clone(), cause))?;
+    for (name, text) in LIBRARY {
+        write(library.join(name), text)?;
+    }
+    write(folder.join("cspc.msc"), &configuration(&executable, &library_name))
+}
+
+fn executable() -> io::Result<String> {
+    let path = env::current_exe()?.into_os_string();
+    path.into_string().map_err(|_| io::Error::other("its path is not valid UTF-8"))
+}
+
+fn write(path: PathBuf, text: &str) -> Result<PathBuf, InstallError> {
+    match fs::write(&path, text) {
+        Ok(()) => Ok(path),
+        Err(cause) => Err(InstallError::Unwritable(path, cause)),
+    }
+}
+
+/// `library` is relative to the file. MiniZinc silently drops a flag that `stdFlags` omits.
+fn configuration(executable: &str, library: &str) -> String {
+    let fields = json!({
+        "id": "org.cspc.cspc",
+        "name": "cspc",
+        "description": "A clause-learning solver for integer and Boolean constraints",
+        "version": VERSION,
+        "executable": executable,
+        "mznlib": library,
+        "tags": ["cp", "lcg", "int"],
+        "stdFlags": ["-a", "-i", "-n", "-f", "-p", "-r", "-s", "-t", "-v"],
+        "supportsFzn": true,
+        "needsSolns2Out": true,
+    });
+    format!("{fields:#}\n")
+}
