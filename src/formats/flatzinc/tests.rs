@@ -30,6 +30,8 @@ fn solutions(text: &str) -> Vec<Vec<i64>> {
 }
 
 type Definition = fn(i64, i64, i64) -> bool;
+/// Whether a form allows this truth of its condition with this value of its Boolean.
+type Allows = fn(bool, bool) -> bool;
 
 /// Checks a call on `a`, `b` and `c` in its plain form, and in each form that has a Boolean `r`.
 fn assert_means(call: &str, domains: [&str; 3], definition: Definition) {
@@ -40,7 +42,7 @@ fn assert_means(call: &str, domains: [&str; 3], definition: Definition) {
     let [a, b, c] = domains;
     let (name, arguments) = call.trim_end_matches(')').split_once('(').unwrap();
     let inlined = format!("{name}_reif({arguments}, h) :: defines_var(h); constraint bool_eq(h, r)");
-    let forms: [(String, fn(bool, bool) -> bool); 4] = [
+    let forms: [(String, Allows); 4] = [
         (call.to_owned(), |holds, _| holds),
         (format!("{name}_reif({arguments}, r)"), |holds, flag| holds == flag),
         (format!("{name}_imp({arguments}, r) :: defines_var(r)"), |holds, flag| holds || !flag),
