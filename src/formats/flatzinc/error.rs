@@ -32,6 +32,8 @@ pub(super) enum Problem {
     UnknownName(String),
     #[error("`{0}` is given twice")]
     Repeated(String),
+    #[error("`{0}` is an alias of itself")]
+    CircularAlias(String),
     #[error("`{0}` is missing")]
     Missing(&'static str),
     #[error("`{name}` takes {expected} arguments, not {found}")]

@@ -50,7 +50,7 @@ pub(super) enum Value {
     },
     /// An index into the pool of sets.
     Set(u32),
-    /// No supported constraint takes one, so its value is not kept.
+    /// A float or a set of floats. No supported constraint takes one, so its value is not kept.
     Float,
     Array(Array),
 }

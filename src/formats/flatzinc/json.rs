@@ -74,16 +74,16 @@ fn skip(lexer: &mut Lexer, depth: u32) -> Result<()> {
     }
 }
 
-/// Reads `[[low, high], ...]`.
-fn ranges(lexer: &mut Lexer) -> Result<IntSet> {
+/// Reads `[[low, high], ...]`. A set of floats gives `None`.
+fn ranges(lexer: &mut Lexer) -> Result<Option<IntSet>> {
     let ranges: SmallVec<[_; 2]> = lexer.collect(*b"[]", |lexer| {
         lexer.symbol(b'[')?;
-        let low = lexer.int()?;
+        let low = lexer.int_or_float()?;
         lexer.symbol(b',')?;
-        let high = lexer.int()?;
-        lexer.symbol(b']').map(|()| (low, high))
+        let high = lexer.int_or_float()?;
+        lexer.symbol(b']').map(|()| low.zip(high))
     })?;
-    Ok(IntSet::from_ranges(ranges))
+    Ok(ranges.into_iter().collect::<Option<SmallVec<[_; 2]>>>().map(IntSet::from_ranges))
 }
 
 fn variable_type(lexer: &mut Lexer) -> Result<Types> {
@@ -121,9 +121,11 @@ impl<'a> Parser<'a, '_> {
         object(lexer, |lexer, name| {
             self.check_stop(name.1)?;
             let (mut types, mut domain, mut value) = (None, None, None);
-            object(lexer, |lexer, (key, _)| match key {
+            object(lexer, |lexer, (key, place)| match key {
                 "type" => variable_type(lexer).map(|it| types = Some(it)),
-                "domain" => ranges(lexer).map(|it| domain = Some(it)),
+                "domain" => {
+                    ranges(lexer)?.map(|it| domain = Some(it)).ok_or_else(|| Problem::Floats.at(place))
+                }
                 "rhs" => self.annotation(lexer, 0).map(|it| value = Some(it)),
                 _ => skip(lexer, 0),
             })?;
@@ -134,9 +136,34 @@ impl<'a> Parser<'a, '_> {
             }
             Ok(())
         })?;
-        for (name, declared, value) in aliases {
-            let value = self.items.argument(&value, name.1)?;
-            self.items.declare(name, declared, Some(value))?;
+        self.declare_aliases(aliases)
+    }
+
+    /// Declares each alias after the one that it names, without recursion, since a chain may be long.
+    fn declare_aliases(&mut self, aliases: Vec<(Key<'a>, Declared, Annotation<'a>)>) -> Result<()> {
+        let positions: FxHashMap<&str, usize> =
+            aliases.iter().enumerate().map(|(position, ((name, _), ..))| (*name, position)).collect();
+        let mut waiting: Vec<_> = aliases.into_iter().map(Some).collect();
+        let mut chain = Vec::new();
+        for first in 0..waiting.len() {
+            let mut next = Some(first);
+            while let Some(alias) = next.and_then(|position| waiting[position].take()) {
+                next = match alias.2 {
+                    Annotation::Name(target, _) => positions.get(target).copied(),
+                    _ => None,
+                };
+                chain.push(alias);
+            }
+            while let Some((name, declared, value)) = chain.pop() {
+                if let Annotation::Name(target, place) = value
+                    && positions.contains_key(target)
+                    && !self.items.names.contains_key(target)
+                {
+                    return Err(Problem::CircularAlias(target.into()).at(place));
+                }
+                let value = self.items.argument(&value, name.1)?;
+                self.items.declare(name, declared, Some(value))?;
+            }
         }
         Ok(())
     }
@@ -237,7 +264,7 @@ impl<'a> Parser<'a, '_> {
             _ => skip(lexer, depth),
         })?;
         Ok(match (set, name) {
-            (Some(set), _) => Annotation::Value(self.items.add_set(set)),
+            (Some(set), _) => Annotation::Value(set.map_or(Value::Float, |set| self.items.add_set(set))),
             (None, Some((name, place))) => Annotation::Call(name, place, arguments),
             (None, None) => Annotation::Text,
         })

@@ -97,6 +97,11 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// A float gives `None`.
+    pub(super) fn int_or_float(&mut self) -> Result<Option<i64>> {
+        if self.eat(Token::Float)? { Ok(None) } else { self.int().map(Some) }
+    }
+
     /// Calls `each` for the elements between the brackets. A comma may follow the last.
     pub(super) fn list(
         &mut self,

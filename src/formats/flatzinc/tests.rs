@@ -306,3 +306,39 @@ fn a_damaged_file_is_read_or_refused() {
         }
     }
 }
+
+/// A JSON model that shows `a`.
+fn json_with(variables: &str, annotations: &str) -> String {
+    format!(
+        r#"{{"variables": {{{variables}}}, "constraints": [], "output": ["a"],
+            "solve": {{"method": "satisfy", "ann": [{annotations}]}}}}"#
+    )
+}
+
+#[test]
+fn a_json_alias_may_name_a_later_alias() {
+    let variables = r#""a": {"type": "int", "rhs": "b"}, "b": {"type": "int", "domain": [[2, 9]], "rhs": "c"},
+        "c": {"type": "int", "rhs": "d"}, "d": {"type": "int", "domain": [[1, 3]]}"#;
+    assert_eq!(solutions(&json_with(variables, "")), [[2], [3]]);
+}
+
+#[test]
+fn a_json_alias_must_lead_to_a_variable() {
+    for (target, expected) in [("a", "`a` is an alias of itself"), ("c", "`c` is not declared")] {
+        let variables =
+            format!(r#""a": {{"type": "int", "rhs": "b"}}, "b": {{"type": "int", "rhs": "{target}"}}"#);
+        let (_, diagnostics) = attempt(&json_with(&variables, ""));
+        assert_eq!(diagnostics[0].message, expected);
+    }
+}
+
+#[test]
+fn an_annotation_may_hold_a_set_of_floats() {
+    let text = "var 1..2: a :: output_var; solve :: hint({0.5, 1e3}, 0.5..1.5) satisfy;";
+    let json = json_with(
+        r#""a": {"type": "int", "domain": [[1, 2]]}"#,
+        r#"{"id": "hint", "args": [{"set": [[0.5, 1.5]]}]}"#,
+    );
+    assert_eq!(solutions(text), [[1], [2]]);
+    assert_eq!(solutions(&json), [[1], [2]]);
+}

@@ -83,7 +83,7 @@ fn variable_type(lexer: &mut Lexer) -> Result<Declared> {
         Token::Name("set") => return Err(Problem::SetVariables.at(place)),
         Token::Name("float") => return Err(Problem::Floats.at(place)),
         Token::Name(_) => return Err(lexer.expected("a type")),
-        _ => return Ok(Declared { types: Types::INT, domain: Some(set(lexer)?) }),
+        _ => return Ok(Declared { types: Types::INT, domain: Some(domain(lexer)?) }),
     };
     lexer.advance().map(|()| Declared { types, domain: None })
 }
@@ -104,10 +104,17 @@ fn parameter_type(lexer: &mut Lexer) -> Result<Declared> {
     Ok(Declared { types, domain: None })
 }
 
-fn set(lexer: &mut Lexer) -> Result<IntSet> {
+/// Reads `{a, b, ...}`. A set of floats gives `None`.
+fn members(lexer: &mut Lexer) -> Result<Option<IntSet>> {
+    let members: Vec<_> = lexer.collect(*b"{}", Lexer::int_or_float)?;
+    let ranges: Option<Vec<_>> = members.into_iter().map(|member| member.zip(member)).collect();
+    Ok(ranges.map(IntSet::from_ranges))
+}
+
+fn domain(lexer: &mut Lexer) -> Result<IntSet> {
+    let place = lexer.place();
     if lexer.token == Token::Symbol(b'{') {
-        let members: Vec<_> = lexer.collect(*b"{}", |lexer| lexer.int().map(|member| (member, member)))?;
-        return Ok(IntSet::from_ranges(members));
+        return members(lexer)?.ok_or_else(|| Problem::Floats.at(place));
     }
     let low = lexer.int()?;
     if lexer.eat(Token::Dots)? { Ok(IntSet::range(low, lexer.int()?)) } else { Err(lexer.expected("`..`")) }
@@ -125,7 +132,7 @@ fn value(lexer: &mut Lexer, items: &mut Items) -> Result<Value> {
 fn scalar(lexer: &mut Lexer, items: &mut Items) -> Result<Value> {
     let (token, place) = (lexer.token, lexer.place());
     if token == Token::Symbol(b'{') {
-        return Ok(items.add_set(set(lexer)?));
+        return Ok(members(lexer)?.map_or(Value::Float, |set| items.add_set(set)));
     }
     lexer.advance()?;
     match token {
