@@ -86,7 +86,7 @@ impl Lowering<'_> {
     pub(super) fn enforce_any(&mut self, enforcer: Literal, mut parts: Vec<(ExprId, bool)>) {
         if enforcer == Literal::TRUE
             && parts.len() == 2
-            && let Some(at) = parts.iter().position(|&(part, _)| self.is_variable_or_its_negation(part))
+            && let Some(at) = self.selector([parts[0].0, parts[1].0])
         {
             let (guard, holds) = parts.swap_remove(at);
             let guard = self.sufficient(guard, holds);
@@ -101,6 +101,16 @@ impl Lowering<'_> {
             clause.push(literal);
         }
         self.solver.add_clause(clause);
+    }
+
+    /// Which of two alternatives has a literal that can choose between them, so that the other needs none:
+    /// a variable, or one of two inequalities, such as the two orders of a pair of tasks.
+    fn selector(&mut self, parts: [ExprId; 2]) -> Option<usize> {
+        let variable = parts.iter().position(|&part| self.is_variable_or_its_negation(part));
+        let mut is_inequality = |part| {
+            self.as_test(part).is_some_and(|it| it.sign == Sign::NotPositive && it.sum.terms.len() > 1)
+        };
+        variable.or_else(|| parts.into_iter().all(&mut is_inequality).then_some(0))
     }
 
     pub(super) fn is_variable_or_its_negation(&self, id: ExprId) -> bool {

@@ -67,6 +67,7 @@ impl Lowering<'_> {
                 self.post_not_positive(enforcer, &sum.clone().times(-1));
                 if is_outright {
                     self.channel(enforcer, &sum);
+                    self.channel_grid(&sum);
                 }
             }
             (Sign::NotZero, &[(1, a), (-1, b)]) if is_outright && sum.constant == 0 => {

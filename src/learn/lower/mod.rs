@@ -11,6 +11,7 @@ mod conditions;
 mod differences;
 mod functions;
 mod globals;
+mod grids;
 mod integers;
 mod linear;
 mod logic;

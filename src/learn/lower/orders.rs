@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
-use crate::graph::{Arithmetic, Expr, ExprId, Graph, Relation};
-use crate::learn::solver::Selection;
+use crate::graph::{Arithmetic, Branching, Choice, Expr, ExprId, Graph, Relation, Selection};
+use crate::learn::solver::{Literal, Trust};
 
 /// By variable: roughly, how much the first objective improves as the variable rises.
 fn gains(graph: &Graph) -> Vec<f32> {
@@ -46,15 +46,21 @@ fn gains(graph: &Graph) -> Vec<f32> {
 }
 
 impl Lowering<'_> {
-    /// Tasks from the earliest, and then the variables, each from the end that favours the first objective.
+    /// The model's own branchings; then tasks from the earliest; and then the variables, each from the end
+    /// that favours the first objective.
     pub(super) fn add_orders(&mut self, graph: &Graph) {
+        for Branching { on, selection, choice } in &graph.branchings {
+            let views: Vec<_> = on.iter().map(|&id| self.operand(Literal::TRUE, id)).collect();
+            self.solver.add_order(&views, *selection, *choice);
+            self.solver.trust_orders(if graph.keeps_to_branchings { Trust::Total } else { Trust::Some });
+        }
         let mut seen = FxHashSet::default();
         self.task_starts.retain(|start| seen.insert(start.var));
         if !self.task_starts.is_empty() {
-            self.solver.add_order(&self.task_starts, Selection::LeastLowerBound);
+            self.solver.add_order(&self.task_starts, Selection::LeastLowerBound, Choice::Least);
         }
         let oriented =
             self.variables.iter().zip(gains(graph)).map(|(&it, gain)| if gain > 0.0 { -it } else { it });
-        self.solver.add_order(&oriented.collect::<Vec<_>>(), Selection::FewestValues);
+        self.solver.add_order(&oriented.collect::<Vec<_>>(), Selection::FewestValues, Choice::Least);
     }
 }

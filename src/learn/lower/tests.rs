@@ -235,3 +235,15 @@ fn cliques_cover_exactly_the_given_edges() {
         assert_eq!(BTreeSet::from_iter(covered), BTreeSet::from_iter(pairs), "seed {seed}");
     }
 }
+
+#[test]
+fn a_cell_of_a_grid_keeps_every_row_and_column() {
+    for (width, sign) in [(3, 1), (4, -1), (-3, 1)] {
+        let mut graph = Graph::default();
+        let [row, column] = [(-1, 1), (2, 4)].map(|(low, high)| graph.add_variable(IntSet::range(low, high)));
+        let cell = graph.add_variable(IntSet::from_ranges([(-7, 2), (4, 9)]));
+        let position = graph.exprs.linear(&[(width, row), (sign, column)], 1);
+        constrain_comparison(&mut graph, Relation::Equal, cell, position);
+        assert_same_solutions(&graph, 0);
+    }
+}

@@ -28,6 +28,12 @@ pub(crate) fn element(solver: &mut Solver, index: View, options: &[View], result
             sum_is_zero(solver, Literal::TRUE, &[(1, only), (-1, result)]);
             channel_values(solver, &cases, result);
         }
+        (None, _) if let Some(value) = solver.trail.fixed(result) => {
+            for (chosen, option) in cases {
+                let has_value = solver.equals(option, value);
+                solver.add_clause([!chosen, has_value]);
+            }
+        }
         (None, _) => among_variables(solver, &cases, result),
     }
 }

@@ -7,6 +7,9 @@ use crate::learn::solver::{Conflict, Literal, Past, Propagator, Solver, Trail, V
 
 /// The hint for the result's bound. Any other hint is the position of the only option left.
 const RESULT: u32 = u32::MAX;
+/// Added to a position whose guard is true, for the option's bound and for the result's.
+const CHOSEN_OPTION: u32 = 1 << 30;
+const CHOSEN_RESULT: u32 = 1 << 31;
 /// A wide result loses at least one part in so many of its domain, or nothing.
 const SMALLEST_CUT: u64 = 64;
 
@@ -20,7 +23,8 @@ struct Reach {
 }
 
 /// Some option is at least the result. If there are guards, so is each option whose guard holds, and the
-/// caller sees to it that some guard does. A wide result needs guards.
+/// caller sees to it that some guard does, and that no other can unless the result is wide. A wide result
+/// needs guards.
 pub(super) fn reach(solver: &mut Solver, options: Vec<View>, guards: Vec<Literal>, result: View) {
     if is_wide(solver, result) {
         // The core refutes a cycle of edges at once, where a propagator would go round and round.
@@ -56,6 +60,17 @@ impl Reach {
         }
     }
 
+    /// A true guard is a far shorter reason than the fall of every rival.
+    fn follow_chosen(&self, trail: &mut Trail, at: usize) -> Result<(), Conflict> {
+        let option = self.options[at];
+        trail.infer_lazily(option.at_least(trail.lower(self.result)), at as u32 + CHOSEN_OPTION)?;
+        trail.infer_lazily(self.result.at_most(trail.upper(option)), at as u32 + CHOSEN_RESULT)
+    }
+
+    fn is_chosen(&self, trail: &Trail, at: usize) -> bool {
+        self.guards.get(at).is_some_and(|&guard| trail.is_true(guard))
+    }
+
     /// Adds why each option but one is below `value` or out of the running.
     fn explain_short(&self, value: i64, except: usize, past: Past<'_>, reason: &mut Vec<Literal>) {
         for (at, &option) in self.options.iter().enumerate() {
@@ -75,6 +90,9 @@ impl Propagator for Reach {
     }
 
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
+        if self.is_chosen(trail, self.witnesses[0]) {
+            return self.follow_chosen(trail, self.witnesses[0]);
+        }
         self.drop_short_options(trail, changed)?;
         let (least, most) = (trail.lower(self.result), trail.upper(self.result));
         let [first, second] = self.witnesses;
@@ -87,6 +105,9 @@ impl Propagator for Reach {
         };
         let other = left().find(|&at| at != best);
         self.witnesses = [best, other.unwrap_or(best)];
+        if self.is_chosen(trail, best) {
+            return self.follow_chosen(trail, best);
+        }
         let (greatest, width) = (trail.upper(self.options[best]), most.abs_diff(least));
         let is_creeping = !self.guards.is_empty()
             && width > WIDEST_STEPPED
@@ -104,7 +125,12 @@ impl Propagator for Reach {
         if hint == RESULT {
             return self.explain_short(1 - bound_of(-self.result, wanted), usize::MAX, past, reason);
         }
-        let only = hint as usize;
+        let only = (hint % CHOSEN_OPTION) as usize;
+        if hint >= CHOSEN_OPTION {
+            let (raised, source) = (self.options[only], self.result);
+            let (raised, source) = if hint >= CHOSEN_RESULT { (-source, -raised) } else { (raised, source) };
+            return reason.extend([self.guards[only], source.at_least(bound_of(raised, wanted))]);
+        }
         let rivals = (0..self.options.len()).filter(|&at| at != only && !past.is_false(self.guard(at)));
         let needed = bound_of(self.options[only], wanted);
         let least = rivals.map(|at| past.upper(self.options[at]) + 1).fold(needed, i64::max);

@@ -3,6 +3,7 @@
 use super::Solver;
 use super::literal::{Literal, Var, View};
 use super::trail::Cell;
+use crate::graph::{Choice, Selection};
 
 /// Outside the turns of the orders, a domain wider than this is halved, as trying its values one by one might never end.
 const WIDEST_STEPPED: u64 = 1 << 14;
@@ -11,30 +12,39 @@ const MOST_COMPARED: usize = 1000;
 /// The values of a wider domain are not counted; its width stands in.
 const WIDEST_COUNTED: u64 = 128;
 
-/// Which open variable comes next. The first wins a tie.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Selection {
-    First,
-    FewestValues,
-    LeastLowerBound,
-}
-
-/// Variables to branch on, each from its least value up. Negate a view to start from its greatest.
 #[derive(Clone, Debug)]
 pub(super) struct Order {
-    vars: Vec<Var>,
-    offsets: Vec<i64>,
+    views: Vec<View>,
     selection: Selection,
+    choice: Choice,
     /// How many at the front are fixed.
     settled: Cell,
 }
 
+/// The first position with the least key. No key is below `floor`.
+fn first_least(
+    positions: impl Iterator<Item = usize>,
+    floor: i64,
+    key: impl Fn(usize) -> i64,
+) -> Option<usize> {
+    let mut best = None;
+    for at in positions {
+        let key = key(at);
+        if best.is_none_or(|(least, _)| key < least) {
+            best = Some((key, at));
+        }
+        if key <= floor {
+            break;
+        }
+    }
+    best.map(|(_, at)| at)
+}
+
 impl Solver {
-    /// Orders are followed in turn, whenever activity has nothing to say or it is their turn.
-    pub(crate) fn add_order(&mut self, views: &[View], selection: Selection) {
-        let (vars, offsets) = views.iter().map(|view| (view.var, view.offset)).unzip();
+    /// Orders are followed one after the other, in their turn or when activity has nothing to say.
+    pub(crate) fn add_order(&mut self, views: &[View], selection: Selection, choice: Choice) {
         let settled = self.trail.new_cell(0);
-        self.orders.push(Order { vars, offsets, selection, settled });
+        self.orders.push(Order { views: views.to_vec(), selection, choice, settled });
     }
 
     /// Branches toward the current values from now on.
@@ -49,31 +59,35 @@ impl Solver {
             let is_off_target = self.target.get(saved.var.index()).is_some_and(|&value| value < saved.least);
             return Some(if is_off_target { !saved } else { saved });
         }
-        let var =
-            (0..self.orders.len()).find_map(|order| self.next_in_order(order)).or_else(|| self.any_open())?;
-        Some(self.first_choice(var, by_activity))
+        let ordered = (0..self.orders.len()).find_map(|order| self.next_in_order(order));
+        let (var, choice) = ordered.or_else(|| Some((self.any_open()?, Choice::Least)))?;
+        Some(self.first_choice(var, choice, by_activity))
     }
 
-    fn next_in_order(&mut self, order: usize) -> Option<Var> {
-        let Order { vars, offsets, selection, settled } = &self.orders[order];
-        let from = self.trail.read(*settled) as usize;
-        let first = (from..vars.len()).find(|&at| self.trail.fixed(vars[at]).is_none());
-        self.trail.write(*settled, first.unwrap_or(vars.len()) as i64);
+    fn next_in_order(&mut self, order: usize) -> Option<(Var, Choice)> {
+        let Order { ref views, selection, choice, settled } = self.orders[order];
+        let from = self.trail.read(settled) as usize;
+        let first = (from..views.len()).find(|&at| self.trail.fixed(views[at]).is_none());
+        self.trail.write(settled, first.unwrap_or(views.len()) as i64);
         let open =
-            (first?..vars.len()).filter(|&at| self.trail.fixed(vars[at]).is_none()).take(MOST_COMPARED);
+            (first?..views.len()).filter(|&at| self.trail.fixed(views[at]).is_none()).take(MOST_COMPARED);
+        let values = |at: usize| self.values_left(views[at].var).min(i64::MAX as u64) as i64;
         let chosen = match selection {
             Selection::First => first,
-            Selection::FewestValues => open.min_by_key(|&at| self.values_left(vars[at])),
-            Selection::LeastLowerBound => open.min_by_key(|&at| self.trail.lower(vars[at]) + offsets[at]),
+            Selection::FewestValues => first_least(open, 1, values),
+            Selection::MostValues => first_least(open, i64::MIN, |at| -values(at)),
+            Selection::LeastLowerBound => first_least(open, i64::MIN, |at| self.trail.lower(views[at])),
+            Selection::GreatestUpperBound => first_least(open, i64::MIN, |at| -self.trail.upper(views[at])),
         };
-        chosen.map(|at| vars[at])
+        chosen.map(|at| (views[at].var, choice))
     }
 
+    /// One less than the number of values.
     fn values_left(&self, var: Var) -> u64 {
         let var = var.unsigned();
         let (low, high) = (self.trail.lower(var), self.trail.upper(var));
         let width = high.abs_diff(low);
-        if width > WIDEST_COUNTED {
+        if width > WIDEST_COUNTED || width == 1 {
             return width;
         }
         width
@@ -95,14 +109,26 @@ impl Solver {
         open
     }
 
-    fn first_choice(&self, var: Var, heed_target: bool) -> Literal {
+    fn first_choice(&mut self, var: Var, choice: Choice, by_activity: bool) -> Literal {
+        let var = if matches!(choice, Choice::Greatest | Choice::UpperHalf) { -var } else { var };
         let (low, high) = (self.trail.lower(var), self.trail.upper(var));
-        let target = self.target.get(var.index()).filter(|_| heed_target);
-        let value = target.map_or(low, |&value| value.clamp(low, high));
-        if heed_target && high.abs_diff(low) > WIDEST_STEPPED {
-            let lower_half = var.at_most(low + (high.abs_diff(low) / 2) as i64);
-            return if -value >= lower_half.least { lower_half } else { !lower_half };
+        let middle = low + (high.abs_diff(low) / 2) as i64;
+        let target = self.target.get(var.index()).filter(|_| by_activity);
+        let value = match (target, choice) {
+            (Some(&value), _) => value.clamp(low, high),
+            (_, Choice::Least | Choice::Greatest) => low,
+            (_, Choice::LowerHalf | Choice::UpperHalf) => return var.at_most(middle),
+            (_, Choice::Middle) => middle,
+            (_, Choice::Random) => self.random.i64(low..=high),
+        };
+        if by_activity && high.abs_diff(low) > WIDEST_STEPPED {
+            return if value <= middle { var.at_most(middle) } else { !var.at_most(middle) };
         }
-        if value < high { var.at_most(value) } else { var.at_least(value) }
+        let is_open = |equal: &Literal| !self.trail.is_true(*equal) && !self.trail.is_false(*equal);
+        match self.existing_equality(var, value).filter(is_open) {
+            Some(equal) => equal,
+            None if value < high => var.at_most(value),
+            None => var.at_least(value),
+        }
     }
 }

@@ -56,6 +56,12 @@ impl Solver {
         made.or(self.trail.fixed(view).map(|_| Literal::TRUE))
     }
 
+    /// The literal for `var == value`, if it has been made. This may be asked at any level.
+    pub(super) fn existing_equality(&self, var: Var, value: i64) -> Option<Literal> {
+        let inner = inner_value(var.into(), value);
+        self.encoding.between(var.unsigned(), inner, inner).first().map(|&(_, equal)| equal)
+    }
+
     /// The literal for `view == value`. For a value at an end of the domain it is a bound, so it may not
     /// be on a Boolean.
     pub(crate) fn equals(&mut self, view: View, value: i64) -> Literal {

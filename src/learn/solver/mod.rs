@@ -23,10 +23,10 @@ mod trail;
 use rustc_hash::FxHashMap;
 
 use crate::search::Control;
-pub(crate) use branch::Selection;
+
 pub(crate) use literal::{Literal, Var, View};
 pub(crate) use propagator::{Cost, Propagator};
-pub(crate) use search::Verdict;
+pub(crate) use search::{Trust, Verdict};
 pub(crate) use trail::{Cell, Conflict, Past, Trail};
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,9 +6,11 @@ use super::literal::Literal;
 use super::trail::Reason;
 
 /// The conflicts in one unit of the Luby sequence of restarts.
-const RESTART_UNIT: u64 = 30;
-/// One restart in so many, at random, follows the model's orders.
-const RESTARTS_FOR_EACH_ORDERED: u64 = 12;
+const RESTART_UNIT: u64 = 50;
+/// A model's own order, if it is good at all, often needs no more conflicts than this.
+const FIRST_TRUSTED_RUN: u64 = 2000;
+/// The weight of the newest clause in a mode's average.
+const QUALITY_SMOOTHING: f64 = 0.01;
 const FIRST_CLAUSE_LIMIT: usize = 4000;
 const CLAUSE_LIMIT_STEP: usize = 500;
 /// With the next, this bounds the memory of a long search.
@@ -27,12 +29,36 @@ pub(crate) enum Verdict {
     Stopped,
 }
 
-/// When to restart, and when to forget.
+/// How much of the search follows the orders, and not activity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trust {
+    /// The orders are a guess.
+    Little,
+    /// The model gave them.
+    Some,
+    /// The user insists on them.
+    Total,
+}
+
+/// The record of one way to branch.
+#[derive(Clone, Copy, Debug, Default)]
+struct Mode {
+    runs: u64,
+    /// The recent average of the levels in a learned clause. Fewer is better.
+    levels: f64,
+    /// Its conflicts, each weighted by how little it was trusted then. The mode with less runs next.
+    charge: f64,
+}
+
+/// When to restart, how to branch, and when to forget.
 #[derive(Clone, Debug)]
 pub(super) struct Schedule {
     /// The count of conflicts at which the next restart is due.
     next_restart: u64,
     by_activity: bool,
+    trust: Trust,
+    /// By the orders, and by activity.
+    modes: [Mode; 2],
     clause_limit: usize,
     /// Unused atoms are freed when there are this many in all.
     atom_limit: usize,
@@ -43,9 +69,33 @@ impl Default for Schedule {
         Self {
             next_restart: RESTART_UNIT,
             by_activity: false,
+            trust: Trust::Little,
+            modes: [Mode::default(); 2],
             clause_limit: FIRST_CLAUSE_LIMIT,
             atom_limit: 100_000,
         }
+    }
+}
+
+impl Schedule {
+    fn note_clause(&mut self, levels: u32) {
+        let mode = &mut self.modes[usize::from(self.by_activity)];
+        let weight = if mode.levels == 0.0 { 1.0 } else { QUALITY_SMOOTHING };
+        mode.levels += weight * (f64::from(levels) - mode.levels);
+    }
+
+    /// Chooses the next mode, and gives the length of its run in conflicts.
+    fn next_run(&mut self) -> u64 {
+        let [ordered, active] = self.modes;
+        self.by_activity = self.trust != Trust::Total && active.charge <= ordered.charge;
+        // How many conflicts activity gets for each of the orders, if their clauses are equally good.
+        let doubt = if self.trust == Trust::Little { 12.0 } else { 8.0 };
+        let worse = (ordered.levels.max(1.0) / active.levels.max(1.0)).powi(2).clamp(0.25, 8.0);
+        let mode = &mut self.modes[usize::from(self.by_activity)];
+        mode.runs += 1;
+        let length = RESTART_UNIT * luby(mode.runs);
+        mode.charge += length as f64 * if self.by_activity { 1.0 } else { doubt * worse };
+        length
     }
 }
 
@@ -90,6 +140,11 @@ impl Solver {
         }
     }
 
+    pub(crate) fn trust_orders(&mut self, trust: Trust) {
+        self.schedule.trust = trust;
+        self.schedule.next_restart = FIRST_TRUSTED_RUN;
+    }
+
     /// Takes a decision that is not false. One operation.
     pub(crate) fn step(&mut self, decision: Literal) {
         self.decide(decision);
@@ -122,6 +177,7 @@ impl Solver {
         let atoms: Vec<_> = literals.iter().map(|&literal| self.trail.atom(!literal)).collect();
         atoms.iter().for_each(|&atom| self.activity.bump(atom));
         self.activity.decay();
+        self.schedule.note_clause(*levels);
         self.counters.learned_literals += atoms.len() as u64;
         self.backtrack(*backjump_level);
         let reason = if atoms.len() == 1 { Reason::Decision } else { self.clauses.learn(&atoms, *levels) };
@@ -131,9 +187,7 @@ impl Solver {
 
     fn restart(&mut self, assumed: usize) {
         self.counters.restarts += 1;
-        self.schedule.by_activity = self.random.u64(..RESTARTS_FOR_EACH_ORDERED) != 0;
-        let length = if self.schedule.by_activity { luby(self.counters.restarts) } else { 1 };
-        self.schedule.next_restart = self.counters.conflicts + RESTART_UNIT * length;
+        self.schedule.next_restart = self.counters.conflicts + self.schedule.next_run();
         self.backtrack(if self.is_time_to_forget() { 0 } else { assumed });
     }
 

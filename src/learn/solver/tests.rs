@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::{Literal, Solver, Verdict, View};
-use crate::graph::IntSet;
+use crate::graph::{Choice, IntSet, Selection};
 use crate::search::Control;
 
 type Definition = Box<dyn Fn(&[i64]) -> bool>;
@@ -102,7 +102,7 @@ fn bounds_that_creep_do_not_fill_the_trail() {
     let choice = solver.new_boolean();
     solver.add_linear(!choice, [(2, x), (-3, y)], -1);
     solver.add_linear(!choice, [(3, y), (-2, x)], 0);
-    solver.add_order(&[choice.var.into()], super::Selection::First);
+    solver.add_order(&[choice.var.into()], Selection::First, Choice::Least);
     assert_eq!(solver.search(&[], u64::MAX), Verdict::Solved);
     assert!(solver.trail.is_true(choice));
     assert!(solver.trail.events.capacity() <= 1 << 14);
