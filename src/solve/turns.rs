@@ -134,3 +134,52 @@ impl Engine for Turns<'_> {
         total
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Contender, Control, EngineName, Turns};
+    use crate::backtrack::{Backtrack, Packed, Strategies};
+    use crate::graph::{Factor, Global, Graph, IntSet, Optional, Origin, random};
+    use crate::learn::Learn;
+    use crate::search::{Engine, Settings};
+
+    /// Turns of one operation end as early as an engine can notice.
+    fn in_short_turns<'a>(graph: &'a Graph, settings: &'a Settings) -> Turns<'a> {
+        let name = || EngineName { name: "any", strategies: Vec::new() };
+        let contenders = vec![
+            Contender::new(name(), 1, || Some(Backtrack::new(graph, Strategies::default(), settings))),
+            Contender::new(name(), 1, || Some(Learn::new(graph, settings))),
+            Contender::new(name(), 1, || Packed::new(graph, settings)),
+        ];
+        Turns::new(contenders, &settings.control)
+    }
+
+    fn settings() -> Settings {
+        Settings { threads: 1, seed: 0, control: Control::default() }
+    }
+
+    #[test]
+    fn taking_turns_loses_and_repeats_nothing() {
+        for seed in 0..300 {
+            let (graph, settings) = (random::any_graph(seed), settings());
+            random::assert_agrees_with_enumeration(
+                &graph,
+                &mut in_short_turns(&graph, &settings),
+                &format!("seed {seed}"),
+            );
+        }
+    }
+
+    #[test]
+    fn a_later_engine_ends_a_search_that_the_first_never_would() {
+        let (mut graph, settings) = (Graph::default(), settings());
+        let pigeons = (0..30).map(|_| Optional::always(graph.add_variable(IntSet::range(1, 29)))).collect();
+        let expr = graph.exprs.global(Global::AllDifferent(pigeons));
+        graph.constraints.push(Factor { expr, origin: Origin(0) });
+        assert_eq!(
+            in_short_turns(&graph, &settings).count(None),
+            (0_u8.into(), crate::search::Ending::Exhausted)
+        );
+        assert!(!settings.control.is_stopped());
+    }
+}
