@@ -46,24 +46,29 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Never gives `Value::Undefined`, which lives only in containers and slots.
+    #[inline]
     pub(super) fn evaluate(&mut self, expr: &Expr) -> Outcome<Value> {
         match expr.kind {
             ExprKind::Int(value) => Ok(Value::Int(value)),
             ExprKind::Slot(slot) => defined(self.read(slot)?.clone(), expr.span),
-            _ => {
-                // The next round of a loop checks the total.
-                self.usage.steps += 1;
-                let held = self.usage.elements;
-                let value = self.compound(expr)?;
-                if is_single(&value) && !matches!(value, Value::Str(_)) {
-                    self.usage.elements = held;
-                }
-                if let Value::Symbolic(Symbolic::Term(id, _)) = value {
-                    self.check_size(id, expr.span)?;
-                }
-                defined(value, expr.span)
-            }
+            _ => self.evaluate_within_limits(expr),
         }
+    }
+
+    /// Apart from `evaluate`, so that a name or a number does not pay for its large stack frame.
+    #[inline(never)]
+    fn evaluate_within_limits(&mut self, expr: &Expr) -> Outcome<Value> {
+        // The next round of a loop checks the total.
+        self.usage.steps += 1;
+        let held = self.usage.elements;
+        let value = self.compound(expr)?;
+        if is_single(&value) && !matches!(value, Value::Str(_)) {
+            self.usage.elements = held;
+        }
+        if let Value::Symbolic(Symbolic::Term(id, _)) = value {
+            self.check_size(id, expr.span)?;
+        }
+        defined(value, expr.span)
     }
 
     pub(super) fn read(&self, slot: Slot) -> Outcome<&Value> {
@@ -226,6 +231,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+#[inline]
 pub(super) fn defined(value: Value, span: Span) -> Outcome<Value> {
     if matches!(value, Value::Undefined) { Err(Undefined::Inherited.at(span)) } else { Ok(value) }
 }

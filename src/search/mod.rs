@@ -60,11 +60,20 @@ impl Control {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
-    /// At least 1.
+    /// At least 1, or `EVERY_CORE`.
     pub(crate) threads: usize,
 
     pub(crate) seed: u64,
     pub(crate) control: Control,
+}
+
+impl Settings {
+    /// Counting the cores reads several files, which a short run should not wait for.
+    pub(crate) const EVERY_CORE: usize = 0;
+}
+
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, std::num::NonZeroUsize::get)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,7 +17,7 @@ use num_bigint::BigUint;
 
 use crate::diagnostic::Diagnostic;
 use crate::graph::Graph;
-use crate::search::{Control, Engine, Settings, Statistics};
+use crate::search::{Control, Engine, Settings, Statistics, cores};
 
 pub(crate) use engine::{EngineChoice, EngineName};
 pub(crate) use timer::Timer;
@@ -130,9 +130,8 @@ pub(crate) fn solve(
 }
 
 fn thread_count(asked: Option<NonZeroUsize>) -> usize {
-    let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     match asked.map(NonZeroUsize::get) {
-        None => cores(),
+        None => Settings::EVERY_CORE,
         Some(few @ ..=THREADS_ALWAYS_ALLOWED) => few,
         Some(many) => many.min(cores().max(THREADS_ALWAYS_ALLOWED)),
     }

@@ -26,7 +26,7 @@ use self::table::Table;
 use self::threads::Receiver;
 use self::tree::{Goal, Harvest, Tree};
 use crate::graph::{Graph, IntSet};
-use crate::search::{Control, Ending, Engine, Progress, Settings, Statistics};
+use crate::search::{Control, Ending, Engine, Progress, Settings, Statistics, cores};
 
 /// A node of more blocks costs more to copy than a search with a trail pays to undo. The table of rows
 /// then takes at most 8 MB.
@@ -119,6 +119,9 @@ impl Driver {
         while !tree.is_finished() {
             if self.control.is_stopped() {
                 return Ending::Stopped;
+            }
+            if threads == Settings::EVERY_CORE && operations >= self.solo_operations {
+                threads = cores().min(MOST_THREADS);
             }
             if threads > 1 && operations >= self.solo_operations {
                 match threads::finish(tree, threads, &self.control, &mut record) {

@@ -45,6 +45,8 @@ pub(super) struct Atoms {
     meanings: Vec<Literal>,
     /// For each pair, whether its even atom was true when it last had a value.
     phases: Vec<bool>,
+    /// The truth of each atom in the fullest recent assignment that had it.
+    fullest: Vec<i8>,
     /// By signed variable. A variable of two values has one atom, and uses no ladder.
     ladders: Vec<Ladder>,
     /// The atoms that have become true, and whose clauses are still to be visited.
@@ -80,6 +82,22 @@ impl Atoms {
     /// Whichever of the pair was last true.
     pub(super) fn last_true(&self, pair: usize) -> Atom {
         Atom(pair as u32 * 2 + u32::from(!self.phases[pair]))
+    }
+
+    /// Whichever of the pair was true in the fullest recent assignment, or else last.
+    pub(super) fn most_promising(&self, pair: usize) -> Atom {
+        match self.fullest.get(2 * pair) {
+            None | Some(0) => self.last_true(pair),
+            Some(&truth) => Atom(pair as u32 * 2 + u32::from(truth < 0)),
+        }
+    }
+
+    pub(super) fn remember_as_fullest(&mut self) {
+        self.fullest.resize(self.truth.len(), 0);
+        self.fullest
+            .iter_mut()
+            .zip(&self.truth)
+            .for_each(|(kept, &now)| *kept = if now == 0 { *kept } else { now });
     }
 
     /// An open atom on no ladder. The even one of the pair is on the unsigned variable.

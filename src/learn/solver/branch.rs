@@ -55,8 +55,13 @@ impl Solver {
     /// `None` if every variable is fixed.
     pub(super) fn next_decision(&mut self, by_activity: bool) -> Option<Literal> {
         if by_activity && let Some(pair) = self.activity.best(&self.trail.atoms) {
-            let saved = self.trail.atoms.meaning(self.trail.atoms.last_true(pair));
-            let is_off_target = self.target.get(saved.var.index()).is_some_and(|&value| value < saved.least);
+            let saved = self.trail.atoms.meaning(self.trail.atoms.most_promising(pair));
+
+            let is_off_target = match self.target.get(saved.var.index()) {
+                Some(&value) => value < saved.least,
+                // With no solution to aim at, a Boolean is made true: taking a value says more than refusing one.
+                None => saved.var.is_negated() && saved.least == 0,
+            };
             return Some(if is_off_target { !saved } else { saved });
         }
         let ordered = (0..self.orders.len()).find_map(|order| self.next_in_order(order));

@@ -11,6 +11,8 @@ const RESTART_UNIT: u64 = 50;
 const FIRST_TRUSTED_RUN: u64 = 2000;
 /// The weight of the newest clause in a mode's average.
 const QUALITY_SMOOTHING: f64 = 0.01;
+/// The record for the fullest assignment stands for so many restarts.
+const RESTARTS_FOR_EACH_RECORD: u64 = 8;
 const FIRST_CLAUSE_LIMIT: usize = 4000;
 const CLAUSE_LIMIT_STEP: usize = 500;
 /// With the next, this bounds the memory of a long search.
@@ -56,6 +58,8 @@ pub(super) struct Schedule {
     /// The count of conflicts at which the next restart is due.
     next_restart: u64,
     by_activity: bool,
+    /// The most events that a conflict has found on the trail, of late.
+    fullest: usize,
     trust: Trust,
     /// By the orders, and by activity.
     modes: [Mode; 2],
@@ -69,6 +73,7 @@ impl Default for Schedule {
         Self {
             next_restart: RESTART_UNIT,
             by_activity: false,
+            fullest: 0,
             trust: Trust::Little,
             modes: [Mode::default(); 2],
             clause_limit: FIRST_CLAUSE_LIMIT,
@@ -165,6 +170,10 @@ impl Solver {
     pub(crate) fn propagate_and_learn(&mut self) -> bool {
         while !self.is_refuted && self.propagate().is_err() {
             self.counters.conflicts += 1;
+            if self.target.is_empty() && self.trail.events.len() > self.schedule.fullest {
+                self.schedule.fullest = self.trail.events.len();
+                self.trail.atoms.remember_as_fullest();
+            }
             match self.analyze() {
                 Some(nogood) => self.learn(&nogood),
                 None => self.is_refuted = true,
@@ -187,6 +196,9 @@ impl Solver {
 
     fn restart(&mut self, assumed: usize) {
         self.counters.restarts += 1;
+        if self.counters.restarts.is_multiple_of(RESTARTS_FOR_EACH_RECORD) {
+            self.schedule.fullest = 0;
+        }
         self.schedule.next_restart = self.counters.conflicts + self.schedule.next_run();
         self.backtrack(if self.is_time_to_forget() { 0 } else { assumed });
     }
