@@ -59,8 +59,8 @@ impl Solver {
 
             let is_off_target = match self.target.get(saved.var.index()) {
                 Some(&value) => value < saved.least,
-                // With no solution to aim at, a Boolean is made true: taking a value says more than refusing one.
-                None => saved.var.is_negated() && saved.least == 0,
+                // Taking a value says more than refusing one.
+                None => self.is_bold() && saved.var.is_negated() && saved.least == 0,
             };
             return Some(if is_off_target { !saved } else { saved });
         }

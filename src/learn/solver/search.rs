@@ -203,6 +203,12 @@ impl Solver {
         self.backtrack(if self.is_time_to_forget() { 0 } else { assumed });
     }
 
+    /// Whether Booleans are tried true while there is no solution to aim at. It suits some models and
+    /// stalls on others, so it holds for every other record.
+    pub(super) fn is_bold(&self) -> bool {
+        self.counters.restarts / RESTARTS_FOR_EACH_RECORD % 2 == 1
+    }
+
     fn is_time_to_forget(&self) -> bool {
         self.clauses.learned() >= self.schedule.clause_limit
             || self.clauses.learned_atoms() >= MOST_LEARNED_ATOMS
