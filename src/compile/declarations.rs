@@ -20,9 +20,9 @@ use crate::value::{Array, Enumeration, Set, Shape, Sort, Value};
 pub(super) struct Variables {
     pub(super) slot: Slot,
     pub(super) ids: Range<usize>,
-    shape: Option<Arc<Shape>>,
+    pub(super) shape: Option<Arc<Shape>>,
     /// One for all elements, or one for each.
-    sorts: Vec<Sort>,
+    pub(super) sorts: Vec<Sort>,
 }
 
 impl Variables {

@@ -16,6 +16,7 @@ mod index;
 mod limits;
 mod loops;
 mod membership;
+mod names;
 mod origins;
 mod outputs;
 mod rules;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Named;
 use crate::compile::Compiled;
 use crate::formats::flatzinc::{FlatZinc, Output};
-use crate::graph::{Graph, Valuation};
+use crate::graph::{Graph, Valuation, VarId};
 use crate::solve::Verified;
 use crate::value::{Array, Set, Shape, Value};
 
@@ -14,6 +14,12 @@ pub(crate) trait Problem {
 
     /// The variables that a solution is shown by.
     fn shown_values(&self, solution: &Verified<'_>) -> Named<'_>;
+
+    /// Such as `queen[3]`. It may hold any character, since data can name members.
+    fn variable_name(&self, variable: VarId) -> String;
+
+    /// A value within the bounds of the variable's domain, as the model would write it.
+    fn value_name(&self, variable: VarId, value: i64) -> String;
 
     /// The model behind the graph, if it is in our own language. Only that has outputs and preferences.
     fn model(&self) -> Option<&Compiled> {
@@ -30,6 +36,14 @@ impl Problem for Compiled {
         self.values(solution.assignment)
     }
 
+    fn variable_name(&self, variable: VarId) -> String {
+        Compiled::variable_name(self, variable)
+    }
+
+    fn value_name(&self, variable: VarId, value: i64) -> String {
+        Compiled::value_name(self, variable, value)
+    }
+
     fn model(&self) -> Option<&Compiled> {
         Some(self)
     }
@@ -43,6 +57,18 @@ impl Problem for FlatZinc {
     fn shown_values(&self, solution: &Verified<'_>) -> Named<'_> {
         self.outputs.iter().map(|output| (output.name.as_str(), value(output, solution.valuation))).collect()
     }
+
+    fn variable_name(&self, variable: VarId) -> String {
+        let Some((output, position)) = self.place(variable) else { return format!("x{}", variable.0) };
+        shape(output).map_or_else(|| output.name.clone(), |shape| shape.element_name(&output.name, position))
+    }
+
+    fn value_name(&self, variable: VarId, value: i64) -> String {
+        match self.place(variable) {
+            Some((output, _)) if output.is_bool => (value != 0).to_string(),
+            _ => value.to_string(),
+        }
+    }
 }
 
 fn value(output: &Output, valuation: &Valuation) -> Value {
@@ -51,7 +77,11 @@ fn value(output: &Output, valuation: &Valuation) -> Value {
         Some(value) => Value::Int(value),
         None => Value::Undefined,
     });
-    let Some(dimensions) = &output.dimensions else { return items.next().unwrap_or(Value::Undefined) };
-    let sets = dimensions.iter().map(|&(low, high)| Arc::new(Set::range(low, high))).collect();
-    Array { shape: Arc::new(Shape::Dense(sets)), items: items.collect() }.into()
+    let Some(shape) = shape(output) else { return items.next().unwrap_or(Value::Undefined) };
+    Array { shape: Arc::new(shape), items: items.collect() }.into()
+}
+
+fn shape(output: &Output) -> Option<Shape> {
+    let dimensions = output.dimensions.as_ref()?;
+    Some(Shape::Dense(dimensions.iter().map(|&(low, high)| Arc::new(Set::range(low, high))).collect()))
 }

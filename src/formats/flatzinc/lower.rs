@@ -298,5 +298,5 @@ fn finish(mut builder: Builder) -> FlatZinc {
     over.sort_unstable();
     over.dedup();
     graph.over = (over.len() < graph.domains.len()).then_some(over);
-    FlatZinc { graph, outputs }
+    FlatZinc { graph, outputs, places: Default::default() }
 }

@@ -14,13 +14,37 @@ mod predicates;
 mod tests;
 mod text;
 
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
 use crate::diagnostic::{Diagnostic, FileId};
-use crate::graph::{ExprId, Graph};
+use crate::graph::{ExprId, Graph, VarId};
 use crate::search::Control;
 
 pub(crate) struct FlatZinc {
     pub(crate) graph: Graph,
     pub(crate) outputs: Vec<Output>,
+    /// For each variable that is shown, the first output that holds it and its position there.
+    places: OnceLock<FxHashMap<VarId, (usize, usize)>>,
+}
+
+impl FlatZinc {
+    /// The first output that holds a variable, and its position there.
+    pub(crate) fn place(&self, variable: VarId) -> Option<(&Output, usize)> {
+        let places = self.places.get_or_init(|| {
+            let mut places = FxHashMap::default();
+            for (index, output) in self.outputs.iter().enumerate() {
+                for (position, &expr) in output.values.iter().enumerate() {
+                    if let Some(variable) = self.graph.exprs.as_variable(expr) {
+                        places.entry(variable).or_insert((index, position));
+                    }
+                }
+            }
+            places
+        });
+        places.get(&variable).map(|&(index, position)| (&self.outputs[index], position))
+    }
 }
 
 /// A variable or an array that each solution shows.

@@ -18,7 +18,7 @@ fn model(text: &str) -> FlatZinc {
 
 /// The outputs of each optimal solution, in order.
 fn solutions(text: &str) -> Vec<Vec<i64>> {
-    let FlatZinc { graph, outputs } = model(text);
+    let FlatZinc { graph, outputs, .. } = model(text);
     let mut valuation = Valuation::new(&graph.exprs);
     let shown = optimal_solutions(&graph).into_iter().map(|assignment| {
         valuation.evaluate_all(&graph.exprs, &assignment);
