@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod console;
 mod examples;
+mod job;
 mod load;
 mod minizinc;
 mod protocol;

@@ -5,46 +5,24 @@ use std::time::Instant;
 
 use super::arguments::SolveArguments;
 use super::console::Console;
-use super::load::{Loading, load};
+use super::job::{Job, Launch};
 use super::watch::Watch;
-use super::{Exit, fail, fail_early, size};
-use crate::compile::{Incomplete, MissingData};
-use crate::diagnostic::{Code, Diagnostic, Sources};
+use super::{Exit, fail_early, size};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::report::{Closing, Notes, Presented, Problem, Report, counted, describe_score};
-use crate::solve::{Outcome, Request, Role, Status, Timer, Verified, solve};
+use crate::solve::{Outcome, Request, Role, Status, Verified, solve};
 
 pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {
-    try_run(arguments, console)
-        .unwrap_or_else(|error| fail_early(error, arguments.model.format, console))
+    if let Err(error) = arguments.check() {
+        return fail_early(error, arguments.model.format, console);
+    }
+    let launch = Launch::new(&arguments.model, arguments.time_limit(), console);
+    Launch { free_search: arguments.protocol.free_search, ..launch }
+        .run_or_report_stop(
+            || stop_reporter(arguments, console),
+            |job| Solving::new(arguments, job, console).search(),
+        )
         .for_caller(arguments.protocol.is_solver_call)
-}
-
-fn try_run(arguments: &SolveArguments, console: &Console) -> Result<Exit, Diagnostic> {
-    let format = arguments.model.format;
-    arguments.check()?;
-    let (model, data) = arguments.model.inputs()?;
-    let (report_stop, last_words) = (stop_reporter(arguments, console), stop_reporter(arguments, console));
-    let watch =
-        Watch::start(console, move || last_words(Notes { diagnostics: &[], sources: &Sources::default() }));
-    let _timer = arguments.time_limit().map(|limit| Timer::start(limit, &watch.control)).transpose()?;
-    let how = Loading { missing: MissingData::Error, free_search: arguments.protocol.free_search };
-    let loaded = load(&model, &data, how, &watch.control);
-    let notes = loaded.notes();
-    watch.end_loading();
-    Ok(match &loaded.problem {
-        Ok(problem) => {
-            console.tell(format, notes);
-            Solving::new(arguments, problem.as_ref(), notes, &watch, console).search()
-        }
-        Err(Incomplete::Stopped) => {
-            watch.end();
-            report_stop(notes)
-        }
-        Err(Incomplete::Faulty | Incomplete::NeedsData) => {
-            watch.end();
-            fail(notes, format, console)
-        }
-    })
 }
 
 /// Reports a run that is stopped before its search begins.
@@ -86,9 +64,7 @@ struct Solving<'a> {
 impl<'a> Solving<'a> {
     fn new(
         arguments: &'a SolveArguments,
-        problem: &'a dyn Problem,
-        notes: Notes<'a>,
-        watch: &'a Watch,
+        Job { problem, notes, watch }: Job<'a>,
         console: &'a Console,
     ) -> Self {
         let report = arguments.report(!arguments.wanted(Some(problem)).is_one());

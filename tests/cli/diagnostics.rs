@@ -17,6 +17,7 @@ const BEYOND_MODELS: [&str; 9] = [
     "internal-error",
     "invalid-flatzinc",
     "no-timer",
+    "stopped",
     "outputs-skipped",
     "unbounded-variable",
     "unsupported-flatzinc",
