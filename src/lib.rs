@@ -34,6 +34,7 @@ mod cli;
 mod compile;
 mod data;
 mod diagnostic;
+mod explain;
 mod formats;
 mod graph;
 mod input;

@@ -11,6 +11,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 
 use super::examples;
+use super::explain::ExplainArguments;
 use super::protocol::{ProtocolFlags, is_flatzinc};
 use crate::backtrack::Strategies;
 use crate::data::DataInputs;
@@ -35,6 +36,11 @@ pub(super) enum Command {
     Solve(SolveArguments),
     /// Report every error and warning in a model, without solving it
     Check(ModelArguments),
+    /// Show a minimal set of constraints that conflict, and the fewest to drop
+    #[command(
+        after_help = "Exit status: 0 there is a solution, 1 there is none, 2 an error, 3 stopped before any answer"
+    )]
+    Explain(ExplainArguments),
     /// List the bundled examples, or print one
     Example {
         /// The example to print
@@ -242,7 +248,7 @@ fn positive<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static s
     })
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
     const EXPECTED: &str = "expected a time such as 30s, 500ms or 2m, or a number of seconds, 0 or more";
     match text.parse::<f64>() {
         // A limit too long to represent is never reached.

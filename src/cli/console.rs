@@ -63,9 +63,7 @@ impl Console {
     /// Draws diagnostics on standard error, unless the format lists them among its results.
     pub(super) fn tell(&self, format: Format, notes: Notes<'_>) {
         if !format.lists_diagnostics() && !notes.diagnostics.is_empty() {
-            let wants_color = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-            let palette = if wants_color && has_screen() { Palette::Colored } else { Palette::Plain };
-            self.streams().complain(&render_diagnostics(notes, palette));
+            self.streams().complain(&render_diagnostics(notes, palette(&io::stderr())));
         }
     }
 
@@ -77,7 +75,7 @@ impl Console {
     pub(super) fn show_progress(&self, message: String) {
         let mut streams = self.streams();
         streams.flush();
-        if has_screen() && !(streams.out_is_terminal && streams.mid_line) {
+        if has_screen(&io::stderr()) && !(streams.out_is_terminal && streams.mid_line) {
             streams.progress.get_or_insert_with(progress_line).set_message(message);
         }
     }
@@ -123,9 +121,14 @@ impl Streams {
     }
 }
 
-/// Whether standard error is a terminal that can show colour and redraw a line.
-fn has_screen() -> bool {
-    io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+pub(super) fn palette(stream: &impl IsTerminal) -> Palette {
+    let wants_color = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    if wants_color && has_screen(stream) { Palette::Colored } else { Palette::Plain }
+}
+
+/// Whether a stream is a terminal that can show colour and redraw a line.
+fn has_screen(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
 fn progress_line() -> ProgressBar {

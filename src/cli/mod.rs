@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod console;
 mod examples;
+mod explain;
 mod job;
 mod load;
 mod minizinc;
@@ -54,6 +55,7 @@ pub fn run_command_line() -> ExitCode {
             with_deep_stack(|| solve::run(&arguments, &console))
         }
         Ok(Command::Check(arguments)) => with_deep_stack(|| check::run(&arguments, &console)),
+        Ok(Command::Explain(arguments)) => with_deep_stack(|| explain::run(&arguments, &console)),
         Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
         Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(dir, &console),
         Ok(Command::Completions { shell }) => print_completions(shell, &console),

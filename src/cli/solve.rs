@@ -36,7 +36,15 @@ fn stop_reporter(
     let (started, console) = (Instant::now(), console.clone());
     move |notes| {
         let (outcome, total) = (&Outcome::unknown(), started.elapsed());
-        let closing = Closing { outcome, wanted, stopped: true, size: (0, 0), loading: total, total };
+        let closing = Closing {
+            outcome,
+            wanted,
+            stopped: true,
+            is_explainable: false,
+            size: (0, 0),
+            loading: total,
+            total,
+        };
         console.tell(format, notes);
         console.write(|out| report.close(out, &closing, notes));
         exit
@@ -83,7 +91,16 @@ impl<'a> Solving<'a> {
         let outcome = result.map_err(|error| self.late_notes.push(error)).ok();
         let (stopped, total) = (watch.control.is_cancelled(), watch.started.elapsed());
         self.log(|| format!("{} the search", if stopped { "stopped" } else { "finished" }));
-        self.close(outcome.as_ref().map(|outcome| Closing { outcome, wanted, stopped, size, loading, total }))
+        let is_explainable = problem.model().is_some();
+        self.close(outcome.as_ref().map(|outcome| Closing {
+            outcome,
+            wanted,
+            stopped,
+            is_explainable,
+            size,
+            loading,
+            total,
+        }))
     }
 
     fn log(&self, event: impl FnOnce() -> String) {

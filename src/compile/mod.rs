@@ -28,7 +28,7 @@ mod tests;
 
 use crate::check::ir::{Program, Slot};
 use crate::data::Data;
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::graph::{Graph, Origin};
 use crate::search::Control;
 use crate::value::Value;
@@ -75,6 +75,11 @@ pub(crate) struct Compiled {
 impl Compiled {
     pub(crate) fn citation(&self, origin: Origin) -> Citation {
         self.origins.citation(origin, &self.program)
+    }
+
+    /// The same for every round of a statement, and ordered as the source is.
+    pub(crate) fn statement(&self, origin: Origin) -> Span {
+        self.origins.span(origin)
     }
 
     /// The value of each declared variable or array, in order.

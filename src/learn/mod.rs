@@ -2,11 +2,13 @@
 //!
 //! `lower` turns the graph into clauses, inequalities and `propagators`, which `solver` searches.
 
+mod cores;
 mod enumerate;
 mod lower;
 mod optimize;
 mod propagators;
 mod solver;
+mod switched;
 #[cfg(test)]
 mod tests;
 
@@ -18,6 +20,7 @@ use crate::graph::{Graph, Valuation, WEIGHT_TIE};
 use crate::search::{Ending, Engine, Progress, Settings, Statistics};
 use lower::{Lowered, lower};
 use solver::{Counters, View};
+pub(crate) use switched::{Answer, Switched};
 
 /// An *operation* is a decision.
 pub(crate) struct Learn<'a> {

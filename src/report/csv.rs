@@ -7,9 +7,10 @@ use std::io::{self, Write};
 use csv::{ErrorKind, WriterBuilder};
 
 use super::printable::with_layout;
-use super::solution::Broken;
+use super::solution::{Broken, describe};
 use super::summary::{counters, status_name};
 use super::{Closing, Notes, Presented, Report};
+use crate::compile::Citation;
 use crate::diagnostic::Sources;
 use crate::solve::{Role, Score};
 use crate::value::{Array, Set, Shape, Value};
@@ -30,7 +31,7 @@ impl CsvReport {
     }
 
     /// Writes a solution or the summary, after an empty row unless it is the first.
-    fn section(
+    pub(super) fn section(
         &self,
         out: &mut dyn Write,
         fill: impl FnOnce(&mut Sheet<'_>) -> io::Result<()>,
@@ -95,10 +96,10 @@ impl Write for Unflushed<'_> {
     }
 }
 
-struct Sheet<'a>(csv::Writer<Unflushed<'a>>);
+pub(super) struct Sheet<'a>(csv::Writer<Unflushed<'a>>);
 
 impl Sheet<'_> {
-    fn row(&mut self, name: &str, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
+    pub(super) fn row(&mut self, name: &str, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
         let record = [name.to_owned()].into_iter().chain(cells);
         // The crate's own conversion would hide that the failure is a closed pipe.
         self.0.write_record(record).map_err(|error| match error.kind() {
@@ -107,7 +108,7 @@ impl Sheet<'_> {
         })
     }
 
-    fn fact(&mut self, name: &str, value: impl ToString) -> io::Result<()> {
+    pub(super) fn fact(&mut self, name: &str, value: impl ToString) -> io::Result<()> {
         self.row(&format!("{name}:"), [value.to_string()])
     }
 
@@ -149,10 +150,9 @@ impl Sheet<'_> {
     }
 
     fn broken(&mut self, broken: &Broken, sources: &Sources) -> io::Result<()> {
-        let (line, _) = sources.position(broken.citation.span);
         self.row(
             "broken:",
-            [text_cell(&broken.describe(sources)), line.to_string(), broken.penalty.to_string()],
+            citation_cells(&broken.citation, sources).into_iter().chain([broken.penalty.to_string()]),
         )
     }
 
@@ -166,6 +166,11 @@ impl Sheet<'_> {
         self.fact("load_seconds", format_args!("{:.6}", closing.loading.as_secs_f64()))?;
         self.fact("seconds", format_args!("{:.6}", closing.total.as_secs_f64()))
     }
+}
+
+/// What a rule is called, and its line.
+pub(super) fn citation_cells(citation: &Citation, sources: &Sources) -> [String; 2] {
+    [text_cell(&describe(citation, sources)), sources.position(citation.span).0.to_string()]
 }
 
 fn cell(value: &Value) -> String {

@@ -59,7 +59,8 @@ impl Excerpts {
         let shown_length = |range: Range<usize>| with_layout(&sources.text(span.file)[range]).len();
         let offset = excerpt.offset + excerpt.margin + shown_length(excerpt.window.start..start);
         let place = (offset, shown_length(start..end.clamp(start, excerpt.window.end)));
-        let caption = (!caption.is_empty()).then(|| one_line(caption).into_owned());
+        let caption =
+            (!caption.is_empty()).then(|| caption.split('\n').map(one_line).collect::<Vec<_>>().join("\n"));
         self.labels.push(if self.labels.is_empty() {
             LabeledSpan::new_primary_with_span(caption, place)
         } else {

@@ -8,6 +8,7 @@ use super::json_value::{Fields, write_json};
 use super::solution::Broken;
 use super::summary::{counters, status_name};
 use super::{Closing, Notes, Presented, Report};
+use crate::compile::Citation;
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::solve::{Role, Score};
 
@@ -30,7 +31,7 @@ impl JsonReport {
     }
 
     /// Opens or resumes the object that holds the status, lets `fill` add to it, and ends the report.
-    fn conclude(
+    pub(super) fn conclude(
         &self,
         out: &mut dyn Write,
         status: &str,
@@ -92,7 +93,7 @@ impl Report for JsonReport {
 }
 
 /// Writes the fields of an object as they come, between braces that are written elsewhere.
-struct Object<'a> {
+pub(super) struct Object<'a> {
     out: &'a mut dyn Write,
     separator: &'static str,
     is_empty: bool,
@@ -112,7 +113,7 @@ impl Object<'_> {
         Ok(self.out)
     }
 
-    fn field(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
+    pub(super) fn field(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
         write_json(self.key(name)?, value)
     }
 
@@ -120,7 +121,7 @@ impl Object<'_> {
         value.map_or(Ok(()), |value| self.field(name, &value))
     }
 
-    fn objects<T>(
+    pub(super) fn objects<T>(
         &mut self,
         name: &str,
         items: &[T],
@@ -154,11 +155,15 @@ impl Object<'_> {
     }
 
     fn broken(&mut self, Broken { citation, penalty }: &Broken, sources: &Sources) -> io::Result<()> {
+        self.citation(citation, sources)?;
+        self.field("penalty", penalty)
+    }
+
+    pub(super) fn citation(&mut self, citation: &Citation, sources: &Sources) -> io::Result<()> {
         self.field("name", &citation.name)?;
         self.place(Some(citation.span), sources)?;
         self.field("text", sources.snippet(citation.span))?;
-        self.field("bindings", &Fields(&citation.bindings))?;
-        self.field("penalty", penalty)
+        self.field("bindings", &Fields(&citation.bindings))
     }
 
     fn place(&mut self, span: Option<Span>, sources: &Sources) -> io::Result<()> {
@@ -181,7 +186,7 @@ impl Object<'_> {
         write!(self.key("seconds")?, "{:.6}", closing.total.as_secs_f64())
     }
 
-    fn notes(&mut self, Notes { diagnostics, sources }: Notes<'_>) -> io::Result<()> {
+    pub(super) fn notes(&mut self, Notes { diagnostics, sources }: Notes<'_>) -> io::Result<()> {
         self.objects("diagnostics", diagnostics, |object, diagnostic| object.diagnostic(diagnostic, sources))
     }
 

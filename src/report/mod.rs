@@ -3,11 +3,13 @@
 mod csv;
 mod diagnostics;
 mod excerpt;
+mod explanation;
 mod flatzinc;
 mod json;
 mod json_value;
 mod printable;
 mod problem;
+mod rounds;
 mod solution;
 mod summary;
 mod table;
@@ -21,6 +23,7 @@ use crate::solve::{Outcome, Role, Wanted};
 
 pub(crate) use self::csv::CsvReport;
 pub(crate) use diagnostics::{Palette, render_diagnostics};
+pub(crate) use explanation::ExplanationReport;
 pub(crate) use flatzinc::FlatZincReport;
 pub(crate) use json::{JsonLayout, JsonReport};
 pub(crate) use problem::Problem;
@@ -34,6 +37,8 @@ pub(crate) struct Closing<'a> {
     pub(crate) wanted: Wanted,
     /// Whether the time limit or Ctrl-C cut the run short.
     pub(crate) stopped: bool,
+    /// Whether `explain` takes this kind of file.
+    pub(crate) is_explainable: bool,
     /// The numbers of variables and of factors.
     pub(crate) size: (usize, usize),
     pub(crate) loading: Duration,

@@ -22,16 +22,17 @@ pub(super) struct Broken {
     pub(super) penalty: i64,
 }
 
-impl Broken {
-    /// Its name, or else its text, and then its loop bindings.
-    pub(super) fn describe(&self, sources: &Sources) -> String {
-        let citation = &self.citation;
-        let words = || sources.snippet(citation.span).split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut parts =
-            vec![citation.name.clone().unwrap_or_else(|| words().trim_end_matches(';').to_owned())];
-        parts.extend(citation.bindings.iter().map(|(name, value)| format!("{name} = {}", value.quoted())));
-        parts.join(", ")
-    }
+/// A statement's name, or else its text.
+pub(super) fn title(citation: &Citation, sources: &Sources) -> String {
+    let words = || sources.snippet(citation.span).split_whitespace().collect::<Vec<_>>().join(" ");
+    citation.name.clone().unwrap_or_else(|| words().trim_end_matches(';').to_owned())
+}
+
+/// Its title, and then its loop bindings.
+pub(super) fn describe(citation: &Citation, sources: &Sources) -> String {
+    let mut parts = vec![title(citation, sources)];
+    parts.extend(citation.bindings.iter().map(|(name, value)| format!("{name} = {}", value.quoted())));
+    parts.join(", ")
 }
 
 impl<'a> Presented<'a> {

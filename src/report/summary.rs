@@ -50,6 +50,9 @@ pub(super) fn write_summary(out: &mut dyn Write, closing: &Closing<'_>) -> io::R
     if let Some(first) = statistics.first_solution_operations {
         write!(out, ", {first} to the first")?;
     }
+    if closing.is_explainable && closing.outcome.status == Status::Unsatisfiable {
+        write!(out, "; `cspc explain` shows why")?;
+    }
     writeln!(out)
 }
 

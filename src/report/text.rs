@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use super::printable::{one_line, with_layout};
-use super::solution::Broken;
+use super::solution::{Broken, describe};
 use super::summary::{describe_score, write_statistics, write_summary};
 use super::table::{Cell, write_table};
 use super::{Closing, Notes, Presented, Report};
@@ -156,7 +156,7 @@ fn write_broken(out: &mut dyn Write, broken: &[Broken], sources: &Sources) -> io
         writeln!(
             out,
             "  {} (line {line}): penalty {}",
-            one_line(&preference.describe(sources)),
+            one_line(&describe(&preference.citation, sources)),
             preference.penalty
         )?;
     }

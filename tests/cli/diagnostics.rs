@@ -10,12 +10,13 @@ use std::path::Path;
 use crate::run::{command, finish};
 
 /// These depend on the system, the clock, the calling program or FlatZinc, so no small model provokes them.
-const BEYOND_MODELS: [&str; 9] = [
+const BEYOND_MODELS: &[&str] = &[
     "cancelled",
     "file-too-large",
     "install-failed",
     "internal-error",
     "invalid-flatzinc",
+    "conflict",
     "no-timer",
     "stopped",
     "outputs-skipped",

@@ -6,6 +6,7 @@ mod data;
 mod diagnostics;
 mod docs;
 mod examples;
+mod explain;
 mod flatzinc;
 mod json;
 mod library;

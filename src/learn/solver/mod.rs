@@ -8,6 +8,7 @@ mod atoms;
 mod audit;
 mod branch;
 mod clauses;
+mod core;
 mod edges;
 mod encoding;
 mod literal;
