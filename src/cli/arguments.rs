@@ -10,8 +10,10 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 
+use super::compare::CompareArguments;
 use super::examples;
 use super::explain::ExplainArguments;
+use super::graph::GraphArguments;
 use super::protocol::{ProtocolFlags, is_flatzinc};
 use crate::backtrack::Strategies;
 use crate::data::DataInputs;
@@ -41,6 +43,11 @@ pub(super) enum Command {
         after_help = "Exit status: 0 there is a solution, 1 there is none, 2 an error, 3 stopped before any answer"
     )]
     Explain(ExplainArguments),
+    /// Run each search strategy, and tabulate solutions, operations and time
+    Compare(CompareArguments),
+    /// Print the factor graph, for Graphviz or as JSON
+    #[command(after_help = "To draw it: cspc graph queens.csp | neato -Tsvg > queens.svg")]
+    Graph(GraphArguments),
     /// List the bundled examples, or print one
     Example {
         /// The example to print
@@ -84,18 +91,24 @@ pub(super) struct ModelArguments {
 }
 
 #[derive(Debug, Args)]
-pub(super) struct SolveArguments {
-    #[command(flatten)]
-    pub(super) model: ModelArguments,
-    /// Show every optimal solution
+pub(super) struct WantedFlags {
+    /// Find every optimal solution
     #[arg(long)]
     all: bool,
-    /// Show at most N optimal solutions
+    /// Find at most N optimal solutions
     #[arg(short = 'n', value_name = "N", value_parser = positive::<NonZeroU64>, allow_negative_numbers = true)]
     limit: Option<NonZeroU64>,
     /// Only count the optimal solutions
     #[arg(long)]
     count: bool,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct SolveArguments {
+    #[command(flatten)]
+    pub(super) model: ModelArguments,
+    #[command(flatten)]
+    wanted: WantedFlags,
     /// Show the full statistics
     #[arg(short = 's', long)]
     stats: bool,
@@ -178,6 +191,14 @@ impl ModelArguments {
     }
 }
 
+impl WantedFlags {
+    /// `None` if the flags leave it to the model.
+    pub(super) fn asked(&self) -> Option<Wanted> {
+        (self.all || self.count || self.limit.is_some())
+            .then_some(Wanted { limit: self.limit, count_only: self.count })
+    }
+}
+
 impl SolveArguments {
     /// Refuses the options that do not go together.
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
@@ -224,8 +245,10 @@ impl SolveArguments {
         let optimizes = problem.is_some_and(|problem| problem.graph().optimizes());
         // Under MiniZinc's protocol an optimisation ends at its first optimum, whatever `-n` says.
         let limit_applies = !(optimizes && (self.protocol.is_solver_call || self.shows_improving()));
-        if self.all || self.count || (self.limit.is_some() && limit_applies) {
-            return Wanted { limit: self.limit, count_only: self.count };
+        if let Some(asked) =
+            self.wanted.asked().filter(|_| limit_applies || self.wanted.all || self.wanted.count)
+        {
+            return asked;
         }
         let solve_all = problem.and_then(Problem::model).is_some_and(|model| model.solve_all);
         Wanted::by_model(solve_all || (self.protocol.every && !optimizes))

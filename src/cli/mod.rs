@@ -2,9 +2,11 @@
 
 mod arguments;
 mod check;
+mod compare;
 mod console;
 mod examples;
 mod explain;
+mod graph;
 mod job;
 mod load;
 mod minizinc;
@@ -56,6 +58,8 @@ pub fn run_command_line() -> ExitCode {
         }
         Ok(Command::Check(arguments)) => with_deep_stack(|| check::run(&arguments, &console)),
         Ok(Command::Explain(arguments)) => with_deep_stack(|| explain::run(&arguments, &console)),
+        Ok(Command::Compare(arguments)) => with_deep_stack(|| compare::run(&arguments, &console)),
+        Ok(Command::Graph(arguments)) => with_deep_stack(|| graph::run(&arguments, &console)),
         Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
         Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(dir, &console),
         Ok(Command::Completions { shell }) => print_completions(shell, &console),

@@ -14,6 +14,7 @@ mod int_set;
 pub(crate) mod random;
 mod range;
 mod real_range;
+mod scopes;
 
 pub(crate) use arithmetic::{LIMIT, within_limit};
 pub(crate) use branching::{Branching, Choice, Selection};
@@ -27,6 +28,7 @@ pub(crate) use expr::{
 pub(crate) use formula::Formula;
 pub(crate) use int_set::IntSet;
 pub(crate) use range::Range;
+pub(crate) use scopes::Scopes;
 
 /// Two weights tie when the lighter is within a relative 1e-9 of the heavier. This is that gap in log10.
 pub(crate) const WEIGHT_TIE: f64 = 1e-9 * std::f64::consts::LOG10_E;

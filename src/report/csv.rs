@@ -183,7 +183,7 @@ fn cell(value: &Value) -> String {
 
 /// An apostrophe goes before text that a spreadsheet would run or change, and before another apostrophe, so
 /// that removing one always restores the text.
-fn text_cell(text: &str) -> String {
+pub(super) fn text_cell(text: &str) -> String {
     let is_formula = text.starts_with(['\t', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     let needs_mark = is_formula || text.starts_with('\'') || would_be_converted(text);
     format!("{}{}", if needs_mark { "'" } else { "" }, with_layout(text))

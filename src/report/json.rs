@@ -21,13 +21,35 @@ pub(crate) enum JsonLayout {
 
 pub(crate) struct JsonReport {
     layout: JsonLayout,
-    /// Whether the document's list of solutions has been opened.
+    /// Whether the document has a list that is still open.
     listing: bool,
 }
 
 impl JsonReport {
     pub(crate) fn new(layout: JsonLayout) -> Self {
         Self { layout, listing: false }
+    }
+
+    /// Writes a list under its plural name with an item a line, or else lines whose type is the singular.
+    pub(super) fn list<T>(
+        &mut self,
+        out: &mut dyn Write,
+        [plural, singular]: [&str; 2],
+        items: impl IntoIterator<Item = T>,
+        fill: impl Fn(&mut Object<'_>, T) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if self.layout == JsonLayout::Lines {
+            return items.into_iter().try_for_each(|item| {
+                write_object(out, |object| object.field("type", singular).and_then(|()| fill(object, item)))?;
+                writeln!(out)
+            });
+        }
+        let opening = if std::mem::replace(&mut self.listing, true) { "\n  ]," } else { "{" };
+        write!(out, "{opening}\n  \"{plural}\": [")?;
+        items.into_iter().enumerate().try_for_each(|(position, item)| {
+            write!(out, "{}\n    ", if position == 0 { "" } else { "," })?;
+            write_object(out, |object| fill(object, item))
+        })
     }
 
     /// Opens or resumes the object that holds the status, lets `fill` add to it, and ends the report.
@@ -99,7 +121,10 @@ pub(super) struct Object<'a> {
     is_empty: bool,
 }
 
-fn write_object(out: &mut dyn Write, fill: impl FnOnce(&mut Object<'_>) -> io::Result<()>) -> io::Result<()> {
+pub(super) fn write_object(
+    out: &mut dyn Write,
+    fill: impl FnOnce(&mut Object<'_>) -> io::Result<()>,
+) -> io::Result<()> {
     out.write_all(b"{")?;
     fill(&mut Object { out, separator: ", ", is_empty: true })?;
     out.write_all(b"}")
@@ -107,7 +132,7 @@ fn write_object(out: &mut dyn Write, fill: impl FnOnce(&mut Object<'_>) -> io::R
 
 impl Object<'_> {
     /// The caller writes the value. The name needs no escapes.
-    fn key(&mut self, name: &str) -> io::Result<&mut dyn Write> {
+    pub(super) fn key(&mut self, name: &str) -> io::Result<&mut dyn Write> {
         let separator = if std::mem::take(&mut self.is_empty) { "" } else { self.separator };
         write!(self.out, "{separator}\"{name}\": ")?;
         Ok(self.out)
@@ -117,7 +142,7 @@ impl Object<'_> {
         write_json(self.key(name)?, value)
     }
 
-    fn optional(&mut self, name: &str, value: Option<impl Serialize>) -> io::Result<()> {
+    pub(super) fn optional(&mut self, name: &str, value: Option<impl Serialize>) -> io::Result<()> {
         value.map_or(Ok(()), |value| self.field(name, &value))
     }
 
@@ -148,7 +173,7 @@ impl Object<'_> {
         Ok(())
     }
 
-    fn score(&mut self, Score { objective, weight }: &Score) -> io::Result<()> {
+    pub(super) fn score(&mut self, Score { objective, weight }: &Score) -> io::Result<()> {
         self.optional("objective", (!objective.is_empty()).then_some(objective))?;
         self.optional("log10_weight", weight.map(|weight| weight.log10))?;
         self.optional("weight", weight.and_then(|weight| weight.value))

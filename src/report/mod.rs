@@ -1,7 +1,9 @@
 //! Shows solutions, summaries and diagnostics, to people and to programs.
 
+mod comparison;
 mod csv;
 mod diagnostics;
+mod drawing;
 mod excerpt;
 mod explanation;
 mod flatzinc;
@@ -22,7 +24,9 @@ use crate::diagnostic::{Diagnostic, Sources};
 use crate::solve::{Outcome, Role, Wanted};
 
 pub(crate) use self::csv::CsvReport;
+pub(crate) use comparison::{Comparison, Trial, TrialEnd};
 pub(crate) use diagnostics::{Palette, render_diagnostics};
+pub(crate) use drawing::Drawing;
 pub(crate) use explanation::ExplanationReport;
 pub(crate) use flatzinc::FlatZincReport;
 pub(crate) use json::{JsonLayout, JsonReport};

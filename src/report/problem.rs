@@ -7,7 +7,7 @@ use crate::compile::Compiled;
 use crate::formats::flatzinc::{FlatZinc, Output};
 use crate::graph::{Graph, Valuation, VarId};
 use crate::solve::Verified;
-use crate::value::{Array, Set, Shape, Value};
+use crate::value::{Array, Set, Shape, Sort, Value};
 
 pub(crate) trait Problem {
     fn graph(&self) -> &Graph;
@@ -18,8 +18,13 @@ pub(crate) trait Problem {
     /// Such as `queen[3]`. It may hold any character, since data can name members.
     fn variable_name(&self, variable: VarId) -> String;
 
+    /// What the variable's values stand for.
+    fn sort(&self, variable: VarId) -> &Sort;
+
     /// A value within the bounds of the variable's domain, as the model would write it.
-    fn value_name(&self, variable: VarId, value: i64) -> String;
+    fn value_name(&self, variable: VarId, value: i64) -> String {
+        self.sort(variable).decode(value).quoted()
+    }
 
     /// The model behind the graph, if it is in our own language. Only that has outputs and preferences.
     fn model(&self) -> Option<&Compiled> {
@@ -38,6 +43,10 @@ impl Problem for Compiled {
 
     fn variable_name(&self, variable: VarId) -> String {
         Compiled::variable_name(self, variable)
+    }
+
+    fn sort(&self, variable: VarId) -> &Sort {
+        Compiled::sort(self, variable)
     }
 
     fn value_name(&self, variable: VarId, value: i64) -> String {
@@ -63,11 +72,8 @@ impl Problem for FlatZinc {
         shape(output).map_or_else(|| output.name.clone(), |shape| shape.element_name(&output.name, position))
     }
 
-    fn value_name(&self, variable: VarId, value: i64) -> String {
-        match self.place(variable) {
-            Some((output, _)) if output.is_bool => (value != 0).to_string(),
-            _ => value.to_string(),
-        }
+    fn sort(&self, variable: VarId) -> &Sort {
+        if self.place(variable).is_some_and(|(output, _)| output.is_bool) { &Sort::Bool } else { &Sort::Int }
     }
 }
 

@@ -22,17 +22,20 @@ pub(super) struct Broken {
     pub(super) penalty: i64,
 }
 
-/// A statement's name, or else its text.
+/// A rule's name, or else its text.
 pub(super) fn title(citation: &Citation, sources: &Sources) -> String {
     let words = || sources.snippet(citation.span).split_whitespace().collect::<Vec<_>>().join(" ");
     citation.name.clone().unwrap_or_else(|| words().trim_end_matches(';').to_owned())
 }
 
-/// Its title, and then its loop bindings.
+/// Such as `i = 1`, for each loop around a rule.
+pub(super) fn bindings(citation: &Citation) -> impl Iterator<Item = String> {
+    citation.bindings.iter().map(|(name, value)| format!("{name} = {}", value.quoted()))
+}
+
+/// A rule's title, and then its loop bindings.
 pub(super) fn describe(citation: &Citation, sources: &Sources) -> String {
-    let mut parts = vec![title(citation, sources)];
-    parts.extend(citation.bindings.iter().map(|(name, value)| format!("{name} = {}", value.quoted())));
-    parts.join(", ")
+    [title(citation, sources)].into_iter().chain(bindings(citation)).collect::<Vec<_>>().join(", ")
 }
 
 impl<'a> Presented<'a> {

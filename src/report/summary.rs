@@ -33,7 +33,7 @@ pub(super) fn status_name(status: Status) -> &'static str {
 }
 
 /// Ten digits, beyond which weights tie.
-fn describe_weight(Weight { log10, value }: Weight) -> String {
+pub(super) fn describe_weight(Weight { log10, value }: Weight) -> String {
     match value.and_then(|value| format!("{value:.9e}").parse::<f64>().ok()) {
         Some(rounded) if rounded.is_finite() => format!("{rounded:?}").trim_end_matches(".0").to_owned(),
         _ => format!("10^{log10:.6}"),

@@ -15,6 +15,16 @@ pub(super) struct Cell {
     is_number: bool,
 }
 
+impl Cell {
+    pub(super) fn text(text: &str) -> Self {
+        Self { text: one_line(text).into_owned(), is_number: false }
+    }
+
+    pub(super) fn number(text: String) -> Self {
+        Self { text, is_number: true }
+    }
+}
+
 impl From<&Value> for Cell {
     fn from(value: &Value) -> Self {
         let is_number = matches!(value, Value::Int(_) | Value::Real(_) | Value::Undefined);

@@ -1,6 +1,7 @@
 //! Tests that run the binary or use the library, as one program to keep link time down.
 
 mod arguments;
+mod compare;
 mod csv_output;
 mod data;
 mod diagnostics;
@@ -8,6 +9,7 @@ mod docs;
 mod examples;
 mod explain;
 mod flatzinc;
+mod graph;
 mod json;
 mod library;
 mod limits;
