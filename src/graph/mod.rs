@@ -16,7 +16,7 @@ mod range;
 mod real_range;
 mod scopes;
 
-pub(crate) use arithmetic::{LIMIT, within_limit};
+pub(crate) use arithmetic::{LIMIT, greatest_common_divisor, within_limit};
 pub(crate) use branching::{Branching, Choice, Selection};
 pub(crate) use build::Exprs;
 pub(crate) use components::{Component, Components};

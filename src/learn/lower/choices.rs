@@ -3,8 +3,8 @@
 use super::Lowering;
 use super::integers::Value;
 use super::logic::signed;
-use super::sum::{Sign, Sum, Test, greatest_common_divisor};
-use crate::graph::{Expr, ExprId, IntSet, Optional};
+use super::sum::{Sign, Sum, Test};
+use crate::graph::{Expr, ExprId, IntSet, Optional, greatest_common_divisor};
 use crate::learn::propagators;
 use crate::learn::solver::{Literal, View};
 
@@ -50,7 +50,7 @@ impl Lowering<'_> {
             return Sum::combine([(gain.constant, &indicator), (1, branches[1])], &self.solver.trail);
         }
         let measures = branches.iter().flat_map(|branch| [branch.stride(), branch.constant]);
-        let unit = measures.fold(0, greatest_common_divisor);
+        let unit = greatest_common_divisor(measures);
         let branches = branches.map(|branch| branch.clone().divided(unit));
         let tests = [test.clone(), test.map(|test| !test)];
         let [first, second] = [0, 1].map(|at| branches[at].bounds_given(tests[at].as_ref(), trail));

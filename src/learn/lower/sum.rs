@@ -4,6 +4,7 @@ use std::ops::Not;
 
 use smallvec::SmallVec;
 
+use crate::graph::greatest_common_divisor;
 use crate::learn::solver::{Trail, Var, View};
 
 /// `Σ coefficient · var + constant`. The variables are unsigned, distinct and ascending; no coefficient is 0.
@@ -24,10 +25,6 @@ impl From<View> for Sum {
             constant: offset.into(),
         }
     }
-}
-
-pub(super) fn greatest_common_divisor(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { greatest_common_divisor(b, a % b) }
 }
 
 impl Sum {
@@ -83,7 +80,7 @@ impl Sum {
 
     /// The greatest common divisor of the coefficients; 0 if there are none.
     pub(super) fn stride(&self) -> i128 {
-        self.terms.iter().fold(0, |divisor, term| greatest_common_divisor(term.0, divisor))
+        greatest_common_divisor(self.terms.iter().map(|term| term.0))
     }
 
     pub(super) fn leads_negative(&self) -> bool {

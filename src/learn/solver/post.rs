@@ -5,10 +5,7 @@ use super::edges::Edge;
 use super::literal::{Literal, Var, View};
 use super::propagator::Propagator;
 use super::trail::Reason;
-
-fn greatest_common_divisor(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
-}
+use crate::graph::greatest_common_divisor;
 
 impl Solver {
     /// `low <= high`, both within ±2^62.
@@ -140,9 +137,9 @@ impl Solver {
             .filter(|term| term.0 != 0)
             .map(|(by, var)| (by.abs(), if by < 0 { -var } else { var }))
             .collect();
-        let divisor = terms.iter().fold(0, |divisor, term| greatest_common_divisor(term.0, divisor)).max(1);
-        terms.iter_mut().for_each(|term| term.0 /= divisor);
-        (terms, limit.div_euclid(divisor.into()))
+        let divisor = greatest_common_divisor(terms.iter().map(|term| term.0.into())).max(1);
+        terms.iter_mut().for_each(|term| term.0 /= divisor as i64);
+        (terms, limit.div_euclid(divisor))
     }
 
     /// If any one term, by stepping down from its greatest value, removes the whole excess.
