@@ -15,6 +15,7 @@ use super::examples;
 use super::explain::ExplainArguments;
 use super::graph::GraphArguments;
 use super::protocol::{ProtocolFlags, is_flatzinc};
+use super::verify::VerifyArguments;
 use crate::backtrack::Strategies;
 use crate::data::DataInputs;
 use crate::diagnostic::{Code, Diagnostic};
@@ -48,6 +49,9 @@ pub(super) enum Command {
     /// Print the factor graph, for Graphviz or as JSON
     #[command(after_help = "To draw it: cspc graph queens.csp | neato -Tsvg > queens.svg")]
     Graph(GraphArguments),
+    /// Show which rules an assignment breaks, and its objective
+    #[command(after_help = "Exit status: 0 valid, 1 invalid, 2 an error")]
+    Verify(VerifyArguments),
     /// List the bundled examples, or print one
     Example {
         /// The example to print
@@ -121,6 +125,9 @@ pub(super) struct SolveArguments {
     /// The seed of any random choices
     #[arg(short = 'r', long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     pub(super) seed: u64,
+    /// Start from a solution in JSON, whole or partial, valid or not
+    #[arg(long, value_name = "SOLUTION.json", value_hint = ValueHint::FilePath)]
+    hint: Option<PathBuf>,
     /// The kind of search
     #[arg(long, value_enum, default_value_t = EngineFlag::Auto)]
     engine: EngineFlag,
@@ -176,7 +183,6 @@ impl Format {
 
 impl ModelArguments {
     pub(super) fn inputs(&self) -> Result<(Input, DataInputs), Diagnostic> {
-        let is_stdin = |path: &Path| path == Path::new("-");
         if self.data.iter().chain([&self.file]).filter(|path| is_stdin(path)).count() > 1 {
             return Err(Diagnostic::error(Code("invalid-argument"), "standard input can be read only once")
                 .help("give `-` for the model or for one `--data`, and name a file for the others"));
@@ -185,10 +191,36 @@ impl ModelArguments {
             return Err(Diagnostic::error(Code("invalid-argument"), "a FlatZinc file takes no data")
                 .help("give the data to MiniZinc, when it makes the file"));
         }
-        let input = |path: &PathBuf| if is_stdin(path) { Input::Stdin } else { Input::File(path.clone()) };
-        let data = DataInputs { defines: self.defines.clone(), files: self.data.iter().map(input).collect() };
+        let data = DataInputs {
+            defines: self.defines.clone(),
+            files: self.data.iter().map(|path| input(path)).collect(),
+        };
         Ok((input(&self.file), data))
     }
+
+    /// A file of values for this model's variables.
+    pub(super) fn solution_input(&self, path: &Path) -> Result<Input, Diagnostic> {
+        if is_flatzinc(&self.file) {
+            let message = "a solution can be read only for a `.csp` model, not for a FlatZinc file";
+            return Err(Diagnostic::error(Code("invalid-argument"), message)
+                .help("to check values for a MiniZinc model, give them to MiniZinc as data"));
+        }
+        if is_stdin(path) && self.data.iter().chain([&self.file]).any(|other| is_stdin(other)) {
+            return Err(Diagnostic::error(Code("invalid-argument"), "standard input can be read only once")
+                .help(
+                    "give `-` for one of the model, the data and the solution, and name files for the others",
+                ));
+        }
+        Ok(input(path))
+    }
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+fn input(path: &Path) -> Input {
+    if is_stdin(path) { Input::Stdin } else { Input::File(path.to_owned()) }
 }
 
 impl WantedFlags {
@@ -225,6 +257,15 @@ impl SolveArguments {
         } else {
             EngineChoice::Auto
         }
+    }
+
+    pub(super) fn hint(&self) -> Result<Option<Input>, Diagnostic> {
+        if self.hint.is_some() && matches!(self.engine(), EngineChoice::Backtrack(_)) {
+            let message = "`--hint` does not go with the textbook search, whose order of values is fixed";
+            return Err(Diagnostic::error(Code("invalid-argument"), message)
+                .help("leave out the hint, or the options that choose `--engine backtrack`"));
+        }
+        self.hint.as_deref().map(|path| self.model.solution_input(path)).transpose()
     }
 
     pub(super) fn time_limit(&self) -> Option<Duration> {

@@ -16,7 +16,8 @@ pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
     };
     let has_data = !data.defines.is_empty() || !data.files.is_empty();
     let missing = if has_data { MissingData::Error } else { MissingData::Allowed };
-    let loaded = load(&model, &data, Loading { missing, free_search: false }, &Control::default());
+    let loaded =
+        load(&model, &data, Loading { missing, free_search: false, hint: None }, &Control::default());
     let notes = loaded.notes();
     let extent = match &loaded.problem {
         Ok(problem) => {

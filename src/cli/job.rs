@@ -9,6 +9,7 @@ use super::watch::Watch;
 use super::{Exit, fail, fail_early};
 use crate::compile::{Incomplete, MissingData};
 use crate::diagnostic::{Code, Diagnostic, Sources};
+use crate::input::Input;
 use crate::report::{Notes, Problem};
 use crate::solve::Timer;
 
@@ -25,12 +26,13 @@ pub(super) struct Launch<'a> {
     pub(super) model: &'a ModelArguments,
     pub(super) time_limit: Option<Duration>,
     pub(super) free_search: bool,
+    pub(super) hint: Option<&'a Input>,
     pub(super) console: &'a Console,
 }
 
 impl<'a> Launch<'a> {
     pub(super) fn new(model: &'a ModelArguments, time_limit: Option<Duration>, console: &'a Console) -> Self {
-        Self { model, time_limit, free_search: false, console }
+        Self { model, time_limit, free_search: false, hint: None, console }
     }
 
     /// A stop that comes while loading is reported as an error, with the status of a stopped run.
@@ -45,7 +47,7 @@ impl<'a> Launch<'a> {
         stop_reporter: impl Fn() -> R,
         work: impl FnOnce(Job<'_>) -> Exit,
     ) -> Exit {
-        let Self { model, time_limit, free_search, console } = self;
+        let Self { model, time_limit, free_search, hint, console } = self;
         let launch = || {
             let (file, data) = model.inputs()?;
             let (report_stop, last_words) = (stop_reporter(), stop_reporter());
@@ -53,8 +55,12 @@ impl<'a> Launch<'a> {
                 last_words(Notes { diagnostics: &[], sources: &Sources::default() })
             });
             let _timer = time_limit.map(|limit| Timer::start(limit, &watch.control)).transpose()?;
-            let loaded =
-                load(&file, &data, Loading { missing: MissingData::Error, free_search }, &watch.control);
+            let loaded = load(
+                &file,
+                &data,
+                Loading { missing: MissingData::Error, free_search, hint },
+                &watch.control,
+            );
             let notes = loaded.notes();
             watch.end_loading();
             let exit = match &loaded.problem {

@@ -4,8 +4,8 @@ use std::mem::ManuallyDrop;
 
 use super::protocol::is_flatzinc;
 use crate::compile::{Incomplete, MissingData};
-use crate::data::DataInputs;
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::data::{DataInputs, Purpose};
+use crate::diagnostic::{Diagnostic, Reported, Sources};
 use crate::formats::flatzinc;
 use crate::input::Input;
 use crate::model::{self, Loaded};
@@ -18,11 +18,12 @@ pub(super) struct Opened {
     pub(super) problem: Result<Box<dyn Problem>, Incomplete>,
 }
 
-/// How to load: `missing` concerns only models, and `free_search` only FlatZinc.
+/// How to load: `missing` and `hint` concern only models, and `free_search` only FlatZinc.
 #[derive(Clone, Copy)]
-pub(super) struct Loading {
+pub(super) struct Loading<'a> {
     pub(super) missing: MissingData,
     pub(super) free_search: bool,
+    pub(super) hint: Option<&'a Input>,
 }
 
 impl Opened {
@@ -32,11 +33,22 @@ impl Opened {
 }
 
 /// The result is never dropped: the process is about to end, which frees a large problem faster.
-pub(super) fn load(file: &Input, data: &DataInputs, how: Loading, control: &Control) -> ManuallyDrop<Opened> {
+pub(super) fn load(
+    file: &Input,
+    data: &DataInputs,
+    how: Loading<'_>,
+    control: &Control,
+) -> ManuallyDrop<Opened> {
     if is_flatzinc(file.name()) {
         return ManuallyDrop::new(load_flatzinc(file, how.free_search, control));
     }
-    let Loaded { sources, diagnostics, compiled } = model::load(file, data, how.missing, control);
+    let Loaded { mut sources, mut diagnostics, mut compiled } = model::load(file, data, how.missing, control);
+    if let (Ok(model), Some(hint)) = (&mut compiled, how.hint) {
+        match model.read_assignment(hint, Purpose::Hint, &mut sources, &mut diagnostics) {
+            Ok(assignment) => model.graph.hint = assignment.codes,
+            Err(Reported) => compiled = Err(Incomplete::Faulty),
+        }
+    }
     let problem = compiled.map(|model| Box::new(model) as Box<dyn Problem>);
     ManuallyDrop::new(Opened { sources, diagnostics, problem })
 }

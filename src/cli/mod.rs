@@ -12,6 +12,7 @@ mod load;
 mod minizinc;
 mod protocol;
 mod solve;
+mod verify;
 mod watch;
 
 use std::ffi::OsString;
@@ -60,6 +61,7 @@ pub fn run_command_line() -> ExitCode {
         Ok(Command::Explain(arguments)) => with_deep_stack(|| explain::run(&arguments, &console)),
         Ok(Command::Compare(arguments)) => with_deep_stack(|| compare::run(&arguments, &console)),
         Ok(Command::Graph(arguments)) => with_deep_stack(|| graph::run(&arguments, &console)),
+        Ok(Command::Verify(arguments)) => with_deep_stack(|| verify::run(&arguments, &console)),
         Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
         Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(dir, &console),
         Ok(Command::Completions { shell }) => print_completions(shell, &console),

@@ -13,11 +13,12 @@ use crate::report::{Closing, Notes, Presented, Problem, Report, counted, describ
 use crate::solve::{Outcome, Request, Role, Status, Verified, solve};
 
 pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {
-    if let Err(error) = arguments.check() {
-        return fail_early(error, arguments.model.format, console);
-    }
+    let hint = match arguments.check().and_then(|()| arguments.hint()) {
+        Ok(hint) => hint,
+        Err(error) => return fail_early(error, arguments.model.format, console),
+    };
     let launch = Launch::new(&arguments.model, arguments.time_limit(), console);
-    Launch { free_search: arguments.protocol.free_search, ..launch }
+    Launch { free_search: arguments.protocol.free_search, hint: hint.as_ref(), ..launch }
         .run_or_report_stop(
             || stop_reporter(arguments, console),
             |job| Solving::new(arguments, job, console).search(),

@@ -5,6 +5,7 @@
 
 mod aggregates;
 mod arithmetic;
+mod assignment;
 mod builtins;
 mod compare;
 mod convert;
@@ -33,6 +34,7 @@ use crate::graph::{Graph, Origin};
 use crate::search::Control;
 use crate::value::Value;
 
+pub(crate) use assignment::Assignment;
 use declarations::Variables;
 pub(crate) use origins::Citation;
 use origins::Origins;

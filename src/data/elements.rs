@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::document::{Form, Node};
 use super::error::ValueError;
-use super::typing::Typing;
+use super::typing::{Purpose, Typing};
 use super::{Kind, Wanted};
 use crate::diagnostic::{Reported, Span};
 use crate::value::{Shape, Value};
@@ -69,10 +69,13 @@ impl Filling<'_, '_> {
                 Shape::Sparse { .. } => None,
             };
             self.fail(node, ValueError::WrongLength { expected, found, set });
-            return;
+            // A hint for fewer or more days still serves for the days that both have.
+            if self.typing.purpose != Purpose::Hint {
+                return;
+            }
         }
         let mut start = block.start;
-        for (position, item) in node.items().enumerate() {
+        for (position, item) in node.items().take(expected).enumerate() {
             self.prefix.push(match self.shape {
                 Shape::Dense(sets) => sets[self.prefix.len()].get(position as u64),
                 Shape::Sparse { rank, keys } => keys[start * rank + self.prefix.len()].clone(),

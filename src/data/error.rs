@@ -133,6 +133,34 @@ impl ValueError {
         }
     }
 
+    /// Whether a solution of the same model with other data could have this mistake.
+    pub(super) fn may_be_outdated(&self) -> bool {
+        matches!(
+            self,
+            Self::Outside { .. }
+                | Self::UnknownMember { .. }
+                | Self::WrongLength { .. }
+                | Self::NoSuchElement
+        )
+    }
+
+    /// The help for a variable's value, where that for a parameter's would mislead.
+    pub(super) fn fix_in_solution(&self) -> Option<String> {
+        let fix = match self {
+            Self::Fraction { .. } => "write a whole number",
+            Self::Missing { .. } => {
+                "give every element a value; `cspc solve --hint` completes a partial solution"
+            }
+            Self::Outside { suggestion: None, .. }
+            | Self::UnknownMember { suggestion: None, .. }
+            | Self::NoSuchElement => {
+                "correct the solution, or give the model the data that it was solved with"
+            }
+            _ => return None,
+        };
+        Some(fix.to_owned())
+    }
+
     fn cause(&self, subject: &str) -> (Code, String) {
         let gives =
             |needed: &str, found: &str| format!("{subject} needs {needed}, but the data gives {found}");
@@ -230,4 +258,58 @@ fn first_members(enumeration: &Enumeration) -> String {
     const SHOWN: usize = 8;
     let shown: Vec<_> = enumeration.members.iter().take(SHOWN).map(|member| shortened(member)).collect();
     format!("{{{}{}}}", shown.join(", "), if enumeration.members.len() > SHOWN { ", ..." } else { "" })
+}
+
+/// A mistake in a file of values for variables, above the level of one value.
+#[derive(Debug)]
+pub(super) enum AssignmentError {
+    NotAnObject { span: Span, found: String },
+    NoSolution { span: Span, status: String },
+    UnknownVariable { span: Span, name: String, suggestion: Option<String> },
+    MissingVariable { span: Span, name: String, declaration: Span },
+    GivenTwice { span: Span, first: Span, name: String, declaration: Span },
+    Skipped { first: Diagnostic, others: usize },
+}
+
+impl From<AssignmentError> for Diagnostic {
+    fn from(error: AssignmentError) -> Self {
+        let at = |span, code, message: String| Self::error(code, message).label(span, "");
+        match error {
+            AssignmentError::NotAnObject { span, found } => {
+                let message = format!("a solution must be an object keyed by variable, but this is {found}");
+                at(span, Code("data-not-an-object"), message)
+                    .help("write {\"name\": value}, or save what `cspc solve --format json` prints")
+            }
+            AssignmentError::NoSolution { span, status } => at(
+                span,
+                Code("result-without-solution"),
+                format!("this result holds no solution: its status is `{status}`"),
+            )
+            .help("use the result of a run that found a solution, and had no `--count`"),
+            AssignmentError::UnknownVariable { span, name, suggestion } => {
+                at(span, Code("unknown-variable"), format!("the model has no variable `{name}`")).help(
+                    suggestion.map_or_else(
+                        || "remove it; parameters are given with `-D` or `--data`".to_owned(),
+                        |near| format!("did you mean `{near}`?"),
+                    ),
+                )
+            }
+            AssignmentError::MissingVariable { span, name, declaration } => {
+                at(span, Code("missing-variable"), format!("the solution gives `{name}` no value"))
+                    .label(declaration, "declared here")
+                    .help("give every variable a value; `cspc solve --hint` completes a partial solution")
+            }
+            AssignmentError::GivenTwice { span, first, name, declaration } => {
+                Self::from(SourceError::GivenTwice { span, first, name, declaration })
+                    .help("remove one of the two")
+            }
+            AssignmentError::Skipped { first, others } => {
+                let more = if others == 0 { String::new() } else { format!(" (and {others} more)") };
+                let message = format!("part of the hint is skipped: {}{more}", first.message);
+                Self { labels: first.labels, ..Self::warning(Code("hint-skipped"), message) }.help(
+                    "the rest is used; if the model has not changed since, check the spelling and the data",
+                )
+            }
+        }
+    }
 }

@@ -3,6 +3,8 @@
 //! `serde_json` judges the syntax and decodes escapes, but gives no positions. So one more pass over the
 //! text, by then known to be valid, notes where each value lies. Neither pass recurses.
 
+use std::ops::Range;
+
 use serde::de::IgnoredAny;
 use unicode_normalization::is_nfc;
 
@@ -13,10 +15,15 @@ use crate::diagnostic::{FileId, Span};
 
 pub(super) fn read(file: FileId, text: &str) -> Result<Document, SourceError> {
     serde_json::from_str::<IgnoredAny>(text).map_err(|error| explain(file, text, &error))?;
-    let bytes = text.as_bytes();
+    read_valid(file, text, 0..text.len())
+}
+
+/// Reads a part of a text that is known to be one valid JSON value.
+pub(super) fn read_valid(file: FileId, text: &str, part: Range<usize>) -> Result<Document, SourceError> {
+    let bytes = &text.as_bytes()[..part.end];
     let mut document = Document::new(file);
     let mut open = Vec::new();
-    let mut start = 0;
+    let mut start = part.start;
     while let Some(&first) = bytes.get(start) {
         let end = token_end(bytes, start);
         let span = Span::new(file, start, end);

@@ -3,8 +3,9 @@
 //! A reader for each format (`json`, `csv`, `constant`) builds an untyped `document` with spans. `load` decides
 //! which node gives each name, and `members` completes the enums. The compiler then asks for parameters one
 //! by one, since their index sets and types may depend on earlier ones: `elements` lays a node over an
-//! array, and `typing` reads each value.
+//! array, and `typing` reads each value. `assignment` reads values for variables in the same way.
 
+mod assignment;
 mod constant;
 mod csv;
 mod declarations;
@@ -29,8 +30,10 @@ use crate::check::ir::{Program, Slot};
 use crate::diagnostic::{Diagnostic, Reported, Sources, Span};
 use crate::input::Input;
 use crate::value::{Shape, Value};
+pub(crate) use assignment::{Decision, Decisions, read_assignment};
 use document::{Document, Node, NodeId};
 pub(crate) use kind::Kind;
+pub(crate) use typing::Purpose;
 use typing::Typing;
 
 /// The most errors for one parameter, and the most unknown names for one file.

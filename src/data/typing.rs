@@ -10,6 +10,16 @@ use super::{ERROR_LIMIT, Kind};
 use crate::diagnostic::{Diagnostic, Reported, Span, nearest};
 use crate::value::{Enumeration, Set, Shape, Value};
 
+/// What values are read for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Parameter,
+    /// An integer beyond the limit is read as a string of its digits, which no domain of integers holds.
+    Solution,
+    /// As `Solution`, but it may have gaps, and what the model has no place for is skipped.
+    Hint,
+}
+
 /// Reads the values of one parameter, and collects their errors.
 pub(super) struct Typing<'a> {
     pub(super) name: &'a str,
@@ -22,6 +32,9 @@ pub(super) struct Typing<'a> {
     in_index: bool,
     loose: LooseMembers,
     pub(super) errors: Vec<Diagnostic>,
+    pub(super) purpose: Purpose,
+    /// The first part of a hint that was skipped, and how many others were.
+    pub(super) skipped: Option<(Diagnostic, usize)>,
 }
 
 impl<'a> Typing<'a> {
@@ -34,6 +47,8 @@ impl<'a> Typing<'a> {
             in_index: false,
             loose: LooseMembers::default(),
             errors: Vec::new(),
+            purpose: Purpose::Parameter,
+            skipped: None,
         }
     }
 
@@ -69,9 +84,19 @@ impl<'a> Typing<'a> {
 
     /// Reports an error in a named part of the parameter.
     pub(super) fn fail_in(&mut self, part: &str, node: Node<'_>, error: ValueError) -> Reported {
-        if !self.is_saturated() {
+        let is_skipped = self.purpose == Purpose::Hint && error.may_be_outdated();
+        if let Some((_, others)) = self.skipped.as_mut().filter(|_| is_skipped) {
+            *others += 1;
+        } else if !self.is_saturated() {
             let subject = if self.in_index { format!("an index of `{part}`") } else { format!("`{part}`") };
-            self.errors.push(error.diagnostic(&subject, node.place(), self.declaration));
+            let fix = error.fix_in_solution().filter(|_| self.purpose != Purpose::Parameter);
+            let mut diagnostic = error.diagnostic(&subject, node.place(), self.declaration);
+            diagnostic.help = fix.or(diagnostic.help);
+            if is_skipped {
+                self.skipped = Some((diagnostic, 0));
+            } else {
+                self.errors.push(diagnostic);
+            }
         }
         Reported
     }
@@ -125,6 +150,10 @@ impl<'a> Typing<'a> {
             Kind::Int => number::integer(text).map(Value::Int),
             _ => number::real(text).map(Value::Real),
         };
+        if matches!(read, Err(NumberError::TooLarge)) && self.purpose != Purpose::Parameter && !self.in_index
+        {
+            return Ok(Value::Str(shortened(text).into()));
+        }
         read.map_err(|error| self.bad_number(node, kind, error))
     }
 

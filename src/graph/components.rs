@@ -191,6 +191,7 @@ impl Copier<'_> {
                 if let Some(over) = self.graph.over.as_mut().filter(|_| self.whole.distinguishes(variable)) {
                     over.push(VarId(self.graph.domains.len() as u32));
                 }
+                self.graph.hint.extend(self.whole.hint.get(variable.index()));
                 self.graph.add_variable(self.whole.domains[variable.index()].clone())
             }
             Expr::Element(index, ref options) => {

@@ -1,6 +1,7 @@
 //! The factor graph: variables, domains, factors, where each came from, and what each means.
 
 mod arithmetic;
+mod audit;
 mod branching;
 mod build;
 mod components;
@@ -17,6 +18,7 @@ mod real_range;
 mod scopes;
 
 pub(crate) use arithmetic::{LIMIT, greatest_common_divisor, within_limit};
+pub(crate) use audit::{Audit, Involved};
 pub(crate) use branching::{Branching, Choice, Selection};
 pub(crate) use build::Exprs;
 pub(crate) use components::{Component, Components};
@@ -90,6 +92,9 @@ pub(crate) struct Graph {
     pub(crate) branchings: Vec<Branching>,
     /// Whether the learning engine keeps to the branchings, and does not mix them with its own choices.
     pub(crate) keeps_to_branchings: bool,
+    /// Values to start from, each in its domain: empty, or an entry for each variable. No verdict, count or
+    /// optimum depends on them.
+    pub(crate) hint: Vec<Option<i64>>,
 }
 
 impl Graph {
@@ -113,6 +118,12 @@ impl Graph {
         self.domains.iter().zip(assignment).all(|(domain, &value)| domain.contains(value))
             && self.constraints.iter().all(|constraint| valuation.holds(constraint.expr))
             && self.weights.iter().all(|weight| valuation.log10_weight(&self.exprs, weight.expr).is_some())
+    }
+
+    /// The hint, if it is whole and a solution.
+    pub(crate) fn hinted_solution(&self) -> Option<Vec<i64>> {
+        let values: Vec<_> = self.hint.iter().copied().collect::<Option<_>>()?;
+        (!values.is_empty() && self.is_solution(&values, &mut Valuation::new(&self.exprs))).then_some(values)
     }
 
     /// The objectives of the solution that `valuation` was evaluated for.

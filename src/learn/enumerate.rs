@@ -74,6 +74,7 @@ pub(super) fn for_each_solution(
             Verdict::Solved => match visit(lowered) {
                 Some(ControlFlow::Break(())) => return Ending::Stopped,
                 Some(ControlFlow::Continue(())) => {
+                    lowered.solver.drop_hint();
                     path.pin(&distinguished, &own, &mut lowered.solver);
                     path.literals.len()
                 }

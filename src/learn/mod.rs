@@ -4,6 +4,7 @@
 
 mod cores;
 mod enumerate;
+mod hint;
 mod lower;
 mod optimize;
 mod propagators;
@@ -56,6 +57,7 @@ impl<'a> Learn<'a> {
         self.paused.take().or_else(|| {
             let mut lowered = lower(self.graph, &self.settings.control)?;
             lowered.solver.seed(self.settings.seed);
+            hint::follow(&mut lowered, self.graph);
             Some(lowered)
         })
     }

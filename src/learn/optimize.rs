@@ -25,6 +25,16 @@ pub(super) fn goal_values(lowered: &mut Lowered, solution: &[i64]) -> Option<Vec
 
 impl Learn<'_> {
     pub(super) fn optimize_in_stages(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
+        // A valid hint is reported before any lowering, so that even the shortest run has it.
+        let hinted = self.graph.hinted_solution();
+        if let Some(solution) = &hinted {
+            self.first_solution_operations.get_or_insert(0);
+            report(Progress::Improved(solution));
+        }
+        let report = &mut |progress: Progress<'_>| match progress {
+            Progress::Improved(solution) if hinted.as_deref() == Some(solution) => {}
+            _ => report(progress),
+        };
         let mut best = None;
         for stage in 0..self.graph.objectives.len().max(1) {
             let Some(mut lowered) = self.start() else { return Ending::Stopped };

@@ -116,7 +116,7 @@ impl Sheet<'_> {
         value.map_or(Ok(()), |value| self.fact(name, value))
     }
 
-    fn score(&mut self, Score { objective, weight }: &Score) -> io::Result<()> {
+    pub(super) fn score(&mut self, Score { objective, weight }: &Score) -> io::Result<()> {
         if !objective.is_empty() {
             self.row("objective:", objective.iter().map(i64::to_string))?;
         }
@@ -149,7 +149,7 @@ impl Sheet<'_> {
         })
     }
 
-    fn broken(&mut self, broken: &Broken, sources: &Sources) -> io::Result<()> {
+    pub(super) fn broken(&mut self, broken: &Broken, sources: &Sources) -> io::Result<()> {
         self.row(
             "broken:",
             citation_cells(&broken.citation, sources).into_iter().chain([broken.penalty.to_string()]),

@@ -179,7 +179,11 @@ impl Object<'_> {
         self.optional("weight", weight.and_then(|weight| weight.value))
     }
 
-    fn broken(&mut self, Broken { citation, penalty }: &Broken, sources: &Sources) -> io::Result<()> {
+    pub(super) fn broken(
+        &mut self,
+        Broken { citation, penalty }: &Broken,
+        sources: &Sources,
+    ) -> io::Result<()> {
         self.citation(citation, sources)?;
         self.field("penalty", penalty)
     }

@@ -147,7 +147,7 @@ fn write_grids(
     Ok(())
 }
 
-fn write_broken(out: &mut dyn Write, broken: &[Broken], sources: &Sources) -> io::Result<()> {
+pub(super) fn write_broken(out: &mut dyn Write, broken: &[Broken], sources: &Sources) -> io::Result<()> {
     if !broken.is_empty() {
         writeln!(out, "Broken preferences:")?;
     }

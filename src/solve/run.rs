@@ -44,7 +44,12 @@ struct Ascent {
 
 impl Run<'_, '_> {
     fn satisfy(&mut self, engine: &mut dyn Engine) -> Result<Outcome, EngineFault> {
-        let (count, complete) = self.list(engine, None)?;
+        let (count, complete) = match self.wanted.is_one().then(|| self.graph.hinted_solution()).flatten() {
+            Some(assignment) => {
+                (self.show_alone(Role::Answer, &Best { assignment, score: Score::default() })?, false)
+            }
+            None => self.list(engine, None)?,
+        };
         let status = match (count == BigUint::ZERO, complete) {
             (false, _) => Status::Satisfiable,
             (true, true) => Status::Unsatisfiable,

@@ -24,7 +24,31 @@ pub(crate) struct Weight {
     pub(crate) value: Option<f64>,
 }
 
+impl Weight {
+    /// The plain product is the more exact, so that 3 reads as 3, unless it left a double's range on the way.
+    fn of(graph: &Graph, valuation: &Valuation) -> Option<Self> {
+        let log10 = graph.log10_weight(valuation)?;
+        let product = graph.weights.iter().try_fold(1.0, |product: f64, weight| {
+            let factor = if graph.exprs.is_real(weight.expr) {
+                valuation.real(weight.expr)?
+            } else {
+                valuation.int(weight.expr)? as f64
+            };
+            Some(product * factor).filter(|product| factor.is_normal() && product.is_normal())
+        });
+        let value = product.unwrap_or_else(|| 10_f64.powf(log10));
+        Some(Self { log10, value: value.is_normal().then_some(value) })
+    }
+}
+
 impl Score {
+    /// `None` if an objective is undefined, or a weight is not above 0.
+    pub(crate) fn of(graph: &Graph, valuation: &Valuation) -> Option<Self> {
+        let objective = graph.objective_values(valuation)?;
+        let weight = if graph.weighted { Some(Weight::of(graph, valuation)?) } else { None };
+        Some(Self { objective, weight })
+    }
+
     /// `Greater` if this is better than `other`, and `Equal` if they tie.
     pub(super) fn compare(&self, other: &Self, graph: &Graph) -> Ordering {
         if let (Some(own), Some(other)) = (self.weight, other.weight) {
@@ -61,28 +85,7 @@ impl<'g> Verifier<'g> {
         if !self.graph.is_solution(assignment, &mut self.valuation) {
             return Err(EngineFault::NotASolution);
         }
-        let score = self.score().ok_or(EngineFault::NotASolution)?;
+        let score = Score::of(self.graph, &self.valuation).ok_or(EngineFault::NotASolution)?;
         Ok(Verified { assignment, valuation: &self.valuation, score })
-    }
-
-    fn score(&self) -> Option<Score> {
-        let objective = self.graph.objective_values(&self.valuation)?;
-        let weight = if self.graph.weighted { Some(self.weight()?) } else { None };
-        Some(Score { objective, weight })
-    }
-
-    /// The plain product is the more exact, so that 3 reads as 3, unless it left a double's range on the way.
-    fn weight(&self) -> Option<Weight> {
-        let log10 = self.graph.log10_weight(&self.valuation)?;
-        let product = self.graph.weights.iter().try_fold(1.0, |product: f64, weight| {
-            let factor = if self.graph.exprs.is_real(weight.expr) {
-                self.valuation.real(weight.expr)?
-            } else {
-                self.valuation.int(weight.expr)? as f64
-            };
-            Some(product * factor).filter(|product| factor.is_normal() && product.is_normal())
-        });
-        let value = product.unwrap_or_else(|| 10_f64.powf(log10));
-        Some(Weight { log10, value: value.is_normal().then_some(value) })
     }
 }

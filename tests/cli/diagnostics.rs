@@ -17,11 +17,13 @@ const BEYOND_MODELS: &[&str] = &[
     "internal-error",
     "invalid-flatzinc",
     "conflict",
+    "missing-variable",
     "no-timer",
     "stopped",
     "outputs-skipped",
     "unbounded-variable",
     "unsupported-flatzinc",
+    "violated",
 ];
 
 #[derive(Default)]

@@ -1,5 +1,6 @@
 //! Runs the binary from the root of the crate.
 
+use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
@@ -44,6 +45,16 @@ pub(crate) fn finish(command: Command, input: &str) -> Run {
     let output = assert_cmd::Command::from(command).write_stdin(input).timeout(PATIENCE).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { exit: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+/// Runs in a folder that holds `model.csp` and `solution.json`.
+pub(crate) fn with_solution(arguments: &str, model: &str, solution: &str) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("model.csp"), model).unwrap();
+    fs::write(folder.path().join("solution.json"), solution).unwrap();
+    let mut command = command(arguments);
+    command.current_dir(folder.path());
+    finish(command, "")
 }
 
 pub(crate) fn solve(model: &str, flags: &str) -> Run {

@@ -49,19 +49,24 @@ impl Solver {
 
     /// Branches toward the current values from now on.
     pub(crate) fn aim_at_current_solution(&mut self) {
+        self.drop_hint();
         self.target = (0..self.trail.width() as u32).map(|var| self.trail.lower(Var(var))).collect();
     }
 
     /// `None` if every variable is fixed.
     pub(super) fn next_decision(&mut self, by_activity: bool) -> Option<Literal> {
+        if let Some(decision) = self.next_hinted() {
+            return Some(decision);
+        }
         if by_activity && let Some(pair) = self.activity.best(&self.trail.atoms) {
             let saved = self.trail.atoms.meaning(self.trail.atoms.most_promising(pair));
 
-            let is_off_target = match self.target.get(saved.var.index()) {
-                Some(&value) => value < saved.least,
-                // Taking a value says more than refusing one.
-                None => self.is_bold() && saved.var.is_negated() && saved.least == 0,
-            };
+            let is_off_target =
+                match self.target.get(saved.var.index()).copied().or(self.hinted_value(saved.var)) {
+                    Some(value) => value < saved.least,
+                    // Taking a value says more than refusing one.
+                    None => self.is_bold() && saved.var.is_negated() && saved.least == 0,
+                };
             return Some(if is_off_target { !saved } else { saved });
         }
         let ordered = (0..self.orders.len()).find_map(|order| self.next_in_order(order));
@@ -118,9 +123,9 @@ impl Solver {
         let var = if matches!(choice, Choice::Greatest | Choice::UpperHalf) { -var } else { var };
         let (low, high) = (self.trail.lower(var), self.trail.upper(var));
         let middle = low + (high.abs_diff(low) / 2) as i64;
-        let target = self.target.get(var.index()).filter(|_| by_activity);
+        let target = self.target.get(var.index()).copied().or(self.hinted_value(var)).filter(|_| by_activity);
         let value = match (target, choice) {
-            (Some(&value), _) => value.clamp(low, high),
+            (Some(value), _) => value.clamp(low, high),
             (_, Choice::Least | Choice::Greatest) => low,
             (_, Choice::LowerHalf | Choice::UpperHalf) => return var.at_most(middle),
             (_, Choice::Middle) => middle,

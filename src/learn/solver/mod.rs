@@ -11,6 +11,7 @@ mod clauses;
 mod core;
 mod edges;
 mod encoding;
+mod hint;
 mod literal;
 mod post;
 mod propagate;
@@ -76,6 +77,7 @@ pub(crate) struct Solver {
     settled: Cell,
     /// By signed variable: the value to try first. Empty until there is a solution.
     target: Vec<i64>,
+    hint: Option<hint::Hint>,
     random: fastrand::Rng,
 }
 
@@ -101,6 +103,7 @@ impl Solver {
             schedule: search::Schedule::default(),
             orders: Vec::new(),
             target: Vec::new(),
+            hint: None,
             random: fastrand::Rng::with_seed(0),
         }
     }

@@ -196,6 +196,9 @@ impl Solver {
 
     fn restart(&mut self, assumed: usize) {
         self.counters.restarts += 1;
+        if let Some(hint) = &mut self.hint {
+            hint.loosen();
+        }
         if self.counters.restarts.is_multiple_of(RESTARTS_FOR_EACH_RECORD) {
             self.schedule.fullest = 0;
         }
