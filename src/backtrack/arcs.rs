@@ -4,7 +4,7 @@ use super::check::{Check, Demand, Evaluator, Pin};
 use super::domains::{Domains, Layout, Outcome, write_bits};
 use super::sift::{Verdict, candidates, questions_for, sift};
 use super::split::Part;
-use crate::graph::{Graph, VarId};
+use crate::graph::{Graph, IntSet, VarId};
 use crate::search::Control;
 
 /// The words that all tables may take together (128 MB), and that one may.
@@ -68,6 +68,16 @@ impl<'a> Arcs<'a> {
 
     pub(super) fn links(&self, source: VarId) -> &[Link] {
         &self.links[source.index()]
+    }
+
+    /// The parts that were merged into a link's factor.
+    pub(super) fn parts(&self, link: Link) -> &[Part] {
+        &self.parts[self.pairs[link.pair as usize].parts.clone()]
+    }
+
+    /// Has those of the target's `values` that go with some value of the source, if only `check` is heeded.
+    pub(super) fn supported_under(&self, check: &Check, source: VarId, link: Link, values: &IntSet, domains: &Domains, evaluator: &mut Evaluator<'_>) -> IntSet {
+        Revision { graph: self.graph, control: &self.control, check, source, target: link.target }.supported(values, domains, evaluator)
     }
 
     /// Removes the target's values that go with no value of the source, whose domain is not empty.
@@ -163,7 +173,12 @@ impl Revision<'_> {
     }
 
     fn by_halving(&self, domains: &mut Domains, evaluator: &mut Evaluator<'_>) -> Outcome {
-        let (sources, targets) = (domains.to_set(self.source), domains.to_set(self.target));
+        let kept = self.supported(&domains.to_set(self.target), domains, evaluator);
+        domains.keep(self.target, &kept)
+    }
+
+    fn supported(&self, targets: &IntSet, domains: &Domains, evaluator: &mut Evaluator<'_>) -> IntSet {
+        let sources = domains.to_set(self.source);
         let (least, greatest) = domains.bounds(self.source);
         let test = |low, high| {
             let mut judge = |from, to| self.judge((from, to), (low, high), domains, evaluator);
@@ -180,7 +195,6 @@ impl Revision<'_> {
                 verdict => verdict,
             }
         };
-        let kept = sift(&targets, questions_for(&targets), self.control, test).kept;
-        domains.keep(self.target, &kept)
+        sift(targets, questions_for(targets), self.control, test).kept
     }
 }

@@ -7,6 +7,7 @@ use super::network::Trial;
 use super::search::{Goal, Search};
 use super::sift::{LARGEST_EXACT, middle};
 use super::sort::SMALL_DOMAIN;
+use super::trace::Tracing;
 use crate::graph::VarId;
 
 /// The automatic choice looks no further along the order, so that a node's cost does not grow with the model.
@@ -20,7 +21,7 @@ pub(super) enum Branches {
     Listed(std::vec::IntoIter<(i64, i64)>),
 }
 
-impl Search<'_> {
+impl<'a, T: Tracing<'a>> Search<'a, T> {
     /// The automatic search never branches on a variable that has one value left.
     pub(super) fn is_open(&self, variable: VarId) -> bool {
         match self.style {
@@ -74,13 +75,17 @@ impl Search<'_> {
 
     fn least_constraining_first(&mut self, variable: VarId) -> Vec<(i64, i64)> {
         let neighbours = self.network.open_neighbours(variable);
-        self.ranked(variable, self.single_values(variable), |search, low, high| {
+        let ranked = self.ranked(variable, self.single_values(variable), |search, low, high| {
             let network = &mut search.network;
             let trial = network.take_branch(variable, low, high);
             let left = neighbours.iter().map(|&other| u128::from(network.values_left(other)));
             let is_viable = trial == Trial::Open || (trial == Trial::Emptied && network.by_the_book);
-            is_viable.then(|| Reverse(left.sum::<u128>()))
-        })
+            let left = is_viable.then(|| left.sum::<u128>())?;
+            network.trace_rank(low, left);
+            Some(Reverse(left))
+        });
+        self.network.trace_ranking(variable);
+        ranked
     }
 
     /// Orders the branches by the bound that each leaves.
@@ -112,7 +117,11 @@ impl Search<'_> {
             if self.control.is_stopped() {
                 break;
             }
-            ranked.extend(rank(self, low, high).map(|rank| (rank, (low, high))));
+            self.network.trace_branch(variable, low, high, false);
+            match rank(self, low, high) {
+                Some(rank) => ranked.push((rank, (low, high))),
+                None => self.network.trace_skip(),
+            }
             self.retract(variable, mark);
         }
         ranked.sort_unstable();

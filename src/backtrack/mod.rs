@@ -18,6 +18,7 @@ mod sort;
 mod split;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod unary;
 mod weights;
 
@@ -29,6 +30,8 @@ use crate::graph::Graph;
 use crate::search::{Ending, Engine, Progress, Settings, Statistics};
 pub(crate) use packed::Packed;
 use search::{Goal, Search};
+pub(crate) use trace::{Aim, Cause, Failure, Listener, Reason, Removal, Step, Target};
+use trace::{Recorder, Tracing, Untraced};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Strategies {
@@ -57,25 +60,33 @@ impl Style {
 
 /// A complete search of any graph, on one thread.
 #[derive(Debug)]
-pub(crate) struct Backtrack<'a> {
+pub(crate) struct Backtrack<'a, T = Untraced> {
     /// `None` if it was stopped while being set up.
-    search: Option<Search<'a>>,
+    search: Option<Search<'a, T>>,
 }
 
 impl<'a> Backtrack<'a> {
     /// The textbook procedure. Its operation counts are exact if every part of a constraint has at most two
     /// variables and nothing is optimised; otherwise it prunes more.
     pub(crate) fn new(graph: &'a Graph, strategies: Strategies, settings: &Settings) -> Self {
-        Self { search: Search::new(graph, Style::Textbook(strategies), &settings.control) }
+        Self { search: Search::new(graph, Style::Textbook(strategies), &settings.control, Untraced) }
     }
 
     /// The strongest configuration, which promises no order of solutions or count of operations.
     pub(crate) fn automatic(graph: &'a Graph, settings: &Settings) -> Self {
-        Self { search: Search::new(graph, Style::Automatic, &settings.control) }
+        Self { search: Search::new(graph, Style::Automatic, &settings.control, Untraced) }
     }
 }
 
-impl Engine for Backtrack<'_> {
+impl<'a> Backtrack<'a, Recorder<'a>> {
+    /// The textbook procedure, which tells the listener each step.
+    pub(crate) fn traced(graph: &'a Graph, strategies: Strategies, settings: &Settings, listener: Box<Listener<'a>>) -> Self {
+        let recorder = Recorder::new(listener, strategies.ac3);
+        Self { search: Search::new(graph, Style::Textbook(strategies), &settings.control, recorder) }
+    }
+}
+
+impl<'a, T: Tracing<'a>> Engine for Backtrack<'a, T> {
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
         self.search.as_mut().map_or(Ending::Stopped, |search| search.optimize(report))
     }

@@ -10,6 +10,7 @@ use super::factor::{Factor, Workshop};
 use super::queue::Queue;
 use super::sift::LARGEST_EXACT;
 use super::sort::{SMALL_DOMAIN, sort_parts};
+use super::trace::Tracing;
 use super::unary::Unary;
 use super::weights::Weights;
 use super::{Strategies, Style};
@@ -29,7 +30,7 @@ pub(super) enum Trial {
 /// A *job* is a factor's index, or a weight's index after those. The first factors bound the objectives.
 /// Any method may give a conflict once the search is stopped.
 #[derive(Debug)]
-pub(super) struct Network<'a> {
+pub(super) struct Network<'a, T> {
     pub(super) domains: Domains,
     pub(super) assigned: Vec<bool>,
     pub(super) weights: Weights,
@@ -37,14 +38,15 @@ pub(super) struct Network<'a> {
     pub(super) by_the_book: bool,
     /// For each variable, its number of factors plus the conflicts that they have found.
     pub(super) blame: Vec<u64>,
-    graph: &'a Graph,
+    pub(super) tracing: T,
+    pub(super) graph: &'a Graph,
     strategies: Strategies,
-    control: Control,
-    evaluator: Evaluator<'a>,
+    pub(super) control: Control,
+    pub(super) evaluator: Evaluator<'a>,
     narrowed: Vec<bool>,
-    unary: Vec<Option<Box<Unary>>>,
-    arcs: Arcs<'a>,
-    factors: Vec<Factor>,
+    pub(super) unary: Vec<Option<Box<Unary>>>,
+    pub(super) arcs: Arcs<'a>,
+    pub(super) factors: Vec<Factor>,
     /// For each variable, the jobs that read it.
     watchers: Vec<Vec<usize>>,
     shrunk: Queue,
@@ -52,9 +54,9 @@ pub(super) struct Network<'a> {
     slow_jobs: Queue,
 }
 
-impl<'a> Network<'a> {
+impl<'a, T: Tracing<'a>> Network<'a, T> {
     /// Gives `None` if it is stopped.
-    pub(super) fn new(graph: &'a Graph, style: Style, control: &Control) -> Option<Self> {
+    pub(super) fn new(graph: &'a Graph, style: Style, control: &Control, mut tracing: T) -> Option<Self> {
         let sorted = sort_parts(graph, style != Style::Automatic, control)?;
         let (size, strategies) = (graph.domains.len(), style.strategies());
         let (mut domains, mut evaluator) = (Domains::new(&graph.domains), Evaluator::new(graph));
@@ -68,7 +70,11 @@ impl<'a> Network<'a> {
         let factors = demands.map(|demand| Factor::new(&graph.exprs, demand, strategies.ac3, &mut domains));
         let factors: Vec<_> = factors.take_while(|_| !control.is_stopped()).collect();
         let jobs = factors.len() + graph.weights.len();
+        if let Some(recorder) = tracing.recorder() {
+(recorder.unary, recorder.general) = (sorted.unary, sorted.general);
+}
         let mut network = Self {
+tracing,
             weights: Weights::new(graph, &mut domains),
             domains,
             assigned: vec![false; size],
@@ -106,7 +112,7 @@ impl<'a> Network<'a> {
         0..self.factors.len() + self.graph.weights.len()
     }
 
-    fn scope(&self, job: usize) -> &[VarId] {
+    pub(super) fn scope(&self, job: usize) -> &[VarId] {
         match self.factors.get(job) {
             Some(factor) => &factor.check.formula.scope,
             None => self.weights.scope(job - self.factors.len()),
@@ -207,20 +213,28 @@ impl<'a> Network<'a> {
     /// Checks the factors on assigned variables that may not have removed all they could.
     fn is_consistent(&mut self, variable: VarId, value: i64) -> bool {
         let unary = self.unary[variable.index()].as_ref();
-        unary.is_none_or(|it| it.accepts(variable, value, &self.domains, &mut self.evaluator))
-            && (self.is_revised_exactly(variable)
+        if unary.is_some_and(|it| !it.accepts(variable, value, &self.domains, &mut self.evaluator)) {
+            self.trace_refusal(variable, value);
+            return false;
+        }
+        self.is_revised_exactly(variable)
                 || (0..self.arcs.links(variable).len()).all(|index| {
                     let link = self.arcs.links(variable)[index];
                     !self.assigned[link.target.index()] || self.revise(variable, link).is_ok()
-                }))
+                })
     }
 
-    fn starves_neighbour(&self, variable: VarId) -> bool {
-        let starves = |link: &Link| !self.assigned[link.target.index()] && self.values_left(link.target) == 0;
-        self.arcs.links(variable).iter().any(starves)
+    fn starves_neighbour(&mut self, variable: VarId) -> bool {
+        let starves = |link: &&Link| !self.assigned[link.target.index()] && self.values_left(link.target) == 0;
+        let starved = self.arcs.links(variable).iter().find(starves).map(|link| link.target);
+        starved.inspect(|&starved| self.trace_starvation(starved)).is_some()
     }
 
     fn revise(&mut self, source: VarId, link: Link) -> Outcome {
+if self.is_traced() { self.revise_traced(source, link) } else { self.revise_untraced(source, link) }
+}
+
+    pub(super) fn revise_untraced(&mut self, source: VarId, link: Link) -> Outcome {
         self.arcs.revise(source, link, &mut self.domains, &mut self.evaluator).inspect_err(|_| {
             self.blame[source.index()] += 1;
             self.blame[link.target.index()] += 1;
@@ -266,6 +280,10 @@ impl<'a> Network<'a> {
     }
 
     fn run(&mut self, job: usize) -> Outcome {
+if self.is_traced() { self.run_traced(job) } else { self.run_untraced(job) }
+}
+
+    pub(super) fn run_untraced(&mut self, job: usize) -> Outcome {
         let Self { domains, evaluator, narrowed, control, .. } = self;
         let outcome = match self.factors.get(job) {
             _ if control.is_stopped() => Err(Conflict),

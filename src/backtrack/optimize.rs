@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::search::{Goal, Search};
 use super::sift::middle;
+use super::trace::Tracing;
 use crate::graph::{LIMIT, Valuation, WEIGHT_TIE};
 use crate::search::{Ending, Progress};
 
@@ -21,7 +22,7 @@ struct Incumbent<'r> {
     report: &'r mut dyn FnMut(Progress<'_>),
 }
 
-impl Search<'_> {
+impl<'a, T: Tracing<'a>> Search<'a, T> {
     /// Turns a value into a cost, and back.
     fn signed(&self, objective: usize, value: i64) -> i64 {
         if self.graph.objectives[objective].maximize { -value } else { value }

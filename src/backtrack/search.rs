@@ -6,6 +6,7 @@ use super::Style;
 use super::branch::Branches;
 use super::domains::Mark;
 use super::network::{Network, Trial};
+use super::trace::Tracing;
 use crate::graph::{Graph, VarId};
 use crate::search::{Control, Ending, Statistics};
 
@@ -35,22 +36,22 @@ struct Frame {
 }
 
 #[derive(Debug)]
-pub(super) struct Search<'a> {
+pub(super) struct Search<'a, T> {
     pub(super) graph: &'a Graph,
     pub(super) style: Style,
     pub(super) control: Control,
-    pub(super) network: Network<'a>,
+    pub(super) network: Network<'a, T>,
     pub(super) statistics: Statistics,
     /// The solution being visited stands for as many as the product of these.
     pub(super) multipliers: Vec<u64>,
     /// Every variable, those of `over` first.
-    order: Vec<VarId>,
+    pub(super) order: Vec<VarId>,
     stack: Vec<Frame>,
 }
 
-impl<'a> Search<'a> {
+impl<'a, T: Tracing<'a>> Search<'a, T> {
     /// Gives `None` if it is stopped.
-    pub(super) fn new(graph: &'a Graph, style: Style, control: &Control) -> Option<Self> {
+    pub(super) fn new(graph: &'a Graph, style: Style, control: &Control, tracing: T) -> Option<Self> {
         let mut order = graph.over.clone().unwrap_or_default();
         let is_named =
             |variable: &VarId| graph.over.as_ref().is_some_and(|it| it.binary_search(variable).is_ok());
@@ -59,7 +60,7 @@ impl<'a> Search<'a> {
             graph,
             style,
             control: control.clone(),
-            network: Network::new(graph, style, control)?,
+            network: Network::new(graph, style, control, tracing)?,
             statistics: Statistics::default(),
             multipliers: Vec::new(),
             order,
@@ -73,8 +74,10 @@ impl<'a> Search<'a> {
         self.multipliers.clear();
         self.statistics.operations += 1;
         let mut reported = before;
-        let mut flow =
-            if self.network.start().is_ok() { self.call(0, goal, visit) } else { ControlFlow::Continue(()) };
+        self.trace_start(goal);
+        let is_open = self.network.start().is_ok();
+        self.network.trace_pruning(!is_open);
+        let mut flow = if is_open { self.call(0, goal, visit) } else { ControlFlow::Continue(()) };
         while flow.is_continue() && !self.stack.is_empty() && !self.control.is_stopped() {
             flow = self.step(goal, visit);
             if self.statistics.operations - reported >= OPERATIONS_BATCH {
@@ -83,6 +86,7 @@ impl<'a> Search<'a> {
             }
         }
         self.control.add_operations(self.statistics.operations - reported);
+        self.network.trace_finish();
         self.stack.clear();
         self.network.assigned.fill(false);
         self.network.domains.undo(mark);
@@ -102,11 +106,15 @@ impl<'a> Search<'a> {
         self.retract(variable, mark);
         self.multipliers.truncate(multipliers);
         let Some((low, high)) = self.next_branch() else {
+            self.network.trace_exhaustion();
             self.stack.pop();
             return ControlFlow::Continue(());
         };
+        let ascends = matches!(self.stack.last(), Some(Frame { branches: Branches::From(_), .. }));
+        self.network.trace_branch(variable, low, high, ascends);
         let trial = self.network.try_branch(variable, low, high);
         self.statistics.operations += u64::from(trial != Trial::Skipped);
+        self.trace_trial(trial);
         if trial == Trial::Open { self.call(first_open, goal, visit) } else { ControlFlow::Continue(()) }
     }
 
@@ -144,16 +152,19 @@ impl<'a> Search<'a> {
         let distinguishing = self.distinguishing(goal);
         let Some(first_open) = (from..self.order.len()).find(|&at| self.is_open(self.order[at])) else {
             self.statistics.first_solution_operations.get_or_insert(self.statistics.operations);
+            self.trace_solution();
             let flow = visit(self);
             // One completion is enough.
             while let Some(frame) = self.stack.pop_if(|frame| frame.first_open >= distinguishing) {
                 self.retract(frame.variable, frame.mark);
+                self.network.trace_early_return();
             }
             return flow;
         };
         let distinguishes = first_open < distinguishing;
-        let variable = self
-            .choose(&self.order[first_open..if distinguishes { distinguishing } else { self.order.len() }]);
+        let candidates = first_open..if distinguishes { distinguishing } else { self.order.len() };
+        let variable = self.choose(&self.order[candidates.clone()]);
+        self.trace_choice(variable, candidates);
         let needs_one_value = goal != Goal::Enumerate || !distinguishes;
         let branches = if self.style == Style::Automatic && needs_one_value && self.network.is_free(variable)
         {

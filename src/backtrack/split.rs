@@ -23,7 +23,6 @@ pub(crate) struct Clique<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Part {
     pub(crate) rule: Rule,
-    #[expect(dead_code, reason = "the search itself never cites a constraint")]
     pub(crate) origin: Origin,
 }
 

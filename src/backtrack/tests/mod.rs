@@ -14,7 +14,7 @@ use crate::search::{Control, Ending, Engine, Progress, Settings};
 
 const TRILLION: i64 = 1_000_000_000_000;
 
-fn settings() -> Settings {
+pub(super) fn settings() -> Settings {
     Settings { threads: 1, seed: 0, control: Control::default() }
 }
 
@@ -23,7 +23,7 @@ fn strategies(names: &str) -> Strategies {
     Strategies { mcv, lcv, forward_check, ac3 }
 }
 
-fn all_strategies() -> impl Iterator<Item = Strategies> {
+pub(super) fn all_strategies() -> impl Iterator<Item = Strategies> {
     (0..16).map(|bits| {
         let [mcv, lcv, forward_check, ac3] = [1, 2, 4, 8].map(|bit| bits & bit != 0);
         Strategies { mcv, lcv, forward_check, ac3 }
