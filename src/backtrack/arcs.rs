@@ -76,8 +76,17 @@ impl<'a> Arcs<'a> {
     }
 
     /// Has those of the target's `values` that go with some value of the source, if only `check` is heeded.
-    pub(super) fn supported_under(&self, check: &Check, source: VarId, link: Link, values: &IntSet, domains: &Domains, evaluator: &mut Evaluator<'_>) -> IntSet {
-        Revision { graph: self.graph, control: &self.control, check, source, target: link.target }.supported(values, domains, evaluator)
+    pub(super) fn supported_under(
+        &self,
+        check: &Check,
+        source: VarId,
+        link: Link,
+        values: &IntSet,
+        domains: &Domains,
+        evaluator: &mut Evaluator<'_>,
+    ) -> IntSet {
+        Revision { graph: self.graph, control: &self.control, check, source, target: link.target }
+            .supported(values, domains, evaluator)
     }
 
     /// Removes the target's values that go with no value of the source, whose domain is not empty.

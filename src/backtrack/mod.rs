@@ -80,7 +80,12 @@ impl<'a> Backtrack<'a> {
 
 impl<'a> Backtrack<'a, Recorder<'a>> {
     /// The textbook procedure, which tells the listener each step.
-    pub(crate) fn traced(graph: &'a Graph, strategies: Strategies, settings: &Settings, listener: Box<Listener<'a>>) -> Self {
+    pub(crate) fn traced(
+        graph: &'a Graph,
+        strategies: Strategies,
+        settings: &Settings,
+        listener: Box<Listener<'a>>,
+    ) -> Self {
         let recorder = Recorder::new(listener, strategies.ac3);
         Self { search: Search::new(graph, Style::Textbook(strategies), &settings.control, recorder) }
     }

@@ -71,10 +71,10 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         let factors: Vec<_> = factors.take_while(|_| !control.is_stopped()).collect();
         let jobs = factors.len() + graph.weights.len();
         if let Some(recorder) = tracing.recorder() {
-(recorder.unary, recorder.general) = (sorted.unary, sorted.general);
-}
+            (recorder.unary, recorder.general) = (sorted.unary, sorted.general);
+        }
         let mut network = Self {
-tracing,
+            tracing,
             weights: Weights::new(graph, &mut domains),
             domains,
             assigned: vec![false; size],
@@ -218,21 +218,22 @@ tracing,
             return false;
         }
         self.is_revised_exactly(variable)
-                || (0..self.arcs.links(variable).len()).all(|index| {
-                    let link = self.arcs.links(variable)[index];
-                    !self.assigned[link.target.index()] || self.revise(variable, link).is_ok()
-                })
+            || (0..self.arcs.links(variable).len()).all(|index| {
+                let link = self.arcs.links(variable)[index];
+                !self.assigned[link.target.index()] || self.revise(variable, link).is_ok()
+            })
     }
 
     fn starves_neighbour(&mut self, variable: VarId) -> bool {
-        let starves = |link: &&Link| !self.assigned[link.target.index()] && self.values_left(link.target) == 0;
+        let starves =
+            |link: &&Link| !self.assigned[link.target.index()] && self.values_left(link.target) == 0;
         let starved = self.arcs.links(variable).iter().find(starves).map(|link| link.target);
         starved.inspect(|&starved| self.trace_starvation(starved)).is_some()
     }
 
     fn revise(&mut self, source: VarId, link: Link) -> Outcome {
-if self.is_traced() { self.revise_traced(source, link) } else { self.revise_untraced(source, link) }
-}
+        if self.is_traced() { self.revise_traced(source, link) } else { self.revise_untraced(source, link) }
+    }
 
     pub(super) fn revise_untraced(&mut self, source: VarId, link: Link) -> Outcome {
         self.arcs.revise(source, link, &mut self.domains, &mut self.evaluator).inspect_err(|_| {
@@ -280,8 +281,8 @@ if self.is_traced() { self.revise_traced(source, link) } else { self.revise_untr
     }
 
     fn run(&mut self, job: usize) -> Outcome {
-if self.is_traced() { self.run_traced(job) } else { self.run_untraced(job) }
-}
+        if self.is_traced() { self.run_traced(job) } else { self.run_untraced(job) }
+    }
 
     pub(super) fn run_untraced(&mut self, job: usize) -> Outcome {
         let Self { domains, evaluator, narrowed, control, .. } = self;

@@ -15,6 +15,7 @@ use super::examples;
 use super::explain::ExplainArguments;
 use super::graph::GraphArguments;
 use super::protocol::{ProtocolFlags, is_flatzinc};
+use super::trace::TraceFlags;
 use super::verify::VerifyArguments;
 use crate::backtrack::Strategies;
 use crate::data::DataInputs;
@@ -144,6 +145,8 @@ pub(super) struct SolveArguments {
     #[arg(long, help_heading = STRATEGIES)]
     ac3: bool,
     #[command(flatten)]
+    pub(super) tracing: TraceFlags,
+    #[command(flatten)]
     pub(super) protocol: ProtocolFlags,
 }
 
@@ -182,6 +185,12 @@ impl Format {
 }
 
 impl ModelArguments {
+    /// The model and its data files.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        let defined = self.defines.iter().filter_map(|define| define.split_once('=')?.1.strip_prefix('@'));
+        self.data.iter().chain([&self.file]).map(PathBuf::as_path).chain(defined.map(Path::new))
+    }
+
     pub(super) fn inputs(&self) -> Result<(Input, DataInputs), Diagnostic> {
         if self.data.iter().chain([&self.file]).filter(|path| is_stdin(path)).count() > 1 {
             return Err(Diagnostic::error(Code("invalid-argument"), "standard input can be read only once")
@@ -240,6 +249,11 @@ impl SolveArguments {
                 "a model takes `--all` and `--time-limit`; `--format jsonl` shows improving solutions",
             ));
         }
+        if self.engine == EngineFlag::Learn && self.tracing.are_given() {
+            let message = "only the textbook search can be traced, and not `--engine learn`";
+            return Err(Diagnostic::error(Code("invalid-argument"), message)
+                .help("leave out the engine, or the trace"));
+        }
         if self.engine == EngineFlag::Learn && matches!(self.engine(), EngineChoice::Backtrack(_)) {
             let message = "the textbook strategies do not go with `--engine learn`";
             return Err(Diagnostic::error(Code("invalid-argument"), message)
@@ -250,7 +264,13 @@ impl SolveArguments {
 
     pub(super) fn engine(&self) -> EngineChoice {
         let &Self { mcv, lcv, forward_check, ac3, .. } = self;
-        if self.engine == EngineFlag::Backtrack || mcv || lcv || forward_check || ac3 {
+        if self.engine == EngineFlag::Backtrack
+            || mcv
+            || lcv
+            || forward_check
+            || ac3
+            || self.tracing.are_given()
+        {
             EngineChoice::Backtrack(Strategies { mcv, lcv, forward_check, ac3 })
         } else if self.engine == EngineFlag::Learn {
             EngineChoice::Learn

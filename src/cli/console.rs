@@ -72,6 +72,13 @@ impl Console {
         self.streams().complain(&format!("% {line}\n"));
     }
 
+    /// Adds to standard error, and tells whether that worked.
+    pub(super) fn write_aside(&self, text: &str) -> bool {
+        let mut streams = self.streams();
+        streams.clear_progress();
+        io::stderr().write_all(text.as_bytes()).is_ok()
+    }
+
     pub(super) fn show_progress(&self, message: String) {
         let mut streams = self.streams();
         streams.flush();

@@ -12,6 +12,7 @@ mod load;
 mod minizinc;
 mod protocol;
 mod solve;
+mod trace;
 mod verify;
 mod watch;
 

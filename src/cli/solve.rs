@@ -6,11 +6,12 @@ use std::time::Instant;
 use super::arguments::SolveArguments;
 use super::console::Console;
 use super::job::{Job, Launch};
+use super::trace::Tracer;
 use super::watch::Watch;
 use super::{Exit, fail_early, size};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::report::{Closing, Notes, Presented, Problem, Report, counted, describe_score};
-use crate::solve::{Outcome, Request, Role, Status, Verified, solve};
+use crate::solve::{Outcome, Request, Role, Status, Verified, solve, solve_traced};
 
 pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {
     let hint = match arguments.check().and_then(|()| arguments.hint()) {
@@ -87,7 +88,7 @@ impl<'a> Solving<'a> {
         self.log(|| format!("read {} and {}", counted(size.0, "variable"), counted(size.1, "factor")));
         let (threads, seed, control) = (arguments.threads(), arguments.seed, watch.control.clone());
         let request = Request { engine: arguments.engine(), wanted, threads, seed, control };
-        let result = solve(problem.graph(), &request, &mut |role, solution| self.show(role, solution));
+        let result = self.solve(&request);
         watch.end();
         let outcome = result.map_err(|error| self.late_notes.push(error)).ok();
         let (stopped, total) = (watch.control.is_cancelled(), watch.started.elapsed());
@@ -102,6 +103,23 @@ impl<'a> Solving<'a> {
             loading,
             total,
         }))
+    }
+
+    fn solve(&mut self, request: &Request) -> Result<Outcome, Diagnostic> {
+        let Self { arguments, problem, notes, watch, console, .. } = *self;
+        if !arguments.tracing.are_given() {
+            return solve(problem.graph(), request, &mut |role, solution| self.show(role, solution));
+        }
+        let mut tracer =
+            Tracer::new(&arguments.tracing, &arguments.model, Job { problem, notes, watch }, console)?;
+        let result = solve_traced(
+            problem.graph(),
+            request,
+            Box::new(|depth, step| tracer.hear(depth, step)),
+            &mut |role, solution| self.show(role, solution),
+        );
+        self.late_notes.extend(tracer.finish(result.as_ref().ok()));
+        result
     }
 
     fn log(&self, event: impl FnOnce() -> String) {

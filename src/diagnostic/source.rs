@@ -44,6 +44,11 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// The model, which is read before its data.
+    pub(crate) fn first(&self) -> Option<FileId> {
+        (!self.files.is_empty()).then_some(FileId(0))
+    }
+
     pub(crate) fn name(&self, file: FileId) -> &str {
         &self.files[file.0 as usize].name
     }

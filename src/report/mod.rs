@@ -17,6 +17,7 @@ mod solution;
 mod summary;
 mod table;
 mod text;
+mod trace;
 mod verdict;
 
 use std::io::{self, Write};
@@ -37,6 +38,7 @@ pub(crate) use problem::Problem;
 pub(crate) use solution::{Named, Presented};
 pub(crate) use summary::{counted, describe_score};
 pub(crate) use text::TextReport;
+pub(crate) use trace::{Narrator, TracePage, trace_line};
 
 /// All that is known at the end of `solve`.
 pub(crate) struct Closing<'a> {

@@ -45,7 +45,7 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
     let contenders = match choice {
         EngineChoice::Backtrack(strategies) => {
             let start = move || Some(Backtrack::new(graph, strategies, settings));
-            vec![Contender::new(backtrack(flags(strategies)), u64::MAX, start)]
+            vec![Contender::new(EngineName::textbook(strategies), u64::MAX, start)]
         }
         EngineChoice::Learn => vec![learn()],
         EngineChoice::Auto | EngineChoice::AutoForOne if graph.optimizes() => vec![learn()],
@@ -54,6 +54,12 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
         EngineChoice::AutoForOne => vec![learn(), packed()],
     };
     Turns::new(contenders, &settings.control)
+}
+
+impl EngineName {
+    pub(super) fn textbook(strategies: Strategies) -> Self {
+        Self { name: "backtrack", strategies: flags(strategies) }
+    }
 }
 
 fn flags(Strategies { mcv, lcv, forward_check, ac3 }: Strategies) -> Vec<&'static str> {

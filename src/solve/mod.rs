@@ -15,6 +15,7 @@ use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
+use crate::backtrack::{Backtrack, Listener, Strategies};
 use crate::diagnostic::Diagnostic;
 use crate::graph::Graph;
 use crate::search::{Control, Engine, Settings, Statistics, cores};
@@ -128,6 +129,21 @@ pub(crate) fn solve(
     let mut engine = components::ByComponents::new(graph, choice, &settings);
     let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
     Ok(Outcome { engine: Some(engine.name()), statistics: engine.statistics(), ..outcome })
+}
+
+/// The same, by the textbook search on one thread, which tells `listener` each step.
+pub(crate) fn solve_traced<'a>(
+    graph: &'a Graph,
+    request: &Request,
+    listener: Box<Listener<'a>>,
+    observer: &mut Observer<'_>,
+) -> Result<Outcome, Diagnostic> {
+    let strategies =
+        if let EngineChoice::Backtrack(chosen) = request.engine { chosen } else { Strategies::default() };
+    let settings = Settings { threads: 1, seed: request.seed, control: request.control.clone() };
+    let mut engine = Backtrack::traced(graph, strategies, &settings, listener);
+    let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
+    Ok(Outcome { engine: Some(EngineName::textbook(strategies)), statistics: engine.statistics(), ..outcome })
 }
 
 fn thread_count(asked: Option<NonZeroUsize>) -> usize {

@@ -18,4 +18,5 @@ mod mutations;
 mod run;
 mod stopping;
 mod text;
+mod trace;
 mod verify;

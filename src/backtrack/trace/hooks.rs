@@ -14,7 +14,9 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
     pub(in crate::backtrack) fn trace_start(&mut self, goal: Goal) {
         if self.network.is_traced() {
             let aim = match goal {
-                Goal::Lower(objective) => self.network.target(objective).map_or(Aim::Solutions, Aim::Objective),
+                Goal::Lower(objective) => {
+                    self.network.target(objective).map_or(Aim::Solutions, Aim::Objective)
+                }
                 Goal::Heavier => Aim::Heavier,
                 Goal::Enumerate | Goal::Count if self.graph.optimizes() => Aim::Ties,
                 Goal::Enumerate | Goal::Count => Aim::Solutions,
@@ -30,7 +32,8 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
         }
         let left = self.network.values_left(variable);
         let reason = if self.style.strategies().mcv {
-            let ties = |&&it: &&VarId| it != variable && self.is_open(it) && self.network.values_left(it) == left;
+            let ties =
+                |&&it: &&VarId| it != variable && self.is_open(it) && self.network.values_left(it) == left;
             Reason::Fewest { ties: self.order[candidates].iter().filter(ties).count() }
         } else if self.graph.over.is_some() && self.graph.distinguishes(variable) {
             Reason::FirstOfOver
@@ -148,7 +151,9 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
             self.record(|recorder| recorder.fail(Failure { cause, starved }));
         }
         for (values, cause) in shares {
-            self.record(|recorder| recorder.remove(Removal { variable, values, against: Some(source), cause }));
+            self.record(|recorder| {
+                recorder.remove(Removal { variable, values, against: Some(source), cause })
+            });
         }
         outcome
     }

@@ -172,10 +172,12 @@ impl<'a> Recorder<'a> {
             self.attempt.removals.push(removal);
             return;
         }
-        rest.extend(removal.values.ranges());
-        if length.is_multiple_of(LONGEST_RUN) && rest.len() < LONGEST_RUN * LONGEST_RUN {
+        // A bound may creep through a billion values, so the ranges are joined before they take more room.
+        if rest.len() == rest.capacity() {
             *rest = IntSet::from_ranges(take(rest)).ranges().to_vec();
+            rest.reserve(rest.len() + LONGEST_RUN);
         }
+        rest.extend(removal.values.ranges());
     }
 
     /// The causes of the attempt's removals from one domain.

@@ -12,14 +12,32 @@ pub(crate) type Listener<'a> = dyn FnMut(usize, Step<'_>) -> ControlFlow<()> + '
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Step<'a> {
     /// The first call of a search. An optimisation runs several.
-    Start { operation: u64, aim: Aim },
+    Start {
+        operation: u64,
+        aim: Aim,
+    },
     /// `left` counts the values that are consistent with the assignment.
-    Choose { variable: VarId, left: u64, reason: Reason },
+    Choose {
+        variable: VarId,
+        left: u64,
+        reason: Reason,
+    },
     /// LCV's order: each value, and how many it leaves to the neighbours.
-    Order { variable: VarId, ranking: &'a [(i64, u128)] },
+    Order {
+        variable: VarId,
+        ranking: &'a [(i64, u128)],
+    },
     /// A call with one value assigned, or with a wide domain cut down to several.
-    Try { operation: u64, variable: VarId, values: &'a IntSet },
-    Skip { variable: VarId, values: &'a IntSet, failure: &'a Failure },
+    Try {
+        operation: u64,
+        variable: VarId,
+        values: &'a IntSet,
+    },
+    Skip {
+        variable: VarId,
+        values: &'a IntSet,
+        failure: &'a Failure,
+    },
     /// AC-3 takes values from a domain.
     Remove(&'a Removal),
     /// Without AC-3: these values stay in their domain, and will be skipped.
@@ -27,7 +45,10 @@ pub(crate) enum Step<'a> {
     /// The call returns at once.
     Fail(&'a Failure),
     /// The call has no more values to try. It is a dead end if it tried none.
-    Return { variable: VarId, is_dead_end: bool },
+    Return {
+        variable: VarId,
+        is_dead_end: bool,
+    },
     Solution(&'a [i64]),
 }
 
@@ -56,7 +77,9 @@ pub(crate) enum Reason {
     /// The variables of `solve over` come before the rest.
     FirstOfOver,
     /// `ties` others have as few values.
-    Fewest { ties: usize },
+    Fewest {
+        ties: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,0 +1,138 @@
+//! `cspc solve --trace` and `--trace-html`.
+
+use std::fs::File;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+use same_file::Handle;
+
+use super::arguments::{Format, ModelArguments};
+use super::console::Console;
+use super::job::Job;
+use crate::backtrack::Step;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::report::{Narrator, TracePage, trace_line};
+use crate::solve::Outcome;
+
+/// A file that ends in one of these is somebody's input, even if this run does not read it.
+const INPUT_EXTENSIONS: [&str; 5] = ["csp", "csv", "fzn", "json", "tsv"];
+
+#[derive(Debug, Args)]
+pub(super) struct TraceFlags {
+    /// Print the search step by step (to standard error, unless the format is text)
+    #[arg(long, help_heading = TRACING)]
+    trace: bool,
+    /// Write a page on which to step and play through the search
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = TRACING)]
+    trace_html: Option<PathBuf>,
+}
+
+const TRACING: &str = "Tracing (each implies --engine backtrack)";
+
+impl TraceFlags {
+    pub(super) fn are_given(&self) -> bool {
+        self.trace || self.trace_html.is_some()
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Stream {
+    Results,
+    /// Standard error, so that programs can still read the results.
+    Aside,
+}
+
+/// Takes the steps of one search to wherever the flags ask.
+pub(super) struct Tracer<'a> {
+    job: Job<'a>,
+    console: &'a Console,
+    narrator: Narrator<'a>,
+    text: Option<Stream>,
+    page: Option<(TracePage, &'a Path, File)>,
+}
+
+impl<'a> Tracer<'a> {
+    /// Creates the page's file, so that no search is spent on one that cannot be written.
+    pub(super) fn new(
+        flags: &'a TraceFlags,
+        model: &ModelArguments,
+        job: Job<'a>,
+        console: &'a Console,
+    ) -> Result<Self, Diagnostic> {
+        let is_for_people = model.format == Format::Text && job.problem.model().is_some();
+        let text = flags.trace.then_some(if is_for_people { Stream::Results } else { Stream::Aside });
+        let page = match &flags.trace_html {
+            Some(path) => Some((TracePage::default(), path.as_path(), create(path, model)?)),
+            None => None,
+        };
+        Ok(Self { job, console, narrator: Narrator::new(job.problem, job.notes.sources), text, page })
+    }
+
+    /// Breaks once no more steps are wanted.
+    pub(super) fn hear(&mut self, depth: usize, step: Step<'_>) -> ControlFlow<()> {
+        if let Some(stream) = self.text
+            && let Some(line) = trace_line(&mut self.narrator, depth, step)
+            && !self.print(stream, &line)
+        {
+            self.text = None;
+            self.job.watch.control.stop();
+        }
+        if let Some((page, ..)) = &mut self.page {
+            page.add(&mut self.narrator, depth, step);
+        }
+        let wants_more = self.text.is_some() || self.page.as_ref().is_some_and(|(page, ..)| !page.is_cut());
+        if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+
+    /// Whether anybody is still reading.
+    fn print(&self, stream: Stream, line: &str) -> bool {
+        match stream {
+            Stream::Results => {
+                self.console.write(|out| out.write_all(line.as_bytes()));
+                !self.console.is_closed()
+            }
+            Stream::Aside => self.console.write_aside(line),
+        }
+    }
+
+    /// Writes the page, and gives what there is to say about it.
+    pub(super) fn finish(self, outcome: Option<&Outcome>) -> Option<Diagnostic> {
+        let (page, path, mut file) = self.page?;
+        let warning = page.is_cut().then(|| {
+            Diagnostic::warning(
+                Code("trace-cut"),
+                format!("the page shows only the first {} steps of the search", page.steps()),
+            )
+            .help("trace a smaller model or ask for fewer solutions; `--trace` prints every step")
+        });
+        let written = page.write(&mut file, &self.narrator, outcome, self.job.watch.control.is_cancelled());
+        written.err().map(|error| unwritable(path, &error.to_string())).or(warning)
+    }
+}
+
+fn create(path: &Path, model: &ModelArguments) -> Result<File, Diagnostic> {
+    if path == Path::new("-") {
+        return Err(unwritable(path, "standard output is for the results"));
+    }
+    if path.is_file() && is_input(path, model) {
+        return Err(unwritable(path, "it would replace a model or its data"));
+    }
+    File::create(path).map_err(|error| unwritable(path, &error.to_string()))
+}
+
+/// Sees through links. Only plain files are opened, since opening a named pipe would wait for a writer.
+fn is_input(path: &Path, model: &ModelArguments) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let read = model.paths().filter(|input| input.is_file()).map(Handle::from_path).chain([Handle::stdin()]);
+    INPUT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        || Handle::from_path(path).is_ok_and(|page| read.flatten().any(|input| input == page))
+}
+
+fn unwritable(path: &Path, reason: &str) -> Diagnostic {
+    Diagnostic::error(
+        Code("unwritable-trace"),
+        format!("cannot write the page to `{}`: {reason}", path.display()),
+    )
+    .help("give `--trace-html` a file of its own, such as `trace.html`, in a folder that you can write to")
+}
