@@ -72,6 +72,23 @@ fn dot_is_the_default_and_has_an_edge_for_each_variable_of_each_factor() {
 }
 
 #[test]
+fn dot_describes_each_kind_of_domain() {
+    let model = r#"enum Size = {s, m, l}; var a: Size; var b: m..l; var c: {1, 5, 6, 7}; var d: {"x"};
+        var e: {i * i for i in 1..100}; var f: 0..10^12;"#;
+    let dot = graph(model, "dot").stdout;
+    for label in [
+        r"a\nSize",
+        r"b\n{m, l}",
+        r"c\n{1, 5..7}",
+        r#"d\n{\"x\"}"#,
+        r"e\n{1, 4, 9, 16, 25, 36, ...}",
+        r"f\n0..1000000000000",
+    ] {
+        assert!(dot.contains(&format!("label=\"{label}\"")), "{label} in {dot}");
+    }
+}
+
+#[test]
 fn names_from_data_stay_text_in_dot() {
     let folder = tempfile::tempdir().unwrap();
     let names = ["</script>", "\"]; v0 -- v0", "end\\", "\\N", "two\nlines", "&lt;", &"é".repeat(20_000)];

@@ -33,6 +33,9 @@ impl Drawing<'_> {
                 .iter()
                 .try_for_each(|variable| writeln!(out, "  v{} -- f{id}{edge_style};", variable.0))?;
         }
+        if self.control.is_cancelled() {
+            writeln!(out, "  label=\"Stopped before the whole graph was written\";")?;
+        }
         writeln!(out, "}}")
     }
 
@@ -41,7 +44,7 @@ impl Drawing<'_> {
         vec![title(citation, self.notes.sources), bindings(citation).collect::<Vec<_>>().join(", ")]
     }
 
-    /// Such as `1..9`, `{1, 5..9}` or `{red, green}`.
+    /// Such as `1..9`, `{1, 5..9}`, `Colour` or `{red, green}`.
     fn describe_domain(&self, variable: VarId) -> String {
         let domain = &self.problem.graph().domains[variable.index()];
         let name = |value| self.problem.value_name(variable, value);
@@ -49,6 +52,7 @@ impl Drawing<'_> {
             |&(low, high): &(i64, i64)| if low == high { name(low) } else { format!("{low}..{high}") };
         let mut parts: Vec<_> = match (self.problem.sort(variable), domain.ranges()) {
             (Sort::Bool, [(0, 1)]) => return "bool".to_owned(),
+            (Sort::Member(all), _) if domain.len() == all.members.len() as u64 => return all.name.clone(),
             (Sort::Int, [only]) => return range(only),
             (Sort::Int, ranges) => ranges.iter().take(MOST_LISTED + 1).map(range).collect(),
             _ => domain.iter().take(MOST_LISTED + 1).map(name).collect(),
