@@ -19,4 +19,6 @@ mod run;
 mod stopping;
 mod text;
 mod trace;
+#[cfg(unix)]
+mod transcripts;
 mod verify;
