@@ -109,6 +109,8 @@ class TracePage(unittest.TestCase):
 
     def test_wide_domains_keep_every_digit(self) -> None:
         self.open("var x, y: 0..2^61; constraint y > x + 2^60;")
+        self.tab.press("ArrowRight", "ArrowRight")
+        self.assertEqual(self.tab.texts(".wide > span"), [f"{2**60 + 1}..{2**61}"])
         self.tab.press("s")
         self.assertEqual(self.tab.texts(".wide b"), ["0", str(2**60 + 1)])
 

@@ -141,7 +141,8 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         if self.domains.size(variable) == before.len() {
             return outcome;
         }
-        let lost = before.difference(&self.domains.to_set(variable));
+        let after = self.domains.to_set(variable);
+        let (lost, left) = (before.difference(&after), after.bounds());
         let shares = share_blame(&self.graph.exprs, self.arcs.parts(link), lost, |check, values| {
             self.arcs.supported_under(check, source, link, values, &self.domains, &mut self.evaluator)
         });
@@ -152,7 +153,7 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         }
         for (values, cause) in shares {
             self.record(|recorder| {
-                recorder.remove(Removal { variable, values, against: Some(source), cause })
+                recorder.remove(Removal { variable, values, left, against: Some(source), cause })
             });
         }
         outcome
@@ -166,8 +167,11 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
             let size = self.domains.size(variable);
             if size < before.len() && !self.assigned[variable.index()] {
                 starved = starved.or((size == 0).then_some(variable));
-                let (values, cause) = (before.difference(&self.domains.to_set(variable)), cause.clone());
-                self.record(|recorder| recorder.remove(Removal { variable, values, against: None, cause }));
+                let after = self.domains.to_set(variable);
+                let (values, left, cause) = (before.difference(&after), after.bounds(), cause.clone());
+                self.record(|recorder| {
+                    recorder.remove(Removal { variable, values, left, against: None, cause })
+                });
             }
         }
         if outcome.is_err() {

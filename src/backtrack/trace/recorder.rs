@@ -30,9 +30,17 @@ struct Call {
 struct Attempt {
     values: IntSet,
     removals: Vec<Removal>,
-    /// For each variable, its number of removals, and the values of those beyond `LONGEST_RUN`.
-    runs: FxHashMap<VarId, (usize, Ranges)>,
+    runs: FxHashMap<VarId, Run>,
     failure: Option<Failure>,
+}
+
+/// An attempt's removals from one domain.
+#[derive(Default)]
+struct Run {
+    length: usize,
+    /// The values of those beyond `LONGEST_RUN`, and what the last of them left.
+    rest: Ranges,
+    left: Option<(i64, i64)>,
 }
 
 pub(crate) struct Recorder<'a> {
@@ -166,7 +174,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn remove(&mut self, removal: Removal) {
-        let (length, rest) = self.attempt.runs.entry(removal.variable).or_default();
+        let Run { length, rest, left } = self.attempt.runs.entry(removal.variable).or_default();
         *length += 1;
         if *length <= LONGEST_RUN {
             self.attempt.removals.push(removal);
@@ -178,6 +186,7 @@ impl<'a> Recorder<'a> {
             rest.reserve(rest.len() + LONGEST_RUN);
         }
         rest.extend(removal.values.ranges());
+        *left = removal.left;
     }
 
     /// The causes of the attempt's removals from one domain.
@@ -213,11 +222,12 @@ impl<'a> Recorder<'a> {
 
     /// Tells what the newest call has removed, and why it returns if it `fails`.
     pub(super) fn settle(&mut self, fails: bool) {
-        let mut rests: Vec<_> = self.attempt.runs.drain().filter(|(_, (_, rest))| !rest.is_empty()).collect();
+        let mut rests: Vec<_> = self.attempt.runs.drain().filter(|(_, run)| !run.rest.is_empty()).collect();
         rests.sort_unstable_by_key(|&(variable, _)| variable);
-        let rests = rests.into_iter().map(|(variable, (_, rest))| Removal {
+        let rests = rests.into_iter().map(|(variable, Run { rest, left, .. })| Removal {
             variable,
             values: IntSet::from_ranges(rest),
+            left,
             against: None,
             cause: Cause::Various,
         });

@@ -104,6 +104,8 @@ pub(crate) struct Failure {
 pub(crate) struct Removal {
     pub(crate) variable: VarId,
     pub(crate) values: IntSet,
+    /// The least and the greatest value that the factor leaves.
+    pub(crate) left: Option<(i64, i64)>,
     /// The other end of the arc, where these values have no support. `None` if the factor is no arc.
     pub(crate) against: Option<VarId>,
     pub(crate) cause: Cause,

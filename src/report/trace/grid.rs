@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
+use crate::backtrack::Removal;
 use crate::graph::{IntSet, VarId};
 use crate::report::Problem;
 use crate::report::printable::one_line;
@@ -33,6 +34,23 @@ pub(super) fn ranks(domain: &IntSet, values: &IntSet) -> Vec<(u64, u64)> {
         ranks_before += end.abs_diff(start) + 1;
     }
     runs
+}
+
+/// Such as `3` or `1..500`.
+pub(super) fn range_label(problem: &dyn Problem, variable: VarId, (low, high): (i64, i64)) -> String {
+    let name = |value| one_line(&problem.value_name(variable, value)).into_owned();
+    if low == high { name(low) } else { format!("{}..{}", name(low), name(high)) }
+}
+
+/// The ends of what a removal leaves of a wide domain, which may be too thin to see on its bar.
+pub(super) fn remains(problem: &dyn Problem, &Removal { variable, left, .. }: &Removal) -> Option<Json> {
+    let domain = &problem.graph().domains[variable.index()];
+    (domain.len() > MOST_CELLS).then(|| match left {
+        Some((low, high)) => {
+            json!({"label": range_label(problem, variable, (low, high)), "ranks": ranks(domain, &[low, high].into_iter().collect())})
+        }
+        None => json!({"label": "none", "ranks": []}),
+    })
 }
 
 /// The rows, and the distinct domains that they refer to. A wide domain has labels only for its ends.

@@ -87,7 +87,7 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    fn removal(&self, Removal { variable, values, against, cause }: &Removal) -> String {
+    fn removal(&self, Removal { variable, values, against, cause, .. }: &Removal) -> String {
         let name = self.problem.variable_name(*variable);
         let arc = against.map(|other| format!("arc {name} -> {}, ", self.problem.variable_name(other)));
         let values = self.values(*variable, values);

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use super::grid::{ranks, rows};
+use super::grid::{range_label, ranks, remains, rows};
 use super::narrator::{Narrator, shortened};
 use crate::backtrack::{Cause, Step};
 use crate::graph::{IntSet, Origin, VarId};
@@ -72,11 +72,14 @@ impl TracePage {
         }
         if let Some((variable, values)) = variable.zip(values) {
             event["ranks"] = json!(ranks(&narrator.problem.graph().domains[variable.index()], values));
-            if let (Step::Try { .. }, Some((low, high))) = (step, values.bounds()) {
-                let name = |value| narrator.problem.value_name(variable, value);
-                let label = if low == high { name(low) } else { format!("{}..{}", name(low), name(high)) };
-                event["label"] = one_line(&label).into();
+            if let (Step::Try { .. }, Some(bounds)) = (step, values.bounds()) {
+                event["label"] = range_label(narrator.problem, variable, bounds).into();
             }
+        }
+        if let Step::Remove(removal) | Step::RuleOut(removal) = step
+            && let Some(remains) = remains(narrator.problem, removal)
+        {
+            event["remains"] = remains;
         }
         self.events += if self.events.is_empty() { "" } else { ",\n" };
         self.events += &event.to_string();

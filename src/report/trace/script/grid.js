@@ -7,17 +7,17 @@ const LOSS_STYLES = { try: "removed", skip: "removed", remove: "removed", ruleOu
 /** For each variable, what has happened to its values by this step. Later layers cover earlier ones. */
 function layersAt(step) {
   const layers = new Map();
-  const add = (event, style) => {
-    if (!layers.has(event.variable)) layers.set(event.variable, []);
-    layers
-      .get(event.variable)
-      .push({ ranks: event.ranks, style, label: style === "assigned" ? event.label : undefined });
+  const add = (variable, layer) => {
+    if (!layers.has(variable)) layers.set(variable, []);
+    layers.get(variable).push(layer);
   };
   for (const { opening, losses } of pathTo(step)) {
-    if (opening.kind === "try") add(opening, "assigned");
-    for (const loss of losses) {
-      if (loss.index <= step.index)
-        add(loss, loss === step && loss.kind !== "try" ? "struck" : LOSS_STYLES[loss.kind]);
+    const { variable, ranks, label } = opening;
+    if (opening.kind === "try") add(variable, { ranks, label, style: "assigned" });
+    for (const loss of losses.filter(({ index }) => index <= step.index)) {
+      const style = loss === step && loss.kind !== "try" ? "struck" : LOSS_STYLES[loss.kind];
+      add(loss.variable, { ranks: loss.ranks, style });
+      if (loss.remains) add(loss.variable, { ...loss.remains, style: "remains" });
     }
   }
   return layers;
@@ -43,13 +43,16 @@ function drawBar({ size, labels }, layers) {
     part.style.left = `min(${(100 * first) / size}%, 100% - 3px)`;
     part.style.width = `${(100 * length) / size}%`;
   };
-  for (const { ranks, style } of layers) {
+  const latest = layers.findLast(({ label }) => label !== undefined);
+  for (const { ranks, style } of layers.filter((layer) => layer.style !== "remains" || layer === latest)) {
     if (style === "assigned") paint("unused", 0, size);
     for (const [first, length] of ranks) paint(style, first, length);
   }
-  const assigned = layers.findLast(({ label }) => label !== undefined);
   const wide = element("div", "wide");
-  wide.append(bar, assigned ? element("b", "", assigned.label) : labels.join(".."));
+  wide.append(
+    bar,
+    element(latest?.style === "assigned" ? "b" : "span", "", latest?.label ?? labels.join("..")),
+  );
   return wide;
 }
 
