@@ -43,6 +43,9 @@ impl Input {
     ) -> Result<FileId, Diagnostic> {
         let name = self.name();
         let read = self.bytes().and_then(|bytes| {
+            if is_compressed(&bytes) {
+                return Err(InputError::Compressed);
+            }
             if is_workbook(&bytes)
                 || (WORKBOOKS.contains(&self.extension().as_str()) && bytes.starts_with(b"<"))
             {
@@ -94,6 +97,12 @@ fn read_at_most(stream: impl Read, known_size: u64, limit: u64) -> Result<Vec<u8
     let mut bytes = Vec::with_capacity(known_size as usize);
     stream.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit { Err(InputError::TooLarge) } else { Ok(bytes) }
+}
+
+/// By the first bytes of gzip, xz, zstd and bzip2.
+fn is_compressed(bytes: &[u8]) -> bool {
+    [&b"\x1f\x8b"[..], b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd"].iter().any(|mark| bytes.starts_with(mark))
+        || (bytes.starts_with(b"BZh") && bytes.get(4..10) == Some(b"1AY&SY"))
 }
 
 /// Workbooks are zip archives, or compound files in the case of `.xls`.
@@ -152,6 +161,7 @@ enum InputError {
     Folder,
     TooLarge,
     Binary,
+    Compressed,
     Workbook,
     InvalidBytes { encoding: &'static Encoding, span: Span },
 }
@@ -190,6 +200,8 @@ impl InputError {
                 format!("`{name}` is a spreadsheet workbook or an archive, not text"),
             )
             .help("open it in your spreadsheet, save each sheet as \"CSV UTF-8\", and pass those files"),
+            Self::Compressed => Diagnostic::error(Code("binary-file"), format!("`{name}` is compressed"))
+                .help("unpack it first, with `gunzip`, `unxz`, `bunzip2` or `unzstd`"),
             Self::Binary => {
                 Diagnostic::error(Code("binary-file"), format!("`{name}` is not text: it holds zero bytes"))
                     .help("save or export it as plain text, in UTF-8")

@@ -20,6 +20,7 @@ use super::verify::VerifyArguments;
 use crate::backtrack::Strategies;
 use crate::data::DataInputs;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::formats::weighted::Kind;
 use crate::input::Input;
 use crate::report::{FlatZincReport, Problem, Report};
 use crate::solve::{EngineChoice, Wanted};
@@ -81,7 +82,7 @@ pub(super) enum MiniZincCommand {
 
 #[derive(Debug, Args)]
 pub(super) struct ModelArguments {
-    /// The model, a FlatZinc file (.fzn or .fzn.json), or - for standard input
+    /// The model, a FlatZinc file (.fzn or .fzn.json), a .wcsp or .uai file, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
     /// Give a parameter a value; NAME=@FILE reads it from a file
@@ -90,6 +91,9 @@ pub(super) struct ModelArguments {
     /// Read parameters from a file; may be repeated
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     data: Vec<PathBuf>,
+    /// Hold variables of a .uai file to the observed values in this file
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    evidence: Option<PathBuf>,
     /// The form of the results
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub(super) format: Format,
@@ -188,7 +192,12 @@ impl ModelArguments {
     /// The model and its data files.
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
         let defined = self.defines.iter().filter_map(|define| define.split_once('=')?.1.strip_prefix('@'));
-        self.data.iter().chain([&self.file]).map(PathBuf::as_path).chain(defined.map(Path::new))
+        self.data
+            .iter()
+            .chain([&self.file])
+            .chain(&self.evidence)
+            .map(PathBuf::as_path)
+            .chain(defined.map(Path::new))
     }
 
     pub(super) fn inputs(&self) -> Result<(Input, DataInputs), Diagnostic> {
@@ -200,11 +209,30 @@ impl ModelArguments {
             return Err(Diagnostic::error(Code("invalid-argument"), "a FlatZinc file takes no data")
                 .help("give the data to MiniZinc, when it makes the file"));
         }
+        let kind = Kind::of(&self.file);
+        if kind.is_some() && !(self.defines.is_empty() && self.data.is_empty()) {
+            return Err(Diagnostic::error(
+                Code("invalid-argument"),
+                "a `.wcsp` or `.uai` file takes no data",
+            )
+            .help("leave out `-D` and `--data`; `--evidence` fixes variables of a `.uai` file"));
+        }
+        if self.evidence.is_some() && kind != Some(Kind::Uai) {
+            return Err(Diagnostic::error(
+                Code("invalid-argument"),
+                "`--evidence` is only for a `.uai` file",
+            )
+            .help("leave it out; in a model, a `constraint` fixes a variable"));
+        }
         let data = DataInputs {
             defines: self.defines.clone(),
             files: self.data.iter().map(|path| input(path)).collect(),
         };
         Ok((input(&self.file), data))
+    }
+
+    pub(super) fn evidence(&self) -> Option<Input> {
+        self.evidence.as_deref().map(input)
     }
 
     /// A file of values for this model's variables.
@@ -213,6 +241,11 @@ impl ModelArguments {
             let message = "a solution can be read only for a `.csp` model, not for a FlatZinc file";
             return Err(Diagnostic::error(Code("invalid-argument"), message)
                 .help("to check values for a MiniZinc model, give them to MiniZinc as data"));
+        }
+        if Kind::of(&self.file).is_some() {
+            let message = "a solution can be read only for a `.csp` model, not for a `.wcsp` or `.uai` file";
+            return Err(Diagnostic::error(Code("invalid-argument"), message)
+                .help("to weigh an assignment of a `.uai` file, give it to `cspc solve` as `--evidence`"));
         }
         if is_stdin(path) && self.data.iter().chain([&self.file]).any(|other| is_stdin(other)) {
             return Err(Diagnostic::error(Code("invalid-argument"), "standard input can be read only once")

@@ -16,8 +16,13 @@ pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
     };
     let has_data = !data.defines.is_empty() || !data.files.is_empty();
     let missing = if has_data { MissingData::Error } else { MissingData::Allowed };
-    let loaded =
-        load(&model, &data, Loading { missing, free_search: false, hint: None }, &Control::default());
+    let evidence = arguments.evidence();
+    let loaded = load(
+        &model,
+        &data,
+        Loading { missing, free_search: false, hint: None, evidence: evidence.as_ref() },
+        &Control::default(),
+    );
     let notes = loaded.notes();
     let extent = match &loaded.problem {
         Ok(problem) => {

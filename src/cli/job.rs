@@ -58,7 +58,12 @@ impl<'a> Launch<'a> {
             let loaded = load(
                 &file,
                 &data,
-                Loading { missing: MissingData::Error, free_search, hint },
+                Loading {
+                    missing: MissingData::Error,
+                    free_search,
+                    hint,
+                    evidence: model.evidence().as_ref(),
+                },
                 &watch.control,
             );
             let notes = loaded.notes();

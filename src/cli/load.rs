@@ -7,6 +7,7 @@ use crate::compile::{Incomplete, MissingData};
 use crate::data::{DataInputs, Purpose};
 use crate::diagnostic::{Diagnostic, Reported, Sources};
 use crate::formats::flatzinc;
+use crate::formats::weighted::{self, Kind};
 use crate::input::Input;
 use crate::model::{self, Loaded};
 use crate::report::{Notes, Problem};
@@ -18,15 +19,31 @@ pub(super) struct Opened {
     pub(super) problem: Result<Box<dyn Problem>, Incomplete>,
 }
 
-/// How to load: `missing` and `hint` concern only models, and `free_search` only FlatZinc.
+/// How to load: `missing` and `hint` concern only models, `free_search` only FlatZinc, and
+/// `evidence` only `.uai` files.
 #[derive(Clone, Copy)]
 pub(super) struct Loading<'a> {
     pub(super) missing: MissingData,
     pub(super) free_search: bool,
     pub(super) hint: Option<&'a Input>,
+    pub(super) evidence: Option<&'a Input>,
 }
 
 impl Opened {
+    /// What a reader of another tool's format gave. With neither a problem nor an error, it was stopped.
+    fn foreign(
+        sources: Sources,
+        diagnostics: Vec<Diagnostic>,
+        problem: Option<impl Problem + 'static>,
+    ) -> Self {
+        let problem = match problem {
+            Some(problem) => Ok(Box::new(problem) as Box<dyn Problem>),
+            None if diagnostics.iter().any(Diagnostic::is_error) => Err(Incomplete::Faulty),
+            None => Err(Incomplete::Stopped),
+        };
+        Self { sources, diagnostics, problem }
+    }
+
     pub(super) fn notes(&self) -> Notes<'_> {
         Notes { diagnostics: &self.diagnostics, sources: &self.sources }
     }
@@ -42,6 +59,9 @@ pub(super) fn load(
     if is_flatzinc(file.name()) {
         return ManuallyDrop::new(load_flatzinc(file, how.free_search, control));
     }
+    if let Some(kind) = Kind::of(file.name()) {
+        return ManuallyDrop::new(load_weighted(kind, file, how.evidence, control));
+    }
     let Loaded { mut sources, mut diagnostics, mut compiled } = model::load(file, data, how.missing, control);
     if let (Ok(model), Some(hint)) = (&mut compiled, how.hint) {
         match model.read_assignment(hint, Purpose::Hint, &mut sources, &mut diagnostics) {
@@ -56,14 +76,20 @@ pub(super) fn load(
 fn load_flatzinc(file: &Input, free_search: bool, control: &Control) -> Opened {
     let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
     let file = file.read(&mut sources).map_err(|error| diagnostics.push(error)).ok();
-    let problem =
-        match file.and_then(|file| flatzinc::read(file, sources.text(file), control, &mut diagnostics)) {
-            Some(mut problem) => {
-                problem.graph.keeps_to_branchings = !free_search && !problem.graph.branchings.is_empty();
-                Ok(Box::new(problem) as Box<dyn Problem>)
-            }
-            None if diagnostics.iter().any(Diagnostic::is_error) => Err(Incomplete::Faulty),
-            None => Err(Incomplete::Stopped),
-        };
-    Opened { sources, diagnostics, problem }
+    let mut problem =
+        file.and_then(|file| flatzinc::read(file, sources.text(file), control, &mut diagnostics));
+    if let Some(problem) = &mut problem {
+        problem.graph.keeps_to_branchings = !free_search && !problem.graph.branchings.is_empty();
+    }
+    Opened::foreign(sources, diagnostics, problem)
+}
+
+fn load_weighted(kind: Kind, file: &Input, evidence: Option<&Input>, control: &Control) -> Opened {
+    let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
+    let mut read = |input: &Input| input.read(&mut sources).map_err(|error| diagnostics.push(error)).ok();
+    let (file, evidence) = (read(file), evidence.and_then(read));
+    let problem = file
+        .filter(|_| diagnostics.is_empty())
+        .and_then(|file| weighted::read(kind, file, evidence, &sources, control, &mut diagnostics));
+    Opened::foreign(sources, diagnostics, problem)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Named;
 use crate::compile::Compiled;
 use crate::formats::flatzinc::{FlatZinc, Output};
+use crate::formats::weighted::WeightedFile;
 use crate::graph::{Graph, Valuation, VarId};
 use crate::solve::Verified;
 use crate::value::{Array, Set, Shape, Sort, Value};
@@ -74,6 +75,24 @@ impl Problem for FlatZinc {
 
     fn sort(&self, variable: VarId) -> &Sort {
         if self.place(variable).is_some_and(|(output, _)| output.is_bool) { &Sort::Bool } else { &Sort::Int }
+    }
+}
+
+impl Problem for WeightedFile {
+    fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    fn shown_values(&self, solution: &Verified<'_>) -> Named<'_> {
+        vec![("x", Array::list(solution.assignment.iter().copied().map(Value::Int).collect()).into())]
+    }
+
+    fn variable_name(&self, variable: VarId) -> String {
+        format!("x{}", variable.0)
+    }
+
+    fn sort(&self, _: VarId) -> &Sort {
+        &Sort::Int
     }
 }
 

@@ -9,20 +9,24 @@ use std::path::Path;
 
 use crate::run::{command, finish};
 
-/// These depend on the system, the clock, the calling program or FlatZinc, so no small model provokes them.
+/// These depend on the system, the clock, the calling program or other formats, so no model provokes them.
 const BEYOND_MODELS: &[&str] = &[
     "cancelled",
     "file-too-large",
     "install-failed",
     "internal-error",
     "invalid-flatzinc",
+    "invalid-uai",
+    "invalid-wcsp",
     "conflict",
     "missing-variable",
     "no-timer",
     "stopped",
     "outputs-skipped",
     "unbounded-variable",
+    "unended-file",
     "unsupported-flatzinc",
+    "unsupported-wcsp",
     "violated",
 ];
 

@@ -1,0 +1,53 @@
+//! The observed values for a `.uai` file: a count, and so many pairs of a variable and its value.
+//! Another layout in use puts a number of samples first, and gives each sample in that form.
+
+use rustc_hash::FxHashMap;
+
+use super::error::{Problem, Result};
+use super::network::Sizes;
+use super::tokens::Tokens;
+
+const COUNT: &str = "the number of observed variables";
+
+pub(super) fn read(mut tokens: Tokens<'_>, sizes: &Sizes) -> Result<FxHashMap<usize, i64>> {
+    let mut count = tokens.natural(COUNT)?;
+    if counts_samples(count, tokens.text()) {
+        if count > 1 {
+            return Err(tokens.error(Problem::Samples(count)));
+        }
+        count = tokens.natural(COUNT)?;
+    }
+    let mut observed = FxHashMap::default();
+    for _ in 0..count {
+        let variable = sizes.read_variable(&mut tokens)?;
+        let second = sizes.read_value(&mut tokens, variable)?;
+        if let Some(first) = observed.insert(variable, second).filter(|&first| first != second) {
+            return Err(tokens.error(Problem::Contradiction { variable, first, second }));
+        }
+    }
+    tokens.finish("the last of the observations that it counts")?;
+    Ok(observed)
+}
+
+/// Whether the first number of the text is that of its samples.
+fn counts_samples(first: i64, text: &str) -> bool {
+    let rest = || text.split_ascii_whitespace().skip(1);
+    let fits_pairs = rest().count() as u64 == 2 * first.unsigned_abs();
+    if first <= 1 {
+        return first == 1 && !fits_pairs;
+    }
+    let mut words = rest();
+    let fits_samples = (0..first).all(|_| skip_sample(&mut words).is_some()) && words.next().is_none();
+    // Where the numbers fit both layouts, the lines decide: a sample has a line to itself.
+    let is_sample = |line: &str| {
+        let mut words = line.split_ascii_whitespace();
+        skip_sample(&mut words).is_some() && words.next().is_none()
+    };
+    let sample_lines = text.trim_start().lines().skip(1).filter(|line| is_sample(line)).count();
+    fits_samples && (!fits_pairs || sample_lines as i64 == first)
+}
+
+fn skip_sample<'a>(words: &mut impl Iterator<Item = &'a str>) -> Option<()> {
+    let length = words.next()?.parse::<usize>().ok()?.checked_mul(2)?;
+    (words.take(length).count() == length).then_some(())
+}

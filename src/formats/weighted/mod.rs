@@ -1,0 +1,59 @@
+//! Graphs given as tables: costs in `.wcsp` files, and weights in `.uai` files.
+
+mod error;
+mod evidence;
+mod network;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod uai;
+mod wcsp;
+
+use std::path::Path;
+
+use crate::diagnostic::{Diagnostic, FileId, Sources};
+use crate::graph::Graph;
+use crate::search::Control;
+use tokens::Tokens;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Wcsp,
+    Uai,
+}
+
+impl Kind {
+    /// By the file's extension, in either case.
+    pub(crate) fn of(path: impl AsRef<Path>) -> Option<Self> {
+        match path.as_ref().extension()?.to_ascii_lowercase().to_str()? {
+            "wcsp" => Some(Self::Wcsp),
+            "uai" => Some(Self::Uai),
+            _ => None,
+        }
+    }
+}
+
+/// Its variables and their values are numbered as in the file, and a factor's origin is its table's position.
+pub(crate) struct WeightedFile {
+    pub(crate) graph: Graph,
+}
+
+/// Only a `.uai` file takes evidence. Gives `None` after an error, which it reports, or a stop.
+pub(crate) fn read(
+    kind: Kind,
+    file: FileId,
+    evidence: Option<FileId>,
+    sources: &Sources,
+    control: &Control,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<WeightedFile> {
+    let tokens = |file| Tokens::new(file, sources.text(file), control);
+    let graph = match kind {
+        Kind::Wcsp => wcsp::read(tokens(file)),
+        Kind::Uai => uai::read(tokens(file), evidence.map(tokens)),
+    };
+    let graph = graph.map_err(|error| diagnostics.extend(error.diagnostic(kind))).ok()?;
+    let open_ends = [file].into_iter().chain(evidence).filter_map(|file| tokens(file).open_end());
+    diagnostics.extend(open_ends.map(error::open_end_warning));
+    Some(WeightedFile { graph })
+}

@@ -1,0 +1,146 @@
+//! Turns cost functions into the terms of one objective, and forbidden tuples into constraints.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{Cost, Function};
+use crate::formats::weighted::error::Problem;
+use crate::formats::weighted::network::Network;
+use crate::graph::{ExprId, Factor, Global, Graph, LIMIT, Objective, Origin, Relation, Table};
+
+/// A table with no more entries than this for each listed tuple is always written out.
+const ENTRIES_PER_TUPLE: i64 = 16;
+/// A sparser one is written out up to this length, while all such tables stay within the total.
+const LONGEST_SPARSE_TABLE: i64 = 1 << 20;
+const SPARSE_ENTRIES_IN_TOTAL: i64 = 1 << 25;
+
+pub(super) struct Lowering {
+    pub(super) network: Network,
+    terms: Vec<(i64, ExprId)>,
+    /// The most that the terms add to the objective, and the most that they take from it.
+    gains: i64,
+    losses: i64,
+    sparse_entries_left: i64,
+}
+
+impl Lowering {
+    pub(super) fn new(network: Network) -> Self {
+        Self { network, terms: Vec::new(), gains: 0, losses: 0, sparse_entries_left: SPARSE_ENTRIES_IN_TOTAL }
+    }
+
+    pub(super) fn add(&mut self, function: &Function, origin: Origin) -> Result<(), Problem> {
+        if function.tuples.costs.is_empty() {
+            let cost = self.constant(function.default)?;
+            return self.charge(cost, origin);
+        }
+        match self.reserve_full_table(function) {
+            Some(length) => self.add_full_table(function, length, origin),
+            None => self.add_exceptions(function, origin),
+        }
+    }
+
+    pub(super) fn finish(mut self, upper_bound: i64, origin: Origin) -> Graph {
+        let exprs = &mut self.network.graph.exprs;
+        let total = exprs.linear(&self.terms, 0);
+        if exprs.range(total).high >= upper_bound {
+            let bound = exprs.constant(upper_bound);
+            let below = exprs.compare(Relation::Less, total, bound);
+            self.require(below, origin);
+        }
+        Graph { objectives: vec![Objective { maximize: false, expr: total }], ..self.network.graph }
+    }
+
+    /// The length of the function's full table, if it is worth writing out.
+    fn reserve_full_table(&mut self, function: &Function) -> Option<usize> {
+        let length = self.network.sizes.entries(&function.scope)?;
+        if length > ENTRIES_PER_TUPLE * function.tuples.costs.len() as i64 {
+            if length > LONGEST_SPARSE_TABLE.min(self.sparse_entries_left) {
+                return None;
+            }
+            self.sparse_entries_left -= length;
+        }
+        usize::try_from(length).ok()
+    }
+
+    fn add_full_table(&mut self, function: &Function, length: usize, origin: Origin) -> Result<(), Problem> {
+        let mut entries = vec![self.constant(function.default)?; length];
+        for (values, cost) in function.rows() {
+            let sizes = function.scope.iter().map(|&variable| self.network.sizes.of(variable));
+            let position = sizes.zip(values).fold(0, |position, (size, value)| position * size + value);
+            entries[position as usize] = self.constant(cost)?;
+        }
+        let cost = self.network.lookup(&function.scope, entries.into());
+        self.charge(cost, origin)
+    }
+
+    /// The default, and for each other cost the difference times whether the tuple is one of those with it.
+    fn add_exceptions(&mut self, function: &Function, origin: Origin) -> Result<(), Problem> {
+        let last_costs: FxHashMap<&[i64], Cost> = function.rows().collect();
+        let mut by_cost = BTreeMap::<Cost, Vec<i64>>::new();
+        for (values, cost) in last_costs.into_iter().filter(|&(_, cost)| cost != function.default) {
+            by_cost.entry(cost).or_default().extend(values);
+        }
+        if function.default.is_none() {
+            let allowed: Vec<_> = by_cost.values().flatten().copied().collect();
+            let is_allowed = self.is_among(&function.scope, &allowed);
+            self.require(is_allowed, origin);
+        }
+        let base = function.default.unwrap_or(0);
+        self.add_term(base, ExprId::TRUE)?;
+        for (cost, rows) in by_cost.into_iter().filter(|&(cost, _)| cost != Some(base)) {
+            let is_listed = self.is_among(&function.scope, &rows);
+            if let Some(cost) = cost {
+                self.add_term(cost - base, is_listed)?;
+            } else {
+                let is_allowed = self.network.graph.exprs.not(is_listed);
+                self.require(is_allowed, origin);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_among(&mut self, scope: &[usize], rows: &[i64]) -> ExprId {
+        if rows.is_empty() {
+            return ExprId::FALSE;
+        }
+        let operands = self.network.operands(scope);
+        let exprs = &mut self.network.graph.exprs;
+        let table = exprs.table(Table::new(scope.len(), rows));
+        exprs.global(Global::Table(operands, table))
+    }
+
+    fn constant(&mut self, cost: Cost) -> Result<ExprId, Problem> {
+        match cost {
+            None => Ok(ExprId::UNDEFINED),
+            Some(cost @ ..=LIMIT) => Ok(self.network.graph.exprs.constant(cost)),
+            Some(_) => Err(Problem::CostsTooLarge),
+        }
+    }
+
+    /// Adds a cost that is undefined for the forbidden tuples.
+    fn charge(&mut self, cost: ExprId, origin: Origin) -> Result<(), Problem> {
+        if self.network.graph.exprs.range(cost).is_empty() {
+            self.require(ExprId::FALSE, origin);
+            return Ok(());
+        }
+        let is_allowed = self.network.graph.exprs.defined(cost);
+        self.require(is_allowed, origin);
+        self.add_term(1, cost)
+    }
+
+    /// The operand is never negative.
+    fn add_term(&mut self, coefficient: i64, operand: ExprId) -> Result<(), Problem> {
+        let extent = coefficient.abs().saturating_mul(self.network.graph.exprs.range(operand).high);
+        let total = if coefficient < 0 { &mut self.losses } else { &mut self.gains };
+        *total = total.checked_add(extent).filter(|&total| total <= LIMIT).ok_or(Problem::CostsTooLarge)?;
+        self.terms.push((coefficient, operand));
+        Ok(())
+    }
+
+    fn require(&mut self, condition: ExprId, origin: Origin) {
+        if condition != ExprId::TRUE {
+            self.network.graph.constraints.push(Factor { expr: condition, origin });
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The WCSP format: a header, the domain sizes, and cost functions as a default and its exceptions.
+
+mod lower;
+
+use std::rc::Rc;
+
+use super::error::{Problem, Result};
+use super::network::{Network, Sizes};
+use super::tokens::Tokens;
+use crate::graph::{Graph, Origin};
+use lower::Lowering;
+
+const DEFAULT: &str = "a default cost";
+
+/// `None` is a cost at or above the upper bound, which forbids its tuple.
+type Cost = Option<i64>;
+
+#[derive(Clone)]
+struct Function {
+    scope: Vec<usize>,
+    default: Cost,
+    tuples: Rc<Tuples>,
+}
+
+/// In file order. If a tuple is listed twice, the later cost counts.
+#[derive(Default)]
+struct Tuples {
+    /// A value for each place of the scope, tuple after tuple.
+    values: Vec<i64>,
+    costs: Vec<Cost>,
+}
+
+impl Function {
+    fn rows(&self) -> impl Iterator<Item = (&[i64], Cost)> {
+        let (arity, Tuples { values, costs }) = (self.scope.len(), &*self.tuples);
+        costs.iter().enumerate().map(move |(row, &cost)| (&values[row * arity..][..arity], cost))
+    }
+}
+
+pub(super) fn read(mut tokens: Tokens<'_>) -> Result<Graph> {
+    tokens.word("the name of the problem")?;
+    let variables = tokens.natural("the number of variables")?;
+    tokens.integer("the largest domain size")?;
+    let functions = tokens.natural("the number of cost functions")?;
+    let upper_bound = tokens.natural("the upper bound")?;
+    // A negative size asks for the same values, stored as an interval.
+    let sizes =
+        Sizes::read(&mut tokens, variables, |tokens, what| Ok(tokens.integer(what)?.saturating_abs()))?;
+    let mut lowering = Lowering::new(Network::new(sizes, |_| None, &tokens)?);
+    let mut reader = Reader { tokens, upper_bound, shared: Vec::new() };
+    for position in 0..functions {
+        let arity = reader.tokens.integer("the arity of a cost function")?;
+        let start = reader.tokens.span();
+        let function = reader.function(arity.unsigned_abs(), &lowering.network.sizes)?;
+        lowering.add(&function, Origin(position as u32)).map_err(|problem| problem.at(start))?;
+        lowering.network.check_size(&reader.tokens)?;
+        if arity < 0 {
+            reader.shared.push(function);
+        }
+    }
+    reader.tokens.finish("the last of the cost functions that its header counts")?;
+    Ok(lowering.finish(upper_bound, Origin(functions as u32)))
+}
+
+struct Reader<'a> {
+    tokens: Tokens<'a>,
+    upper_bound: i64,
+    /// The functions with a negative arity, which later ones may repeat on other variables.
+    shared: Vec<Function>,
+}
+
+impl Reader<'_> {
+    fn function(&mut self, arity: u64, sizes: &Sizes) -> Result<Function> {
+        let scope = sizes.read_scope(&mut self.tokens, arity)?;
+        let default = self.default_cost()?;
+        let count = self.tokens.integer("the number of tuples")?;
+        let tuples = if count < 0 {
+            self.shared_tuples(count.unsigned_abs(), &scope, default, sizes)?
+        } else {
+            Rc::new(self.tuples(count, &scope, sizes)?)
+        };
+        Ok(Function { scope, default, tuples })
+    }
+
+    fn cost(&self, number: i64) -> Cost {
+        (number < self.upper_bound).then_some(number)
+    }
+
+    /// In its place, -1 announces a function that is given by a keyword.
+    fn default_cost(&mut self) -> Result<Cost> {
+        let number = self.tokens.integer(DEFAULT)?;
+        if number >= 0 {
+            return Ok(self.cost(number));
+        }
+        let negative = self.tokens.error(Problem::Negative(DEFAULT));
+        if number == -1 && self.tokens.word("the keyword of a cost function")?.parse::<f64>().is_err() {
+            return Err(self.tokens.error(Problem::Keyword(self.tokens.quote())));
+        }
+        Err(negative)
+    }
+
+    fn tuples(&mut self, count: i64, scope: &[usize], sizes: &Sizes) -> Result<Tuples> {
+        let mut tuples = Tuples::default();
+        for _ in 0..count {
+            for &variable in scope {
+                tuples.values.push(sizes.read_value(&mut self.tokens, variable)?);
+            }
+            let number = self.tokens.natural("the cost of a tuple")?;
+            tuples.costs.push(self.cost(number));
+        }
+        Ok(tuples)
+    }
+
+    /// `number` counts from 1.
+    fn shared_tuples(
+        &self,
+        number: u64,
+        scope: &[usize],
+        default: Cost,
+        sizes: &Sizes,
+    ) -> Result<Rc<Tuples>> {
+        let shared = usize::try_from(number - 1).ok().and_then(|position| self.shared.get(position));
+        let shared = shared.ok_or_else(|| self.tokens.error(Problem::NoSuchShared(number)))?;
+        let aspect = if shared.scope.len() != scope.len() {
+            "arity"
+        } else if shared.scope.iter().zip(scope).any(|(&a, &b)| sizes.of(a) != sizes.of(b)) {
+            "domain sizes"
+        } else if shared.default != default {
+            "default cost"
+        } else {
+            return Ok(shared.tuples.clone());
+        };
+        Err(self.tokens.error(Problem::UnlikeShared { number, aspect }))
+    }
+}
