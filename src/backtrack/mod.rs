@@ -20,6 +20,7 @@ mod split;
 mod tests;
 mod trace;
 mod unary;
+mod weighted;
 mod weights;
 
 use std::ops::ControlFlow;
@@ -32,6 +33,7 @@ pub(crate) use packed::Packed;
 use search::{Goal, Search};
 pub(crate) use trace::{Aim, Cause, Failure, Listener, Reason, Removal, Step, Target};
 use trace::{Recorder, Tracing, Untraced};
+pub(crate) use weighted::Weighted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Strategies {

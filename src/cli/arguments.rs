@@ -297,14 +297,10 @@ impl SolveArguments {
 
     pub(super) fn engine(&self) -> EngineChoice {
         let &Self { mcv, lcv, forward_check, ac3, .. } = self;
-        if self.engine == EngineFlag::Backtrack
-            || mcv
-            || lcv
-            || forward_check
-            || ac3
-            || self.tracing.are_given()
-        {
+        if mcv || lcv || forward_check || ac3 || self.tracing.are_given() {
             EngineChoice::Backtrack(Strategies { mcv, lcv, forward_check, ac3 })
+        } else if self.engine == EngineFlag::Backtrack {
+            EngineChoice::BoundedBacktrack
         } else if self.engine == EngineFlag::Learn {
             EngineChoice::Learn
         } else {
@@ -313,7 +309,9 @@ impl SolveArguments {
     }
 
     pub(super) fn hint(&self) -> Result<Option<Input>, Diagnostic> {
-        if self.hint.is_some() && matches!(self.engine(), EngineChoice::Backtrack(_)) {
+        if self.hint.is_some()
+            && matches!(self.engine(), EngineChoice::Backtrack(_) | EngineChoice::BoundedBacktrack)
+        {
             let message = "`--hint` does not go with the textbook search, whose order of values is fixed";
             return Err(Diagnostic::error(Code("invalid-argument"), message)
                 .help("leave out the hint, or the options that choose `--engine backtrack`"));

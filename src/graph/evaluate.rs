@@ -31,10 +31,15 @@ impl Valuation {
     }
 
     /// `ids` ascend, and include every operand that is not a constant or up to date.
-    pub(super) fn evaluate(&mut self, exprs: &Exprs, ids: impl Iterator<Item = ExprId>, assignment: &[i64]) {
+    pub(crate) fn evaluate(&mut self, exprs: &Exprs, ids: impl Iterator<Item = ExprId>, assignment: &[i64]) {
         for id in ids {
             self.values[id.index()] = self.value_of(&exprs[id], assignment).unwrap_or(UNDEFINED);
         }
+    }
+
+    /// Gives an integer expression a value, whatever its operands are.
+    pub(crate) fn assume(&mut self, id: ExprId, value: Option<i64>) {
+        self.values[id.index()] = value.unwrap_or(UNDEFINED);
     }
 
     pub(crate) fn int(&self, id: ExprId) -> Option<i64> {

@@ -27,8 +27,13 @@ pub(crate) use switched::{Answer, Switched};
 pub(crate) struct Learn<'a> {
     graph: &'a Graph,
     settings: &'a Settings,
-    /// A search that was stopped before its first solution, kept with all that it has learned.
+    /// A search that was stopped and may go on, kept with all that it has learned.
     paused: Option<Lowered>,
+    /// The goal that is being minimised, and the value of each goal in the best solution so far.
+    stage: usize,
+    best: Option<Vec<i64>>,
+    /// A solution from elsewhere that the solver has yet to see.
+    offered: Option<Vec<i64>>,
     /// Of the searches that are over.
     counters: Counters,
     first_solution_operations: Option<u64>,
@@ -49,7 +54,16 @@ impl Lowered {
 
 impl<'a> Learn<'a> {
     pub(crate) fn new(graph: &'a Graph, settings: &'a Settings) -> Self {
-        Self { graph, settings, paused: None, counters: Counters::default(), first_solution_operations: None }
+        Self {
+            graph,
+            settings,
+            paused: None,
+            stage: 0,
+            best: None,
+            offered: None,
+            counters: Counters::default(),
+            first_solution_operations: None,
+        }
     }
 
     /// A solver at its root. A bound on an objective cannot be taken back, so each stage has its own.
@@ -86,6 +100,10 @@ impl<'a> Learn<'a> {
 impl Engine for Learn<'_> {
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
         self.optimize_in_stages(report)
+    }
+
+    fn offer(&mut self, solution: &[i64]) {
+        self.offered = Some(solution.to_vec());
     }
 
     fn enumerate(

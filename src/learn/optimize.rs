@@ -10,7 +10,7 @@ const CONFLICTS_BETWEEN_BOUNDS: u64 = 2000;
 /// A leap is given up after so many conflicts, and grows after a solution that needed no more.
 const CONFLICTS_FOR_A_LEAP: u64 = 30;
 
-/// The value of each goal in a known solution. `None` if the run is stopped.
+/// The value of each goal in a known solution, which the search then aims at. `None` if the run is stopped.
 pub(super) fn goal_values(lowered: &mut Lowered, solution: &[i64]) -> Option<Vec<i64>> {
     let fixings = lowered
         .variables
@@ -19,6 +19,9 @@ pub(super) fn goal_values(lowered: &mut Lowered, solution: &[i64]) -> Option<Vec
         .flat_map(|(view, &value)| [view.at_least(value), view.at_most(value)]);
     let verdict = lowered.solver.search(&fixings.collect::<Vec<_>>(), u64::MAX);
     let values = lowered.goals().into_iter().map(|goal| lowered.solver.trail.lower(goal)).collect();
+    if verdict == Verdict::Solved {
+        lowered.solver.aim_at_current_solution();
+    }
     lowered.solver.backtrack(0);
     (verdict == Verdict::Solved).then_some(values)
 }
@@ -26,23 +29,23 @@ pub(super) fn goal_values(lowered: &mut Lowered, solution: &[i64]) -> Option<Vec
 impl Learn<'_> {
     pub(super) fn optimize_in_stages(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
         // A valid hint is reported before any lowering, so that even the shortest run has it.
-        let hinted = self.graph.hinted_solution();
-        if let Some(solution) = &hinted {
-            self.first_solution_operations.get_or_insert(0);
-            report(Progress::Improved(solution));
+        if self.first_solution_operations.is_none()
+            && let Some(solution) = self.graph.hinted_solution()
+        {
+            self.first_solution_operations = Some(0);
+            report(Progress::Improved(&solution));
+            self.offered = Some(solution);
         }
-        let report = &mut |progress: Progress<'_>| match progress {
-            Progress::Improved(solution) if hinted.as_deref() == Some(solution) => {}
-            _ => report(progress),
-        };
-        let mut best = None;
-        for stage in 0..self.graph.objectives.len().max(1) {
+        while self.stage < self.graph.objectives.len().max(1) {
             let Some(mut lowered) = self.start() else { return Ending::Stopped };
-            let ending = self.minimize(&mut lowered, stage, &mut best, report);
-            self.set_aside(lowered, ending == Ending::Stopped && best.is_none());
-            if ending == Ending::Stopped || best.is_none() {
+            let mut best = self.best.take();
+            let ending = self.minimize(&mut lowered, self.stage, &mut best, report);
+            self.set_aside(lowered, ending == Ending::Stopped);
+            self.best = best;
+            if ending == Ending::Stopped || self.best.is_none() {
                 return ending;
             }
+            self.stage += 1;
         }
         Ending::Exhausted
     }
@@ -61,6 +64,14 @@ impl Learn<'_> {
         for (earlier, &value) in goals.iter().zip(best.iter().flatten()).take(stage) {
             lowered.solver.add_clause([earlier.at_most(value)]);
             lowered.solver.add_clause([earlier.at_least(value)]);
+        }
+        if let Some(offered) = &self.offered {
+            // It fails only if the run is stopped, or a better solution has been found here.
+            *best = goal_values(lowered, offered).or(best.take());
+            if self.settings.control.is_stopped() {
+                return Ending::Stopped;
+            }
+            self.offered = None;
         }
         let mut solution = Vec::new();
         // How much better than it must be the next solution is asked to be. Easy solutions would

@@ -110,6 +110,10 @@ pub(crate) trait Engine {
     /// After `Exhausted` the last improved solution is optimal, or there is none.
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending;
 
+    /// Between two turns of `optimize`, tells of a solution found elsewhere. It counts as the last improved
+    /// one, so only better ones are reported.
+    fn offer(&mut self, _solution: &[i64]) {}
+
     fn enumerate(
         &mut self,
         optimum: Option<&[i64]>,

@@ -150,7 +150,7 @@ impl Engine for ByComponents<'_> {
     }
 
     fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending) {
-        let may_split = !matches!(self.choice, EngineChoice::Backtrack(_));
+        let may_split = !matches!(self.choice, EngineChoice::Backtrack(_) | EngineChoice::BoundedBacktrack);
         match may_split.then(|| Components::of(self.graph)).flatten() {
             Some(components) => self.multiplied(components),
             None => self.whole.count(optimum),

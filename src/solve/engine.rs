@@ -1,7 +1,7 @@
 //! Chooses the engine for a graph.
 
 use super::turns::{Contender, Turns};
-use crate::backtrack::{Backtrack, Packed, Strategies};
+use crate::backtrack::{Backtrack, Packed, Strategies, Weighted};
 use crate::graph::Graph;
 use crate::learn::Learn;
 use crate::search::Settings;
@@ -14,6 +14,8 @@ pub(crate) enum EngineChoice {
     AutoForOne,
     /// The textbook search.
     Backtrack(Strategies),
+    /// The same with no strategy, but with the bounds of the weighted search if the graph suits it.
+    BoundedBacktrack,
     Learn,
 }
 
@@ -42,13 +44,24 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
             is_narrow().then(|| Backtrack::automatic(graph, settings))
         })
     };
+    let textbook = |strategies| {
+        let start = move || Some(Backtrack::new(graph, strategies, settings));
+        Contender::new(EngineName::textbook(strategies), u64::MAX, start)
+    };
+    let weighted = |first_turn| {
+        let may_suit = graph.over.is_none() || matches!(choice, EngineChoice::AutoForOne);
+        Contender::new(backtrack(vec!["edac", "elimination"]), first_turn, move || {
+            may_suit.then(|| Weighted::new(graph, settings))?
+        })
+    };
     let contenders = match choice {
-        EngineChoice::Backtrack(strategies) => {
-            let start = move || Some(Backtrack::new(graph, strategies, settings));
-            vec![Contender::new(EngineName::textbook(strategies), u64::MAX, start)]
-        }
+        EngineChoice::Backtrack(strategies) => vec![textbook(strategies)],
+        EngineChoice::BoundedBacktrack => vec![weighted(u64::MAX), textbook(Strategies::default())],
         EngineChoice::Learn => vec![learn()],
-        EngineChoice::Auto | EngineChoice::AutoForOne if graph.optimizes() => vec![learn()],
+        _ if graph.optimizes() && !graph.hint.is_empty() => vec![learn(), weighted(1 << 17)],
+        // Learning bounds weights poorly, so it gets a turn only to get past hard constraints.
+        _ if graph.weighted => vec![weighted(1 << 20), learn()],
+        _ if graph.optimizes() => vec![weighted(1 << 17), learn()],
         // Where solutions are easy to find, backtracking lists and counts them the faster.
         EngineChoice::Auto => vec![packed(), automatic(), learn()],
         EngineChoice::AutoForOne => vec![learn(), packed()],

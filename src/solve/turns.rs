@@ -1,7 +1,8 @@
 //! Lets several engines take turns, until one of them gets somewhere.
 //!
 //! Each turn is longer than the last, and is counted in operations, so a run repeats exactly. The first
-//! engine to find a solution, or to prove that there is none, does the rest of the job.
+//! engine to find a solution, or to prove that there is none, does the rest of the job. In an optimisation
+//! they share their solutions, and go on until one proves the optimum.
 
 use std::cell::LazyCell;
 use std::ops::ControlFlow;
@@ -89,10 +90,12 @@ fn statistics(contender: &Contender<'_>) -> Option<Statistics> {
 
 impl Engine for Turns<'_> {
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
-        self.take_turns(|engine, claim| {
+        let mut best: Option<Vec<i64>> = None;
+        self.take_turns(|engine, _| {
+            best.iter().for_each(|best| engine.offer(best));
             engine.optimize(&mut |progress| {
-                if let Progress::Improved(_) = progress {
-                    claim();
+                if let Progress::Improved(solution) = progress {
+                    best = Some(solution.to_vec());
                 }
                 report(progress);
             })
@@ -138,7 +141,7 @@ impl Engine for Turns<'_> {
 #[cfg(test)]
 mod tests {
     use super::{Contender, Control, EngineName, Turns};
-    use crate::backtrack::{Backtrack, Packed, Strategies};
+    use crate::backtrack::{Backtrack, Packed, Strategies, Weighted};
     use crate::graph::{Factor, Global, Graph, IntSet, Optional, Origin, random};
     use crate::learn::Learn;
     use crate::search::{Engine, Settings};
@@ -147,9 +150,12 @@ mod tests {
     fn in_short_turns<'a>(graph: &'a Graph, settings: &'a Settings) -> Turns<'a> {
         let name = || EngineName { name: "any", strategies: Vec::new() };
         let contenders = vec![
-            Contender::new(name(), 1, || Some(Backtrack::new(graph, Strategies::default(), settings))),
+            Contender::new(name(), 1, || {
+                (!graph.optimizes()).then(|| Backtrack::new(graph, Strategies::default(), settings))
+            }),
             Contender::new(name(), 1, || Some(Learn::new(graph, settings))),
             Contender::new(name(), 1, || Packed::new(graph, settings)),
+            Contender::new(name(), 1, || graph.over.is_none().then(|| Weighted::new(graph, settings))?),
         ];
         Turns::new(contenders, &settings.control)
     }
