@@ -22,3 +22,4 @@ mod trace;
 #[cfg(unix)]
 mod transcripts;
 mod verify;
+mod weighted;

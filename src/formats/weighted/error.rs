@@ -23,8 +23,8 @@ pub(super) enum Problem {
     TableLength { found: i64, needed: Option<i64> },
     #[error("shared cost function {0} is not defined before this point")]
     NoSuchShared(u64),
-    #[error("this cost function differs from shared cost function {number} in its {aspect}")]
-    UnlikeShared { number: u64, aspect: &'static str },
+    #[error("this cost function differs from shared cost function {0} in its arity or domain sizes")]
+    UnlikeShared(u64),
     #[error("variable {variable} is observed as both {first} and {second}")]
     Contradiction { variable: usize, first: i64, second: i64 },
     #[error("the evidence holds {0} samples, and a run takes one")]
@@ -60,7 +60,7 @@ impl Problem {
                 "variables and values are numbered from 0; a wrong count before this point has the same effect"
             }
             Self::TableLength { .. } => "give one entry for each combination of the values of its variables",
-            Self::NoSuchShared(_) | Self::UnlikeShared { .. } => {
+            Self::NoSuchShared(_) | Self::UnlikeShared(_) => {
                 "a negative arity defines a shared function, and -N as a number of tuples repeats the Nth of those"
             }
             Self::Contradiction { .. } => "keep one of the two observations",
@@ -101,7 +101,7 @@ impl Error {
 
 /// The counts cannot reveal a file that was cut inside its last number.
 pub(super) fn open_end_warning(last_word: Span) -> Diagnostic {
-    let message = "the file has no line break at its end, so its last number may be cut short";
+    let message = "the file has no line break at its end, so it may be cut short";
     Diagnostic::warning(Code("unended-file"), message)
         .label(last_word, "")
         .help("if the file is whole, add a line break")

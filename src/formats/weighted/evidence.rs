@@ -3,14 +3,21 @@
 
 use rustc_hash::FxHashMap;
 
-use super::error::{Problem, Result};
+use super::error::{Problem, Result, open_end_warning};
 use super::network::Sizes;
 use super::tokens::Tokens;
+use crate::diagnostic::Diagnostic;
 
 const COUNT: &str = "the number of observed variables";
 
-pub(super) fn read(mut tokens: Tokens<'_>, sizes: &Sizes) -> Result<FxHashMap<usize, i64>> {
+pub(super) fn read(
+    mut tokens: Tokens<'_>,
+    sizes: &Sizes,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<FxHashMap<usize, i64>> {
     let mut count = tokens.natural(COUNT)?;
+    // A file that starts with 1 and is cut within three numbers can pass for the other layout.
+    let may_be_other_layout = count == 1 && tokens.text().split_ascii_whitespace().count() <= 3;
     if counts_samples(count, tokens.text()) {
         if count > 1 {
             return Err(tokens.error(Problem::Samples(count)));
@@ -18,14 +25,22 @@ pub(super) fn read(mut tokens: Tokens<'_>, sizes: &Sizes) -> Result<FxHashMap<us
         count = tokens.natural(COUNT)?;
     }
     let mut observed = FxHashMap::default();
+    let mut may_lack_a_digit = false;
     for _ in 0..count {
         let variable = sizes.read_variable(&mut tokens)?;
         let second = sizes.read_value(&mut tokens, variable)?;
+        may_lack_a_digit = second > 0 && second.saturating_mul(10) < sizes.of(variable);
         if let Some(first) = observed.insert(variable, second).filter(|&first| first != second) {
             return Err(tokens.error(Problem::Contradiction { variable, first, second }));
         }
     }
     tokens.finish("the last of the observations that it counts")?;
+    // Whole evidence often has no last line break, so that alone is no reason to warn.
+    if (may_be_other_layout || may_lack_a_digit)
+        && !tokens.text().trim_end_matches([' ', '\t']).ends_with('\n')
+    {
+        warnings.push(open_end_warning(tokens.span()));
+    }
     Ok(observed)
 }
 

@@ -50,10 +50,9 @@ pub(crate) fn read(
     let tokens = |file| Tokens::new(file, sources.text(file), control);
     let graph = match kind {
         Kind::Wcsp => wcsp::read(tokens(file)),
-        Kind::Uai => uai::read(tokens(file), evidence.map(tokens)),
+        Kind::Uai => uai::read(tokens(file), evidence.map(tokens), diagnostics),
     };
     let graph = graph.map_err(|error| diagnostics.extend(error.diagnostic(kind))).ok()?;
-    let open_ends = [file].into_iter().chain(evidence).filter_map(|file| tokens(file).open_end());
-    diagnostics.extend(open_ends.map(error::open_end_warning));
+    diagnostics.extend(tokens(file).open_end().map(error::open_end_warning));
     Some(WeightedFile { graph })
 }

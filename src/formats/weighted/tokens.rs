@@ -9,7 +9,6 @@ use crate::search::Control;
 /// A message quotes at most so many characters of a word.
 const LONGEST_QUOTE: usize = 40;
 
-#[derive(Clone)]
 pub(super) struct Tokens<'a> {
     file: FileId,
     text: &'a str,

@@ -8,6 +8,7 @@ use super::error::{Problem, Result};
 use super::evidence;
 use super::network::{Network, Sizes};
 use super::tokens::Tokens;
+use crate::diagnostic::Diagnostic;
 use crate::graph::{Expr, ExprId, Exprs, Factor, Graph, Origin, Real, RealUnary};
 
 const KIND: &str = "`MARKOV` or `BAYES`";
@@ -15,7 +16,11 @@ const WEIGHT: &str = "a weight";
 /// Beyond this power of ten, a logarithm is too coarse to tell which weights tie.
 const LARGEST_EXPONENT: f64 = 100_000.0;
 
-pub(super) fn read(mut tokens: Tokens<'_>, evidence: Option<Tokens<'_>>) -> Result<Graph> {
+pub(super) fn read(
+    mut tokens: Tokens<'_>,
+    evidence: Option<Tokens<'_>>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Graph> {
     // A Bayesian network is the product of its tables too, so the two kinds are read alike.
     let kind = tokens.word(KIND)?;
     if !["MARKOV", "BAYES"].iter().any(|known| known.eq_ignore_ascii_case(kind)) {
@@ -28,7 +33,8 @@ pub(super) fn read(mut tokens: Tokens<'_>, evidence: Option<Tokens<'_>>) -> Resu
         let arity = tokens.natural("the size of a scope")?;
         sizes.read_scope(tokens, arity.unsigned_abs())
     })?;
-    let observed = evidence.map(|tokens| evidence::read(tokens, &sizes)).transpose()?.unwrap_or_default();
+    let observed =
+        evidence.map(|tokens| evidence::read(tokens, &sizes, warnings)).transpose()?.unwrap_or_default();
     let mut network = Network::new(sizes, |variable| observed.get(&variable).copied(), &tokens)?;
     let mut weights = Weights::default();
     for (position, scope) in scopes.iter().enumerate() {

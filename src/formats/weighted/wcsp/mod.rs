@@ -11,11 +11,13 @@ use crate::graph::{Graph, Origin};
 use lower::Lowering;
 
 const DEFAULT: &str = "a default cost";
+/// The format asks that a shared function and its repeats have one default, but files in use break that.
+/// They rely on toulbar2, where a repeat up to this arity takes the shared default, and a wider one its own.
+const LARGEST_ARITY_SHARED_WHOLE: u64 = 3;
 
 /// `None` is a cost at or above the upper bound, which forbids its tuple.
 type Cost = Option<i64>;
 
-#[derive(Clone)]
 struct Function {
     scope: Vec<usize>,
     default: Cost,
@@ -74,12 +76,13 @@ impl Reader<'_> {
         let scope = sizes.read_scope(&mut self.tokens, arity)?;
         let default = self.default_cost()?;
         let count = self.tokens.integer("the number of tuples")?;
-        let tuples = if count < 0 {
-            self.shared_tuples(count.unsigned_abs(), &scope, default, sizes)?
-        } else {
-            Rc::new(self.tuples(count, &scope, sizes)?)
-        };
-        Ok(Function { scope, default, tuples })
+        if count >= 0 {
+            let tuples = Rc::new(self.tuples(count, &scope, sizes)?);
+            return Ok(Function { scope, default, tuples });
+        }
+        let shared = self.shared(count.unsigned_abs(), &scope, sizes)?;
+        let default = if arity <= LARGEST_ARITY_SHARED_WHOLE { shared.default } else { default };
+        Ok(Function { scope, default, tuples: shared.tuples.clone() })
     }
 
     fn cost(&self, number: i64) -> Cost {
@@ -112,24 +115,14 @@ impl Reader<'_> {
     }
 
     /// `number` counts from 1.
-    fn shared_tuples(
-        &self,
-        number: u64,
-        scope: &[usize],
-        default: Cost,
-        sizes: &Sizes,
-    ) -> Result<Rc<Tuples>> {
+    fn shared(&self, number: u64, scope: &[usize], sizes: &Sizes) -> Result<&Function> {
         let shared = usize::try_from(number - 1).ok().and_then(|position| self.shared.get(position));
         let shared = shared.ok_or_else(|| self.tokens.error(Problem::NoSuchShared(number)))?;
-        let aspect = if shared.scope.len() != scope.len() {
-            "arity"
-        } else if shared.scope.iter().zip(scope).any(|(&a, &b)| sizes.of(a) != sizes.of(b)) {
-            "domain sizes"
-        } else if shared.default != default {
-            "default cost"
+        let size = |&variable: &usize| sizes.of(variable);
+        if shared.scope.iter().map(size).eq(scope.iter().map(size)) {
+            Ok(shared)
         } else {
-            return Ok(shared.tuples.clone());
-        };
-        Err(self.tokens.error(Problem::UnlikeShared { number, aspect }))
+            Err(self.tokens.error(Problem::UnlikeShared(number)))
+        }
     }
 }
