@@ -4,7 +4,7 @@ use super::Exit;
 use super::console::Console;
 
 /// Each starts with a comment of one line that describes it.
-const EXAMPLES: [(&str, &str); 9] = [
+const EXAMPLES: [(&str, &str); 10] = [
     ("queens", include_str!("../../examples/queens.csp")),
     ("map_colouring", include_str!("../../examples/map_colouring.csp")),
     ("sudoku", include_str!("../../examples/sudoku.csp")),
@@ -14,6 +14,7 @@ const EXAMPLES: [(&str, &str); 9] = [
     ("knapsack", include_str!("../../examples/knapsack.csp")),
     ("job_shop", include_str!("../../examples/job_shop.csp")),
     ("roster", include_str!("../../examples/roster.csp")),
+    ("denoise", include_str!("../../examples/denoise.csp")),
 ];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {

@@ -1,4 +1,4 @@
-//! Each bundled example, against an answer that was found by brute force.
+//! Each bundled example, against an answer that was found by brute force or by another solver.
 
 use std::fs;
 use std::path::Path;
@@ -92,4 +92,14 @@ fn job_shop() {
 #[test]
 fn roster() {
     assert_has(&answer("roster", "--all"), json!({"status": "optimal", "objective": [5], "count": 3}));
+}
+
+#[test]
+fn denoise() {
+    let report = answer("denoise", "");
+    assert_has(&report, json!({"status": "optimal"}));
+    assert_eq!(report["solutions"][0]["output"]["after"][2], ".##########.");
+    assert!((report["log10_weight"].as_f64().unwrap() - 59.4586).abs() < 1e-4);
+    let trusting = &answer("denoise", "-D smoothness=1.2")["solutions"][0]["output"];
+    assert_eq!(trusting["after"], trusting["before"]);
 }
