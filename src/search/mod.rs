@@ -14,9 +14,11 @@ pub(crate) struct Control(Arc<Signals>);
 struct Signals {
     /// `CANCELLED` and `TURN_OVER`.
     stop: AtomicU8,
-    /// The count of operations at which the turn ends, or 0.
+    /// The amount of work at which the turn ends, or 0.
     turn_end: AtomicU64,
     operations: AtomicU64,
+    /// An operation is one unit. An engine whose operations vary adds more, about a unit for 2 µs.
+    work: AtomicU64,
 }
 
 const CANCELLED: u8 = 1;
@@ -32,11 +34,10 @@ impl Control {
         self.0.stop.load(Ordering::Relaxed) & CANCELLED != 0
     }
 
-    /// Starts a turn that stops the engine after so many more operations, or one with no end.
-    pub(crate) fn limit_turn(&self, operations: Option<u64>) {
-        self.0
-            .turn_end
-            .store(operations.map_or(0, |more| self.operations().saturating_add(more)), Ordering::Relaxed);
+    /// Starts a turn that stops the engine after so much more work, or one with no end.
+    pub(crate) fn limit_turn(&self, work: Option<u64>) {
+        let done = self.0.work.load(Ordering::Relaxed);
+        self.0.turn_end.store(work.map_or(0, |more| done.saturating_add(more)), Ordering::Relaxed);
         self.0.stop.fetch_and(!TURN_OVER, Ordering::Relaxed);
     }
 
@@ -47,7 +48,12 @@ impl Control {
 
     /// Engines add in batches, and only where they are ready to stop.
     pub(crate) fn add_operations(&self, operations: u64) {
-        let total = self.0.operations.fetch_add(operations, Ordering::Relaxed).saturating_add(operations);
+        self.add_work(operations, operations);
+    }
+
+    pub(crate) fn add_work(&self, operations: u64, work: u64) {
+        self.0.operations.fetch_add(operations, Ordering::Relaxed);
+        let total = self.0.work.fetch_add(work, Ordering::Relaxed).saturating_add(work);
         if (1..=total).contains(&self.0.turn_end.load(Ordering::Relaxed)) {
             self.0.stop.fetch_or(TURN_OVER, Ordering::Relaxed);
         }

@@ -2,7 +2,7 @@
 
 use super::turns::{Contender, Turns};
 use crate::backtrack::{Backtrack, Packed, Strategies, Weighted};
-use crate::graph::Graph;
+use crate::graph::{Expr, Graph};
 use crate::learn::Learn;
 use crate::search::Settings;
 
@@ -33,7 +33,7 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
     let backtrack = |strategies| EngineName { name: "backtrack", strategies };
     // The first turns last a few milliseconds each.
     let learn = || {
-        Contender::new(EngineName { name: "learn", strategies: Vec::new() }, 1 << 12, || {
+        Contender::new(EngineName { name: "learn", strategies: Vec::new() }, 1 << 14, || {
             Some(Learn::new(graph, settings))
         })
     };
@@ -58,15 +58,23 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
         EngineChoice::Backtrack(strategies) => vec![textbook(strategies)],
         EngineChoice::BoundedBacktrack => vec![weighted(u64::MAX), textbook(Strategies::default())],
         EngineChoice::Learn => vec![learn()],
-        _ if graph.optimizes() && !graph.hint.is_empty() => vec![learn(), weighted(1 << 17)],
-        // Learning bounds weights poorly, so it gets a turn only to get past hard constraints.
-        _ if graph.weighted => vec![weighted(1 << 20), learn()],
-        _ if graph.optimizes() => vec![weighted(1 << 17), learn()],
+        _ if graph.optimizes() && !graph.hint.is_empty() => vec![learn(), weighted(1 << 15)],
+        // Learning bounds weights and large tables poorly, so it gets a turn only to get past hard constraints.
+        _ if graph.weighted || (graph.optimizes() && is_mostly_tables(graph)) => {
+            vec![weighted(1 << 19), learn()]
+        }
+        _ if graph.optimizes() => vec![weighted(1 << 15), learn()],
         // Where solutions are easy to find, backtracking lists and counts them the faster.
         EngineChoice::Auto => vec![packed(), automatic(), learn()],
         EngineChoice::AutoForOne => vec![learn(), packed()],
     };
     Turns::new(contenders, &settings.control)
+}
+
+fn is_mostly_tables(Graph { exprs, .. }: &Graph) -> bool {
+    let entries =
+        exprs.ids().map(|id| if let Expr::Element(_, options) = &exprs[id] { options.len() } else { 0 });
+    entries.sum::<usize>() > 16 * exprs.len()
 }
 
 impl EngineName {

@@ -1,6 +1,6 @@
 //! Lets several engines take turns, until one of them gets somewhere.
 //!
-//! Each turn is longer than the last, and is counted in operations, so a run repeats exactly. The first
+//! Each turn is longer than the last, and is counted in work and not in time, so a run repeats exactly. The first
 //! engine to find a solution, or to prove that there is none, does the rest of the job. In an optimisation
 //! they share their solutions, and go on until one proves the optimum.
 
@@ -18,7 +18,7 @@ pub(super) struct Contender<'a> {
     name: EngineName,
     /// Set up at its first turn. `None` if it does not suit the graph.
     engine: LazyCell<Option<Box<dyn Engine + 'a>>, Start<'a>>,
-    /// The operations of its next turn.
+    /// The work of its next turn.
     turn: u64,
 }
 

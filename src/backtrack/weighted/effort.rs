@@ -2,8 +2,8 @@
 
 use crate::search::Control;
 
-/// So much effort counts as one operation toward the end of the engine's own turn.
-const EFFORT_OF_AN_OPERATION: u64 = 2000;
+/// So much effort is a unit of the work that ends the engine's own turn.
+const EFFORT_OF_A_UNIT: u64 = 1000;
 
 /// Effort is counted in steps of roughly a nanosecond.
 pub(super) struct Effort<'a> {
@@ -11,12 +11,13 @@ pub(super) struct Effort<'a> {
     pub(super) spent: u64,
     pub(super) nodes: u64,
     limit: u64,
-    unreported: u64,
+    /// The nodes and the effort that the control has been told of.
+    reported: (u64, u64),
 }
 
 impl<'a> Effort<'a> {
     pub(super) fn new(control: &'a Control) -> Self {
-        Self { control, spent: 0, nodes: 0, limit: 0, unreported: 0 }
+        Self { control, spent: 0, nodes: 0, limit: 0, reported: (0, 0) }
     }
 
     pub(super) fn allow(&mut self, more: u64) {
@@ -29,9 +30,9 @@ impl<'a> Effort<'a> {
 
     pub(super) fn spend(&mut self, effort: u64) {
         self.spent += effort;
-        self.unreported += effort;
-        if self.unreported >= 64 * EFFORT_OF_AN_OPERATION {
-            self.control.add_operations(std::mem::take(&mut self.unreported) / EFFORT_OF_AN_OPERATION);
+        if self.spent - self.reported.1 >= 64 * EFFORT_OF_A_UNIT {
+            let (nodes, spent) = std::mem::replace(&mut self.reported, (self.nodes, self.spent));
+            self.control.add_work(self.nodes - nodes, (self.spent - spent) / EFFORT_OF_A_UNIT);
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod and_or;
 mod buckets;
+mod diffusion;
 mod effort;
 mod elimination;
 mod mini_buckets;
@@ -141,6 +142,7 @@ impl<'a> Weighted<'a> {
                 break;
             } else if slice == 0 {
                 part.search_tree(tree_turn, room, &mut self.effort);
+                part.diffuse(tree_turn, &mut self.effort);
             } else {
                 part.search_softly(soft_turn / slices, &mut self.effort);
             }

@@ -52,7 +52,7 @@ impl Reduced {
         elimination.eliminate_low_degrees(effort.control);
         let mut parts = Vec::new();
         for (variables, network) in elimination.components(ceiling - elimination.floor) {
-            let (order, _) = Order::by_least_fill(&network, 0, &mut random, effort.control);
+            let order = Order::by_least_fill(&network, 0, &mut random, effort.control);
             parts.push(Part::new(variables, network, order, random.fork()));
         }
         let mut reduced = Self { kept, elimination, parts, ceiling };

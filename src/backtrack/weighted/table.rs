@@ -2,8 +2,10 @@
 
 pub(super) type Cost = i64;
 
-/// The cost of what is not allowed. Sums are cut off at it, so seven costs may be added before that.
+/// The cost of what is not allowed. Sums are cut off at it.
 pub(super) const FORBIDDEN: Cost = 1 << 60;
+/// So many costs can be added to a sum before it must be cut off.
+const ADDED_AT_ONCE: usize = 6;
 /// A network's greatest allowed costs add up to at most this, which leaves room to shift them.
 pub(super) const MOST_IN_ALL: Cost = 1 << 56;
 /// Entries are summed in blocks of about this many, which stay in the first-level cache.
@@ -80,9 +82,12 @@ impl<'a> Walk<'a> {
         let mut sums = vec![0; volume(self.inner, self.sizes)];
         for block in 0..volume(self.outer, self.sizes) {
             sums.fill(0);
-            for (table, [outer, inner]) in tables.iter().zip(&layouts) {
-                let costs = &table.costs[outer[block]..];
-                sums.iter_mut().zip(inner).for_each(|(sum, &offset)| *sum = plus(*sum, costs[offset]));
+            for (tables, layouts) in tables.chunks(ADDED_AT_ONCE).zip(layouts.chunks(ADDED_AT_ONCE)) {
+                for (table, [outer, inner]) in tables.iter().zip(layouts) {
+                    let costs = &table.costs[outer[block]..];
+                    sums.iter_mut().zip(inner).for_each(|(sum, &offset)| *sum += costs[offset]);
+                }
+                sums.iter_mut().for_each(|sum| *sum = FORBIDDEN.min(*sum));
             }
             visit(block, &sums);
         }

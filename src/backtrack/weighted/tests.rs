@@ -39,7 +39,7 @@ fn tables(seed: u64, most_variables: usize) -> Graph {
         sizes.iter().map(|&size| (size, graph.add_variable(IntSet::range(0, size - 1)))).collect();
     let (mut costs, zeros, spread) = (Vec::new(), random.u8(0..15), random.choice([2, 4, 1000]).unwrap());
     // Two groups of variables make parts.
-    let middle = if seed % 5 == 0 { variables.len() / 2 } else { 0 };
+    let middle = if seed.is_multiple_of(5) { variables.len() / 2 } else { 0 };
     for _ in 0..random.usize(variables.len()..=3 * variables.len()) {
         let group = if middle > 0 && random.bool() { &variables[..middle] } else { &variables[middle..] };
         let (arity, mut length, mut strides) =
@@ -58,7 +58,7 @@ fn tables(seed: u64, most_variables: usize) -> Graph {
         let index = graph.exprs.linear(&strides, 0);
         costs.push((1, graph.exprs.element(index, options)));
     }
-    if seed % 2 == 0 {
+    if seed.is_multiple_of(2) {
         costs.iter().for_each(|&(_, weight)| add_weight(&mut graph, weight));
     } else {
         let expr = graph.exprs.linear(&costs, 7);

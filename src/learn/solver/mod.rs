@@ -57,6 +57,7 @@ pub(crate) struct Solver {
     pub(crate) sequences: FxHashMap<[(Literal, View, View); 2], Literal>,
     /// Whether the root is contradictory. Constraints may still be added, to no effect.
     is_refuted: bool,
+    reported_work: u64,
 
     clauses: clauses::Clauses,
     edges: Vec<edges::Edge>,
@@ -90,6 +91,7 @@ impl Solver {
             counters: Counters::default(),
             sequences: FxHashMap::default(),
             is_refuted: false,
+            reported_work: 0,
             clauses: clauses::Clauses::default(),
             edges: Vec::new(),
             sums: sums::Sums::default(),

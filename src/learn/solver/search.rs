@@ -150,12 +150,20 @@ impl Solver {
         self.schedule.next_restart = FIRST_TRUSTED_RUN;
     }
 
+    /// In the units of `Control`.
+    pub(crate) fn work(&self) -> u64 {
+        self.counters.decisions / 2 + self.counters.propagations / 16 + self.counters.learned_literals / 8
+    }
+
     /// Takes a decision that is not false. One operation.
     pub(crate) fn step(&mut self, decision: Literal) {
         self.decide(decision);
         self.counters.decisions += 1;
         if self.counters.decisions.is_multiple_of(OPERATIONS_BATCH) {
-            self.trail.control.add_operations(OPERATIONS_BATCH);
+            let work = self.work();
+            self.trail
+                .control
+                .add_work(OPERATIONS_BATCH, work - std::mem::replace(&mut self.reported_work, work));
         }
     }
 
