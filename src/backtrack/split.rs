@@ -35,26 +35,17 @@ pub(crate) enum Rule {
     Defined(Optional<ExprId>),
 }
 
-/// An expression that several constraints share is taken once, with the origin of the first.
 pub(crate) fn split(graph: &Graph) -> Split<'_> {
     let mut split = Split { singles: Vec::new(), cliques: Vec::new() };
-    let mut seen = vec![false; graph.exprs.len()];
-    let mut pending = Vec::new();
-    for &Factor { expr, origin } in &graph.constraints {
-        pending.push(expr);
-        while let Some(id) = pending.pop() {
-            if std::mem::replace(&mut seen[id.index()], true) || id == ExprId::TRUE {
-                continue;
+    for Factor { expr, origin } in graph.conjuncts() {
+        match &graph.exprs[expr] {
+            _ if expr == ExprId::TRUE => {}
+            Expr::Global(global) if let Global::AllDifferent(items) = &**global => {
+                let clique = Clique { whole: expr, items, origin };
+                split.singles.extend(clique.lone_items(&graph.exprs));
+                split.cliques.push(clique);
             }
-            match &graph.exprs[id] {
-                Expr::And(parts) => pending.extend(parts.iter().rev()),
-                Expr::Global(global) if let Global::AllDifferent(items) = &**global => {
-                    let clique = Clique { whole: id, items, origin };
-                    split.singles.extend(clique.lone_items(&graph.exprs));
-                    split.cliques.push(clique);
-                }
-                _ => split.singles.push(Part { rule: Rule::Holds(id), origin }),
-            }
+            _ => split.singles.push(Part { rule: Rule::Holds(expr), origin }),
         }
     }
     split

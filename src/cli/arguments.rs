@@ -14,6 +14,7 @@ use super::compare::CompareArguments;
 use super::examples;
 use super::explain::ExplainArguments;
 use super::graph::GraphArguments;
+use super::merge::MergeArguments;
 use super::protocol::{ProtocolFlags, is_flatzinc};
 use super::trace::TraceFlags;
 use super::verify::VerifyArguments;
@@ -23,6 +24,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::formats::weighted::Kind;
 use crate::input::Input;
 use crate::report::{FlatZincReport, Problem, Report};
+use crate::shard::Shard;
 use crate::solve::{EngineChoice, Wanted};
 
 /// Solves constraint problems written in the .csp language
@@ -37,8 +39,12 @@ pub(super) struct Arguments {
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
     /// Solve a model
-    #[command(after_help = "Exit status: 0 solved, 1 no solution, 2 an error, 3 stopped before any answer")]
+    #[command(after_help = "Exit status: 0 solved, 1 no solution, 2 an error, 3 stopped before any answer\n\
+        With --shard: 0 finished, with or without a solution, 2 an error, 3 not finished")]
     Solve(SolveArguments),
+    /// Join the results of `solve --shard`
+    #[command(after_help = "Exit status: 0 solved, 1 no solution, 2 an error, 3 stopped before any answer")]
+    Merge(MergeArguments),
     /// Report every error and warning in a model, without solving it
     Check(ModelArguments),
     /// Show a minimal set of constraints that conflict, and the fewest to drop
@@ -133,6 +139,9 @@ pub(super) struct SolveArguments {
     /// Start from a solution in JSON, whole or partial, valid or not
     #[arg(long, value_name = "SOLUTION.json", value_hint = ValueHint::FilePath)]
     hint: Option<PathBuf>,
+    /// Search only part K of N, for `cspc merge` to join with the others
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["trace", "trace_html"])]
+    pub(super) shard: Option<Shard>,
     /// The kind of search
     #[arg(long, value_enum, default_value_t = EngineFlag::Auto)]
     engine: EngineFlag,
@@ -257,11 +266,11 @@ impl ModelArguments {
     }
 }
 
-fn is_stdin(path: &Path) -> bool {
+pub(super) fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-fn input(path: &Path) -> Input {
+pub(super) fn input(path: &Path) -> Input {
     if is_stdin(path) { Input::Stdin } else { Input::File(path.to_owned()) }
 }
 
@@ -356,7 +365,7 @@ impl SolveArguments {
     }
 }
 
-fn positive<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
+pub(super) fn positive<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
     text.parse().map_err(|error: ParseIntError| match error.kind() {
         IntErrorKind::PosOverflow => "the number is too large",
         _ => "expected a whole number, 1 or more",

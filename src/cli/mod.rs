@@ -9,6 +9,7 @@ mod explain;
 mod graph;
 mod job;
 mod load;
+mod merge;
 mod minizinc;
 mod protocol;
 mod solve;
@@ -25,6 +26,7 @@ use clap_complete::Shell;
 use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::graph::Graph;
 use crate::report::{CsvReport, JsonLayout, JsonReport, Notes, Report, TextReport};
+use crate::solve::Status;
 use crate::stack::with_deep_stack;
 use arguments::{Arguments, Command, Format, MiniZincCommand};
 use console::Console;
@@ -41,6 +43,16 @@ impl Exit {
     /// MiniZinc takes any status but 0 for a failure of the solver.
     fn for_caller(self, is_solver_call: bool) -> Self {
         if is_solver_call && self != Self::Error { Self::Done } else { self }
+    }
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Satisfiable | Status::Optimal => Self::Done,
+            Status::Unsatisfiable => Self::NoSolution,
+            Status::Unknown => Self::Stopped,
+        }
     }
 }
 
@@ -63,6 +75,7 @@ pub fn run_command_line() -> ExitCode {
         Ok(Command::Compare(arguments)) => with_deep_stack(|| compare::run(&arguments, &console)),
         Ok(Command::Graph(arguments)) => with_deep_stack(|| graph::run(&arguments, &console)),
         Ok(Command::Verify(arguments)) => with_deep_stack(|| verify::run(&arguments, &console)),
+        Ok(Command::Merge(arguments)) => merge::run(&arguments, &console),
         Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
         Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(dir, &console),
         Ok(Command::Completions { shell }) => print_completions(shell, &console),

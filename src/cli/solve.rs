@@ -10,8 +10,10 @@ use super::trace::Tracer;
 use super::watch::Watch;
 use super::{Exit, fail_early, size};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::Graph;
 use crate::report::{Closing, Notes, Presented, Problem, Report, counted, describe_score};
-use crate::solve::{Outcome, Request, Role, Status, Verified, solve, solve_traced};
+use crate::shard::{Label, Portion};
+use crate::solve::{Outcome, Request, Role, Verified, solve, solve_traced};
 
 pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {
     let hint = match arguments.check().and_then(|()| arguments.hint()) {
@@ -43,6 +45,7 @@ fn stop_reporter(
             wanted,
             stopped: true,
             is_explainable: false,
+            shard: None,
             size: (0, 0),
             loading: total,
             total,
@@ -83,37 +86,50 @@ impl<'a> Solving<'a> {
 
     fn search(mut self) -> Exit {
         let Self { arguments, problem, watch, .. } = self;
+        let (portion, label) = self.shard().unzip();
         let loading = watch.started.elapsed();
         let (wanted, size) = (arguments.wanted(Some(problem)), size(problem.graph()));
         self.log(|| format!("read {} and {}", counted(size.0, "variable"), counted(size.1, "factor")));
         let (threads, seed, control) = (arguments.threads(), arguments.seed, watch.control.clone());
         let request = Request { engine: arguments.engine(), wanted, threads, seed, control };
-        let result = self.solve(&request);
+        let result = self.solve(portion.as_ref().map_or(problem.graph(), |it| &it.graph), &request);
         watch.end();
         let outcome = result.map_err(|error| self.late_notes.push(error)).ok();
         let (stopped, total) = (watch.control.is_cancelled(), watch.started.elapsed());
         self.log(|| format!("{} the search", if stopped { "stopped" } else { "finished" }));
-        let is_explainable = problem.model().is_some();
+        let is_explainable = problem.model().is_some() && label.is_none();
         self.close(outcome.as_ref().map(|outcome| Closing {
             outcome,
             wanted,
             stopped,
             is_explainable,
+            shard: label.as_ref(),
             size,
             loading,
             total,
         }))
     }
 
-    fn solve(&mut self, request: &Request) -> Result<Outcome, Diagnostic> {
+    fn shard(&self) -> Option<(Portion, Label)> {
+        let shard = self.arguments.shard?;
+        let portion = shard.portion(self.problem.graph());
+        // A hint is read last, and changes no answer.
+        let texts = self.notes.sources.texts();
+        let inputs = texts.len() - usize::from(matches!(self.arguments.hint(), Ok(Some(_))));
+        let label =
+            Label::new(shard, &portion, texts.take(inputs), self.arguments.wanted(Some(self.problem)));
+        Some((portion, label))
+    }
+
+    fn solve(&mut self, graph: &Graph, request: &Request) -> Result<Outcome, Diagnostic> {
         let Self { arguments, problem, notes, watch, console, .. } = *self;
         if !arguments.tracing.are_given() {
-            return solve(problem.graph(), request, &mut |role, solution| self.show(role, solution));
+            return solve(graph, request, &mut |role, solution| self.show(role, solution));
         }
         let mut tracer =
             Tracer::new(&arguments.tracing, &arguments.model, Job { problem, notes, watch }, console)?;
         let result = solve_traced(
-            problem.graph(),
+            graph,
             request,
             Box::new(|depth, step| tracer.hear(depth, step)),
             &mut |role, solution| self.show(role, solution),
@@ -160,10 +176,11 @@ impl<'a> Solving<'a> {
             return Exit::Error;
         };
         self.console.write(|out| self.report.close(out, &closing, notes));
-        match closing.outcome.status {
-            Status::Satisfiable | Status::Optimal => Exit::Done,
-            Status::Unsatisfiable => Exit::NoSolution,
-            Status::Unknown => Exit::Stopped,
+        // A job scheduler retries on any status but 0, and that should be for the shards that need it.
+        match closing.shard {
+            Some(_) if closing.outcome.is_finished(closing.wanted) => Exit::Done,
+            Some(_) => Exit::Stopped,
+            None => closing.outcome.status.into(),
         }
     }
 }

@@ -57,6 +57,11 @@ impl Sources {
         &self.files[file.0 as usize].text
     }
 
+    /// In the order in which they were read.
+    pub(crate) fn texts(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.files.iter().map(|file| file.text.as_str())
+    }
+
     pub(crate) fn snippet(&self, span: Span) -> &str {
         &self.text(span.file)[span.start as usize..span.end as usize]
     }

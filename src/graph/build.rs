@@ -160,6 +160,13 @@ impl Exprs {
         self.push(Expr::Var(variable), Range::new(low, high))
     }
 
+    pub(super) fn narrow(&mut self, variable: VarId, bounds: (i64, i64)) {
+        let is_it = |node: &&mut Node| matches!(node.expr, Expr::Var(other) if other == variable);
+        if let Some(node) = self.nodes.iter_mut().find(is_it) {
+            (node.low, node.high) = bounds;
+        }
+    }
+
     pub(crate) fn constant(&mut self, value: i64) -> ExprId {
         if let Some(&known) = self.constants.get(&value) {
             return known;

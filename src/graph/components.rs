@@ -16,7 +16,7 @@ pub(crate) struct Component {
     exprs: Vec<ExprId>,
     constraints: Vec<Factor>,
     /// Whether it has the objectives and the weights, which all lie in one component.
-    is_ranked: bool,
+    pub(crate) is_ranked: bool,
     /// The number of assignments to its variables, or `u64::MAX`.
     pub(crate) assignments: u64,
 }
@@ -28,21 +28,6 @@ fn is_fixed(graph: &Graph, id: ExprId) -> bool {
         Expr::Var(_) => graph.exprs.range(id).fixed().is_some(),
         _ => false,
     }
-}
-
-/// The constraints, with each `and` at the top replaced by its operands.
-fn conjuncts(graph: &Graph) -> Vec<Factor> {
-    let mut is_seen = vec![false; graph.exprs.len()];
-    let (mut pending, mut conjuncts): (Vec<_>, _) =
-        (graph.constraints.iter().rev().copied().collect(), vec![]);
-    while let Some(factor) = pending.pop() {
-        match &graph.exprs[factor.expr] {
-            _ if std::mem::replace(&mut is_seen[factor.expr.index()], true) => {}
-            Expr::And(parts) => pending.extend(parts.iter().rev().map(|&expr| Factor { expr, ..factor })),
-            _ => conjuncts.push(factor),
-        }
-    }
-    conjuncts
 }
 
 /// A union-find forest on the expressions that are in use.
@@ -77,7 +62,7 @@ impl Classes {
 impl Components {
     /// `None` if splitting would gain nothing.
     pub(crate) fn of(graph: &Graph) -> Option<Self> {
-        let constraints = conjuncts(graph);
+        let constraints = graph.conjuncts();
         let mut classes = Classes { parents: vec![None; graph.exprs.len()] };
         constraints.iter().for_each(|constraint| classes.insert(constraint.expr));
         // The constant 0 is never joined as an operand, so its class can stand for the ranking.
@@ -136,6 +121,10 @@ impl Graph {
 }
 
 impl Component {
+    pub(crate) fn variables(&self, whole: &Graph) -> Vec<VarId> {
+        self.exprs.iter().filter_map(|&id| whole.exprs.as_variable(id)).collect()
+    }
+
     /// The component as a graph of its own.
     pub(crate) fn graph(&self, whole: &Graph) -> Graph {
         let mut copier = Copier { whole, old: &self.exprs, new: Vec::new(), graph: Graph::default() };

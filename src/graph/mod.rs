@@ -49,6 +49,11 @@ impl VarId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Origin(pub(crate) u32);
 
+impl Origin {
+    /// Of the last constraint of a shard's graph, which keeps the search within the shard.
+    pub(crate) const SHARD: Self = Self(u32::MAX);
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Factor {
     pub(crate) expr: ExprId,
@@ -103,6 +108,37 @@ impl Graph {
         let (low, high) = domain.bounds().expect("a domain is not empty");
         self.domains.push(domain);
         self.exprs.variable(VarId(self.domains.len() as u32 - 1), low, high)
+    }
+
+    /// Keeps only these of a variable's values, of which it has at least one. The ranges of the expressions that
+    /// read it stay as wide as they were.
+    pub(crate) fn narrow(&mut self, variable: VarId, values: &IntSet) {
+        let domain = &mut self.domains[variable.index()];
+        *domain = domain.intersection(values);
+        self.exprs.narrow(variable, domain.bounds().expect("a domain is not empty"));
+        if let Some(hint) = self.hint.get_mut(variable.index()) {
+            hint.take_if(|value| !domain.contains(*value));
+        }
+    }
+
+    /// The constraints, with each `and` at the top replaced by its operands. An expression that several
+    /// constraints share is taken once, with the origin of the first.
+    pub(crate) fn conjuncts(&self) -> Vec<Factor> {
+        let mut is_seen = vec![false; self.exprs.len()];
+        let (mut pending, mut conjuncts): (Vec<_>, _) =
+            (self.constraints.iter().rev().copied().collect(), vec![]);
+        while let Some(factor) = pending.pop() {
+            match &self.exprs[factor.expr] {
+                _ if std::mem::replace(&mut is_seen[factor.expr.index()], true) => {}
+                Expr::And(parts) => pending.extend(parts.iter().rev().map(|&expr| Factor { expr, ..factor })),
+                _ => conjuncts.push(factor),
+            }
+        }
+        conjuncts
+    }
+
+    pub(crate) fn shard_condition(&self) -> Option<ExprId> {
+        self.constraints.last().filter(|last| last.origin == Origin::SHARD).map(|last| last.expr)
     }
 
     pub(crate) fn optimizes(&self) -> bool {

@@ -70,6 +70,9 @@ impl Report for CsvReport {
             sheet.fact("complete", outcome.complete)?;
             sheet.score(&outcome.score)?;
             sheet.optional("bound", outcome.bound)?;
+            if let Some(shard) = closing.shard {
+                sheet.row("shard:", [shard.index, shard.of].map(|number| number.to_string()))?;
+            }
             if self.statistics { sheet.statistics(closing) } else { Ok(()) }
         })
     }

@@ -43,7 +43,7 @@ impl Report for FlatZincReport {
     }
 
     fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, _: Notes<'_>) -> io::Result<()> {
-        if closing.wanted.count_only {
+        if closing.wanted.count_only || closing.shard.is_some() {
             write!(out, "% ")?;
             write_summary(out, closing)?;
         }

@@ -52,6 +52,20 @@ impl JsonReport {
         })
     }
 
+    fn begin_solution(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let is_later = std::mem::replace(&mut self.listing, true);
+        out.write_all(if is_later { b",\n    " } else { b"{\n  \"solutions\": [\n    " })
+    }
+
+    /// Passes on a solution that another run wrote, as an object on one line.
+    pub(super) fn saved_solution(&mut self, out: &mut dyn Write, object: &str) -> io::Result<()> {
+        if self.layout == JsonLayout::Document {
+            return self.begin_solution(out).and_then(|()| out.write_all(object.as_bytes()));
+        }
+        let rest = object[1..].trim_start();
+        writeln!(out, "{{\"type\": \"solution\"{}{rest}", if rest == "}" { "" } else { ", " })
+    }
+
     /// Opens or resumes the object that holds the status, lets `fill` add to it, and ends the report.
     pub(super) fn conclude(
         &self,
@@ -79,8 +93,7 @@ impl Report for JsonReport {
 
     fn solution(&mut self, out: &mut dyn Write, role: Role, solution: &Presented<'_>) -> io::Result<()> {
         if self.layout == JsonLayout::Document {
-            out.write_all(if self.listing { b",\n    " } else { b"{\n  \"solutions\": [\n    " })?;
-            self.listing = true;
+            self.begin_solution(out)?;
             return write_object(out, |object| object.solution(solution));
         }
         write_object(out, |object| {
@@ -100,6 +113,7 @@ impl Report for JsonReport {
             }
             object.score(&outcome.score)?;
             object.optional("bound", outcome.bound)?;
+            object.optional("shard", closing.shard)?;
             write_object(object.key("stats")?, |stats| stats.statistics(closing))?;
             if notes.diagnostics.is_empty() { Ok(()) } else { object.notes(notes) }
         })

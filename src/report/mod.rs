@@ -10,6 +10,7 @@ mod findings;
 mod flatzinc;
 mod json;
 mod json_value;
+mod merged;
 mod printable;
 mod problem;
 mod rounds;
@@ -24,6 +25,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use crate::diagnostic::{Diagnostic, Sources};
+use crate::shard::Label;
 use crate::solve::{Outcome, Role, Wanted};
 
 pub(crate) use self::csv::CsvReport;
@@ -48,6 +50,8 @@ pub(crate) struct Closing<'a> {
     pub(crate) stopped: bool,
     /// Whether `explain` takes this kind of file.
     pub(crate) is_explainable: bool,
+    /// Present if the outcome speaks of one shard only.
+    pub(crate) shard: Option<&'a Label>,
     /// The numbers of variables and of factors.
     pub(crate) size: (usize, usize),
     pub(crate) loading: Duration,

@@ -24,8 +24,11 @@ pub(super) struct Broken {
 
 /// A rule's name, or else its text.
 pub(super) fn title(citation: &Citation, sources: &Sources) -> String {
-    let words = || sources.snippet(citation.span).split_whitespace().collect::<Vec<_>>().join(" ");
-    citation.name.clone().unwrap_or_else(|| words().trim_end_matches(';').to_owned())
+    citation.name.clone().unwrap_or_else(|| as_title(sources.snippet(citation.span)))
+}
+
+pub(super) fn as_title(statement: &str) -> String {
+    statement.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches(';').to_owned()
 }
 
 /// Such as `i = 1`, for each loop around a rule.

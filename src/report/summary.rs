@@ -42,6 +42,9 @@ pub(super) fn describe_weight(Weight { log10, value }: Weight) -> String {
 
 pub(super) fn write_summary(out: &mut dyn Write, closing: &Closing<'_>) -> io::Result<()> {
     let Outcome { statistics, bound, .. } = closing.outcome;
+    if let Some(shard) = closing.shard {
+        write!(out, "In shard {}/{} alone: ", shard.index, shard.of)?;
+    }
     write!(out, "{}", verdict(closing))?;
     if let Some(bound) = bound {
         write!(out, ", bound {bound}")?;

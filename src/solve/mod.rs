@@ -108,6 +108,13 @@ impl Outcome {
             statistics: Statistics::default(),
         }
     }
+
+    /// Whether the search gave all that was asked for, so that more time would add nothing.
+    pub(crate) fn is_finished(&self, wanted: Wanted) -> bool {
+        let is_ranked = !self.score.objective.is_empty() || self.score.weight.is_some();
+        let has_enough = wanted.limit.is_some_and(|limit| self.count >= limit.get().into());
+        self.complete || (has_enough && (self.status == Status::Optimal || !is_ranked))
+    }
 }
 
 /// Is told of each verified solution, and may end the search.

@@ -51,14 +51,19 @@ impl Score {
 
     /// `Greater` if this is better than `other`, and `Equal` if they tie.
     pub(super) fn compare(&self, other: &Self, graph: &Graph) -> Ordering {
+        self.compare_by(other, graph.objectives.iter().map(|objective| objective.maximize))
+    }
+
+    /// The same, given whether each objective is maximised.
+    pub(crate) fn compare_by(&self, other: &Self, maximize: impl Iterator<Item = bool>) -> Ordering {
         if let (Some(own), Some(other)) = (self.weight, other.weight) {
             let tie = WEIGHT_TIE + ROUNDING * other.log10.abs().max(1.0);
             let gap = own.log10 - other.log10;
             return if gap.abs() <= tie { Ordering::Equal } else { gap.total_cmp(&0.0) };
         }
-        let pairs = graph.objectives.iter().zip(self.objective.iter().zip(&other.objective));
+        let pairs = maximize.zip(self.objective.iter().zip(&other.objective));
         let mut orders =
-            pairs.map(|(goal, (own, other))| if goal.maximize { own.cmp(other) } else { other.cmp(own) });
+            pairs.map(|(maximize, (own, other))| if maximize { own.cmp(other) } else { other.cmp(own) });
         orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 }

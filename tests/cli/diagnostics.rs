@@ -28,6 +28,13 @@ const BEYOND_MODELS: &[&str] = &[
     "unsupported-flatzinc",
     "unsupported-wcsp",
     "violated",
+    "failed-shard",
+    "invalid-shard",
+    "mismatched-shard",
+    "missing-shard",
+    "newer-shard",
+    "repeated-shard",
+    "unfinished-shard",
 ];
 
 #[derive(Default)]

@@ -6,13 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::lanes;
 use crate::backtrack::split::{Rule, split};
-use crate::graph::{Formula, Graph, Valuation};
+use crate::graph::{Expr, ExprId, Formula, Global, Graph, Valuation};
 use crate::search::Control;
 
 /// The most expression steps that filling the tables may evaluate: about a tenth of a second.
 const MOST_STEPS: u64 = 1 << 25;
 /// What a part costs besides its evaluations.
 const STEPS_PER_PART: u64 = 100;
+/// A node names its parent in 16 bits.
+const MOST_STARTS: usize = u16::MAX as usize;
 
 /// All the constraints on two variables.
 pub(super) struct Link {
@@ -22,6 +24,26 @@ pub(super) struct Link {
     pub(super) allowed: Vec<u64>,
 }
 
+/// The assignments to a few variables that the search starts from. There is at least one.
+#[derive(Clone)]
+pub(super) struct Starts {
+    pub(super) variables: Vec<usize>,
+    pub(super) rows: Vec<Vec<i64>>,
+}
+
+impl Starts {
+    /// A shard's constraint, however many variables it has, if that lists its assignments.
+    fn of_shard(graph: &Graph) -> Option<Self> {
+        let Expr::Global(global) = &graph.exprs[graph.shard_condition()?] else { return None };
+        let Global::Table(operands, table) = &**global else { return None };
+        let variables = operands.iter().map(|&id| Some(graph.exprs.as_variable(id)?.index()));
+        let rows: Vec<_> = table.rows().map(<[i64]>::to_vec).collect();
+        (1..=MOST_STARTS)
+            .contains(&rows.len())
+            .then_some(Self { variables: variables.collect::<Option<_>>()?, rows })
+    }
+}
+
 pub(super) struct Network {
     /// The values of each variable that its own constraints allow, ascending. There may be none.
     pub(super) values: Vec<Vec<i64>>,
@@ -29,6 +51,7 @@ pub(super) struct Network {
     pub(super) links: Vec<Link>,
     /// Whether a constraint on no variable fails.
     pub(super) contradictory: bool,
+    pub(super) starts: Option<Starts>,
 }
 
 struct Evaluator<'a> {
@@ -48,9 +71,9 @@ impl Evaluator<'_> {
 }
 
 /// The parts of the constraints, those on fewest variables first, unless one is too wide or all too many.
-fn small_parts(graph: &Graph, control: &Control) -> Option<Vec<(Rule, Formula)>> {
+fn small_parts(graph: &Graph, except: Option<ExprId>, control: &Control) -> Option<Vec<(Rule, Formula)>> {
     let (mut parts, mut steps) = (Vec::new(), 0);
-    for part in split(graph).parts() {
+    for part in split(graph).parts().filter(|part| Some(part.rule) != except.map(Rule::Holds)) {
         let formula = part.rule.formula(&graph.exprs);
         if formula.scope.len() > 2 || control.is_stopped() {
             return None;
@@ -69,7 +92,8 @@ fn small_parts(graph: &Graph, control: &Control) -> Option<Vec<(Rule, Formula)>>
 impl Network {
     /// No domain has more than 64 values. Gives up, too, if the control is stopped.
     pub(super) fn new(graph: &Graph, control: &Control) -> Option<Self> {
-        let parts = small_parts(graph, control)?;
+        let starts = Starts::of_shard(graph);
+        let parts = small_parts(graph, graph.shard_condition().filter(|_| starts.is_some()), control)?;
         let mut values: Vec<Vec<_>> = graph.domains.iter().map(|domain| domain.iter().collect()).collect();
         let mut evaluator =
             Evaluator { graph, assignment: vec![0; values.len()], valuation: Valuation::new(&graph.exprs) };
@@ -100,7 +124,7 @@ impl Network {
             let all = lanes::first_bits(values[second].len());
             Link { first, second, allowed: table.into_iter().map(|bits| all & !bits).collect() }
         });
-        Some(Self { links: links.collect(), values, contradictory })
+        Some(Self { links: links.collect(), values, contradictory, starts })
     }
 
     /// The order that settles ties between domains of one size: first the variable whose constraints
@@ -119,12 +143,14 @@ impl Network {
         order
     }
 
-    /// The groups of variables that links connect, smallest first.
+    /// The groups of variables that links or the starts connect, smallest first.
     pub(super) fn components(&self) -> Vec<Vec<usize>> {
         let mut groups: Vec<_> = (0..self.values.len()).map(|variable| vec![variable]).collect();
         let mut group_of: Vec<_> = (0..self.values.len()).collect();
-        for link in &self.links {
-            let (a, b) = (group_of[link.first], group_of[link.second]);
+        let started =
+            self.starts.iter().flat_map(|it| it.variables.windows(2)).map(|pair| (pair[0], pair[1]));
+        for (first, second) in self.links.iter().map(|link| (link.first, link.second)).chain(started) {
+            let (a, b) = (group_of[first], group_of[second]);
             if a != b {
                 let moved = std::mem::take(&mut groups[a.max(b)]);
                 moved.iter().for_each(|&variable| group_of[variable] = a.min(b));

@@ -2,7 +2,7 @@
 
 use super::kernel::{Instructions, Kernel};
 use super::lanes::{self, Block, Width};
-use super::network::Network;
+use super::network::{Network, Starts};
 
 pub(super) struct Table {
     /// `width.bits()` rows for each lane, then one that allows everything. A row empties its own lane.
@@ -16,6 +16,7 @@ pub(super) struct Table {
     lanes: Vec<usize>,
     /// The values of each variable that its bits stand for.
     values: Vec<Vec<i64>>,
+    starts: Option<Starts>,
 }
 
 impl Table {
@@ -35,6 +36,7 @@ impl Table {
             variables,
             lanes,
             values: network.values.clone(),
+            starts: network.starts.clone(),
         };
         for (variable, values) in network.values.iter().enumerate() {
             (0..values.len()).for_each(|value| table.allow(variable, value, variable, 0));
@@ -75,8 +77,24 @@ impl Table {
         self.variables.len() * self.width.bits()
     }
 
+    /// How many roots the search of these variables has, and the domains of each in turn.
+    pub(super) fn roots(&self, variables: &[usize]) -> (usize, Vec<Block>) {
+        let whole = self.domains(variables);
+        let Some(starts) = self.starts.as_ref().filter(|it| variables.contains(&it.variables[0])) else {
+            return (1, whole);
+        };
+        let mut roots = whole.repeat(starts.rows.len());
+        for (root, row) in roots.chunks_mut(self.blocks).zip(&starts.rows) {
+            for (&variable, value) in starts.variables.iter().zip(row) {
+                let only = self.values[variable].binary_search(value).map_or(0, |bit| 1 << bit);
+                self.width.write(root, self.lanes[variable], only);
+            }
+        }
+        (starts.rows.len(), roots)
+    }
+
     /// The whole domains of these variables, with every other lane empty.
-    pub(super) fn domains(&self, variables: &[usize]) -> Vec<Block> {
+    fn domains(&self, variables: &[usize]) -> Vec<Block> {
         let mut domains = vec![Block::default(); self.blocks];
         for &variable in variables {
             let all = lanes::first_bits(self.values[variable].len());

@@ -43,7 +43,7 @@ impl Harvest {
 pub(super) struct Tree<'a> {
     table: &'a Table,
     goal: Goal,
-    /// Level 0 has one node, whose only child is the root. The last level holds solutions.
+    /// Each node of level 0 has a root as its only child. The last level holds solutions.
     levels: Vec<Level>,
     /// The levels from here on have nothing pending.
     height: usize,
@@ -55,8 +55,9 @@ impl<'a> Tree<'a> {
     pub(super) fn new(table: &'a Table, variables: &[usize], goal: Goal) -> Self {
         let seed = Node { choices: 1, first_row: table.neutral_row() as u32, ..Node::default() };
         let mut levels = vec![Level::default(); variables.len() + 2];
-        levels[0] = Level { nodes: vec![seed], domains: table.domains(variables), next: 0, end: 1 };
-        levels[0].reserve(1, table.blocks());
+        let (roots, domains) = table.roots(variables);
+        levels[0] = Level { nodes: vec![seed; roots], domains, next: 0, end: roots };
+        levels[0].reserve(roots, table.blocks());
         Self { table, goal, levels, height: 1, visited: 0 }
     }
 

@@ -152,7 +152,9 @@ fn outline_terms(
             evaluator.cut_sums(&outline)?;
             outline = evaluator.outline(&term.roots());
         }
-        if !fits(&outline, &evaluator.sizes, graph.weighted) || control.is_cancelled() {
+        // A shard's own constraint should not cost it the search that the whole graph gets.
+        let is_shard = matches!(term, Term::Holds(id, _) if Some(id) == graph.shard_condition());
+        if !fits(&outline, &evaluator.sizes, graph.weighted || is_shard) || control.is_cancelled() {
             return None;
         }
         (entries, work) = (

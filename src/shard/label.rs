@@ -1,0 +1,74 @@
+//! The `shard` object of a saved result: all that `merge` needs to tell whether results belong together.
+
+use std::num::NonZeroU64;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::{METHOD, Portion, Shard};
+use crate::solve::Wanted;
+
+/// Raise it with any change that an earlier `merge` would misread, and keep reading the earlier formats.
+pub(crate) const FORMAT: u64 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Direction {
+    Minimize,
+    Maximize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Label {
+    format: u64,
+    pub(crate) index: u32,
+    pub(crate) of: u32,
+    pub(crate) method: u32,
+    /// A digest of the cubes, which catches a change in the split that `method` does not announce.
+    pub(crate) split: String,
+    /// A digest of the model and its data.
+    pub(crate) model: String,
+    /// It may be null, but not absent.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub(crate) limit: Option<NonZeroU64>,
+    pub(crate) count_only: bool,
+    pub(crate) objectives: Vec<Direction>,
+    pub(crate) weighted: bool,
+}
+
+impl Label {
+    /// `inputs` are the texts of the model and its data.
+    pub(crate) fn new<'a>(
+        Shard { index, of }: Shard,
+        Portion { graph, digest }: &Portion,
+        inputs: impl Iterator<Item = &'a str>,
+        Wanted { limit, count_only }: Wanted,
+    ) -> Self {
+        let mut hasher = Xxh3Default::new();
+        for text in inputs {
+            hasher.update(&(text.len() as u64).to_le_bytes());
+            hasher.update(text.as_bytes());
+        }
+        let direction = |maximize| if maximize { Direction::Maximize } else { Direction::Minimize };
+        Self {
+            format: FORMAT,
+            index,
+            of,
+            method: METHOD,
+            split: format!("{digest:016x}"),
+            model: format!("{:032x}", hasher.digest128()),
+            limit,
+            count_only,
+            objectives: graph.objectives.iter().map(|objective| direction(objective.maximize)).collect(),
+            weighted: graph.weighted,
+        }
+    }
+
+    pub(crate) fn wanted(&self) -> Wanted {
+        Wanted { limit: self.limit, count_only: self.count_only }
+    }
+
+    pub(crate) fn optimizes(&self) -> bool {
+        self.weighted || !self.objectives.is_empty()
+    }
+}
