@@ -1,4 +1,4 @@
-//! Runs the `console` blocks of the README and the tutorial, and compares what they print with the page.
+//! Runs the `console` blocks of the README and the manual, and compares what they print with the page.
 //!
 //! A block that follows the words "as `NAME`:" is saved under that name. A line `...` stands for any lines.
 
@@ -16,6 +16,11 @@ fn the_readme_shows_what_its_commands_print() {
 #[test]
 fn the_tutorial_shows_what_its_commands_print() {
     follow("docs/tutorial.md");
+}
+
+#[test]
+fn the_page_on_scaling_shows_what_its_commands_print() {
+    follow("docs/scaling.md");
 }
 
 #[test]
