@@ -26,7 +26,7 @@ pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
     let notes = loaded.notes();
     let extent = match &loaded.problem {
         Ok(problem) => {
-            let (variables, factors) = super::size(problem.graph());
+            let (variables, factors) = super::size(problem.as_ref());
             format!("{}, {}", counted(variables, "variable"), counted(factors, "factor"))
         }
         Err(Incomplete::NeedsData) => "as far as it can be checked without its data".to_owned(),

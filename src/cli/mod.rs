@@ -25,7 +25,7 @@ use clap_complete::Shell;
 
 use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::graph::Graph;
-use crate::report::{CsvReport, JsonLayout, JsonReport, Notes, Report, TextReport};
+use crate::report::{CsvReport, JsonLayout, JsonReport, Notes, Problem, Report, TextReport};
 use crate::solve::Status;
 use crate::stack::with_deep_stack;
 use arguments::{Arguments, Command, Format, MiniZincCommand};
@@ -133,6 +133,7 @@ impl Format {
 }
 
 /// The numbers of variables and of factors.
-fn size(graph: &Graph) -> (usize, usize) {
-    (graph.domains.len(), graph.constraints.len() + graph.weights.len() + graph.preferences.len())
+fn size(problem: &dyn Problem) -> (usize, usize) {
+    let Graph { domains, constraints, weights, preferences, .. } = problem.graph();
+    (domains.len(), constraints.len() + weights.len() + preferences.len() + problem.cost_scopes().len())
 }

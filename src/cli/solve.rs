@@ -88,7 +88,7 @@ impl<'a> Solving<'a> {
         let Self { arguments, problem, watch, .. } = self;
         let (portion, label) = self.shard().unzip();
         let loading = watch.started.elapsed();
-        let (wanted, size) = (arguments.wanted(Some(problem)), size(problem.graph()));
+        let (wanted, size) = (arguments.wanted(Some(problem)), size(problem));
         self.log(|| format!("read {} and {}", counted(size.0, "variable"), counted(size.1, "factor")));
         let (threads, seed, control) = (arguments.threads(), arguments.seed, watch.control.clone());
         let request = Request { engine: arguments.engine(), wanted, threads, seed, control };

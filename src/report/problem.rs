@@ -27,6 +27,11 @@ pub(crate) trait Problem {
         self.sort(variable).decode(value).quoted()
     }
 
+    /// The variables of each factor that the graph holds only as terms of its objective.
+    fn cost_scopes(&self) -> &[Vec<VarId>] {
+        &[]
+    }
+
     /// The model behind the graph, if it is in our own language. Only that has outputs and preferences.
     fn model(&self) -> Option<&Compiled> {
         None
@@ -93,6 +98,10 @@ impl Problem for WeightedFile {
 
     fn sort(&self, _: VarId) -> &Sort {
         &Sort::Int
+    }
+
+    fn cost_scopes(&self) -> &[Vec<VarId>] {
+        &self.cost_scopes
     }
 }
 

@@ -12,7 +12,8 @@ const WEIGHTS: &str = "BAYES\n2\n2 2\n2\n1 0\n2 0 1\n2 0.8 0.2\n4 0.9 0.1 0.25 0
 fn run(arguments: &str) -> Run {
     let folder = tempfile::tempdir().unwrap();
     let windows = format!("\u{feff}{}", COSTS.replace('\n', "\r\n"));
-    let files: [(&str, &[u8]); 9] = [
+    let files: [(&str, &[u8]); 10] = [
+        ("soft.wcsp", b"soft 3 2 2 99\n2 2 2\n2 2 0 0 1\n1 1 3\n1 1 2 1\n0 0\n"),
         ("pair.wcsp", COSTS.as_bytes()),
         ("WINDOWS.WCSP", windows.as_bytes()),
         ("tight.wcsp", b"tight 1 2 2 5\n2\n0 2 0\n1 0 3 1\n0 4\n"),
@@ -65,6 +66,19 @@ fn a_uai_file_reports_its_weight() {
             assert!((report["log10_weight"].as_f64().unwrap() - log10_weight).abs() < 1e-9, "{report}");
         }
     }
+}
+
+#[test]
+fn check_and_graph_show_cost_functions() {
+    assert!(run("check soft.wcsp").stdout.ends_with("ok, 3 variables, 2 factors\n"));
+    let cost = |scope: &[u8]| json!({"kind": "cost", "scope": scope, "citation": null});
+    assert_has(&run("graph soft.wcsp --format json").json(), json!({"factors": [cost(&[0, 2]), cost(&[1])]}));
+    let forbidding = json!({"kind": "constraint", "scope": [0, 1]});
+    assert_has(
+        &run("graph pair.wcsp --format json").json(),
+        json!({"factors": [forbidding, cost(&[0]), cost(&[0, 1])]}),
+    );
+    assert_eq!(run("graph soft.wcsp").stdout.matches("label=\"cost\"").count(), 2);
 }
 
 #[test]

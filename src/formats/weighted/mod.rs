@@ -12,7 +12,7 @@ mod wcsp;
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, FileId, Sources};
-use crate::graph::Graph;
+use crate::graph::{Graph, VarId};
 use crate::search::Control;
 use tokens::Tokens;
 
@@ -36,6 +36,8 @@ impl Kind {
 /// Its variables and their values are numbered as in the file, and a factor's origin is its table's position.
 pub(crate) struct WeightedFile {
     pub(crate) graph: Graph,
+    /// The variables of each cost function of a `.wcsp` file. The graph has only their sum, as its objective.
+    pub(crate) cost_scopes: Vec<Vec<VarId>>,
 }
 
 /// Only a `.uai` file takes evidence. Gives `None` after an error, which it reports, or a stop.
@@ -48,11 +50,12 @@ pub(crate) fn read(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<WeightedFile> {
     let tokens = |file| Tokens::new(file, sources.text(file), control);
-    let graph = match kind {
+    let read = match kind {
         Kind::Wcsp => wcsp::read(tokens(file)),
-        Kind::Uai => uai::read(tokens(file), evidence.map(tokens), diagnostics),
+        Kind::Uai => uai::read(tokens(file), evidence.map(tokens), diagnostics)
+            .map(|graph| WeightedFile { graph, cost_scopes: Vec::new() }),
     };
-    let graph = graph.map_err(|error| diagnostics.extend(error.diagnostic(kind))).ok()?;
+    let read = read.map_err(|error| diagnostics.extend(error.diagnostic(kind))).ok()?;
     diagnostics.extend(tokens(file).open_end().map(error::open_end_warning));
-    Some(WeightedFile { graph })
+    Some(read)
 }

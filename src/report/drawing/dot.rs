@@ -69,7 +69,7 @@ fn styles(kind: Kind) -> (&'static str, &'static str) {
     match kind {
         Kind::Constraint => ("shape=box, fontsize=9, fillcolor=\"#eeeeee\"", ""),
         Kind::Weight => ("shape=box, fontsize=9, fillcolor=\"#dcfce7\", style=\"filled,rounded\"", ""),
-        Kind::Preference => {
+        Kind::Preference | Kind::Cost => {
             ("shape=box, fontsize=9, fillcolor=\"#fef3c7\", style=\"filled,dashed\"", " [style=dashed]")
         }
         Kind::Minimize | Kind::Maximize => ("shape=hexagon, fillcolor=\"#fce7f3\"", " [style=dotted]"),

@@ -24,17 +24,19 @@ enum Kind {
     Constraint,
     Weight,
     Preference,
+    Cost,
     Minimize,
     Maximize,
 }
 
 impl Kind {
-    /// The keyword of its statement.
+    /// The keyword of its statement, if it has one.
     fn name(self) -> &'static str {
         match self {
             Self::Constraint => "constraint",
             Self::Weight => "factor",
             Self::Preference => "prefer",
+            Self::Cost => "cost",
             Self::Minimize => "minimize",
             Self::Maximize => "maximize",
         }
@@ -58,7 +60,7 @@ impl Drawing<'_> {
         self.until_stopped((0..self.problem.graph().domains.len() as u32).map(VarId))
     }
 
-    /// Constraints, then weights, then preferences.
+    /// Constraints, then weights, preferences and cost functions.
     fn factors(&self) -> impl Iterator<Item = Node> {
         let graph = self.problem.graph();
         let constraints =
@@ -67,13 +69,13 @@ impl Drawing<'_> {
         let preferences =
             graph.preferences.iter().map(|it| (Kind::Preference, it.origin, [it.condition, it.price]));
         let mut scopes = Scopes::new(&graph.exprs);
-        self.until_stopped(constraints.chain(weights).chain(preferences)).map(move |(kind, origin, roots)| {
-            Node {
-                kind,
-                citation: self.problem.model().map(|model| model.citation(origin)),
-                scope: scopes.of(&roots),
-            }
-        })
+        let stated = constraints.chain(weights).chain(preferences).map(move |(kind, origin, roots)| Node {
+            kind,
+            citation: self.problem.model().map(|model| model.citation(origin)),
+            scope: scopes.of(&roots),
+        });
+        let cost = |scope: &Vec<VarId>| Node { kind: Kind::Cost, citation: None, scope: scope.clone() };
+        self.until_stopped(stated.chain(self.problem.cost_scopes().iter().map(cost)))
     }
 
     fn objectives(&self) -> impl Iterator<Item = Node> {

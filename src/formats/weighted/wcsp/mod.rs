@@ -2,12 +2,14 @@
 
 mod lower;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::WeightedFile;
 use super::error::{Problem, Result};
 use super::network::{Network, Sizes};
 use super::tokens::Tokens;
-use crate::graph::{Graph, Origin};
+use crate::graph::{Origin, VarId};
 use lower::Lowering;
 
 const DEFAULT: &str = "a default cost";
@@ -33,13 +35,20 @@ struct Tuples {
 }
 
 impl Function {
+    /// Its variables, ascending and distinct, unless all that it does is forbid.
+    fn charged_scope(&self) -> Option<Vec<VarId>> {
+        let charges = self.tuples.costs.iter().chain([&self.default]).any(|&cost| cost > Some(0));
+        let scope = self.scope.iter().map(|&variable| VarId(variable as u32));
+        charges.then(|| BTreeSet::from_iter(scope).into_iter().collect())
+    }
+
     fn rows(&self) -> impl Iterator<Item = (&[i64], Cost)> {
         let (arity, Tuples { values, costs }) = (self.scope.len(), &*self.tuples);
         costs.iter().enumerate().map(move |(row, &cost)| (&values[row * arity..][..arity], cost))
     }
 }
 
-pub(super) fn read(mut tokens: Tokens<'_>) -> Result<Graph> {
+pub(super) fn read(mut tokens: Tokens<'_>) -> Result<WeightedFile> {
     tokens.word("the name of the problem")?;
     let variables = tokens.natural("the number of variables")?;
     tokens.integer("the largest domain size")?;
@@ -50,18 +59,20 @@ pub(super) fn read(mut tokens: Tokens<'_>) -> Result<Graph> {
         Sizes::read(&mut tokens, variables, |tokens, what| Ok(tokens.integer(what)?.saturating_abs()))?;
     let mut lowering = Lowering::new(Network::new(sizes, |_| None, &tokens)?);
     let mut reader = Reader { tokens, upper_bound, shared: Vec::new() };
+    let mut cost_scopes = Vec::new();
     for position in 0..functions {
         let arity = reader.tokens.integer("the arity of a cost function")?;
         let start = reader.tokens.span();
         let function = reader.function(arity.unsigned_abs(), &lowering.network.sizes)?;
         lowering.add(&function, Origin(position as u32)).map_err(|problem| problem.at(start))?;
         lowering.network.check_size(&reader.tokens)?;
+        cost_scopes.extend(function.charged_scope());
         if arity < 0 {
             reader.shared.push(function);
         }
     }
     reader.tokens.finish("the last of the cost functions that its header counts")?;
-    Ok(lowering.finish(upper_bound, Origin(functions as u32)))
+    Ok(WeightedFile { graph: lowering.finish(upper_bound, Origin(functions as u32)), cost_scopes })
 }
 
 struct Reader<'a> {
