@@ -40,6 +40,7 @@ mod graph;
 mod input;
 mod learn;
 mod length;
+mod local;
 mod merge;
 mod model;
 mod report;

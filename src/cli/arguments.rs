@@ -23,6 +23,7 @@ use crate::data::DataInputs;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::formats::weighted::Kind;
 use crate::input::Input;
+use crate::local::Pace;
 use crate::report::{FlatZincReport, Problem, Report};
 use crate::shard::Shard;
 use crate::solve::{EngineChoice, Wanted};
@@ -178,6 +179,7 @@ enum EngineFlag {
     Auto,
     Backtrack,
     Learn,
+    Local,
 }
 
 impl Format {
@@ -291,15 +293,25 @@ impl SolveArguments {
                 "a model takes `--all` and `--time-limit`; `--format jsonl` shows improving solutions",
             ));
         }
-        if self.engine == EngineFlag::Learn && self.tracing.are_given() {
-            let message = "only the textbook search can be traced, and not `--engine learn`";
+        let other_engine = match self.engine {
+            EngineFlag::Auto | EngineFlag::Backtrack => return Ok(()),
+            EngineFlag::Learn => "`--engine learn`",
+            EngineFlag::Local => "`--engine local`",
+        };
+        if self.tracing.are_given() {
+            let message = format!("only the textbook search can be traced, and not {other_engine}");
             return Err(Diagnostic::error(Code("invalid-argument"), message)
                 .help("leave out the engine, or the trace"));
         }
-        if self.engine == EngineFlag::Learn && matches!(self.engine(), EngineChoice::Backtrack(_)) {
-            let message = "the textbook strategies do not go with `--engine learn`";
+        if matches!(self.engine(), EngineChoice::Backtrack(_)) {
+            let message = format!("the textbook strategies do not go with {other_engine}");
             return Err(Diagnostic::error(Code("invalid-argument"), message)
                 .help("leave out the engine, or the strategies"));
+        }
+        if self.engine == EngineFlag::Local && self.wanted.count {
+            let message = "`--engine local` cannot count, as it never knows that it has seen every solution";
+            return Err(Diagnostic::error(Code("invalid-argument"), message)
+                .help("leave out the engine, or ask for some solutions with `-n`"));
         }
         Ok(())
     }
@@ -312,6 +324,8 @@ impl SolveArguments {
             EngineChoice::BoundedBacktrack
         } else if self.engine == EngineFlag::Learn {
             EngineChoice::Learn
+        } else if self.engine == EngineFlag::Local {
+            EngineChoice::Local(if self.time_limit().is_some() { Pace::Tireless } else { Pace::Alone })
         } else {
             EngineChoice::Auto
         }

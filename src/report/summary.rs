@@ -64,6 +64,7 @@ fn verdict(closing: &Closing<'_>) -> String {
     let score = describe_score(score);
     let found = match status {
         Status::Unsatisfiable => return "No solution".to_owned(),
+        Status::Unknown if !closing.stopped => return "Gave up (there may be a solution)".to_owned(),
         Status::Unknown => return "Stopped before any answer".to_owned(),
         Status::Satisfiable if !score.is_empty() => return format!("Stopped at {score}, not proved optimal"),
         Status::Satisfiable => counted(count, "solution"),

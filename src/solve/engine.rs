@@ -4,6 +4,7 @@ use super::turns::{Contender, Turns};
 use crate::backtrack::{Backtrack, Packed, Strategies, Weighted};
 use crate::graph::{Expr, Graph};
 use crate::learn::Learn;
+use crate::local::{Local, Pace, Seat};
 use crate::search::Settings;
 
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +18,8 @@ pub(crate) enum EngineChoice {
     /// The same with no strategy, but with the bounds of the weighted search if the graph suits it.
     BoundedBacktrack,
     Learn,
+    /// Local search, which proves nothing.
+    Local(Pace),
 }
 
 /// What the statistics call the engine that ran.
@@ -29,11 +32,13 @@ pub(crate) struct EngineName {
 /// Backtracking steps through a domain's values, so on a wider one a single operation may never end.
 const WIDEST_FOR_BACKTRACKING: u64 = 1 << 12;
 
+const FIRST_LEARNING_TURN: u64 = 1 << 14;
+
 pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Settings) -> Turns<'a> {
     let backtrack = |strategies| EngineName { name: "backtrack", strategies };
     // The first turns last a few milliseconds each.
     let learn = || {
-        Contender::new(EngineName { name: "learn", strategies: Vec::new() }, 1 << 14, || {
+        Contender::new(EngineName { name: "learn", strategies: Vec::new() }, FIRST_LEARNING_TURN, || {
             Some(Learn::new(graph, settings))
         })
     };
@@ -54,7 +59,12 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
             may_suit.then(|| Weighted::new(graph, settings))?
         })
     };
-    let contenders = match choice {
+    let local = |pace, first_turn| {
+        let start = move || Some(Local::new(graph, settings, pace));
+        Contender::new(EngineName { name: "local", strategies: Vec::new() }, first_turn, start)
+    };
+    let mut contenders = match choice {
+        EngineChoice::Local(pace) => vec![local(pace, u64::MAX)],
         EngineChoice::Backtrack(strategies) => vec![textbook(strategies)],
         EngineChoice::BoundedBacktrack => vec![weighted(u64::MAX), textbook(Strategies::default())],
         EngineChoice::Learn => vec![learn()],
@@ -68,6 +78,14 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
         EngineChoice::Auto => vec![packed(), automatic(), learn()],
         EngineChoice::AutoForOne => vec![learn(), packed()],
     };
+    // Local search would claim a listing at its first solution, and could not finish it.
+    let may_be_local = matches!(choice, EngineChoice::AutoForOne)
+        || (matches!(choice, EngineChoice::Auto) && graph.optimizes());
+    if let Some(seat) = may_be_local.then(|| Seat::at(graph, FIRST_LEARNING_TURN)).flatten() {
+        contenders.iter_mut().for_each(|it| it.lengthen_turn(seat.lead.unwrap_or(0)));
+        let place = if seat.lead.is_some() { 0 } else { contenders.len() };
+        contenders.insert(place, local(seat.pace, seat.first_turn));
+    }
     Turns::new(contenders, &settings.control)
 }
 

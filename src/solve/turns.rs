@@ -31,6 +31,10 @@ impl<'a> Contender<'a> {
         let start: Start<'a> = Box::new(|| start().map(|engine| Box::new(engine) as Box<dyn Engine>));
         Self { name, engine: LazyCell::new(start), turn: first_turn }
     }
+
+    pub(super) fn lengthen_turn(&mut self, least: u64) {
+        self.turn = self.turn.max(least);
+    }
 }
 
 pub(super) struct Turns<'a> {

@@ -14,6 +14,7 @@ mod hint;
 mod json;
 mod library;
 mod limits;
+mod local;
 mod merge;
 mod mutations;
 mod run;

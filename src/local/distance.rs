@@ -1,0 +1,148 @@
+//! How far a condition is from the truth that is asked of it. Only 0 has an exact meaning.
+
+use super::agenda::UNIT;
+use super::network::Network;
+use super::wiring::as_test;
+use crate::graph::{Expr, ExprId, Exprs, Global, Interval, Relation, Valuation};
+
+/// Distances are combined through so many levels of connectives, each of no more than `FEW_PARTS`.
+pub(super) const LEVELS: u32 = 4;
+const FEW_PARTS: usize = 6;
+
+/// Values that are only tested for equality are often labels, of which none is nearer than another.
+fn compares_amounts(exprs: &Exprs, id: ExprId) -> bool {
+    match exprs[id] {
+        Expr::Compare(Relation::Less | Relation::LessOrEqual, ..) => true,
+        Expr::Compare(_, a, b) => {
+            as_test(exprs, id).is_none() && exprs.as_variable(a).and(exprs.as_variable(b)).is_none()
+        }
+        _ => false,
+    }
+}
+
+/// Visits the expressions that `distance` depends on.
+pub(super) fn for_each_input(exprs: &Exprs, id: ExprId, levels: u32, visit: &mut impl FnMut(ExprId)) {
+    match exprs[id] {
+        Expr::Not(operand) if levels > 0 => for_each_input(exprs, operand, levels - 1, visit),
+        Expr::And(ref parts) | Expr::Or(ref parts) if levels > 0 && parts.len() <= FEW_PARTS => {
+            parts.iter().for_each(|&part| for_each_input(exprs, part, levels - 1, visit));
+        }
+        Expr::Compare(_, a, b) if compares_amounts(exprs, id) => [a, b].into_iter().for_each(visit),
+        _ => visit(id),
+    }
+}
+
+pub(super) fn distance(network: &Network<'_>, id: ExprId, truth: bool, levels: u32) -> u64 {
+    let Network { exprs, valuation, .. } = network;
+    if valuation.holds(id) == truth {
+        return 0;
+    }
+    let expr = &exprs[id];
+    let faults = || network.tally(id).map(|tally| tally.faults(expr));
+    let estimate = match *expr {
+        Expr::Not(operand) if levels > 0 => Some(distance(network, operand, !truth, levels - 1)),
+        Expr::And(ref parts) | Expr::Or(ref parts) => {
+            let each = parts.iter().map(|&part| distance(network, part, truth, levels - 1));
+            match (levels > 0 && parts.len() <= FEW_PARTS, truth == matches!(expr, Expr::And(_))) {
+                (true, true) => each.reduce(u64::saturating_add),
+                (true, false) => each.min(),
+                (false, true) => faults(),
+                (false, false) => None,
+            }
+        }
+        Expr::Compare(relation, a, b) if compares_amounts(exprs, id) => {
+            valuation.int(a).zip(valuation.int(b)).map(|(a, b)| {
+                let must_pass =
+                    matches!((relation, truth), (Relation::Less, true) | (Relation::LessOrEqual, false));
+                a.abs_diff(b) + u64::from(must_pass)
+            })
+        }
+        Expr::Global(ref global) if truth => faults().or_else(|| shortfall(global, valuation)),
+        _ => None,
+    };
+    estimate.unwrap_or(1).max(1)
+}
+
+/// Of a global that fails, where it has a natural measure.
+fn shortfall(global: &Global, valuation: &Valuation) -> Option<u64> {
+    let position = |id: ExprId| usize::try_from(valuation.int(id)?).ok();
+    let task = |Interval { start, length }, demand: i64| {
+        Some((valuation.int(start)?, valuation.int(length)?, demand))
+    };
+    match global {
+        Global::Table(operands, table) => {
+            let misses = |row: &[i64]| {
+                row.iter().zip(operands).filter(|&(&cell, &id)| valuation.int(id) != Some(cell)).count()
+                    as u64
+            };
+            table.rows().map(misses).min()
+        }
+        Global::Inverse(f, g) => {
+            let returns = |&(at, &image): &(usize, &ExprId)| {
+                position(image).and_then(|image| position(*g.get(image)?)) == Some(at)
+            };
+            Some(f.iter().enumerate().filter(|it| !returns(it)).count() as u64)
+        }
+        Global::Circuit(next) => {
+            let (mut is_visited, mut at) = (vec![false; next.len()], Some(0));
+            while let Some(here) = at.filter(|&here| is_visited.get(here) == Some(&false)) {
+                is_visited[here] = true;
+                at = position(next[here]);
+            }
+            Some(1 + is_visited.iter().filter(|&&is_visited| !is_visited).count() as u64)
+        }
+        Global::NoOverlap(tasks) => {
+            overload(tasks.iter().filter(|it| valuation.holds(it.when)).map(|it| task(it.item, 1)), 1)
+        }
+        Global::Cumulative { tasks, capacity } => {
+            let present = tasks.iter().filter(|it| valuation.holds(it.when));
+            overload(present.map(|it| task(it.item.0, valuation.int(it.item.1)?)), valuation.int(*capacity)?)
+        }
+        _ => None,
+    }
+}
+
+/// The demand above the capacity, summed over time. A task is its start, length and demand.
+fn overload(tasks: impl Iterator<Item = Option<(i64, i64, i64)>>, capacity: i64) -> Option<u64> {
+    let mut changes = Vec::new();
+    for task in tasks {
+        let (start, length, demand) = task?;
+        changes.extend([(start, demand), (start.saturating_add(length), -demand)]);
+    }
+    changes.sort_unstable();
+    let (mut excess, mut area) = (-i128::from(capacity), 0_i128);
+    for pair in changes.windows(2) {
+        excess += i128::from(pair[0].1);
+        area = area.saturating_add(excess.max(0).saturating_mul(pair[1].0.abs_diff(pair[0].0).into()));
+    }
+    Some(u64::try_from(area).unwrap_or(u64::MAX))
+}
+
+/// About how much an expression changes when one variable does, and at least 1.
+pub(super) fn stride(exprs: &Exprs, id: ExprId, levels: u32) -> f64 {
+    let below = |operand| stride(exprs, operand, levels - 1);
+    let estimate = match exprs[id] {
+        _ if levels == 0 => 1.0,
+        Expr::Compare(_, a, b) if levels == LEVELS => below(a).max(below(b)),
+        Expr::Abs(operand) => below(operand),
+        Expr::Linear(ref terms, _) => {
+            let sample = terms.iter().step_by(terms.len() / 8 + 1);
+            let strides = sample.clone().map(|&(by, operand)| (by as f64).abs() * below(operand));
+            strides.sum::<f64>() / sample.count().max(1) as f64
+        }
+        Expr::Element(..) | Expr::If(..) | Expr::Arithmetic(..) => {
+            let (low, high) = exprs.real_range(id);
+            (high - low) / 8.0
+        }
+        _ => 1.0,
+    };
+    estimate.max(1.0)
+}
+
+/// Puts rules of any scale on one footing: a unit for being broken, and another for each stride beyond.
+pub(super) fn grade(distance: u128, stride: f64) -> u64 {
+    match distance {
+        0 | 1 => distance as u64 * UNIT,
+        _ => UNIT.saturating_add(((distance - 1) as f64 * UNIT as f64 / stride).ceil() as u64),
+    }
+}

@@ -1,0 +1,85 @@
+//! When local search is worth a turn, and when it stops trying.
+//!
+//! Amounts are in the units of `Control::add_work`.
+
+use crate::graph::{Expr, Global, Graph, Relation};
+
+/// The work without progress after which a search on its own gives up, unless the model is tiny or huge.
+const LONG_STALL: u64 = 1 << 21;
+/// From this `bulk` on, setting up a complete search takes longer than a try at local search.
+const LARGE: u64 = 50_000;
+/// The same for an optimisation, in variables. On a smaller one the complete searches improve faster.
+const MANY_VARIABLES: usize = 20_000;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pace {
+    /// Goes on until it is stopped.
+    Tireless,
+    /// Gives up after a stall that is long, and longer than all the work before it.
+    Alone,
+    /// Sits out some turns, then ends each one at a stall. The stall that it allows grows more slowly than
+    /// the turns do, so its share shrinks while it gets nowhere.
+    Sharing { idle_turns: u32, stall: u64 },
+}
+
+impl Pace {
+    /// Starts a turn, and gives the stall that ends it. `None` if the turn is sat out.
+    pub(super) fn next_turn(&mut self, graph: &Graph) -> Option<u64> {
+        match self {
+            Self::Tireless => Some(u64::MAX),
+            Self::Alone => {
+                let assignments = graph.domains.iter().fold(1_u64, |all, it| all.saturating_mul(it.len()));
+                Some(assignments.saturating_mul(1 << 10).min(LONG_STALL).max(4 * graph.exprs.len() as u64))
+            }
+            Self::Sharing { idle_turns: 0, stall } => {
+                Some(std::mem::replace(stall, stall.saturating_add(*stall / 2)))
+            }
+            Self::Sharing { idle_turns, .. } => {
+                *idle_turns -= 1;
+                None
+            }
+        }
+    }
+}
+
+/// How local search takes turns with the complete searches.
+pub(crate) struct Seat {
+    pub(crate) pace: Pace,
+    pub(crate) first_turn: u64,
+    /// If it goes first, the least that the first turns of the others should last.
+    pub(crate) lead: Option<u64>,
+}
+
+impl Seat {
+    /// `rival_turn` is the first turn of the main complete search.
+    pub(crate) fn at(graph: &Graph, rival_turn: u64) -> Option<Self> {
+        let (size, bulk) = (graph.exprs.len() as u64, promising_bulk(graph));
+        let is_large = !graph.optimizes() || (graph.domains.len() >= MANY_VARIABLES && !graph.weighted);
+        if let Some(bulk) = bulk.filter(|&bulk| bulk >= LARGE && is_large) {
+            let pace = Pace::Sharing { idle_turns: 0, stall: bulk.min(16 * size) / 2 };
+            return Some(Self { pace, first_turn: bulk.saturating_mul(8), lead: Some(2 * size) });
+        }
+        // It waits until the others have done far more work than its setting up will take.
+        let (wait, share) = if bulk.is_some() { (size, 4) } else { (16 * size, 32) };
+        let idle_turns = (wait / rival_turn + 1).ilog2();
+        let pace = Pace::Sharing { idle_turns, stall: (rival_turn << idle_turns) / 32 };
+        (!graph.optimizes()).then_some(Self { pace, first_turn: rival_turn / share, lead: None })
+    }
+}
+
+/// About how much a complete search has to set up. `None` if local search is unlikely to do well: where the
+/// model steers the search, has globals without running counts, or ties many variables down by equations.
+fn promising_bulk(Graph { exprs, constraints, domains, branchings, .. }: &Graph) -> Option<u64> {
+    let mut bulk = exprs.len() as u64;
+    for id in exprs.ids() {
+        if let Expr::Global(global) = &exprs[id] {
+            let Global::AllDifferent(items) = &**global else { return None };
+            bulk = bulk.saturating_add((items.len() as u64).pow(2) / 16);
+        }
+    }
+    let is_leaf = |id| matches!(exprs[id], Expr::Var(_) | Expr::Const(_));
+    let equations = constraints.iter().filter(
+        |it| matches!(exprs[it.expr], Expr::Compare(Relation::Equal, a, b) if !(is_leaf(a) && is_leaf(b))),
+    );
+    (branchings.is_empty() && 4 * equations.count() <= domains.len()).then_some(bulk)
+}
