@@ -73,7 +73,8 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
         _ if graph.weighted || (graph.optimizes() && is_mostly_tables(graph)) => {
             vec![weighted(1 << 19), learn()]
         }
-        _ if graph.optimizes() => vec![weighted(1 << 15), learn()],
+        _ if graph.optimizes() && has_sum_to_bound(graph) => vec![weighted(1 << 15), learn()],
+        _ if graph.optimizes() => vec![learn()],
         // Where solutions are easy to find, backtracking lists and counts them the faster.
         EngineChoice::Auto => vec![packed(), automatic(), learn()],
         EngineChoice::AutoForOne => vec![learn(), packed()],
@@ -87,6 +88,20 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
         contenders.insert(place, local(seat.pace, seat.first_turn));
     }
     Turns::new(contenders, &settings.control)
+}
+
+/// Soft arc consistency moves costs between the terms of a sum. With one term it is not worth its tables.
+fn has_sum_to_bound(Graph { exprs, objectives, .. }: &Graph) -> bool {
+    let mut pending: Vec<_> = objectives.iter().map(|objective| objective.expr).collect();
+    while let Some(id) = pending.pop() {
+        match &exprs[id] {
+            Expr::Linear(terms, _) if terms.len() > 1 => return true,
+            Expr::Linear(terms, _) => pending.extend(terms.iter().map(|term| term.1)),
+            Expr::Within(operand, ..) => pending.push(*operand),
+            _ => {}
+        }
+    }
+    false
 }
 
 fn is_mostly_tables(Graph { exprs, .. }: &Graph) -> bool {
