@@ -53,6 +53,16 @@ impl Cores {
         terms.chain(waiting).sum()
     }
 
+    /// Keeps each term from rising so far that the sum would pass `most`.
+    pub(super) fn harden(&self, solver: &mut Solver, most: i128) {
+        solver.backtrack(0);
+        let gap = most - self.bound(solver);
+        for &Term { weight, view } in self.terms.iter().filter(|term| term.weight > 0) {
+            let highest = i128::from(solver.trail.root_lower(view)) + gap.div_euclid(weight.into());
+            solver.add_clause([view.at_most(highest.clamp(i64::MIN.into(), i64::MAX.into()) as i64)]);
+        }
+    }
+
     /// Seeks one core or one solution, from the root. `Refuted(0)` means that there is no solution, and any
     /// other `Refuted` that the bound has risen.
     pub(super) fn search(&mut self, solver: &mut Solver, conflicts: u64) -> Verdict {

@@ -1,6 +1,7 @@
 //! The clause-learning engine.
 //!
-//! `lower` turns the graph into clauses, inequalities and `propagators`, which `solver` searches.
+//! `lower` turns the graph into clauses, inequalities and `propagators`, which `solver` searches. `relax` adds a
+//! bound on the goal, and `team` runs several searches at once.
 
 mod cores;
 mod enumerate;
@@ -8,8 +9,10 @@ mod hint;
 mod lower;
 mod optimize;
 mod propagators;
+mod relax;
 mod solver;
 mod switched;
+mod team;
 #[cfg(test)]
 mod tests;
 
@@ -19,20 +22,25 @@ use num_bigint::BigUint;
 
 use crate::graph::{Graph, Valuation, WEIGHT_TIE};
 use crate::search::{Ending, Engine, Progress, Settings, Statistics};
-use lower::{Lowered, lower};
-use solver::{Counters, View};
+use lower::Lowered;
+use solver::{Counters, Literal, Verdict, View};
 pub(crate) use switched::{Answer, Switched};
+use team::{Pace, Task, Team, lone_solver};
 
 /// An *operation* is a decision.
 pub(crate) struct Learn<'a> {
     graph: &'a Graph,
     settings: &'a Settings,
-    /// A search that was stopped and may go on, kept with all that it has learned.
+    pace: Pace,
+    /// Searches that were stopped and may go on, kept with all that they have learned: for the optimum or a first
+    /// solution, and for the solutions that tie with the optimum.
+    team: Option<Team<'a>>,
     paused: Option<Lowered>,
-    /// The goal that is being minimised, and the value of each goal in the best solution so far.
-    stage: usize,
-    best: Option<Vec<i64>>,
-    /// A solution from elsewhere that the solver has yet to see.
+    /// The least value of each goal that has been minimised.
+    kept: Vec<i64>,
+    /// The next goal's value in the last solution that the caller knows.
+    reported: Option<i64>,
+    /// A solution that the caller knows, and the team has yet to see.
     offered: Option<Vec<i64>>,
     /// Of the searches that are over.
     counters: Counters,
@@ -50,6 +58,22 @@ impl Lowered {
     fn goals(&self) -> Vec<View> {
         self.objectives.iter().copied().chain(self.cost.as_ref().map(|cost| cost.total)).collect()
     }
+
+    /// The literals that give each of the graph's variables its value.
+    fn fixings(&self, solution: &[i64]) -> Vec<Literal> {
+        let values = self.variables.iter().zip(solution);
+        values.flat_map(|(view, &value)| [view.at_least(value), view.at_most(value)]).collect()
+    }
+
+    /// Seeks a solution with these literals, and gives its goals too. The caller is to release the solver.
+    fn search_with(&mut self, literals: Vec<Literal>, conflicts: u64) -> (Verdict, Option<Vec<i64>>) {
+        self.solver.backtrack(0);
+        let guard = self.solver.new_boolean();
+        self.solver.confine(guard, literals);
+        let verdict = self.solver.search_confined(conflicts);
+        let goals = self.goals().into_iter().map(|goal| self.solver.trail.lower(goal));
+        (verdict, (verdict == Verdict::Solved).then(|| goals.collect()))
+    }
 }
 
 impl<'a> Learn<'a> {
@@ -57,23 +81,52 @@ impl<'a> Learn<'a> {
         Self {
             graph,
             settings,
+            pace: Pace::USUAL,
+            team: None,
             paused: None,
-            stage: 0,
-            best: None,
+            kept: Vec::new(),
+            reported: None,
             offered: None,
             counters: Counters::default(),
             first_solution_operations: None,
         }
     }
 
-    /// A solver at its root. A bound on an objective cannot be taken back, so each stage has its own.
-    fn start(&mut self) -> Option<Lowered> {
-        self.paused.take().or_else(|| {
-            let mut lowered = lower(self.graph, &self.settings.control)?;
-            lowered.solver.seed(self.settings.seed);
-            hint::follow(&mut lowered, self.graph);
-            Some(lowered)
-        })
+    fn task(&self, kept: &[i64]) -> Task {
+        Task { kept: kept.to_vec(), seed: self.settings.seed, pace: self.pace }
+    }
+
+    /// The team that was stopped, or a new one for the next goal.
+    fn team(&mut self) -> Option<Team<'a>> {
+        self.team.take().or_else(|| Team::new(self.graph, self.settings, self.task(&self.kept)))
+    }
+
+    /// A solver that is at a solution, or on its way to one, or refuted. `None` if the run is stopped.
+    fn first_solution(&mut self) -> Option<Lowered> {
+        let mut team = self.team()?;
+        if !team.race() {
+            self.team = Some(team);
+            return None;
+        }
+        let (lowered, others) = team.disband();
+        self.counters += others;
+        Some(lowered)
+    }
+
+    /// A solver that is kept to the goals of an optimum. `None` if the run is stopped.
+    fn ties_with(&mut self, optimum: &[i64]) -> Option<Lowered> {
+        self.team.take().into_iter().for_each(|team| self.counters += team.counters());
+        let mut lowered = lone_solver(self.graph, &self.task(&[]), &self.settings.control)?;
+        let (_, Some(values)) = lowered.search_with(lowered.fixings(optimum), u64::MAX) else { return None };
+        let solver = &mut lowered.solver;
+        solver.aim_at(&solver.snapshot(solver.trail.width()));
+        solver.release();
+        let tolerance = lowered.cost.as_ref().map_or(0, |cost| cost.tolerance);
+        for (goal, value) in lowered.goals().into_iter().zip(values) {
+            lowered.solver.add_clause([goal.at_most(value.saturating_add(tolerance))]);
+            lowered.solver.add_clause([goal.at_least(value.saturating_sub(tolerance))]);
+        }
+        Some(lowered)
     }
 
     /// Ends a search, or keeps it for the next turn.
@@ -111,21 +164,19 @@ impl Engine for Learn<'_> {
         optimum: Option<&[i64]>,
         report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Ending {
-        let Some(mut lowered) = self.start() else { return Ending::Stopped };
+        let lowered = self.paused.take().or_else(|| match optimum {
+            Some(optimum) => self.ties_with(optimum),
+            None if self.graph.optimizes() => {
+                lone_solver(self.graph, &self.task(&[]), &self.settings.control)
+            }
+            None => self.first_solution(),
+        });
+        let Some(mut lowered) = lowered else { return Ending::Stopped };
         // Costs are rounded, so the true weights decide which solutions tie.
-        let mut lightest = None;
-        if let Some(optimum) = optimum {
-            let Some(values) = optimize::goal_values(&mut lowered, optimum) else { return Ending::Stopped };
-            let tolerance = lowered.cost.as_ref().map_or(0, |cost| cost.tolerance);
-            for (goal, value) in lowered.goals().into_iter().zip(values) {
-                lowered.solver.add_clause([goal.at_most(value.saturating_add(tolerance))]);
-                lowered.solver.add_clause([goal.at_least(value.saturating_sub(tolerance))]);
-            }
-            if self.graph.weighted {
-                let mut valuation = Valuation::new(&self.graph.exprs);
-                lightest = Some((self.log10_weight(optimum, &mut valuation) - WEIGHT_TIE, valuation));
-            }
-        }
+        let mut lightest = optimum.filter(|_| self.graph.weighted).map(|optimum| {
+            let mut valuation = Valuation::new(&self.graph.exprs);
+            (self.log10_weight(optimum, &mut valuation) - WEIGHT_TIE, valuation)
+        });
         let distinguished: Vec<_> = match &self.graph.over {
             Some(over) => over.iter().map(|variable| lowered.variables[variable.index()]).collect(),
             None => lowered.variables.clone(),
@@ -158,6 +209,7 @@ impl Engine for Learn<'_> {
     fn statistics(&self) -> Statistics {
         let mut total = self.counters;
         total += self.paused.as_ref().map(|lowered| lowered.solver.counters).unwrap_or_default();
+        total += self.team.as_ref().map(Team::counters).unwrap_or_default();
         Statistics {
             operations: total.decisions,
             first_solution_operations: self.first_solution_operations,

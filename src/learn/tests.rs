@@ -2,7 +2,10 @@
 //!
 //! `CSPC_TEST_MODELS` sets how many models each test tries.
 
+mod bounds;
 mod medium;
+mod priced;
+mod teams;
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;

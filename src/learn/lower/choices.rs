@@ -84,6 +84,7 @@ impl Lowering<'_> {
             only
         } else {
             let result = self.result(id, bounds);
+            self.record(|structure, trail| structure.note_element(index, &views, result, trail));
             propagators::element(&mut self.solver, index, &views, result);
             result
         };
@@ -115,6 +116,11 @@ impl Lowering<'_> {
         }
         let low = views.iter().map(|&view| self.solver.trail.lower(view)).max()?;
         let result = self.result(id, if is_max { (low, high) } else { (-high, -low) });
+        self.record(|structure, trail| {
+            for &view in &views {
+                structure.note_row(&Sum::from(view).minus(&oriented(result).into(), trail), false, trail);
+            }
+        });
         propagators::maximum(&mut self.solver, &views, oriented(result));
         Some(Value::new(result, defined))
     }

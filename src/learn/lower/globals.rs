@@ -13,6 +13,8 @@ impl Lowering<'_> {
             _ if !holds => self.enforce_decomposed(enforcer, id, global, holds),
             Global::AllDifferent(items) => {
                 let items = self.each_present(enforcer, items, |it, on, item| (on, it.operand(on, item)));
+                let present = items.iter().filter(|it| it.0 == Literal::TRUE).map(|it| it.1);
+                self.record(|structure, _| structure.groups.push(present.collect()));
                 self.differences.groups.push(items);
             }
             Global::NoOverlap(tasks) => {
@@ -41,6 +43,7 @@ impl Lowering<'_> {
             Global::Circuit(successors) => {
                 let successors = self.operands(successors);
                 propagators::circuit(&mut self.solver, &successors);
+                self.record(|structure, _| structure.circuits.push(successors));
             }
             Global::Subcircuit(successors) => {
                 let successors = self.operands(successors);
@@ -87,6 +90,7 @@ impl Lowering<'_> {
     fn task(&mut self, present: Literal, interval: Interval) -> Task {
         let start = self.operand(present, interval.start);
         self.task_starts.push(start);
+        self.record(|structure, _| structure.has_tasks = true);
         Task { present, start, length: self.amount(present, interval.length) }
     }
 
@@ -95,6 +99,8 @@ impl Lowering<'_> {
         let Some((capacity, _)) = self.guarded(capacity, &IntSet::range(0, LIMIT)) else { return };
         let lower = |it: &mut Self, on, (time, demand)| (it.task(on, time), it.amount(on, demand));
         let tasks = self.each_present(enforcer, tasks, lower);
+        let starts = tasks.iter().map(|(task, _)| task.start.var.unsigned());
+        self.record(|structure, _| structure.loading_starts.extend(starts));
         propagators::cumulative(&mut self.solver, &tasks, capacity);
     }
 }

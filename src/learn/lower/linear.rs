@@ -60,6 +60,9 @@ impl Lowering<'_> {
             return self.solver.add_clause([!enforcer, literal]);
         }
         let Test { sum, sign } = test;
+        if is_outright && sign != Sign::NotZero {
+            self.record(|structure, trail| structure.note_row(&sum, sign == Sign::Zero, trail));
+        }
         match (sign, &sum.terms[..]) {
             (Sign::NotPositive, _) => self.post_not_positive(enforcer, &sum),
             (Sign::Zero, _) => {

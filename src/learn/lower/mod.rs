@@ -17,6 +17,7 @@ mod linear;
 mod logic;
 mod orders;
 mod precedences;
+mod structure;
 mod sum;
 #[cfg(test)]
 mod tests;
@@ -27,12 +28,14 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::solver::{Literal, Solver, View};
+use super::solver::{Literal, Solver, Trail, View};
 use crate::graph::{ExprId, Exprs, Graph};
 use crate::search::Control;
 use conditions::Reified;
 use integers::Value;
-use sum::{Sum, Test};
+pub(super) use structure::{MODEST, Row, Structure};
+pub(super) use sum::Sum;
+use sum::Test;
 
 pub(super) struct Lowered {
     pub(super) solver: Solver,
@@ -42,6 +45,8 @@ pub(super) struct Lowered {
     pub(super) objectives: Vec<View>,
     /// For a weighted graph.
     pub(super) cost: Option<Cost>,
+    /// For a graph that optimises.
+    pub(super) structure: Option<Structure>,
 }
 
 /// The scaled and rounded `-log10` of a solution's weight.
@@ -58,6 +63,7 @@ pub(super) fn lower(graph: &Graph, control: &Control) -> Option<Lowered> {
     let mut solver = Solver::new(control);
     let variables = aliases::declare_variables(graph, &facts, &mut solver);
     let mut lowering = Lowering::new(&graph.exprs, solver, variables);
+    lowering.structure = graph.optimizes().then(Structure::default);
     lowering.post_facts(&facts);
     let objectives = graph.objectives.iter().map(|objective| {
         let view = lowering.operand(Literal::TRUE, objective.expr);
@@ -67,8 +73,8 @@ pub(super) fn lower(graph: &Graph, control: &Control) -> Option<Lowered> {
     let cost = graph.weighted.then(|| lowering.cost(graph));
     lowering.post_differences();
     lowering.add_orders(graph);
-    let Lowering { solver, variables, .. } = lowering;
-    (!control.is_cancelled()).then_some(Lowered { solver, variables, objectives, cost })
+    let Lowering { solver, variables, structure, .. } = lowering;
+    (!control.is_cancelled()).then_some(Lowered { solver, variables, objectives, cost, structure })
 }
 
 /// Once the run is cancelled its methods may leave their work undone.
@@ -97,6 +103,7 @@ struct Lowering<'a> {
     differences: differences::Differences,
     precedences: precedences::Precedences,
     task_starts: Vec<View>,
+    structure: Option<Structure>,
 }
 
 impl<'a> Lowering<'a> {
@@ -118,11 +125,18 @@ impl<'a> Lowering<'a> {
             differences: differences::Differences::default(),
             precedences: precedences::Precedences::default(),
             task_starts: Vec::new(),
+            structure: None,
         }
     }
 
     fn is_cancelled(&self) -> bool {
         self.solver.trail.is_cancelled()
+    }
+
+    fn record(&mut self, note: impl FnOnce(&mut Structure, &Trail)) {
+        if let Some(structure) = &mut self.structure {
+            note(structure, &self.solver.trail);
+        }
     }
 
     fn bounds(&self, view: View) -> (i64, i64) {

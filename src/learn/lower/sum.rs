@@ -12,9 +12,9 @@ use crate::learn::solver::{Trail, Var, View};
 /// An expression spans at most 2^63 values, which bounds the coefficients of its open variables. So the
 /// difference of two expressions, with all its partial sums, fits in 128 bits.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Sum {
-    pub(super) terms: SmallVec<[(i128, Var); 2]>,
-    pub(super) constant: i128,
+pub(in crate::learn) struct Sum {
+    pub(in crate::learn) terms: SmallVec<[(i128, Var); 2]>,
+    pub(in crate::learn) constant: i128,
 }
 
 impl From<View> for Sum {
@@ -28,12 +28,15 @@ impl From<View> for Sum {
 }
 
 impl Sum {
-    pub(super) fn constant(value: impl Into<i128>) -> Self {
+    pub(in crate::learn) fn constant(value: impl Into<i128>) -> Self {
         Self { terms: SmallVec::new(), constant: value.into() }
     }
 
     /// The sum of some multiples of sums, without the variables that are fixed.
-    pub(super) fn combine<'a>(parts: impl IntoIterator<Item = (i128, &'a Self)>, trail: &Trail) -> Self {
+    pub(in crate::learn) fn combine<'a>(
+        parts: impl IntoIterator<Item = (i128, &'a Self)>,
+        trail: &Trail,
+    ) -> Self {
         let mut sum = Self::default();
         for (factor, part) in parts {
             let mut constant = part.constant;
@@ -54,16 +57,16 @@ impl Sum {
         sum
     }
 
-    pub(super) fn minus(&self, other: &Self, trail: &Trail) -> Self {
+    pub(in crate::learn) fn minus(&self, other: &Self, trail: &Trail) -> Self {
         Self::combine([(1, self), (-1, other)], trail)
     }
 
-    pub(super) fn plus(mut self, more: i128) -> Self {
+    pub(in crate::learn) fn plus(mut self, more: i128) -> Self {
         self.constant += more;
         self
     }
 
-    pub(super) fn times(mut self, factor: i128) -> Self {
+    pub(in crate::learn) fn times(mut self, factor: i128) -> Self {
         self.terms.iter_mut().for_each(|term| term.0 *= factor);
         self.constant *= factor;
         self
@@ -87,7 +90,7 @@ impl Sum {
         self.terms.first().is_some_and(|term| term.0 < 0)
     }
 
-    pub(super) fn bounds(&self, trail: &Trail) -> (i128, i128) {
+    pub(in crate::learn) fn bounds(&self, trail: &Trail) -> (i128, i128) {
         self.terms.iter().fold((self.constant, self.constant), |(low, high), &(coefficient, var)| {
             let [a, b] = [trail.lower(var), trail.upper(var)].map(|end| coefficient * i128::from(end));
             (low + a.min(b), high + a.max(b))

@@ -6,16 +6,27 @@ use super::trail::NONE;
 const DECAY: f64 = 0.975;
 
 /// Indexed by pair of atoms. One that no conflict has touched is never in the heap.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Activity {
     scores: Vec<f64>,
     places: Vec<u32>,
     heap: Vec<u32>,
     /// What a bump adds, less 1. It grows, which is the same as all scores decaying.
     growth: f64,
+    decay: f64,
+}
+
+impl Default for Activity {
+    fn default() -> Self {
+        Self { scores: Vec::new(), places: Vec::new(), heap: Vec::new(), growth: 0.0, decay: DECAY }
+    }
 }
 
 impl Activity {
+    pub(super) fn set_decay(&mut self, decay: f64) {
+        self.decay = decay;
+    }
+
     pub(super) fn bump(&mut self, atom: Atom) {
         let pair = atom.pair();
         if self.scores.len() <= pair {
@@ -29,7 +40,7 @@ impl Activity {
     }
 
     pub(super) fn decay(&mut self) {
-        self.growth = (self.growth + 1.0) / DECAY - 1.0;
+        self.growth = (self.growth + 1.0) / self.decay - 1.0;
         if self.growth > 1e100 {
             // The floor keeps an atom that was ever active in the heap.
             self.scores

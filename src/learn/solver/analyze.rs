@@ -40,6 +40,15 @@ pub(super) struct Analysis {
     has_level: Vec<bool>,
     /// A stack of reasons.
     reasons: Vec<Literal>,
+    /// The events before this one need no citing.
+    given: u32,
+}
+
+impl Analysis {
+    /// `NONE`, for the root, is given too.
+    fn is_given(&self, event: u32) -> bool {
+        event.wrapping_add(1) <= self.given
+    }
 }
 
 /// True literals that cannot all be. The first is the only one of its level, and the second is of the next
@@ -60,11 +69,12 @@ impl Solver {
         work.marks.resize(work.marks.len().max(self.trail.events.len()), Mark::default());
         work.citations.resize(self.trail.width(), NONE);
         work.has_level.resize(work.has_level.len().max(self.trail.level() + 1), false);
+        work.given = self.scaffold_events();
         let nogood = self.resolve(&mut work).map(|first| self.minimise(first, &mut work));
         work.marked.drain(..).for_each(|event| work.marks[event as usize] = Mark::default());
         work.reasons.clear();
         self.analysis = work;
-        nogood
+        self.guarded(nogood)
     }
 
     fn level_of(&self, event: u32) -> u32 {
@@ -80,7 +90,8 @@ impl Solver {
         self.explain_conflict(&mut work.reasons);
         let mut reason = self.trail.conflict.1;
         // A weak reason may need nothing of the current level.
-        let mut at = work.reasons.iter().map(|&it| self.trail.event_of(it)).filter(|&it| it != NONE).max()?;
+        let mut at =
+            work.reasons.iter().map(|&it| self.trail.event_of(it)).filter(|&it| !work.is_given(it)).max()?;
         let level = self.level_of(at);
         let mut open = 0;
         loop {
@@ -108,10 +119,11 @@ impl Solver {
     /// Moves the reasons into the nogood. Gives how many new events of `level` they bring.
     fn cite(&self, level: u32, work: &mut Analysis) -> u32 {
         let mut fresh = 0;
-        for literal in work.reasons.drain(..) {
+        for at in 0..work.reasons.len() {
+            let literal = work.reasons[at];
             debug_assert!(self.trail.is_true(literal), "a reason must hold");
             let event = self.trail.event_of(literal);
-            if event == NONE {
+            if work.is_given(event) {
                 continue;
             }
             let mark = &mut work.marks[event as usize];
@@ -127,6 +139,7 @@ impl Solver {
                 work.earlier.push(event);
             }
         }
+        work.reasons.clear();
         fresh
     }
 
@@ -189,7 +202,7 @@ impl Solver {
             return true;
         }
         let event = self.trail.event_of(literal);
-        if event == NONE {
+        if work.is_given(event) {
             return true;
         }
         match work.marks[event as usize] {

@@ -1,5 +1,7 @@
 //! Chooses decisions: by activity, or in an order that the model suggests.
 
+use std::sync::Arc;
+
 use super::Solver;
 use super::literal::{Literal, Var, View};
 use super::trail::Cell;
@@ -19,6 +21,20 @@ pub(super) struct Order {
     choice: Choice,
     /// How many at the front are fixed.
     settled: Cell,
+}
+
+/// A solution with its helper variables.
+#[derive(Clone, Debug)]
+pub(crate) struct Snapshot(Arc<[i64]>);
+
+impl Snapshot {
+    pub(crate) fn value(&self, view: View) -> i64 {
+        self.0[view.var.index()] + view.offset
+    }
+
+    pub(crate) fn holds(&self, literal: Literal) -> bool {
+        self.0[literal.var.index()] >= literal.least
+    }
 }
 
 /// The first position with the least key. No key is below `floor`.
@@ -47,14 +63,28 @@ impl Solver {
         self.orders.push(Order { views: views.to_vec(), selection, choice, settled });
     }
 
-    /// Branches toward the current values from now on.
-    pub(crate) fn aim_at_current_solution(&mut self) {
+    /// The last order is the solver's own guess, so its ties may be broken in any way.
+    pub(super) fn shuffle_last_order(&mut self) {
+        if let Some(order) = self.orders.last_mut() {
+            self.random.shuffle(&mut order.views);
+            self.trail.write(order.settled, 0);
+        }
+    }
+
+    /// When every variable is fixed: the values of the first `width` signed variables.
+    pub(crate) fn snapshot(&self, width: usize) -> Snapshot {
+        Snapshot((0..width as u32).map(|var| self.trail.lower(Var(var))).collect())
+    }
+
+    /// Branches toward these values from now on.
+    pub(crate) fn aim_at(&mut self, solution: &Snapshot) {
         self.drop_hint();
-        self.target = (0..self.trail.width() as u32).map(|var| self.trail.lower(Var(var))).collect();
+        self.target.clear();
+        self.target.extend_from_slice(&solution.0);
     }
 
     /// `None` if every variable is fixed.
-    pub(super) fn next_decision(&mut self, by_activity: bool) -> Option<Literal> {
+    pub(super) fn next_decision(&mut self, by_activity: bool, is_guided: bool) -> Option<Literal> {
         if let Some(decision) = self.next_hinted() {
             return Some(decision);
         }
@@ -68,6 +98,11 @@ impl Solver {
                     None => self.is_bold() && saved.var.is_negated() && saved.least == 0,
                 };
             return Some(if is_off_target { !saved } else { saved });
+        }
+        if let Some(guide) = self.guide.filter(|_| is_guided)
+            && let Some(decision) = self.propagators.get(guide).suggest(&self.trail)
+        {
+            return Some(decision);
         }
         let ordered = (0..self.orders.len()).find_map(|order| self.next_in_order(order));
         let (var, choice) = ordered.or_else(|| Some((self.any_open()?, Choice::Least)))?;

@@ -33,22 +33,13 @@ impl Encoding {
     }
 }
 
-/// The value of the unsigned variable at which a view has a value within its bounds.
-fn inner_value(view: View, value: i64) -> i64 {
-    if view.var.is_negated() { view.offset - value } else { value - view.offset }
-}
-
-fn outer_value(view: View, value: i64) -> i64 {
-    if view.var.is_negated() { view.offset - value } else { view.offset + value }
-}
-
 impl Solver {
     /// The literal, if the root settles it or it exists.
-    fn known_equality(&self, view: View, value: i64) -> Option<Literal> {
+    pub(crate) fn known_equality(&self, view: View, value: i64) -> Option<Literal> {
         if value < self.trail.lower(view) || value > self.trail.upper(view) {
             return Some(Literal::FALSE);
         }
-        let (var, inner) = (view.var.unsigned(), inner_value(view, value));
+        let (var, inner) = (view.var.unsigned(), view.inner_value(value));
         if self.encoding.domains.get(&var).is_some_and(|domain| !domain.contains(inner)) {
             return Some(Literal::FALSE);
         }
@@ -58,7 +49,7 @@ impl Solver {
 
     /// The literal for `var == value`, if it has been made. This may be asked at any level.
     pub(super) fn existing_equality(&self, var: Var, value: i64) -> Option<Literal> {
-        let inner = inner_value(var.into(), value);
+        let inner = View::from(var).inner_value(value);
         self.encoding.between(var.unsigned(), inner, inner).first().map(|&(_, equal)| equal)
     }
 
@@ -68,7 +59,7 @@ impl Solver {
         if let Some(known) = self.known_equality(view, value) {
             return known;
         }
-        let (var, value) = (view.var.unsigned(), inner_value(view, value));
+        let (var, value) = (view.var.unsigned(), view.inner_value(value));
         let (from, to) = (var.at_least(value), var.at_most(value));
         let equal = if self.trail.is_true(from) {
             to
@@ -93,7 +84,7 @@ impl Solver {
         self.add_clause([!literal, from]);
         self.add_clause([!literal, to]);
         self.add_clause([literal, !from, !to]);
-        self.encoding.insert(view.var.unsigned(), inner_value(view, value), literal);
+        self.encoding.insert(view.var.unsigned(), view.inner_value(value), literal);
     }
 
     /// The unsigned variables of some views, and those of their equalities: all that the views determine.
@@ -117,7 +108,7 @@ impl Solver {
         let removed =
             self.encoding.between(var, low, high).iter().filter(|&&(_, equal)| self.trail.is_false(equal));
         let domain = domain.difference(&removed.map(|&(value, _)| value).collect());
-        let ends = domain.ranges().iter().map(|&(a, b)| (outer_value(view, a), outer_value(view, b)));
+        let ends = domain.ranges().iter().map(|&(a, b)| (view.value_at(a), view.value_at(b)));
         IntSet::from_ranges(ends.map(|(a, b)| (a.min(b), a.max(b))))
     }
 
@@ -154,7 +145,7 @@ impl Solver {
             let (below, above) = (gap[0].1, gap[1].0);
             if old.at_or_above(below + 1) != Some(above) {
                 self.add_clause([view.at_most(below), view.at_least(above)]);
-                let (a, b) = (inner_value(view, below + 1), inner_value(view, above - 1));
+                let (a, b) = (view.inner_value(below + 1), view.inner_value(above - 1));
                 for (_, equal) in self.encoding.between(view.var.unsigned(), a.min(b), a.max(b)).to_vec() {
                     self.add_clause([!equal]);
                 }
@@ -163,7 +154,7 @@ impl Solver {
         self.add_clause([view.at_least(low)]);
         self.add_clause([view.at_most(high)]);
         if new.ranges().len() > 1 {
-            let ends = new.ranges().iter().map(|&(a, b)| (inner_value(view, a), inner_value(view, b)));
+            let ends = new.ranges().iter().map(|&(a, b)| (view.inner_value(a), view.inner_value(b)));
             let inner = IntSet::from_ranges(ends.map(|(a, b)| (a.min(b), a.max(b))));
             self.encoding.domains.insert(view.var.unsigned(), inner);
         }

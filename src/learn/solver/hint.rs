@@ -42,6 +42,10 @@ impl Solver {
         self.hint = Some(Hint { followed, settled: self.trail.new_cell(0), is_solution, values });
     }
 
+    pub(crate) fn has_hint(&self) -> bool {
+        self.hint.is_some()
+    }
+
     /// A hint has done its job once there is a solution.
     pub(crate) fn drop_hint(&mut self) {
         self.hint = None;

@@ -81,6 +81,16 @@ impl View {
     pub(crate) fn at_most(self, most: i64) -> Literal {
         self.var.at_most(most.saturating_sub(self.offset))
     }
+
+    /// The value of the unsigned variable at which the view has a value within its bounds.
+    pub(crate) fn inner_value(self, value: i64) -> i64 {
+        if self.var.is_negated() { self.offset - value } else { value - self.offset }
+    }
+
+    /// Its value when the unsigned variable has one.
+    pub(crate) fn value_at(self, inner: i64) -> i64 {
+        if self.var.is_negated() { self.offset - inner } else { self.offset + inner }
+    }
 }
 
 impl From<Var> for View {

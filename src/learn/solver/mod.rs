@@ -16,7 +16,9 @@ mod literal;
 mod post;
 mod propagate;
 mod propagator;
+mod scaffold;
 mod search;
+mod sharing;
 mod sums;
 #[cfg(test)]
 mod tests;
@@ -26,9 +28,11 @@ use rustc_hash::FxHashMap;
 
 use crate::search::Control;
 
+pub(crate) use branch::Snapshot;
 pub(crate) use literal::{Literal, Var, View};
 pub(crate) use propagator::{Cost, Propagator};
 pub(crate) use search::{Trust, Verdict};
+pub(crate) use sharing::{Mail, SharedClause};
 pub(crate) use trail::{Cell, Conflict, Past, Trail};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,6 +59,7 @@ pub(crate) struct Solver {
     pub(crate) counters: Counters,
     /// For two tasks, each a presence, a start and a length: the literal that puts them in that order.
     pub(crate) sequences: FxHashMap<[(Literal, View, View); 2], Literal>,
+    pub(crate) mail: sharing::Mail,
     /// Whether the root is contradictory. Constraints may still be added, to no effect.
     is_refuted: bool,
     reported_work: u64,
@@ -79,6 +84,9 @@ pub(crate) struct Solver {
     /// By signed variable: the value to try first. Empty until there is a solution.
     target: Vec<i64>,
     hint: Option<hint::Hint>,
+    /// The propagator whose relaxation suggests decisions.
+    guide: Option<u32>,
+    scaffold: Option<scaffold::Scaffold>,
     random: fastrand::Rng,
 }
 
@@ -106,12 +114,28 @@ impl Solver {
             orders: Vec::new(),
             target: Vec::new(),
             hint: None,
+            guide: None,
+            scaffold: None,
+            mail: sharing::Mail::default(),
             random: fastrand::Rng::with_seed(0),
         }
     }
 
     pub(crate) fn seed(&mut self, seed: u64) {
         self.random.seed(seed);
+    }
+
+    pub(crate) fn fork_random(&mut self) -> fastrand::Rng {
+        self.random.fork()
+    }
+
+    /// Each `(enforcer, x, y)` such that the enforcer keeps `x` some way below `y`, and may be false.
+    pub(crate) fn conditional_orders(&self) -> impl Iterator<Item = (Literal, Var, Var)> {
+        let edges = self.edges.iter().step_by(2).map(|edge| (edge.enforcer, edge.from, edge.to));
+        let tasks = self.sequences.iter().map(|([a, b], &literal)| (literal, a.1.var, b.1.var));
+        edges
+            .chain(tasks)
+            .filter(|&(enforcer, ..)| !self.trail.is_true(enforcer) && !self.trail.is_false(enforcer))
     }
 
     /// The decision of a level above the root, unless it was true already.

@@ -1,6 +1,9 @@
 //! Adds variables and constraints. All of it happens at the root.
 
+use smallvec::SmallVec;
+
 use super::Solver;
+use super::atoms::Atom;
 use super::edges::Edge;
 use super::literal::{Literal, Var, View};
 use super::propagator::Propagator;
@@ -29,15 +32,8 @@ impl Solver {
 
     /// A view that is 1 if the literal holds, and otherwise 0.
     pub(crate) fn indicator(&mut self, literal: Literal) -> View {
-        let Literal { var, least } = self.simplified(literal);
-        if var.unsigned() == Var::ZERO {
-            return View::constant(self.trail.is_true(literal).into());
-        }
-        if self.trail.upper(var).abs_diff(self.trail.lower(var)) == 1 {
-            return View { var, offset: 1 - least };
-        }
-        if let Some(&known) = self.indicators.get(&literal) {
-            return known.into();
+        if let Some(known) = self.existing_indicator(literal) {
+            return known;
         }
         let twin = self.new_boolean();
         self.add_clause([!twin, literal]);
@@ -46,13 +42,34 @@ impl Solver {
         twin.var.into()
     }
 
+    /// The same, if it needs no new variable.
+    pub(crate) fn existing_indicator(&self, literal: Literal) -> Option<View> {
+        let Literal { var, least } = self.simplified(literal);
+        if var.unsigned() == Var::ZERO {
+            return Some(View::constant(self.trail.is_true(literal).into()));
+        }
+        let is_boolean = self.trail.upper(var).abs_diff(self.trail.lower(var)) == 1;
+        let twin = self.indicators.get(&literal).map(|&twin| twin.into());
+        twin.or(is_boolean.then(|| View { var, offset: 1 - least }))
+    }
+
     /// At least one of the literals holds.
     pub(crate) fn add_clause(&mut self, literals: impl IntoIterator<Item = Literal>) {
+        if let Some(atoms) = self.open_atoms(literals) {
+            self.clauses.add(&atoms);
+        }
+    }
+
+    /// What is left of a clause to watch. One that needs no watching takes effect at once.
+    pub(super) fn open_atoms(
+        &mut self,
+        literals: impl IntoIterator<Item = Literal>,
+    ) -> Option<SmallVec<[Atom; 8]>> {
         debug_assert_eq!(self.trail.level(), 0);
-        let mut open = smallvec::SmallVec::<[Literal; 8]>::new();
+        let mut open = SmallVec::<[Literal; 8]>::new();
         for literal in literals {
             if self.trail.is_true(literal) {
-                return;
+                return None;
             }
             if !self.trail.is_false(literal) {
                 open.push(literal);
@@ -62,16 +79,14 @@ impl Solver {
         open.sort_unstable();
         open.dedup_by_key(|literal| literal.var);
         if open.windows(2).any(|pair| pair[0].var == -pair[1].var && pair[1].least <= (!pair[0]).least) {
-            return;
+            return None;
         }
         match open[..] {
             [] => self.is_refuted = true,
             [only] => self.is_refuted |= self.trail.set(only, Reason::Decision).is_err(),
-            _ => {
-                let atoms: smallvec::SmallVec<[_; 8]> = open.iter().map(|&it| self.trail.atom(it)).collect();
-                self.clauses.add(&atoms);
-            }
+            _ => return Some(open.iter().map(|&it| self.trail.atom(it)).collect()),
         }
+        None
     }
 
     /// `enforcer → Σ coefficient · view <= limit`. The magnitudes of the terms add up to less than 2^126,
@@ -173,6 +188,13 @@ impl Solver {
         if enforcer != Literal::TRUE {
             self.hooks_mut(enforcer.var).sums.push((id, 0));
         }
+    }
+
+    /// A propagator that also suggests decisions.
+    pub(crate) fn add_guide(&mut self, propagator: impl Propagator + 'static) {
+        self.guide = Some(self.propagators.len() as u32);
+        self.schedule.follow_guide();
+        self.add_propagator(propagator);
     }
 
     pub(crate) fn add_propagator(&mut self, propagator: impl Propagator + 'static) {

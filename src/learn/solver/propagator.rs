@@ -33,6 +33,16 @@ pub(crate) trait Propagator {
     fn explain(&self, _wanted: Literal, _hint: u32, _past: Past<'_>, _reason: &mut Vec<Literal>) {
         unreachable!("this propagator gives its reasons at once");
     }
+
+    /// For a guide: whether its bound is good enough for the search to follow it.
+    fn is_strong(&self) -> bool {
+        false
+    }
+
+    /// For a guide: an open literal to decide next.
+    fn suggest(&self, _trail: &Trail) -> Option<Literal> {
+        None
+    }
 }
 
 struct Slot {
@@ -55,6 +65,10 @@ impl Propagators {
         self.slots.push(Slot { propagator, cost, changed: (0..triggers as u32).collect() });
         self.queues[cost as usize].push_back(id);
         id
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.slots.len()
     }
 
     pub(super) fn get(&self, id: u32) -> &dyn Propagator {

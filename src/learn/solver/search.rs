@@ -1,9 +1,9 @@
 //! The loop of propagation, learning, restarts and decisions.
 
-use super::Solver;
 use super::analyze::Nogood;
 use super::literal::Literal;
 use super::trail::Reason;
+use super::{Counters, Solver};
 
 /// The conflicts in one unit of the Luby sequence of restarts.
 const RESTART_UNIT: u64 = 50;
@@ -61,6 +61,9 @@ pub(super) struct Schedule {
     /// The most events that a conflict has found on the trail, of late.
     fullest: usize,
     trust: Trust,
+    /// Whether the guide goes before the orders.
+    is_guided: bool,
+    restart_unit: u64,
     /// By the orders, and by activity.
     modes: [Mode; 2],
     clause_limit: usize,
@@ -75,6 +78,8 @@ impl Default for Schedule {
             by_activity: false,
             fullest: 0,
             trust: Trust::Little,
+            is_guided: false,
+            restart_unit: RESTART_UNIT,
             modes: [Mode::default(); 2],
             clause_limit: FIRST_CLAUSE_LIMIT,
             atom_limit: 100_000,
@@ -83,6 +88,10 @@ impl Default for Schedule {
 }
 
 impl Schedule {
+    pub(super) fn follow_guide(&mut self) {
+        self.is_guided = self.trust == Trust::Little;
+    }
+
     fn note_clause(&mut self, levels: u32) {
         let mode = &mut self.modes[usize::from(self.by_activity)];
         let weight = if mode.levels == 0.0 { 1.0 } else { QUALITY_SMOOTHING };
@@ -94,11 +103,15 @@ impl Schedule {
         let [ordered, active] = self.modes;
         self.by_activity = self.trust != Trust::Total && active.charge <= ordered.charge;
         // How many conflicts activity gets for each of the orders, if their clauses are equally good.
-        let doubt = if self.trust == Trust::Little { 12.0 } else { 8.0 };
+        let doubt = match self.trust {
+            _ if self.is_guided => 0.25,
+            Trust::Little => 12.0,
+            Trust::Some | Trust::Total => 8.0,
+        };
         let worse = (ordered.levels.max(1.0) / active.levels.max(1.0)).powi(2).clamp(0.25, 8.0);
         let mode = &mut self.modes[usize::from(self.by_activity)];
         mode.runs += 1;
-        let length = RESTART_UNIT * luby(mode.runs);
+        let length = self.restart_unit * luby(mode.runs);
         mode.charge += length as f64 * if self.by_activity { 1.0 } else { doubt * worse };
         length
     }
@@ -133,16 +146,30 @@ impl Solver {
             if self.trail.level() == 0 && self.is_time_to_forget() {
                 self.forget();
             }
+            if self.trail.level() == 0 && !self.mail.inbox.is_empty() {
+                self.read_mail();
+                continue;
+            }
             let decision = match assumptions.get(self.trail.level()) {
                 Some(&assumed) if self.trail.is_false(assumed) => {
                     return Verdict::Refuted(self.trail.level() + 1);
                 }
                 Some(&assumed) => Some(assumed),
-                None => self.next_decision(self.schedule.by_activity),
+                None => self.next_decision(self.schedule.by_activity, self.schedule.is_guided),
             };
             let Some(decision) = decision else { return Verdict::Solved };
             self.step(decision);
+            if self.trail.level() == 1 {
+                self.lay_scaffold();
+            }
         }
+    }
+
+    /// Makes this search unlike that of another solver of the same model with another `variant`.
+    pub(crate) fn vary(&mut self, variant: usize) {
+        self.schedule.restart_unit = [RESTART_UNIT, 4 * RESTART_UNIT, RESTART_UNIT / 2][variant % 3];
+        self.activity.set_decay([0.99, 0.95][variant % 2]);
+        self.shuffle_last_order();
     }
 
     pub(crate) fn trust_orders(&mut self, trust: Trust) {
@@ -150,9 +177,15 @@ impl Solver {
         self.schedule.next_restart = FIRST_TRUSTED_RUN;
     }
 
+    /// Whether it may depart from the orders.
+    pub(crate) fn may_choose(&self) -> bool {
+        self.schedule.trust != Trust::Total
+    }
+
     /// In the units of `Control`.
     pub(crate) fn work(&self) -> u64 {
-        self.counters.decisions / 2 + self.counters.propagations / 16 + self.counters.learned_literals / 8
+        let Counters { decisions, propagations, learned_literals, .. } = self.counters;
+        decisions / 2 + propagations / 16 + learned_literals / 8 + self.trail.extra_work
     }
 
     /// Takes a decision that is not false. One operation.
@@ -190,7 +223,8 @@ impl Solver {
         !self.is_refuted
     }
 
-    fn learn(&mut self, Nogood { literals, backjump_level, levels }: &Nogood) {
+    fn learn(&mut self, nogood @ Nogood { literals, backjump_level, levels }: &Nogood) {
+        self.mail.offer(nogood);
         let atoms: Vec<_> = literals.iter().map(|&literal| self.trail.atom(!literal)).collect();
         atoms.iter().for_each(|&atom| self.activity.bump(atom));
         self.activity.decay();
@@ -210,8 +244,10 @@ impl Solver {
         if self.counters.restarts.is_multiple_of(RESTARTS_FOR_EACH_RECORD) {
             self.schedule.fullest = 0;
         }
+        self.schedule.is_guided =
+            self.may_choose() && self.guide.is_some_and(|guide| self.propagators.get(guide).is_strong());
         self.schedule.next_restart = self.counters.conflicts + self.schedule.next_run();
-        self.backtrack(if self.is_time_to_forget() { 0 } else { assumed });
+        self.backtrack(if self.is_time_to_forget() || !self.mail.inbox.is_empty() { 0 } else { assumed });
     }
 
     /// Whether Booleans are tried true while there is no solution to aim at. It suits some models and

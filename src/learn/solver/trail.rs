@@ -76,6 +76,8 @@ pub(crate) struct Trail {
     /// The propagator that is running.
     pub(super) author: u32,
     pub(super) control: Control,
+    /// What propagators have done that no event shows, in the units of `Control`.
+    pub(crate) extra_work: u64,
 }
 
 impl Trail {
@@ -92,6 +94,7 @@ impl Trail {
             conflict: (Literal::FALSE, Reason::Decision),
             author: NONE,
             control,
+            extra_work: 0,
         };
         trail.add_variable(0, 0);
         trail
@@ -108,7 +111,7 @@ impl Trail {
     }
 
     /// The number of signed variables.
-    pub(super) fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.states.len()
     }
 

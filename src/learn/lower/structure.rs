@@ -1,0 +1,82 @@
+//! What lowering has seen of a model that optimises, kept for its relaxations and neighbourhoods.
+
+use rustc_hash::FxHashMap;
+
+use super::sum::Sum;
+use crate::learn::solver::{Trail, Var, View};
+
+/// Rows are kept only if their coefficients and values are no larger, so that multiples of them fit in 128 bits.
+pub(in crate::learn) const MODEST: i64 = 1 << 44;
+/// Once there are so many rows, inequalities of two variables are left out.
+const MOST_SHORT_ROWS: usize = 4096;
+
+/// `sum <= 0`, or `sum == 0`, in every solution.
+#[derive(Clone, Debug)]
+pub(in crate::learn) struct Row {
+    pub(in crate::learn) sum: Sum,
+    pub(in crate::learn) is_equation: bool,
+}
+
+/// `result == values[index]`
+#[derive(Clone, Debug)]
+pub(in crate::learn) struct Lookup {
+    pub(in crate::learn) result: View,
+    pub(in crate::learn) index: View,
+    pub(in crate::learn) values: Vec<i64>,
+}
+
+#[derive(Debug, Default)]
+pub(in crate::learn) struct Structure {
+    pub(in crate::learn) rows: Vec<Row>,
+    /// By the unsigned variable of the result.
+    pub(in crate::learn) lookups: FxHashMap<Var, Lookup>,
+    /// The successors of each.
+    pub(in crate::learn) circuits: Vec<Vec<View>>,
+    /// Each has different values.
+    pub(in crate::learn) groups: Vec<Vec<View>>,
+    /// The unsigned variables that start tasks of a `cumulative`.
+    pub(in crate::learn) loading_starts: Vec<Var>,
+    pub(in crate::learn) has_tasks: bool,
+}
+
+impl Sum {
+    pub(in crate::learn) fn is_modest(&self, trail: &Trail) -> bool {
+        let is_small = |&(coefficient, var): &(i128, Var)| {
+            coefficient.abs() <= MODEST.into() && trail.upper(var).max(-trail.lower(var)) <= MODEST
+        };
+        self.terms.iter().all(is_small) && self.constant.abs() <= i64::MAX.into()
+    }
+}
+
+impl Structure {
+    /// Frees what only relaxations read.
+    pub(in crate::learn) fn drop_rows(&mut self) {
+        (self.rows, self.groups) = Default::default();
+        self.lookups.values_mut().for_each(|lookup| lookup.values = Vec::new());
+    }
+
+    pub(super) fn note_row(&mut self, sum: &Sum, is_equation: bool, trail: &Trail) {
+        let is_wanted = match sum.terms.len() {
+            0 | 1 => false,
+            2 => is_equation || self.rows.len() < MOST_SHORT_ROWS,
+            _ => true,
+        };
+        if is_wanted && sum.is_modest(trail) {
+            self.rows.push(Row { sum: sum.clone(), is_equation });
+        }
+    }
+
+    pub(super) fn note_element(&mut self, index: View, options: &[View], result: View, trail: &Trail) {
+        if let Some(values) = options.iter().map(|&option| trail.fixed(option)).collect() {
+            self.lookups.insert(result.var.unsigned(), Lookup { result, index, values });
+        }
+    }
+}
+
+impl Lookup {
+    /// The value of the result's unsigned variable when a view of the index's variable has some value.
+    pub(in crate::learn) fn inner_result(&self, view: View, value: i64) -> Option<i64> {
+        let position = self.index.value_at(view.inner_value(value));
+        Some(self.result.inner_value(*self.values.get(usize::try_from(position).ok()?)?))
+    }
+}

@@ -1,0 +1,68 @@
+//! Confines a search to a part of the space, at the price of one decision.
+//!
+//! A guard is assumed, and many literals are laid down with it. Analysis treats their level as the root and cites
+//! the guard alone, so clauses stay short, and all of them lapse when the guard is made false.
+
+use super::Solver;
+use super::analyze::Nogood;
+use super::literal::Literal;
+use super::search::Verdict;
+use super::trail::Reason;
+
+#[derive(Debug)]
+pub(super) struct Scaffold {
+    guard: Literal,
+    literals: Vec<Literal>,
+}
+
+impl Solver {
+    /// The guard is open at the root, and nothing depends on it.
+    pub(crate) fn confine(&mut self, guard: Literal, literals: Vec<Literal>) {
+        self.backtrack(0);
+        self.scaffold = Some(Scaffold { guard, literals });
+    }
+
+    pub(crate) fn confine_further(&mut self, literal: Literal) {
+        self.backtrack(0);
+        self.scaffold.iter_mut().for_each(|scaffold| scaffold.literals.push(literal));
+    }
+
+    /// `Refuted(1)` means that the confined part has no solution.
+    pub(crate) fn search_confined(&mut self, conflicts: u64) -> Verdict {
+        let guard = self.scaffold.as_ref().map(|scaffold| scaffold.guard);
+        self.search(guard.as_slice(), conflicts)
+    }
+
+    /// Returns to the root, with the whole space open again.
+    pub(crate) fn release(&mut self) {
+        self.backtrack(0);
+        if let Some(Scaffold { guard, .. }) = self.scaffold.take() {
+            self.add_clause([!guard]);
+        }
+    }
+
+    /// The first decision has just been taken.
+    pub(super) fn lay_scaffold(&mut self) {
+        let Some(Scaffold { guard, ref literals }) = self.scaffold else { return };
+        if literals.iter().try_for_each(|&literal| self.trail.set(literal, Reason::Decision)).is_err() {
+            self.backtrack(0);
+            self.add_clause([!guard]);
+        }
+    }
+
+    /// How many events at the start of the trail the guard stands for.
+    pub(super) fn scaffold_events(&self) -> u32 {
+        if self.scaffold.is_some() { self.trail.level_start(2) as u32 } else { 0 }
+    }
+
+    /// Adds the guard to a nogood that leaves those events out.
+    pub(super) fn guarded(&self, nogood: Option<Nogood>) -> Option<Nogood> {
+        let Some(Scaffold { guard, .. }) = self.scaffold else { return nogood };
+        let Some(mut nogood) = nogood else {
+            return Some(Nogood { literals: vec![guard], backjump_level: 0, levels: 1 });
+        };
+        nogood.literals.push(guard);
+        nogood.backjump_level = nogood.backjump_level.max(1);
+        Some(nogood)
+    }
+}
