@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time cspc beside its peer on public instances, one thread each, and check every answer.
 
-    compare.py CSPC INSTANCES [FAMILY...] [--limit 20]
+    compare.py CSPC INSTANCES [FAMILY...] [--limit 20] [--threads N]
 
 INSTANCES is a folder of data files with a table of them, answers.tsv. Its columns are `family` (a name in
 models/, or `weighted` for .wcsp and .uai files), `file`, `kind` (`sat` if nothing is optimised) and
@@ -9,6 +9,7 @@ models/, or `weighted` for .wcsp and .uai files), `file`, `kind` (`sat` if nothi
 
 The peer is CP-SAT (`pip install ortools`) or, for the weighted family, toulbar2 (Debian's package).
 cspc and toulbar2 are timed as whole processes; CP-SAT by its own clock, without Python's start-up.
+With --threads, cspc runs on N threads, and its peer is cspc on one.
 The last line is the ratio of shifted geometric means, an unsolved instance costing twice the limit.
 """
 
@@ -36,13 +37,15 @@ def timed(command: list[object], limit: float) -> tuple[str, float]:
     return output, time.perf_counter() - started
 
 
-def run_cspc(cspc: Path, row: dict[str, str], file: Path, limit: float) -> tuple[float | None, bool]:
+def run_cspc(
+    cspc: Path, row: dict[str, str], file: Path, limit: float, threads: int
+) -> tuple[float | None, bool]:
     """The seconds to a proved answer, if any, and whether the answer was wrong."""
     model = (
         [file] if row["family"] == "weighted" else [HERE / "models" / f"{row['family']}.csp", "--data", file]
     )
     output, seconds = timed(
-        [cspc, "solve", *model, "--threads", 1, "--time-limit", limit, "--format", "json"], limit
+        [cspc, "solve", *model, "--threads", threads, "--time-limit", limit, "--format", "json"], limit
     )
     result = json.loads(output or '{"status": "unknown"}')
     status = result["status"]
@@ -79,6 +82,7 @@ def main() -> int:
     parser.add_argument("instances", type=Path)
     parser.add_argument("families", nargs="*")
     parser.add_argument("--limit", type=float, default=20)
+    parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     if not (options.instances / "answers.tsv").is_file():
         parser.error(f"{options.instances} has no answers.tsv")
@@ -88,9 +92,12 @@ def main() -> int:
             if options.families and row["family"] not in options.families:
                 continue
             file = options.instances / row["file"]
-            seconds, is_wrong = run_cspc(options.cspc.resolve(), row, file, options.limit)
+            seconds, is_wrong = run_cspc(options.cspc.resolve(), row, file, options.limit, options.threads)
             ours.append(seconds)
-            theirs.append(run_peer(row, file, options.limit))
+            if options.threads == 1:
+                theirs.append(run_peer(row, file, options.limit))
+            else:
+                theirs.append(run_cspc(options.cspc.resolve(), row, file, options.limit, 1)[0])
             wrong += is_wrong
             shown = ["unsolved" if t is None else f"{t:.3f}" for t in (ours[-1], theirs[-1])]
             print(
