@@ -1,5 +1,9 @@
 //! The rules that may be broken.
 
+use fastrand::Rng;
+
+const LONG_AGENDA: usize = 256;
+
 /// A price in the search: the sum over broken rules of their weight times their grade.
 pub(super) type Cost = i128;
 
@@ -41,6 +45,13 @@ impl Agenda {
         if !std::mem::replace(self.flag(rule), true) {
             self.listed.push(rule);
         }
+    }
+
+    /// A random position. On a long agenda it is mostly one of the newest, whose counts are still in the cache.
+    pub(super) fn draw(&self, random: &mut Rng) -> Option<usize> {
+        let length = self.listed.len();
+        let first = if length > LONG_AGENDA && random.u8(..8) != 0 { length - 4 } else { 0 };
+        (length > 0).then(|| random.usize(first..length))
     }
 
     pub(super) fn remove(&mut self, at: usize) {

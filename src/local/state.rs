@@ -109,8 +109,7 @@ impl<'a> State<'a> {
     }
 
     pub(super) fn draw_broken(&mut self, random: &mut Rng) -> Option<Rule> {
-        while !self.agenda.listed.is_empty() {
-            let at = random.usize(..self.agenda.listed.len());
+        while let Some(at) = self.agenda.draw(random) {
             if self.is_broken(self.agenda.listed[at]) {
                 return Some(self.agenda.listed[at]);
             }
