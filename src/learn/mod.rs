@@ -38,10 +38,11 @@ pub(crate) struct Learn<'a> {
     paused: Option<Lowered>,
     /// The least value of each goal that has been minimised.
     kept: Vec<i64>,
-    /// The next goal's value in the last solution that the caller knows.
+    /// The best solution that the caller knows, from here or elsewhere, and whether the team has seen it.
+    known: Option<Vec<i64>>,
+    is_adopted: bool,
+    /// The next goal's value in that solution.
     reported: Option<i64>,
-    /// A solution that the caller knows, and the team has yet to see.
-    offered: Option<Vec<i64>>,
     /// Of the searches that are over.
     counters: Counters,
     first_solution_operations: Option<u64>,
@@ -85,8 +86,9 @@ impl<'a> Learn<'a> {
             team: None,
             paused: None,
             kept: Vec::new(),
+            known: None,
+            is_adopted: false,
             reported: None,
-            offered: None,
             counters: Counters::default(),
             first_solution_operations: None,
         }
@@ -156,7 +158,7 @@ impl Engine for Learn<'_> {
     }
 
     fn offer(&mut self, solution: &[i64]) {
-        self.offered = Some(solution.to_vec());
+        (self.known, self.is_adopted) = (Some(solution.to_vec()), false);
     }
 
     fn enumerate(

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::graph::{Expr, ExprId, Factor, Global, Graph, IntSet, Objective, Optional, Origin, Relation};
 
-fn require(graph: &mut Graph, expr: ExprId) {
+pub(super) fn require(graph: &mut Graph, expr: ExprId) {
     graph.constraints.push(Factor { expr, origin: Origin(0) });
 }
 
@@ -18,14 +18,14 @@ fn lookup(graph: &mut Graph, index: ExprId, values: &[i64]) -> ExprId {
     graph.exprs.element(index, options)
 }
 
-fn price(graph: &mut Graph, terms: &[(i64, ExprId)], maximize: bool) {
+pub(super) fn price(graph: &mut Graph, terms: &[(i64, ExprId)], maximize: bool) {
     let expr = graph.exprs.linear(terms, 7);
     let defined = graph.exprs.defined(expr);
     require(graph, defined);
     graph.objectives.push(Objective { maximize, expr });
 }
 
-/// Rows of either sign on `size` variables of two or three values.
+/// Rows of either sign, and some clauses, on `size` variables of two or three values.
 pub(super) fn packing(seed: u64, size: usize) -> Graph {
     let (mut random, mut graph) = (Rng::with_seed(seed), Graph::default());
     let (unit, low) = (magnitude(&mut random), random.i64(-1..=0));
@@ -42,6 +42,16 @@ pub(super) fn packing(seed: u64, size: usize) -> Graph {
         let relation = if random.u8(..8) == 0 { Relation::Equal } else { Relation::LessOrEqual };
         let fits = graph.exprs.compare(relation, sum, limit);
         require(&mut graph, fits);
+    }
+    let booleans: Vec<_> = (0..size).filter(|&at| low == 0 && graph.domains[at].len() == 2).collect();
+    for _ in 0..if booleans.len() > 2 { random.usize(..3) } else { 0 } {
+        let chosen = random.choose_multiple(booleans.iter(), 3);
+        let parts: Vec<_> = chosen
+            .iter()
+            .map(|&&at| if random.u8(..4) == 0 { items[at] } else { graph.exprs.not(items[at]) })
+            .collect();
+        let clause = graph.exprs.or(&parts);
+        require(&mut graph, clause);
     }
     let mut profits = terms(&mut random);
     if random.u8(..4) == 0 {

@@ -1,8 +1,8 @@
 //! Teams whose methods and threads all start at once, and that exchange after each conflict or two.
 
 use super::{answer, medium, priced, settings};
-use crate::graph::Graph;
-use crate::graph::random::{any_graph, assert_agrees_with_enumeration, far_graph, models};
+use crate::graph::random::{any_graph, assert_agrees_with_enumeration, assignments, far_graph, models};
+use crate::graph::{Graph, Objective, Valuation};
 use crate::learn::Learn;
 use crate::learn::team::Pace;
 use crate::search::{Ending, Engine, Progress, Settings};
@@ -76,7 +76,7 @@ fn in_turns(graph: &Graph, settings: &Settings) -> Vec<Vec<i64>> {
 fn a_team_goes_on_after_each_stop_and_one_thread_repeats_itself() {
     for seed in 0..models(40) {
         let graph = priced::medium(seed);
-        let mut valuation = crate::graph::Valuation::new(&graph.exprs);
+        let mut valuation = Valuation::new(&graph.exprs);
         let expected = answer(&graph, &mut alone(&graph, &settings(seed)), "alone").and_then(|it| it.optimum);
         let [first, again, shared] =
             [1, 1, 2].map(|threads| in_turns(&graph, &Settings { threads, ..settings(seed) }));
@@ -94,5 +94,50 @@ fn a_team_goes_on_after_each_stop_and_one_thread_repeats_itself() {
                 "seed {seed}: {values:?}"
             );
         }
+    }
+}
+
+/// Between short turns it is told of ever better solutions, as it is by another engine.
+#[test]
+fn offers_between_turns_never_bring_a_worse_report_or_hide_the_optimum() {
+    for (seed, threads) in (0..models(150)).flat_map(|seed| [(seed, 1), (seed, 2)]) {
+        let (mut graph, mut random) = (priced::packing(seed, 7), fastrand::Rng::with_seed(seed));
+        let first = graph.exprs.ids().find(|&id| graph.exprs.as_variable(id).is_some()).unwrap();
+        graph.objectives.insert(0, Objective { maximize: true, expr: first });
+        let mut valuation = Valuation::new(&graph.exprs);
+        let mut merit =
+            |it: &[i64]| graph.is_solution(it, &mut valuation).then(|| graph.objective_values(&valuation))?;
+        let mut solutions: Vec<_> =
+            assignments(&graph).into_iter().filter_map(|it| Some((merit(&it)?, it))).collect();
+        solutions.sort_unstable();
+        let mut hinted = graph.clone();
+        hinted.hint =
+            solutions.iter().take(seed as usize % 2).flat_map(|it| &it.1).copied().map(Some).collect();
+        let settings = Settings { threads, ..settings(seed) };
+        let (mut engine, mut known) = (eager(&hinted, &settings), None);
+        loop {
+            let better = solutions.iter().filter(|it| Some(&it.0) > known.as_ref());
+            if let Some((value, solution)) = random.choose_multiple(better.take(4), 1).pop() {
+                known = Some(value.clone());
+                engine.offer(solution);
+            }
+            let mut left = 2;
+            settings.control.limit_turn(None);
+            let ending = engine.optimize(&mut |progress| {
+                if let Progress::Improved(solution) = progress {
+                    assert!(merit(solution) > known, "seed {seed}, {threads} threads");
+                    known = merit(solution);
+                }
+                left -= 1;
+                if left == 0 {
+                    settings.control.limit_turn(Some(1));
+                    settings.control.add_work(0, 1);
+                }
+            });
+            if ending == Ending::Exhausted {
+                break;
+            }
+        }
+        assert_eq!(known, solutions.pop().map(|it| it.0), "seed {seed}, {threads} threads");
     }
 }
