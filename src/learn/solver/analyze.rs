@@ -7,6 +7,8 @@ use super::trail::{NONE, Reason};
 
 /// Minimisation gives up below this depth.
 const DEEPEST_MINIMISATION: u32 = 24;
+/// And after so many literals of reasons, as a long sum would make it quadratic.
+const MOST_READ: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Status {
@@ -42,6 +44,8 @@ pub(super) struct Analysis {
     reasons: Vec<Literal>,
     /// The events before this one need no citing.
     given: u32,
+    /// The literals of reasons that minimisation has read.
+    read: usize,
 }
 
 impl Analysis {
@@ -60,7 +64,7 @@ pub(super) struct Nogood {
 }
 
 impl Solver {
-    /// `None` if the conflict needs no decision.
+    /// `None` if the conflict needs no decision. If the run is cancelled, the result means nothing.
     pub(super) fn analyze(&mut self) -> Option<Nogood> {
         if self.trail.level() == 0 {
             return None;
@@ -69,7 +73,7 @@ impl Solver {
         work.marks.resize(work.marks.len().max(self.trail.events.len()), Mark::default());
         work.citations.resize(self.trail.width(), NONE);
         work.has_level.resize(work.has_level.len().max(self.trail.level() + 1), false);
-        work.given = self.scaffold_events();
+        (work.given, work.read) = (self.scaffold_events(), 0);
         let nogood = self.resolve(&mut work).map(|first| self.minimise(first, &mut work));
         work.marked.drain(..).for_each(|event| work.marks[event as usize] = Mark::default());
         work.reasons.clear();
@@ -109,6 +113,10 @@ impl Solver {
             }
             if let Some(atom) = self.trail.find_atom(wanted) {
                 self.activity.bump(atom);
+            }
+            if self.trail.is_cancelled() {
+                work.earlier.clear();
+                return None;
             }
             work.marks[at as usize].status = Status::Unseen;
             reason = self.trail.events[at as usize].reason;
@@ -185,12 +193,13 @@ impl Solver {
     /// Whether the nogood's literals from before `event` imply the reason for `wanted`.
     fn follows_from_nogood(&self, wanted: Literal, event: u32, depth: u32, work: &mut Analysis) -> bool {
         let reason = self.trail.events[event as usize].reason;
-        if reason == Reason::Decision || depth > DEEPEST_MINIMISATION {
+        if reason == Reason::Decision || depth > DEEPEST_MINIMISATION || work.read > MOST_READ {
             return false;
         }
         let start = work.reasons.len();
         self.explain(wanted, reason, event, &mut work.reasons);
         let end = work.reasons.len();
+        work.read += end - start;
         let follows = (start..end).all(|at| self.is_implied(work.reasons[at], event, depth, work));
         work.reasons.truncate(start);
         follows

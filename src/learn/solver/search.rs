@@ -207,7 +207,8 @@ impl Solver {
         debug_assert!(outcome.is_ok(), "propagation keeps every solution");
     }
 
-    /// Reaches a fixed point, backjumping from each conflict. False if there is no solution.
+    /// Reaches a fixed point, backjumping from each conflict. False if there is no solution. As with
+    /// `propagate`, true means nothing if the run is cancelled.
     pub(crate) fn propagate_and_learn(&mut self) -> bool {
         while !self.is_refuted && self.propagate().is_err() {
             self.counters.conflicts += 1;
@@ -216,6 +217,7 @@ impl Solver {
                 self.trail.atoms.remember_as_fullest();
             }
             match self.analyze() {
+                _ if self.trail.is_cancelled() => break,
                 Some(nogood) => self.learn(&nogood),
                 None => self.is_refuted = true,
             }
