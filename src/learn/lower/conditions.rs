@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::comparisons::Comparison;
 use super::logic::signed;
-use super::sum::{Sign, Test};
+use super::sum::{Sign, Sum, Test};
 use super::{Lowering, with_stack};
 use crate::graph::{Expr, ExprId, IntSet, LIMIT};
 use crate::learn::solver::Literal;
@@ -84,6 +84,9 @@ impl Lowering<'_> {
 
     /// The enforcer implies that some part has its truth value.
     pub(super) fn enforce_any(&mut self, enforcer: Literal, mut parts: Vec<(ExprId, bool)>) {
+        if enforcer == Literal::TRUE && self.structure.is_some() {
+            self.note_clause(&parts);
+        }
         if enforcer == Literal::TRUE
             && parts.len() == 2
             && let Some(at) = self.selector([parts[0].0, parts[1].0])
@@ -101,6 +104,16 @@ impl Lowering<'_> {
             clause.push(literal);
         }
         self.solver.add_clause(clause);
+    }
+
+    fn note_clause(&mut self, parts: &[(ExprId, bool)]) {
+        let indicator = |&(part, holds): &(ExprId, bool)| {
+            let literal = self.is_variable_or_its_negation(part).then(|| self.sufficient(part, holds))?;
+            self.solver.existing_indicator(literal).map(Sum::from)
+        };
+        if let Some(indicators) = parts.iter().map(indicator).collect::<Option<Vec<_>>>() {
+            self.record(|structure, trail| structure.note_clause(&indicators, trail));
+        }
     }
 
     /// Which of two alternatives has a literal that can choose between them, so that the other needs none:

@@ -7,7 +7,7 @@ use crate::learn::solver::{Trail, Var, View};
 
 /// Rows are kept only if their coefficients and values are no larger, so that multiples of them fit in 128 bits.
 pub(in crate::learn) const MODEST: i64 = 1 << 44;
-/// Once there are so many rows, inequalities of two variables are left out.
+/// Once there are so many rows, inequalities of two variables are left out. So are further clauses.
 const MOST_SHORT_ROWS: usize = 4096;
 
 /// `sum <= 0`, or `sum == 0`, in every solution.
@@ -28,6 +28,8 @@ pub(in crate::learn) struct Lookup {
 #[derive(Debug, Default)]
 pub(in crate::learn) struct Structure {
     pub(in crate::learn) rows: Vec<Row>,
+    /// Those on the model's own Booleans.
+    pub(in crate::learn) clauses: Vec<Row>,
     /// By the unsigned variable of the result.
     pub(in crate::learn) lookups: FxHashMap<Var, Lookup>,
     /// The successors of each.
@@ -51,7 +53,7 @@ impl Sum {
 impl Structure {
     /// Frees what only relaxations read.
     pub(in crate::learn) fn drop_rows(&mut self) {
-        (self.rows, self.groups) = Default::default();
+        (self.rows, self.clauses, self.groups) = Default::default();
         self.lookups.values_mut().for_each(|lookup| lookup.values = Vec::new());
     }
 
@@ -63,6 +65,14 @@ impl Structure {
         };
         if is_wanted && sum.is_modest(trail) {
             self.rows.push(Row { sum: sum.clone(), is_equation });
+        }
+    }
+
+    /// At least one of the indicators is 1.
+    pub(super) fn note_clause(&mut self, indicators: &[Sum], trail: &Trail) {
+        if self.clauses.len() < MOST_SHORT_ROWS {
+            let sum = Sum::combine(indicators.iter().map(|indicator| (-1, indicator)), trail).plus(1);
+            self.clauses.push(Row { sum, is_equation: false });
         }
     }
 

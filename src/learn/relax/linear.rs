@@ -1,6 +1,7 @@
 //! The linear relaxation, as a propagator. Its duals give a cut, and its fractional values suggest decisions.
 
 use super::cuts::Cuts;
+use super::point::Point;
 use super::ration::Ration;
 use super::rows::columns;
 use super::simplex::{Outcome, Simplex};
@@ -12,8 +13,7 @@ const CUT_MAGNITUDE: f64 = (1_u64 << 60) as f64;
 /// The steps of the simplex in one unit of work.
 const STEPS_IN_A_UNIT: usize = 6000;
 const PIVOTS_AT_A_NODE: usize = 100;
-const INTEGRALITY: f64 = 1e-6;
-const MOST_COMPARED: usize = 12;
+
 /// Learning does better than a linear relaxation that leaves more than a few hundredths of the gap.
 const DOUBT: i32 = 24;
 
@@ -39,8 +39,7 @@ struct Linear {
     ration: Ration,
     /// By column.
     coefficients: Vec<i64>,
-    /// Whether the simplex holds an optimum for the bounds of the last call.
-    is_solved: bool,
+    point: Point,
 }
 
 /// Leaves out a relaxation that does not raise the goal's bound. The sums are modest.
@@ -49,6 +48,8 @@ pub(super) fn post(solver: &mut Solver, rows: &[Row], objective: &Sum, goal: Vie
     let outcome = linear.solve(&solver.trail, f64::INFINITY);
     let plain = solver.trail.lower(goal.var) as f64;
     if matches!(outcome, Outcome::Infeasible(..)) || linear.bound() > plain + 1e-3 {
+        // The first solve is not rationed, or a large relaxation would have nothing left for a dive.
+        solver.trail.extra_work += (std::mem::take(&mut linear.simplex.steps) / STEPS_IN_A_UNIT) as u64;
         solver.add_guide(linear);
     }
 }
@@ -84,7 +85,7 @@ impl Linear {
             simplex,
             cuts: Cuts::new(goal.var, trail),
             ration: Ration::new(goal.var.into(), DOUBT, trail),
-            is_solved: false,
+            point: Point::new(trail),
         }
     }
 
@@ -93,7 +94,9 @@ impl Linear {
             *bounds = (trail.lower(var) as f64, trail.upper(var) as f64);
         }
         let pivots = PIVOTS_AT_A_NODE + if trail.level() == 0 { 4 * self.rows.len() } else { 0 };
-        self.simplex.solve((most + self.objective.limit as f64) / self.objective.scale, pivots)
+        self.simplex.solve((most + self.objective.limit as f64) / self.objective.scale, pivots, || {
+            trail.is_cancelled()
+        })
     }
 
     /// On the goal's variable, but for rounding.
@@ -130,33 +133,6 @@ impl Linear {
         let terms = self.coefficients.iter().copied().zip(self.columns.iter().copied());
         self.cuts.impose(trail, terms.chain([(own, self.goal)]), limit)
     }
-
-    /// Splits the fractional column whose two sides raise the bound most, and takes the cheaper side.
-    fn split(&self, trail: &Trail) -> Option<Literal> {
-        let fractional = self.simplex.basic_columns().filter(|&(column, _, value)| {
-            let (var, floor) = (self.columns[column], value.floor() as i64);
-            (value - value.round()).abs() > INTEGRALITY
-                && (trail.lower(var)..trail.upper(var)).contains(&floor)
-        });
-        let splits = fractional.take(MOST_COMPARED).map(|(column, row, value)| {
-            let [down, up] =
-                [value.floor(), value.ceil()].map(|side| self.simplex.penalty(row, side - value).min(1e9));
-            let lower_half = self.columns[column].at_most(value.floor() as i64);
-            ((down + 1e-9) * (up + 1e-9), if down < up { lower_half } else { !lower_half })
-        });
-        splits.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, decision)| decision)
-    }
-
-    /// A step toward a solution of the relaxation that is whole.
-    fn approach(&self, trail: &Trail) -> Option<Literal> {
-        let basic = self.simplex.basic_columns().map(|(column, _, value)| (column, value));
-        let values = basic.chain(self.simplex.other_columns());
-        let sides = values.flat_map(|(column, value)| {
-            let (var, value) = (self.columns[column], value.round() as i64);
-            [var.at_least(value), var.at_most(value)]
-        });
-        sides.into_iter().find(|&side| !trail.is_true(side) && !trail.is_false(side))
-    }
 }
 
 impl Propagator for Linear {
@@ -168,14 +144,24 @@ impl Propagator for Linear {
         Cost::Costly
     }
 
-    fn propagate(&mut self, trail: &mut Trail, _changed: &[u32]) -> Result<(), Conflict> {
-        if !self.ration.is_due(trail) {
-            self.is_solved = false;
+    fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
+        let is_due = self.ration.is_due(trail);
+        // The goal's trigger is past the columns. Below the first level it only echoes what they have lost.
+        let last = self.columns.len() - usize::from(trail.level() > 1);
+        let narrowed = changed.iter().map(|&trigger| trigger as usize / 2).filter(|&column| column <= last);
+        // While the point stands, the last cut is still the best.
+        if self.point.stands(narrowed, &self.columns, trail) {
+            return Ok(());
+        } else if !is_due {
+            self.point.forget();
             return Ok(());
         }
         let most = trail.upper(self.goal) as f64;
         let outcome = self.solve(trail, most + 1e-4 + most.abs() * 1e-10);
-        self.is_solved = outcome == Outcome::Optimal;
+        match outcome {
+            Outcome::Optimal => self.point.read(&self.simplex, trail),
+            _ => self.point.forget(),
+        }
         if trail.level() == 0 && !matches!(outcome, Outcome::Infeasible(..)) {
             self.ration.note_root_bound(self.bound());
         }
@@ -193,7 +179,12 @@ impl Propagator for Linear {
         self.ration.is_strong()
     }
 
+    /// Until the bound is near the best solution, it rounds: that needs few solves, and finds a good solution.
     fn suggest(&self, trail: &Trail) -> Option<Literal> {
-        self.is_solved.then(|| self.split(trail).or_else(|| self.approach(trail)))?
+        let Self { point, simplex, columns, .. } = self;
+        let rounding = if self.ration.share() > 0.5 { None } else { point.approach(false, columns, trail) };
+        rounding
+            .or_else(|| point.split(simplex, columns, trail))
+            .or_else(|| point.approach(true, columns, trail))
     }
 }

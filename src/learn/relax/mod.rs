@@ -8,6 +8,7 @@ mod expansion;
 mod held_karp;
 mod linear;
 mod one_tree;
+mod point;
 mod ration;
 mod rows;
 mod short_tour;

@@ -33,11 +33,16 @@ impl Ration {
         self.relaxed = self.relaxed.max(bound);
     }
 
+    /// Of the work.
+    pub(super) fn share(&self) -> f64 {
+        self.strength.powi(self.doubt).clamp(0.01, 0.999)
+    }
+
     /// To be asked once in each call.
     pub(super) fn is_due(&mut self, trail: &Trail) -> bool {
         let upper = -trail.root_lower(-self.goal) as f64;
         self.strength = ((self.relaxed - self.plain) / (upper + 1.0 - self.plain)).clamp(0.0, 1.0);
-        let share = self.strength.powi(self.doubt).clamp(0.01, 0.999);
+        let share = self.share();
         self.earn(WORK_BETWEEN_CALLS * share / (1.0 - share));
         self.credit > 0.0
     }

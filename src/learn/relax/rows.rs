@@ -8,6 +8,9 @@ use crate::learn::solver::{Solver, Trail, Var, View};
 
 /// The tableau is dense, so a larger one would pivot too slowly to pay.
 const MOST_CELLS: usize = 250_000;
+/// With few rows it needs few pivots, and may be wider.
+const FEW_ROWS: usize = 256;
+const MOST_CELLS_IN_FEW_ROWS: usize = 1_000_000;
 const MOST_VALUES: u64 = 64;
 
 /// `None` if there are too many, or too few to say more than propagation does.
@@ -20,8 +23,15 @@ pub(super) fn gather(
 ) -> Option<Vec<Row>> {
     // A row for the goal's own bound would only hide how far the costs are from it.
     let goal = Some(goal.var.unsigned()).filter(|&goal| objective.terms.iter().all(|term| term.1 != goal));
-    let open =
-        structure.rows.iter().map(|row| Row { sum: Sum::combine([(1, &row.sum)], &solver.trail), ..*row });
+    // A clause is worth a row only if each way to meet it has a price.
+    let priced = columns(&[], objective);
+    let covers =
+        structure.clauses.iter().filter(|row| row.sum.terms.iter().all(|term| priced.contains(&term.1)));
+    let open = structure
+        .rows
+        .iter()
+        .chain(covers)
+        .map(|row| Row { sum: Sum::combine([(1, &row.sum)], &solver.trail), ..*row });
     let mut rows: Vec<_> = open.filter(|row| is_binding(row, goal, &solver.trail)).collect();
     if !fits(&rows, objective, 0, 0) {
         rows.retain(|row| row.sum.terms.len() > 2);
@@ -43,7 +53,9 @@ pub(super) fn columns(rows: &[Row], objective: &Sum) -> IndexSet<Var> {
 }
 
 fn fits(rows: &[Row], objective: &Sum, more_rows: usize, more_columns: usize) -> bool {
-    (rows.len() + more_rows + 1).saturating_mul(columns(rows, objective).len() + more_columns) <= MOST_CELLS
+    let height = rows.len() + more_rows + 1;
+    let most = if height <= FEW_ROWS { MOST_CELLS_IN_FEW_ROWS } else { MOST_CELLS };
+    height.saturating_mul(columns(rows, objective).len() + more_columns) <= most
 }
 
 fn reached(rows: Vec<Row>, objective: &Sum) -> Vec<Row> {

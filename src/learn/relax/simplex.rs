@@ -8,6 +8,8 @@ const SMALLEST_PIVOT: f64 = 1e-9;
 const ZERO_COST: f64 = 1e-12;
 /// Errors gather in the tableau, so it is made anew after so many pivots for each row.
 const PIVOTS_BETWEEN_RESETS: usize = 400;
+/// Most ratio tests end sooner, and need only a scan for each candidate.
+const FLIPS_BEFORE_SORTING: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Outcome {
@@ -84,14 +86,19 @@ impl Simplex {
         self.values[self.basic.len()]
     }
 
-    pub(super) fn solve(&mut self, cutoff: f64, most_pivots: usize) -> Outcome {
+    pub(super) fn solve(
+        &mut self,
+        cutoff: f64,
+        most_pivots: usize,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Outcome {
         if self.pivots > PIVOTS_BETWEEN_RESETS * (self.basic.len() + 1) || !self.objective().is_finite() {
             let fresh = Self::new(self.width, std::mem::take(&mut self.original));
             *self = Self { bounds: std::mem::take(&mut self.bounds), ..fresh };
         }
         self.move_to_bounds();
         for _ in 0..most_pivots {
-            if self.objective() > cutoff {
+            if self.objective() > cutoff || is_cancelled() {
                 break;
             }
             let Some((row, bound)) = self.leaving() else { return Outcome::Optimal };
@@ -152,9 +159,14 @@ impl Simplex {
         candidates.clear();
         candidates.extend(self.prices(row, direction));
         self.steps += 8 * self.width;
+        let mut flips = 0;
         let entering = loop {
-            let cheapest = candidates.iter().enumerate().min_by(|a, b| a.1.0.total_cmp(&b.1.0));
-            let Some((at, _)) = cheapest else { break None };
+            if flips == FLIPS_BEFORE_SORTING {
+                candidates.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+            }
+            let first = if flips < FLIPS_BEFORE_SORTING { 0 } else { candidates.len().saturating_sub(1) };
+            let cheapest = candidates[first..].iter().zip(first..).min_by(|a, b| a.0.0.total_cmp(&b.0.0));
+            let Some((_, at)) = cheapest else { break None };
             let (_, place) = candidates.swap_remove(at);
             let room = self.rooms[place];
             if (self.row(row)[place] * room).abs() + FEASIBILITY >= (bound - self.values[row]).abs() {
@@ -162,7 +174,8 @@ impl Simplex {
             }
             self.shift(place, room);
             self.rooms[place] = -room;
-            self.steps += candidates.len() + self.values.len();
+            self.steps += candidates.len() - first + self.values.len();
+            flips += 1;
         };
         self.candidates = candidates;
         entering

@@ -2,10 +2,11 @@
 
 use super::{priced, settings};
 use crate::graph::random::{assert_agrees_with_enumeration, assignments, models};
-use crate::graph::{Graph, Valuation};
+use crate::graph::{Graph, IntSet, Relation, Valuation};
 use crate::learn::Learn;
 use crate::learn::lower::{Lowered, lower};
 use crate::learn::relax::relax;
+use crate::learn::solver::Verdict;
 use crate::search::{Control, Ending, Engine, Progress};
 
 fn relaxed(graph: &Graph) -> Lowered {
@@ -119,4 +120,34 @@ fn the_linear_bound_of_an_assignment_is_its_optimum() {
         tried += 1;
     }
     assert!(tried > 5);
+}
+
+#[test]
+fn the_first_solution_of_a_long_knapsack_is_within_one_item_of_the_bound() {
+    let (mut graph, mut random) = (Graph::default(), fastrand::Rng::with_seed(1));
+    let items: Vec<_> = (0..3000).map(|_| graph.add_variable(IntSet::range(0, 1))).collect();
+    let [weights, profits] =
+        [(); 2].map(|()| Vec::from_iter(items.iter().map(|&item| (random.i64(1..=100), item))));
+    let (load, capacity) = (graph.exprs.linear(&weights, 0), graph.exprs.constant(40_000));
+    let fits = graph.exprs.compare(Relation::LessOrEqual, load, capacity);
+    priced::require(&mut graph, fits);
+    priced::price(&mut graph, &profits, true);
+    let mut lowered = relaxed(&graph);
+    assert_eq!(lowered.solver.search(&[], 10), Verdict::Solved);
+    let (trail, goal) = (&lowered.solver.trail, lowered.objectives[0]);
+    assert!(trail.lower(goal) - trail.root_lower(goal) <= 100);
+}
+
+#[test]
+fn clauses_on_priced_variables_raise_the_bound() {
+    let mut graph = Graph::default();
+    let sets: Vec<_> = (0..9).map(|_| graph.add_variable(IntSet::range(0, 1))).collect();
+    for first in 0..9 {
+        let is_covered = graph.exprs.or(&[0, 1, 2].map(|step| sets[(first + step) % 9]));
+        priced::require(&mut graph, is_covered);
+    }
+    priced::price(&mut graph, &Vec::from_iter(sets.iter().map(|&set| (10, set))), false);
+    let mut lowered = relaxed(&graph);
+    assert!(lowered.solver.propagate_and_learn());
+    assert_eq!(lowered.solver.trail.lower(lowered.objectives[0]), 37);
 }
