@@ -33,6 +33,7 @@ pub(crate) struct EngineName {
 const WIDEST_FOR_BACKTRACKING: u64 = 1 << 12;
 
 const FIRST_LEARNING_TURN: u64 = 1 << 14;
+const WEIGHTED: [&str; 2] = ["edac", "elimination"];
 
 pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Settings) -> Turns<'a> {
     let backtrack = |strategies| EngineName { name: "backtrack", strategies };
@@ -55,7 +56,7 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
     };
     let weighted = |first_turn| {
         let may_suit = graph.over.is_none() || matches!(choice, EngineChoice::AutoForOne);
-        Contender::new(backtrack(vec!["edac", "elimination"]), first_turn, move || {
+        Contender::new(backtrack(WEIGHTED.into()), first_turn, move || {
             may_suit.then(|| Weighted::new(graph, settings))?
         })
     };
@@ -84,7 +85,10 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
         || (matches!(choice, EngineChoice::Auto) && graph.optimizes());
     if let Some(seat) = may_be_local.then(|| Seat::at(graph, FIRST_LEARNING_TURN)).flatten() {
         contenders.iter_mut().for_each(|it| it.lengthen_turn(seat.lead.unwrap_or(0)));
-        let place = if seat.lead.is_some() { 0 } else { contenders.len() };
+        // The weighted search solves a narrow graph outright, however large it is.
+        let after_weighted =
+            contenders.iter().position(|it| it.name().strategies == WEIGHTED).map_or(0, |at| at + 1);
+        let place = if seat.lead.is_some() { after_weighted } else { contenders.len() };
         contenders.insert(place, local(seat.pace, seat.first_turn));
     }
     Turns::new(contenders, &settings.control)

@@ -32,6 +32,10 @@ impl<'a> Contender<'a> {
         Self { name, engine: LazyCell::new(start), turn: first_turn }
     }
 
+    pub(super) fn name(&self) -> &EngineName {
+        &self.name
+    }
+
     pub(super) fn lengthen_turn(&mut self, least: u64) {
         self.turn = self.turn.max(least);
     }

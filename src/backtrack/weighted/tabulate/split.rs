@@ -35,8 +35,9 @@ impl Term {
     }
 }
 
-/// An `all_different` of more items is better left to its propagator.
-const MOST_DIFFERENT: usize = 100;
+/// An `all_different` of more items is better left to the learning engine: with an objective, which that can bound
+/// too, and with weights.
+const MOST_DIFFERENT: [usize; 2] = [16, 100];
 
 #[derive(Default)]
 pub(super) struct Split {
@@ -108,7 +109,7 @@ impl Split {
                     }
                     (Expr::Global(global), true)
                         if let Global::AllDifferent(items) = &**global
-                            && (2..=MOST_DIFFERENT).contains(&items.len()) =>
+                            && (2..=MOST_DIFFERENT[usize::from(graph.weighted)]).contains(&items.len()) =>
                     {
                         for (at, &item) in items.iter().enumerate() {
                             self.terms.extend(items[..at].iter().map(|&other| Term::Differ([other, item])));
