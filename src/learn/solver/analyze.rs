@@ -193,7 +193,11 @@ impl Solver {
     /// Whether the nogood's literals from before `event` imply the reason for `wanted`.
     fn follows_from_nogood(&self, wanted: Literal, event: u32, depth: u32, work: &mut Analysis) -> bool {
         let reason = self.trail.events[event as usize].reason;
-        if reason == Reason::Decision || depth > DEEPEST_MINIMISATION || work.read > MOST_READ {
+        if reason == Reason::Decision
+            || depth > DEEPEST_MINIMISATION
+            || work.read > MOST_READ
+            || self.trail.is_cancelled()
+        {
             return false;
         }
         let start = work.reasons.len();
