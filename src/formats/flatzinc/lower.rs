@@ -1,7 +1,8 @@
 //! Turns the items into a graph.
 //!
 //! A Boolean that a constraint defines becomes that constraint's expression and not a variable, so an
-//! engine sees in which direction it is needed. An integer without bounds takes those of its definition.
+//! engine sees in which direction it is needed. So does an integer that is another one shifted, which local search
+//! could not keep in step. An integer without bounds takes those of its definition.
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +11,7 @@ use super::error::{ASSUMED_BOUND, Place, Problem, Result};
 use super::items::{Constraint, Items, Types, Value};
 use super::predicates::{Form, Function, Kind};
 use super::{FlatZinc, Output};
-use crate::graph::{Branching, ExprId, Factor, IntSet, Objective, Origin, Range, Relation};
+use crate::graph::{Branching, ExprId, Factor, IntSet, LIMIT, Objective, Origin, Range, Relation};
 use crate::search::Control;
 
 /// Engines recurse on expressions, so a longer chain of definitions is cut by a variable.
@@ -27,6 +28,8 @@ enum Rule {
     Result(Function),
     /// It is a term of a linear equation.
     Term,
+    /// The same, where it has a domain and the one other term is a variable, both with coefficients of ±1.
+    Shift,
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +77,7 @@ fn rule(items: &Items, constraint: &Constraint, target: Value) -> Option<Rule> {
         (_, Kind::Function(function)) if function.split(arguments).0 == target => {
             Some(Rule::Result(function))
         }
+        (_, Kind::Linear(Relation::Equal)) if is_shift(items, arguments, target) => Some(Rule::Shift),
         (_, Kind::Linear(Relation::Equal)) if coefficient(items, arguments, target) != 0 => Some(Rule::Term),
         _ if !arguments.contains(&target) => None,
         (_, Kind::Compare(Relation::Equal) | Kind::BoolCompare(Relation::Equal)) => Some(Rule::Same),
@@ -89,11 +93,21 @@ fn coefficient(items: &Items, arguments: &[Value], target: Value) -> i128 {
     left - i128::from(arguments[2] == target)
 }
 
+fn is_shift(items: &Items, arguments: &[Value], target: Value) -> bool {
+    let variable = target.variable().map(|index| &items.variables[index]);
+    matches!(items.elements(&arguments[0]), [a, b] if [a, b].iter().all(|&&by| fixed(by).unsigned_abs() == 1))
+        && arguments[2].variable().is_none()
+        && coefficient(items, arguments, target).abs() == 1
+        && !target.types().within(Types::BOOL)
+        && variable.is_some_and(|it| it.domain.is_some() && !it.is_output)
+}
+
 /// Whether a variable with this definition can be replaced by its expression.
 fn is_inlined(rule: Rule, target: Value) -> bool {
     match rule {
         Rule::Result(function) => function == Function::BoolToInt,
         Rule::Term => false,
+        Rule::Shift => true,
         _ => target.types().within(Types::BOOL),
     }
 }
@@ -113,10 +127,11 @@ fn definitions(items: &Items) -> Vec<Option<Definition>> {
         let Some(&target) = operands.find(|it| it.variable() == Some(index)) else { continue };
         let Some(rule) = rule(items, constraint, target) else { continue };
         let variable = &items.variables[index];
-        let is_wanted = variable
-            .domain
-            .as_ref()
-            .is_none_or(|domain| is_inlined(rule, target) && !variable.is_output && domain.covers(0, 1));
+        let is_wanted = matches!(rule, Rule::Shift)
+            || variable
+                .domain
+                .as_ref()
+                .is_none_or(|domain| is_inlined(rule, target) && !variable.is_output && domain.covers(0, 1));
         if is_wanted && (declared.is_some() || definitions[index].is_none()) {
             definitions[index] = Some(Definition { constraint: position as u32, target, rule });
         }
@@ -204,6 +219,7 @@ impl Lowering<'_> {
                 builder.graph.exprs.not(other)
             }
             Rule::Term => return self.bound_term(index, arguments, target),
+            Rule::Shift => return self.shift(index, definition),
         };
         self.check()?;
         self.absorbed[constraint as usize] = true;
@@ -217,6 +233,31 @@ impl Lowering<'_> {
             let equal = self.builder.graph.exprs.compare(Relation::Equal, variable, value);
             self.post(equal, constraint);
         }
+        Ok(())
+    }
+
+    /// Replaces a variable by the other term of its equation, unless that would be too large or too deep.
+    fn shift(&mut self, index: usize, definition: Definition) -> std::result::Result<(), Problem> {
+        let Definition { constraint, target, .. } = definition;
+        let arguments = self.items.slice(self.items.constraints[constraint as usize].arguments);
+        let sign = coefficient(self.items, arguments, target) as i64;
+        let mut terms = self.builder.terms(arguments, Some(target))?;
+        terms.push((-1, self.builder.expr(arguments[2])));
+        let exprs = &mut self.builder.graph.exprs;
+        let is_plain = |&(_, id): &(i64, ExprId)| {
+            let Range { low, high, .. } = exprs.range(id);
+            high.max(-low) <= LIMIT / 2 && exprs.depth(id) < DEEPEST_DEFINITION
+        };
+        let Some(domain) = self.items.variables[index].domain.clone().filter(|_| terms.iter().all(is_plain))
+        else {
+            self.declare(index, None);
+            return Ok(());
+        };
+        terms.iter_mut().for_each(|term| term.0 *= -sign);
+        let value = exprs.linear(&terms, 0);
+        let is_within = exprs.is_in(value, domain);
+        self.post(is_within, constraint);
+        (self.builder.resolved[index], self.absorbed[constraint as usize]) = (Some(value), true);
         Ok(())
     }
 

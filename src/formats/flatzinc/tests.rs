@@ -187,6 +187,28 @@ fn defined_booleans_aliases_and_constants_make_no_variable() {
 }
 
 #[test]
+fn a_shifted_integer_makes_no_variable_and_keeps_its_domain() {
+    for (a, b) in [(1, 1), (1, -1), (-1, 1), (-1, -1)] {
+        for (domain, values) in
+            [("-9..9", Vec::from_iter(-9..=9)), ("{-1, 1, 4}", vec![-1, 1, 4]), ("1..0", vec![])]
+        {
+            let text = format!(
+                "var -3..3: x :: output_var; var -9..9: z :: output_var; var {domain}: y;
+                 constraint int_lin_eq([{a}, {b}], [x, y], 2) :: defines_var(y);
+                 constraint int_eq(y, z); solve satisfy;"
+            );
+            let pairs = (-3..=3).map(|x| vec![x, (2 - a * x) * b]);
+            assert_eq!(
+                solutions(&text),
+                Vec::from_iter(pairs.filter(|it| values.contains(&it[1]))),
+                "{text}"
+            );
+            assert_eq!(model(&text).graph.domains.len(), 2);
+        }
+    }
+}
+
+#[test]
 fn cycles_and_long_chains_are_cut() {
     let cycle = "var bool: a :: output_var; var bool: p; var bool: q;
         constraint bool_xor(a, q, p) :: defines_var(p); constraint bool_not(p, q) :: defines_var(q); solve satisfy;";
