@@ -11,6 +11,9 @@ use crate::search::Control;
 
 /// The fill of a variable with more neighbours is not worked out: it could never be eliminated exactly.
 const MOST_NEIGHBOURS: usize = 64;
+/// After so many steps, the limit is lower: a graph that is both large and wide gains little from a careful order.
+const MOST_STEPS: u64 = 1 << 26;
+const MOST_NEIGHBOURS_THEN: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(super) struct Order {
@@ -109,7 +112,8 @@ impl Order {
             (order.entries, order.work) =
                 (order.entries + entries, order.work + entries * sizes[variable] as f64);
             // What is left is too dense for the order to matter.
-            if list.len() > MOST_NEIGHBOURS || control.is_cancelled() {
+            let most = if neighbours.steps < MOST_STEPS { MOST_NEIGHBOURS } else { MOST_NEIGHBOURS_THEN };
+            if list.len() > most || control.is_cancelled() {
                 order.entries = f64::INFINITY;
                 continue;
             }
