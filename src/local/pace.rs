@@ -69,9 +69,10 @@ impl Seat {
 
 /// About how much a complete search has to set up. `None` if local search is unlikely to do well: where the
 /// model steers the search, has globals without running counts, or ties many variables down by equations.
-fn promising_bulk(Graph { exprs, constraints, domains, branchings, .. }: &Graph) -> Option<u64> {
+fn promising_bulk(graph @ Graph { exprs, constraints, domains, branchings, .. }: &Graph) -> Option<u64> {
     let mut bulk = exprs.len() as u64;
-    for id in exprs.ids() {
+    // A shard only restricts a few variables.
+    for id in exprs.ids().filter(|&id| Some(id) != graph.shard_condition()) {
         if let Expr::Global(global) = &exprs[id] {
             let Global::AllDifferent(items) = &**global else { return None };
             bulk = bulk.saturating_add((items.len() as u64).pow(2) / 16);

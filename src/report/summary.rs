@@ -66,7 +66,12 @@ fn verdict(closing: &Closing<'_>) -> String {
         Status::Unsatisfiable => return "No solution".to_owned(),
         Status::Unknown if !closing.stopped => return "Gave up (there may be a solution)".to_owned(),
         Status::Unknown => return "Stopped before any answer".to_owned(),
-        Status::Satisfiable if !score.is_empty() => return format!("Stopped at {score}, not proved optimal"),
+        Status::Satisfiable if !score.is_empty() => {
+            return format!(
+                "{} {score}, not proved optimal",
+                if closing.stopped { "Stopped at" } else { "Reached" }
+            );
+        }
         Status::Satisfiable => counted(count, "solution"),
         Status::Optimal => format!("{} with {score}", counted(count, "optimal solution")),
     };

@@ -70,6 +70,7 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
         EngineChoice::BoundedBacktrack => vec![weighted(u64::MAX), textbook(Strategies::default())],
         EngineChoice::Learn => vec![learn()],
         _ if graph.optimizes() && !graph.hint.is_empty() => vec![learn(), weighted(1 << 15)],
+        EngineChoice::AutoForOne if !graph.hint.is_empty() => vec![learn()],
         // Learning bounds weights and large tables poorly, so it gets a turn only to get past hard constraints.
         _ if graph.weighted || (graph.optimizes() && is_mostly_tables(graph)) => {
             vec![weighted(1 << 19), learn()]
@@ -83,7 +84,10 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
     // Local search would claim a listing at its first solution, and could not finish it.
     let may_be_local = matches!(choice, EngineChoice::AutoForOne)
         || (matches!(choice, EngineChoice::Auto) && graph.optimizes());
-    if let Some(seat) = may_be_local.then(|| Seat::at(graph, FIRST_LEARNING_TURN)).flatten() {
+    if let Some(seat) = may_be_local.then(|| Seat::at(graph, FIRST_LEARNING_TURN)).flatten()
+        // Learning stays nearer to a hint, so it yields only a model that is too large for it.
+        && (graph.hint.is_empty() || seat.lead.is_some())
+    {
         contenders.iter_mut().for_each(|it| it.lengthen_turn(seat.lead.unwrap_or(0)));
         // The weighted search solves a narrow graph outright, however large it is.
         let after_weighted =

@@ -129,10 +129,10 @@ pub(crate) fn solve(
     let control = request.control.clone();
     let settings = Settings { threads: thread_count(request.threads), seed: request.seed, control };
     let choice = match request.engine {
+        EngineChoice::Auto if request.wanted.is_one() => EngineChoice::AutoForOne,
         EngineChoice::Auto if !graph.hint.is_empty() && !graph.optimizes() && !request.wanted.count_only => {
             EngineChoice::Learn
         }
-        EngineChoice::Auto if request.wanted.is_one() => EngineChoice::AutoForOne,
         choice => choice,
     };
     let mut engine = components::ByComponents::new(graph, choice, &settings);

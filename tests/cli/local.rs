@@ -38,6 +38,24 @@ fn auto_starts_with_it_only_on_a_large_model_of_which_one_solution_is_wanted() {
 }
 
 #[test]
+fn a_large_model_keeps_it_in_a_shard_and_with_a_hint() {
+    let chain = "var x[1..30000]: 1..3; for i in 2..30000 { constraint x[i] != x[i - 1]; }";
+    let expected = json!({"status": "satisfiable", "stats": {"engine": "local"}});
+    assert_has(&solve_json(chain, "--shard 2/3"), expected.clone());
+    let command = "solve model.csp --hint solution.json --format json";
+    assert_has(&with_solution(command, chain, r#"{"x": [1]}"#).json(), expected);
+}
+
+#[test]
+fn it_hands_a_large_hinted_optimisation_over_for_the_proof() {
+    let chain =
+        "var x[1..20000]: 0..3; for i in 2..20000 { constraint x[i] + x[i - 1] >= 2; } minimize sum(x);";
+    let hint = json!({"x": vec![3; 20000]}).to_string();
+    let run = with_solution("solve model.csp --hint solution.json --format json", chain, &hint);
+    assert_has(&run.json(), json!({"status": "optimal", "objective": [20000]}));
+}
+
+#[test]
 fn auto_still_proves_what_local_search_cannot() {
     let ring = "var x[0..<30001]: 1..k; for i in 0..<30001 { constraint x[i] != x[(i + 1) mod 30001]; }";
     assert_has(&solve_json(&format!("let k = 2; {ring}"), ""), json!({"status": "unsatisfiable"}));
@@ -67,6 +85,8 @@ fn improves_but_proves_no_optimum() {
     let lines = solve(model, "--engine local --format jsonl").json_lines();
     assert_has(&lines[0], json!({"type": "improved"}));
     assert_has(lines.last().unwrap(), json!({"status": "satisfiable", "objective": [12], "complete": false}));
+    let text = solve(model, "--engine local").stdout;
+    assert!(text.contains("Reached objective 12, not proved optimal"), "{text}");
 }
 
 #[test]
