@@ -40,8 +40,10 @@ pub(super) struct Arguments {
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
     /// Solve a model
-    #[command(after_help = "Exit status: 0 solved, 1 no solution, 2 an error, 3 stopped before any answer\n\
-        With --shard: 0 finished, with or without a solution, 2 an error, 3 not finished")]
+    #[command(
+        after_help = "Exit status: 0 solved, 1 no solution, 2 an error, 3 stopped or gave up before any answer\n\
+        With --shard: 0 finished, with or without a solution, 2 an error, 3 not finished"
+    )]
     Solve(SolveArguments),
     /// Join the results of `solve --shard`
     #[command(after_help = "Exit status: 0 solved, 1 no solution, 2 an error, 3 stopped before any answer")]
@@ -176,9 +178,13 @@ pub(super) enum Format {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum EngineFlag {
+    /// Whatever suits the model
     Auto,
+    /// The textbook search
     Backtrack,
+    /// Clause learning
     Learn,
+    /// Local search, for very large models; it proves nothing
     Local,
 }
 

@@ -18,6 +18,8 @@ use crate::report::{ExplanationReport, JsonLayout};
 const CONFLICTS_FOR_A_REPAIR: u64 = 50_000;
 
 #[derive(Debug, Args)]
+#[command(mut_arg("file", |file| file.help("The model, or - for standard input")))]
+#[command(mut_arg("evidence", |evidence| evidence.hide(true)))]
 pub(super) struct ExplainArguments {
     #[command(flatten)]
     model: ModelArguments,

@@ -17,6 +17,7 @@ use crate::search::Control;
 
 #[derive(Debug, Args)]
 #[command(mut_arg("file", |file| file.index(1).help("The model, or - for standard input")))]
+#[command(mut_arg("evidence", |evidence| evidence.hide(true)))]
 pub(super) struct VerifyArguments {
     #[command(flatten)]
     model: ModelArguments,

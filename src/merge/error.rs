@@ -68,7 +68,8 @@ impl MergeError {
 
 pub(super) fn unfinished(indexes: &[u32]) -> Diagnostic {
     let message = format!("{} did not finish, so the result is not complete", shards(indexes));
-    Diagnostic::warning(Code("unfinished-shard"), message).help("allow more time, and merge again")
+    Diagnostic::warning(Code("unfinished-shard"), message)
+        .help("run it again with more time, and without `--engine local`, which proves nothing")
 }
 
 /// Such as `shard 3` or `shards 1-4,9`, a list that `sbatch --array` takes. The indexes ascend.
