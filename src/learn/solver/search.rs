@@ -167,7 +167,7 @@ impl Solver {
 
     /// Makes this search unlike that of another solver of the same model with another `variant`.
     pub(crate) fn vary(&mut self, variant: usize) {
-        self.schedule.restart_unit = [RESTART_UNIT, 4 * RESTART_UNIT, RESTART_UNIT / 2][variant % 3];
+        self.schedule.restart_unit = [RESTART_UNIT, 4 * RESTART_UNIT, RESTART_UNIT / 2][variant / 2 % 3];
         self.activity.set_decay([0.99, 0.95][variant % 2]);
         self.shuffle_last_order();
     }

@@ -6,10 +6,8 @@ use super::Solver;
 use super::analyze::Nogood;
 use super::literal::Literal;
 
-/// A short clause spans no more levels, however many solvers share it.
+/// A clause of so few levels is always worth sending.
 const FEW_LEVELS: u32 = 3;
-/// Two solvers gain from longer ones. More of them divide this, so that none is swamped.
-const LEVELS_FOR_A_PAIR: u32 = 8;
 const LITERALS_FOR_A_LEVEL: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -22,8 +20,8 @@ pub(crate) struct SharedClause {
 pub(crate) struct Mail {
     /// The signed variables before this one mean the same in every solver. With 0, nothing is sent.
     pub(crate) common: usize,
-    /// The solvers on other threads that it keeps pace with.
-    pub(crate) peers: usize,
+    /// Clauses of up to so many levels are sent and taken in too.
+    pub(crate) most_levels: u32,
     pub(crate) outbox: Vec<SharedClause>,
     /// Taken in when the search is next at its root.
     pub(crate) inbox: Vec<SharedClause>,
@@ -31,7 +29,7 @@ pub(crate) struct Mail {
 
 impl Mail {
     fn is_short(&self, levels: u32, literals: usize) -> bool {
-        let most = LEVELS_FOR_A_PAIR.checked_div(self.peers as u32).unwrap_or(0).max(FEW_LEVELS);
+        let most = self.most_levels.max(FEW_LEVELS);
         levels <= most && literals <= LITERALS_FOR_A_LEVEL * most as usize
     }
 

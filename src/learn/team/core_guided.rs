@@ -32,7 +32,7 @@ impl CoreGuided {
         let upper = standing.best.map_or(-solver.trail.root_lower(-seat.goal.view), |best| best.value - 1);
         // The terms are bounded one by one. A bound on their sum would bring them all into every core.
         self.cores.harden(solver, i128::from(upper) - constant);
-        let verdict = self.cores.search(solver, 5 * task.pace.slice);
+        let verdict = self.cores.search(solver, 10 * task.pace.slice);
         let bound = (self.cores.bound(solver) + constant).clamp(i64::MIN.into(), i128::from(upper) + 1);
         seat.tell(verdict);
         seat.pool.raise(bound as i64);

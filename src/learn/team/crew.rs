@@ -13,6 +13,8 @@ use crate::search::Control;
 
 /// A method that has never succeeded is down to a quarter of its share after so much work.
 const FIRST_PATIENCE: f64 = 5000.0;
+/// Two threads that seek a proof gain from clauses of so many levels. More of them divide this, so that none is swamped.
+const LEVELS_FOR_A_PAIR: u32 = 8;
 
 /// A method's work for each unit that branch and bound does: after long failure, and just after a success.
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +83,9 @@ impl Crew {
     /// Takes on this thread's part of the other methods, given the number of threads besides the caller's.
     pub(super) fn widen(&mut self, graph: &Graph, pace: Pace, helpers: usize) {
         let solver = &mut self.lead.lowered.solver;
-        solver.mail.peers = helpers;
+        if graph.optimizes() {
+            solver.mail.most_levels = LEVELS_FOR_A_PAIR.checked_div(helpers as u32).unwrap_or(0);
+        }
         let set_up = solver.work() + pace.set_up_by_size * solver.trail.width() as u64;
         let member =
             |kind, due: u64, shares| Member { kind, search: None, due: due as f64, succeeded: 0, shares };

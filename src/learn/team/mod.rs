@@ -43,15 +43,19 @@ pub(super) struct Pace {
     pub(super) set_up_by_size: u64,
     /// Neighbourhoods wait longer by this, as they add nothing to a quick proof.
     pub(super) before_neighbourhoods: u64,
+    /// In a race for any solution, the first search takes in no clauses for so much work. It then runs as it would
+    /// alone, so further threads can only be luckier.
+    pub(super) own_course: u64,
 }
 
 impl Pace {
     pub(super) const USUAL: Self = Self {
-        slice: 100,
+        slice: 50,
         alone: 1 << 13,
         alone_by_size: 2,
         set_up_by_size: 4,
         before_neighbourhoods: 1 << 17,
+        own_course: 1 << 22,
     };
 }
 
@@ -118,6 +122,9 @@ impl<'a> Team<'a> {
             let verdict = seat.lowered.solver.search(&[], self.task.pace.slice);
             let standing = seat.exchange();
             let Lowered { solver, variables, .. } = &mut seat.lowered;
+            if solver.work() < self.task.pace.own_course {
+                solver.mail.inbox.clear();
+            }
             match (verdict, standing.best) {
                 (Verdict::Solved | Verdict::Refuted(_), _) => {}
                 (_, Some(found)) => {

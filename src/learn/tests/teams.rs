@@ -9,7 +9,14 @@ use crate::search::{Ending, Engine, Progress, Settings};
 
 fn eager<'a>(graph: &'a Graph, settings: &'a Settings) -> Learn<'a> {
     Learn {
-        pace: Pace { slice: 2, alone: 0, alone_by_size: 0, set_up_by_size: 0, before_neighbourhoods: 0 },
+        pace: Pace {
+            slice: 2,
+            alone: 0,
+            alone_by_size: 0,
+            set_up_by_size: 0,
+            before_neighbourhoods: 0,
+            own_course: 0,
+        },
         ..Learn::new(graph, settings)
     }
 }
