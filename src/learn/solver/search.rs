@@ -64,6 +64,8 @@ pub(super) struct Schedule {
     /// Whether the guide goes before the orders.
     is_guided: bool,
     restart_unit: u64,
+    /// Whether it takes the other side of its first decisions, so as not to repeat the work of a solver that does not.
+    is_contrary: bool,
     /// By the orders, and by activity.
     modes: [Mode; 2],
     clause_limit: usize,
@@ -80,6 +82,7 @@ impl Default for Schedule {
             trust: Trust::Little,
             is_guided: false,
             restart_unit: RESTART_UNIT,
+            is_contrary: false,
             modes: [Mode::default(); 2],
             clause_limit: FIRST_CLAUSE_LIMIT,
             atom_limit: 100_000,
@@ -90,6 +93,15 @@ impl Default for Schedule {
 impl Schedule {
     pub(super) fn follow_guide(&mut self) {
         self.is_guided = self.trust == Trust::Little;
+    }
+
+    /// A guide leads every solver down the same tree, and activity only starts them alike.
+    fn contrary_levels(&self) -> usize {
+        match self {
+            Self { is_contrary: true, by_activity: true, .. } => 6,
+            Self { is_contrary: true, is_guided: true, .. } => 48,
+            _ => 0,
+        }
     }
 
     fn note_clause(&mut self, levels: u32) {
@@ -155,7 +167,11 @@ impl Solver {
                     return Verdict::Refuted(self.trail.level() + 1);
                 }
                 Some(&assumed) => Some(assumed),
-                None => self.next_decision(self.schedule.by_activity, self.schedule.is_guided),
+                None => {
+                    let flips = self.hint.is_none() && self.trail.level() < self.schedule.contrary_levels();
+                    let decision = self.next_decision(self.schedule.by_activity, self.schedule.is_guided);
+                    decision.map(|decision| if flips { !decision } else { decision })
+                }
             };
             let Some(decision) = decision else { return Verdict::Solved };
             self.step(decision);
@@ -169,7 +185,12 @@ impl Solver {
     pub(crate) fn vary(&mut self, variant: usize) {
         self.schedule.restart_unit = [RESTART_UNIT, 4 * RESTART_UNIT, RESTART_UNIT / 2][variant / 2 % 3];
         self.activity.set_decay([0.99, 0.95][variant % 2]);
+
         self.shuffle_last_order();
+    }
+
+    pub(crate) fn be_contrary(&mut self) {
+        self.schedule.is_contrary = true;
     }
 
     pub(crate) fn trust_orders(&mut self, trust: Trust) {

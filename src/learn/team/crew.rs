@@ -85,6 +85,9 @@ impl Crew {
         let solver = &mut self.lead.lowered.solver;
         if graph.optimizes() {
             solver.mail.most_levels = LEVELS_FOR_A_PAIR.checked_div(helpers as u32).unwrap_or(0);
+            if self.thread % 2 == 1 {
+                solver.be_contrary();
+            }
         }
         let set_up = solver.work() + pace.set_up_by_size * solver.trail.width() as u64;
         let member =
