@@ -75,6 +75,13 @@ pub(crate) struct Objective {
     pub(crate) expr: ExprId,
 }
 
+impl Objective {
+    /// What is minimised: its value, negated if it is maximised.
+    pub(crate) fn cost(&self, valuation: &Valuation) -> Option<i64> {
+        valuation.int(self.expr).map(|value| if self.maximize { -value } else { value })
+    }
+}
+
 /// A solution gives each variable a value of its domain, so that every constraint holds and every weight
 /// is defined and above 0.
 #[derive(Clone, Debug, Default)]

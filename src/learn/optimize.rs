@@ -39,7 +39,7 @@ impl<'a> Learn<'a> {
         let objective = self.graph.objectives.get(self.kept.len())?;
         let mut valuation = Valuation::new(&self.graph.exprs);
         valuation.evaluate_all(&self.graph.exprs, solution);
-        valuation.int(objective.expr).map(|value| if objective.maximize { -value } else { value })
+        objective.cost(&valuation)
     }
 
     fn minimize(&mut self, team: &mut Team<'a>, report: &mut dyn FnMut(Progress<'_>)) -> Ending {

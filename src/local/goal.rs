@@ -37,8 +37,7 @@ impl<'a> Goal<'a> {
 
     pub(super) fn update(&mut self, input: usize, valuation: &Valuation) {
         if let Some(objective) = self.graph.objectives.get(input) {
-            let signed = valuation.int(objective.expr).map(|it| if objective.maximize { -it } else { it });
-            self.costs[input] = signed.unwrap_or(LIMIT).into();
+            self.costs[input] = objective.cost(valuation).unwrap_or(LIMIT).into();
         } else {
             let log = valuation.log10_weight(&self.graph.exprs, self.graph.weights[input].expr);
             let share = (-log.unwrap_or(0.0).clamp(-GREATEST_LOG, GREATEST_LOG) * LOG_SCALE) as i128;

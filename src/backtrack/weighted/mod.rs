@@ -180,10 +180,7 @@ impl<'a> Weighted<'a> {
 /// What is minimised: the objective or its negation, and `-log10` of the weight.
 fn loss(graph: &Graph, solution: &[i64], valuation: &mut Valuation) -> (i64, f64) {
     valuation.evaluate_all(&graph.exprs, solution);
-    let objective = graph
-        .objectives
-        .first()
-        .and_then(|it| Some(valuation.int(it.expr)? * if it.maximize { -1 } else { 1 }));
+    let objective = graph.objectives.first().and_then(|it| it.cost(valuation));
     (objective.unwrap_or(0), -graph.log10_weight(valuation).unwrap_or(f64::NEG_INFINITY))
 }
 

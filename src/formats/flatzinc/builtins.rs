@@ -11,7 +11,7 @@ use super::items::{Items, Value};
 use super::predicates::{Form, Function, Kind, Predicate};
 use crate::graph::{Arithmetic, Automaton, Expr, ExprId, Graph, IntSet, LIMIT, Optional, Relation, Table};
 
-type Terms = SmallVec<[(i64, ExprId); 8]>;
+pub(super) type Terms = SmallVec<[(i64, ExprId); 8]>;
 
 /// Its methods take arguments that fit their predicate, and whose variables have their expressions.
 pub(super) struct Builder<'a> {

@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::builtins::{Builder, fixed};
+use super::builtins::{Builder, Terms, fixed};
 use super::error::{ASSUMED_BOUND, Place, Problem, Result};
 use super::items::{Constraint, Items, Types, Value};
 use super::predicates::{Form, Function, Kind};
@@ -107,7 +107,6 @@ fn is_inlined(rule: Rule, target: Value) -> bool {
     match rule {
         Rule::Result(function) => function == Function::BoolToInt,
         Rule::Term => false,
-        Rule::Shift => true,
         _ => target.types().within(Types::BOOL),
     }
 }
@@ -236,13 +235,21 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// The terms of a linear equation but for a variable's, once the right side is moved to the left.
+    fn other_terms(&mut self, arguments: &[Value], target: Value) -> std::result::Result<Terms, Problem> {
+        let mut others = self.builder.terms(arguments, Some(target))?;
+        if arguments[2] != target {
+            others.push((-1, self.builder.expr(arguments[2])));
+        }
+        Ok(others)
+    }
+
     /// Replaces a variable by the other term of its equation, unless that would be too large or too deep.
     fn shift(&mut self, index: usize, definition: Definition) -> std::result::Result<(), Problem> {
         let Definition { constraint, target, .. } = definition;
         let arguments = self.items.slice(self.items.constraints[constraint as usize].arguments);
         let sign = coefficient(self.items, arguments, target) as i64;
-        let mut terms = self.builder.terms(arguments, Some(target))?;
-        terms.push((-1, self.builder.expr(arguments[2])));
+        let mut terms = self.other_terms(arguments, target)?;
         let exprs = &mut self.builder.graph.exprs;
         let is_plain = |&(_, id): &(i64, ExprId)| {
             let Range { low, high, .. } = exprs.range(id);
@@ -268,10 +275,7 @@ impl Lowering<'_> {
         arguments: &[Value],
         target: Value,
     ) -> std::result::Result<(), Problem> {
-        let mut others = self.builder.terms(arguments, Some(target))?;
-        if arguments[2] != target {
-            others.push((-1, self.builder.expr(arguments[2])));
-        }
+        let others = self.other_terms(arguments, target)?;
         let rest = self.builder.graph.exprs.linear(&others, 0);
         self.check()?;
         let Range { low, high, .. } = self.builder.graph.exprs.range(rest);

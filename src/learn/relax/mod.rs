@@ -39,7 +39,6 @@ pub(super) fn relax(solver: &mut Solver, structure: &Structure, variables: &[Vie
     let mut tour = structure.circuits.iter().find_map(|it| Tour::new(it, &expansion.sum, structure, solver));
     match &mut tour {
         Some(tour) => held_karp::post(solver, tour, view),
-
         None => {
             if let Some(rows) = rows::gather(solver, structure, variables, &expansion.sum, view) {
                 linear::post(solver, &rows, &expansion.sum, view);
