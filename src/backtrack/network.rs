@@ -171,15 +171,22 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         self.domains.layout(variable).is_some() || self.graph.domains[variable.index()].len() <= LARGEST_EXACT
     }
 
-    /// The work before the first call. By the book, the only factors here have no variables.
+    /// What the first call does before it chooses a variable. By the book, the only jobs have no variables.
     pub(super) fn start(&mut self) -> Outcome {
         self.weights.check(&self.domains)?;
-        if self.by_the_book || !self.strategies.ac3 {
+        if !self.strategies.ac3 {
             return self.jobs().try_for_each(|job| self.run(job));
         }
+        (0..self.assigned.len() as u32).try_for_each(|variable| self.remove_forbidden(VarId(variable)))?;
         self.jobs().for_each(|job| self.schedule(job));
         (0..self.assigned.len()).for_each(|variable| self.shrunk.push(variable));
         self.reach_fixed_point()
+    }
+
+    /// Node consistency.
+    fn remove_forbidden(&mut self, variable: VarId) -> Outcome {
+        self.trace_forbidden(variable);
+        self.unary[variable.index()].as_ref().map_or(Ok(()), |it| self.domains.keep(variable, &it.allowed))
     }
 
     /// Steps 3 to 5 for the values `low..=high`. The variable is assigned if that is one value.

@@ -1,4 +1,4 @@
-//! The one-variable factors of the textbook search, which are heeded but remove nothing from a domain.
+//! The one-variable factors of the textbook search. They remove values from a domain only under AC-3.
 
 use super::check::{Check, Demand, Evaluator, Pin};
 use super::domains::Domains;

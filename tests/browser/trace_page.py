@@ -56,6 +56,16 @@ class TracePage(unittest.TestCase):
         self.tab.click("#tree .fail rect")
         self.assertEqual(self.text("sentence"), "try queen[1] = 1")
 
+    def test_the_first_call_of_ac3_removes_values(self) -> None:
+        self.open("var x, y: 1..3;\nconstraint high: x > 1;\nconstraint rising: x < y;", "--ac3")
+        self.tab.click("#forward")
+        self.assertEqual(self.text("sentence"), "remove 1 from x: by high (line 2)")
+        self.assertEqual(self.tab.texts("#grid .struck"), ["1"])
+        self.assertIn("constraint high", self.tab.texts(".working")[0])
+        self.tab.click("#forward")
+        self.assertEqual(self.tab.texts("#grid .struck"), ["1", "2"])
+        self.assertEqual(self.tab.texts("#tree text"), ["•"])
+
     def test_playing_pauses_and_runs_to_the_end(self) -> None:
         self.open(QUEENS, "--ac3")
         self.tab.click("#play")

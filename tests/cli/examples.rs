@@ -50,6 +50,8 @@ fn sudoku() {
     let cells: Vec<Vec<u8>> =
         rows.split(' ').map(|row| row.bytes().map(|digit| digit - b'0').collect()).collect();
     assert_has(&answer("sudoku", "--all"), json!({"solutions": [{"values": {"cell": cells}}]}));
+    let stats = json!({"operations": 90, "first_solution_operations": 88});
+    assert_has(&answer("sudoku", "--count --ac3"), json!({"count": 1, "stats": stats}));
 }
 
 #[test]

@@ -108,12 +108,31 @@ fn of_the_constraints_on_a_pair_the_one_at_fault_is_cited() {
     assert_tells(&skips, "skip y = 1: breaks apart (line 2)");
     assert_tells(&skips, "skip y = 3: breaks near (line 3)");
     let model = "var w, x, y: 1..2;\nconstraint a: x >= w;\nconstraint b: x != y;\nconstraint c: x + y < 9;\nconstraint d: x <= y;";
-    assert_tells(&trace(model, "--ac3 --all"), "remove 2 from y: arc y -> x, by b (line 3)");
+    assert_tells(&trace(model, "--ac3 --all"), "remove 2 from x: arc x -> y, by b (line 3)");
     let model = "var w: 1..1; var x: 1..3; var y: 1..3;\nconstraint a: x > w;\nconstraint b: x != y;\nconstraint c: x + y < 9;\nconstraint d: x <= y;";
     assert_tells(
         &trace(model, "--ac3"),
         "remove 2 from y: arc y -> x, by b (line 3) together with d (line 5)",
     );
+}
+
+#[test]
+fn ac3_prunes_in_the_first_call() {
+    let model = "var x, y: 1..3;\nconstraint high: x > 1;\nconstraint rising: x < y;";
+    let steps = [
+        "    1  start",
+        "       | remove 1 from x: by high (line 2)",
+        "       | remove 1, 2 from y: arc y -> x, by rising (line 3)",
+        "       | remove 3 from x: arc x -> y, by rising (line 3)",
+        "       | choose x: the first unassigned variable",
+    ];
+    let (run, page) = page(model, "--ac3 --trace");
+    assert_eq!(run.stdout.lines().take(5).collect::<Vec<_>>(), steps);
+    assert_has(&data(&page)["events"][1], json!({"kind": "remove", "depth": 0, "lines": [2]}));
+
+    let emptied = trace(&format!("{model} constraint low: x < 2;"), "--ac3");
+    assert_tells(&emptied, "dead end: x has no value left");
+    assert_eq!(operations(&emptied), 1);
 }
 
 #[test]

@@ -162,7 +162,7 @@ fn queens_take_the_published_operations() {
         (8, "mcv lcv forward", 92, 1069, Some(30)),
         (1, "ac3", 1, 2, Some(2)),
         (3, "", 0, 6, None),
-        (3, "ac3", 0, 4, None),
+        (3, "ac3", 0, 1, None),
         (9, "mcv", 352, 5400, Some(26)),
         (9, "ac3", 352, 3138, Some(16)),
     ] {

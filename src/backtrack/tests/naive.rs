@@ -31,7 +31,14 @@ pub(super) fn search(graph: &Graph, strategies: Strategies) -> Record {
         assignment: vec![None; graph.domains.len()],
         record: Record::default(),
     };
-    naive.call(&graph.domains.iter().map(|domain| domain.iter().collect()).collect());
+    let mut domains: Domains = graph.domains.iter().map(|domain| domain.iter().collect()).collect();
+    if strategies.ac3 {
+        for (variable, domain) in domains.iter_mut().enumerate() {
+            domain.retain(|&value| naive.holds(&[(variable, value)]));
+        }
+        naive.ac3((0..domains.len()).collect(), &mut domains);
+    }
+    naive.call(&domains);
     naive.record
 }
 
@@ -79,8 +86,8 @@ impl Naive<'_> {
         left
     }
 
-    fn ac3(&mut self, variable: usize, domains: &mut Domains) {
-        let mut queue = vec![variable];
+    /// Starts with the arcs into the variables of `queue`.
+    fn ac3(&mut self, mut queue: Vec<usize>, domains: &mut Domains) {
         while let Some(source) = queue.pop() {
             for target in self.neighbours(source) {
                 let (supports, before) = (domains[source].clone(), domains[target].len());
@@ -120,7 +127,7 @@ impl Naive<'_> {
             self.assignment[variable] = Some(value);
             if ac3 {
                 domains[variable] = vec![value];
-                self.ac3(variable, &mut domains);
+                self.ac3(vec![variable], &mut domains);
             }
             self.call(&domains);
             self.assignment[variable] = None;

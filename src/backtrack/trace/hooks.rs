@@ -124,6 +124,25 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         }
     }
 
+    /// Comes before the values that one-variable factors forbid are removed.
+    pub(in crate::backtrack) fn trace_forbidden(&mut self, variable: VarId) {
+        if !self.is_traced() {
+            return;
+        }
+        let Some(unary) = &self.unary[variable.index()] else { return };
+        let left = self.domains.to_set(variable).intersection(&unary.allowed).bounds();
+        let shares = self.forbidden(variable);
+        self.record(|recorder| {
+            if left.is_none() {
+                let cause = joint(shares.iter().map(|(_, cause)| cause));
+                recorder.fail(Failure { cause, starved: Some(variable) });
+            }
+            for (values, cause) in shares {
+                recorder.remove(Removal { variable, values, left, against: None, cause });
+            }
+        });
+    }
+
     /// Forward checking has found a neighbour with no value that passes its one-variable factors.
     pub(in crate::backtrack) fn trace_starvation(&mut self, starved: VarId) {
         if self.is_traced() {
