@@ -35,13 +35,43 @@ fn a_solution_has_its_objective_and_broken_preferences() {
     assert!(found.starts_with("solution:,1\nobjective:,1\nx,1\nbroken:,\"high, i = 3\",2,1\n\n"), "{found}");
 }
 
+/// How each text is written, which is the same as an index and as a value.
+fn written(texts: &[&str]) -> Vec<String> {
+    let outputs = texts.iter().enumerate().map(|(at, text)| format!("output o{at}[t in {{{text:?}}}] = t;"));
+    let found = sheet(&outputs.collect::<String>(), "");
+    let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(found.as_bytes());
+    let rows = reader.records().take(texts.len()).map(Result::unwrap);
+    rows.inspect(|row| assert_eq!(row[1], row[2])).map(|row| row[1].to_owned()).collect()
+}
+
 #[test]
 fn text_stays_text() {
-    for text in ["=SUM(A1)", "+1", "-1", "@a", " =1", "\tx", "'a", "007", "1e5", "3/4"] {
-        let found = sheet(&format!("output o[t in {{{text:?}}}] = t;"), "");
-        assert!(found.contains(&format!("\no,'{text},'{text}\n")), "{found}");
-    }
-    assert!(sheet(r#"output o = "101";"#, "").contains("\no,101\n"));
+    let texts = "=SUM(A1)|+1|-a|@a| =1|＝A1|\tx|'a|#N/A|007|1e5|3/4|1-2|50%|.5|$5|(5)|1 000|12:30 PM|1 Mar| 7|\
+        1234567890123456|TRUE|false |Wahr|Mar 1|SEPT2|March 1, 2020|Mon, Mar 1 2021 5:00 pm|Okt-20|févr. 2021";
+    let texts: Vec<_> = texts.split('|').collect();
+    assert_eq!(written(&texts), texts.iter().map(|text| format!("'{text}")).collect::<Vec<_>>());
+}
+
+#[test]
+fn ordinary_names_are_not_marked() {
+    let texts = "101|0|Ada|New York|room1|Room 101|may|mon1|Mark 2|mar_1|jan[1]|May shift 2|e5|a=1|a;b|#..#|\
+        (1, 2)|[1, 2]|truth|東京1";
+    let texts: Vec<_> = texts.split('|').collect();
+    assert_eq!(written(&texts), texts);
+}
+
+#[test]
+fn text_stays_text_under_another_separator() {
+    assert_eq!(
+        written(&["a;=1+1", "a\t@b", "a\n-b", "=a; +b;TRUE;1", "a;\"=1\"", "a;'b"]),
+        ["a;'=1+1", "a\t'@b", "a\n'-b", "'=a;' +b;'TRUE;'1", "a;'\"=1\"", "a;''b"]
+    );
+}
+
+#[test]
+fn names_and_headings_stay_text_too() {
+    let found = sheet("enum E = {mar1, b}; output TRUE = true; output dec2[i in 1..1, e in E] = i;", "");
+    assert!(found.contains("\n'TRUE,true\n'dec2,,'mar1,b\n'dec2,1,1,1\n"), "{found}");
 }
 
 #[test]

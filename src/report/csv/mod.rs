@@ -2,11 +2,12 @@
 //!
 //! A row starts with the name of its value, or with a word and a colon, which no name can hold.
 
+mod text;
+
 use std::io::{self, Write};
 
 use csv::{ErrorKind, WriterBuilder};
 
-use super::printable::with_layout;
 use super::solution::{Broken, describe};
 use super::summary::{counters, status_name};
 use super::{Closing, Notes, Presented, Report};
@@ -14,11 +15,10 @@ use crate::compile::Citation;
 use crate::diagnostic::Sources;
 use crate::solve::{Role, Score};
 use crate::value::{Array, Set, Shape, Value};
+pub(super) use text::text_cell;
 
 /// Without it Excel reads the file in the system's legacy encoding.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
-/// A spreadsheet rounds a number with more digits.
-const EXACT_DIGITS: usize = 15;
 
 pub(crate) struct CsvReport {
     statistics: bool,
@@ -54,7 +54,7 @@ impl Report for CsvReport {
             sheet.row("solution:", [(self.shown + 1).to_string()].into_iter().chain(remark))?;
             sheet.score(&solution.verified.score)?;
             for (name, value) in solution.outputs.clone().unwrap_or_else(|| solution.values()) {
-                sheet.value(name, &value)?;
+                sheet.value(&text_cell(name), &value)?;
             }
             solution.broken().iter().try_for_each(|broken| sheet.broken(broken, solution.sources))
         })?;
@@ -182,22 +182,4 @@ fn cell(value: &Value) -> String {
         Value::Undefined => String::new(),
         _ => text_cell(&value.to_string()),
     }
-}
-
-/// An apostrophe goes before text that a spreadsheet would run or change, and before another apostrophe, so
-/// that removing one always restores the text.
-pub(super) fn text_cell(text: &str) -> String {
-    let is_formula = text.starts_with(['\t', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    let needs_mark = is_formula || text.starts_with('\'') || would_be_converted(text);
-    format!("{}{}", if needs_mark { "'" } else { "" }, with_layout(text))
-}
-
-/// Whether text such as `007`, `1e5` or `3/4` would turn into a number or a date that reads differently.
-fn would_be_converted(text: &str) -> bool {
-    let is_digit = |character: char| character.is_ascii_digit();
-    if text.chars().all(is_digit) {
-        return text.len() > EXACT_DIGITS || (text.len() > 1 && text.starts_with('0'));
-    }
-    text.starts_with(is_digit)
-        && text.chars().all(|character| is_digit(character) || "-+/:.,%eE".contains(character))
 }
