@@ -1,5 +1,7 @@
 """Counts queens through the Dask driver on a local cluster, and kills one of its workers part way.
 
+It also checks the driver's exit status when it loses its scheduler, and after other failures.
+
 Usage: killed_worker.py CSPC [BOARD SIZE]
 """
 
@@ -47,12 +49,26 @@ def queens(size: int) -> list[str]:
     return ["--", str(ROOT / "examples/queens.csp"), "-D", f"n={size}", "--count"]
 
 
+def loopback_cluster(workers: int) -> LocalCluster:
+    return LocalCluster(  # type: ignore[no-untyped-call]
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    )
+
+
+def wait_for(note: Path, run: subprocess.Popen[str] | subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not note.exists():
+        assert run.poll() is None and time.monotonic() < deadline, f"the run never wrote {note.name}"
+        time.sleep(0.01)
+
+
 def kill_waiting_worker(cluster: LocalCluster, folder: Path, run: subprocess.Popen[bytes]) -> tuple[str, str]:
     """Gives the shard that was running, and the process of its worker."""
-    deadline = time.monotonic() + PATIENCE
-    while not (folder / "waiting").exists():
-        assert run.poll() is None and time.monotonic() < deadline, "the run never reached its middle"
-        time.sleep(0.01)
+    wait_for(folder / "waiting", run)
     shard, worker = (folder / "waiting").read_text().split()
     assert int(worker) in [nanny.pid for nanny in cluster.workers.values()]
     os.kill(int(worker), signal.SIGKILL)
@@ -68,13 +84,7 @@ def check_killed_worker(cspc: Path, size: int, folder: Path) -> None:
     paths = {"cspc": shlex.quote(str(cspc)), "folder": shlex.quote(str(folder))}
     wrapper.write_text(WRAPPER.format(shards=SHARDS, half=SHARDS // 2, **paths))
     wrapper.chmod(0o755)
-    with LocalCluster(  # type: ignore[no-untyped-call]
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
+    with loopback_cluster(2) as cluster:
         options = ["--scheduler", cluster.scheduler_address, "--shards", str(SHARDS), *queens(size)]
         with subprocess.Popen(driver(wrapper, *options), stdout=subprocess.PIPE) as run:
             try:
@@ -89,6 +99,33 @@ def check_killed_worker(cspc: Path, size: int, folder: Path) -> None:
     result = json.loads(output)
     assert (result["count"], result["complete"], result["stats"]["shards"]) == (SOLUTIONS[size], True, SHARDS)
     print(f"{len(calls)} runs of {SHARDS} shards merged to {result['count']} solutions")
+
+
+def check_lost_scheduler(folder: Path) -> None:
+    """The scheduler closes while a shard is running."""
+    started, stand_in = folder / "started", folder / "slow"
+    note = shlex.quote(str(started))
+    stand_in.write_text(f"#!/bin/sh\ntouch {note}\nwhile [ -e {note} ]; do sleep 0.05; done\n")
+    stand_in.chmod(0o755)
+    with loopback_cluster(1) as cluster:
+        command = driver(stand_in, "--scheduler", cluster.scheduler_address, "--shards", "1", *queens(8))
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+            try:
+                wait_for(started, run)
+                cluster.sync(cluster.scheduler.close)
+                output, errors = run.communicate(timeout=PATIENCE)
+            finally:
+                run.kill()
+                started.unlink(missing_ok=True)
+    assert (run.returncode, output) == (2, "") and "error: " in errors, (run.returncode, errors)
+
+
+def check_failures_to_start(cspc: Path) -> None:
+    python, *arguments = driver(cspc, *queens(8))
+    without_dask = [python, "-I", "-S", *arguments]
+    for command in [without_dask, driver(cspc, "--scheduler", "unknown://127.0.0.1", *queens(8))]:
+        run = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+        assert (run.returncode, run.stdout) == (2, "") and "error: " in run.stderr, run
 
 
 def check_own_cluster(cspc: Path) -> None:
@@ -106,4 +143,6 @@ if __name__ == "__main__":
     binary = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as scratch:
         check_killed_worker(binary, int(sys.argv[2]) if len(sys.argv) > 2 else 10, Path(scratch))
+        check_lost_scheduler(Path(scratch))
     check_own_cluster(binary)
+    check_failures_to_start(binary)
