@@ -12,7 +12,7 @@ use super::terms::is_constant;
 use crate::check::ir::Builtin;
 use crate::diagnostic::Span;
 use crate::graph::{Automaton, ExprId, Global, Interval, Optional, Relation};
-use crate::value::{Set, Value};
+use crate::value::{Set, Sort, Value};
 
 impl Evaluator<'_> {
     pub(super) fn global(&mut self, builtin: Builtin, arguments: &[Value], span: Span) -> Outcome<ExprId> {
@@ -118,19 +118,32 @@ impl Evaluator<'_> {
 
     /// `automaton` is the moves, the first state and the accepting states.
     fn regular(&mut self, word: &[Value], automaton: &[Value], span: Span) -> Outcome<Global> {
-        let (letters, sort) = self.encode(word.iter(), span)?;
         let (listed, accepting) = (self.as_set(&automaton[0], span)?, self.as_set(&automaton[2], span)?);
         if !is_constant(&automaton[1]) {
             return Err(unknown_shape(&automaton[1], span));
         }
         self.spend(listed.len(), span)?;
+        // A real or a tuple has no code, so its position among the letters of the moves stands for it.
+        let letter = |row: Value| row.parts()?.get(1).cloned();
+        let alphabet =
+            (!have_codes(word)).then(|| Set::from_values(listed.iter().filter_map(letter).collect()));
+        let (letters, sort) = match &alphabet {
+            Some(set) => {
+                (word.iter().map(|it| self.position_in(set, it, span)).collect::<Outcome<_>>()?, Sort::Int)
+            }
+            None => self.encode(word.iter(), span)?,
+        };
+        let code = |letter: &Value| match &alphabet {
+            Some(set) => set.position(letter).map(|at| at as i64),
+            None => code_for(&sort, letter),
+        };
         let mut states = BTreeMap::from([(automaton[1].clone(), 0)]);
         let mut number = |state: &Value| {
             let next = states.len();
             *states.entry(state.clone()).or_insert(next)
         };
         let moves = listed.iter().filter_map(|row| match row.parts()? {
-            [from, letter, to] => Some((number(from), code_for(&sort, letter)?, number(to))),
+            [from, letter, to] => Some((number(from), code(letter)?, number(to))),
             _ => None,
         });
         let moves = moves.collect();

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::error::{Outcome, Problem};
 use super::evaluate::Evaluator;
 use super::terms::{codes, is_constant, is_real, is_single, is_string, truth};
-use crate::check::ir::Expr;
+use crate::check::ir::{Expr, ExprKind, Type};
 use crate::diagnostic::Span;
-use crate::graph::{self, ExprId, Global, Relation, Table};
+use crate::graph::{self, ExprId, Global, LIMIT, RealBinary, Relation, Rounding, Table};
 use crate::value::{Set, Sort, Symbolic, Value};
 
 /// The integer that stands for a constant where `operand` is encoded, if `operand` can equal it.
@@ -27,6 +27,11 @@ impl Evaluator<'_> {
         negated: bool,
         span: Span,
     ) -> Outcome<Value> {
+        // A real is looked for among integers as they are, since a wide range could not be listed as reals.
+        let container = match &container.kind {
+            ExprKind::Convert(integers, Type::Set(element)) if **element == Type::Real => integers,
+            _ => container,
+        };
         let (item, container) = (self.evaluate(item)?, self.evaluate(container)?);
         self.test_membership(&item, &container, negated, span)
     }
@@ -56,6 +61,12 @@ impl Evaluator<'_> {
         match (container, item) {
             (Value::Set(set), _) if is_constant(item) => {
                 Ok(self.graph.exprs.constant(set.contains(item).into()))
+            }
+            (Value::Set(set), _) if is_real(item) && set.codes().is_some() => {
+                self.contains_whole(container, item, span)
+            }
+            (Value::Symbolic(Symbolic::Between(_)), _) if is_real(item) => {
+                self.contains_whole(container, item, span)
             }
             (Value::Symbolic(Symbolic::Between(ends)), _) => {
                 let above = self.compare(Relation::LessOrEqual, &ends[0], item, span)?;
@@ -87,6 +98,16 @@ impl Evaluator<'_> {
             }
             _ => Err(Problem::VariableShape.at(span)),
         }
+    }
+
+    /// Whether a real equals one of a set of integers.
+    fn contains_whole(&mut self, integers: &Value, real: &Value, span: Span) -> Outcome<ExprId> {
+        let capped = self.real_binary(RealBinary::Min, real, &Value::Int(LIMIT), span)?;
+        let capped = self.real_binary(RealBinary::Max, &capped, &Value::Int(-LIMIT), span)?;
+        let floor = self.round(Rounding::Down, &capped, span)?;
+        let parts =
+            [self.compare(Relation::Equal, &floor, real, span)?, self.contains(integers, &floor, span)?];
+        Ok(self.graph.exprs.and(&parts))
     }
 
     fn table(&mut self, parts: &[Value], rows: &Value, span: Span) -> Outcome<ExprId> {

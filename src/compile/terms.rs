@@ -147,12 +147,15 @@ impl Evaluator<'_> {
         self.graph.exprs.element(index, options)
     }
 
-    /// The position from 0 of a single value in a set, undefined if it is not there.
+    /// The position from 0 of a single value or a tuple in a set, undefined if it is not there.
     pub(super) fn position_in(&mut self, set: &Set, value: &Value, span: Span) -> Outcome<ExprId> {
         let position = |value: &Value| set.position(value).map(|at| at as i64);
         match value {
             Value::Symbolic(Symbolic::Term(id, Sort::Str(own))) => {
                 Ok(self.look_up(*id, own.iter().map(position)))
+            }
+            Value::Symbolic(Symbolic::Term(_, Sort::Real)) | Value::Tuple(_) if !is_constant(value) => {
+                self.position_by_comparing(set, value, span)
             }
             Value::Symbolic(_) | Value::Undefined => {
                 let id = self.integer(value, span)?;
@@ -162,6 +165,19 @@ impl Evaluator<'_> {
             }
             _ => Ok(self.constant_or_undefined(position(value))),
         }
+    }
+
+    /// For a real or a tuple, which has no code.
+    fn position_by_comparing(&mut self, set: &Set, value: &Value, span: Span) -> Outcome<ExprId> {
+        self.spend(set.len(), span)?;
+        let equal = set.iter().map(|element| self.compare(Relation::Equal, value, &element, span));
+        let equal = equal.collect::<Outcome<Vec<_>>>()?;
+        let exprs = &mut self.graph.exprs;
+        let member = exprs.or(&equal);
+        let position = exprs.linear(&Vec::from_iter((0..).zip(equal)), 0);
+        let position = exprs.within(position, 0, set.len() as i64 - 1);
+        let id = exprs.choose(member, position, ExprId::UNDEFINED);
+        self.check_size(id, span).map(|()| id)
     }
 
     fn rank(&mut self, codes: &IntSet, id: ExprId) -> ExprId {
@@ -189,8 +205,13 @@ impl Evaluator<'_> {
     /// The option at a variable position from 0. A condition is such a position, among two.
     pub(super) fn select(&mut self, index: ExprId, options: &[Value], span: Span) -> Outcome<Value> {
         self.spend(options.len() as u64, span)?;
-        let mut typed = options.iter().filter(|option| !is_void(option));
-        let Some(first) = typed.clone().next() else { return Ok(void()) };
+        let Some(first) = options.iter().find(|option| !is_void(option)) else { return Ok(void()) };
+        let range = self.graph.exprs.range(index);
+        // An array that may be undefined stays a choice, since one of undefined items would still have a size.
+        let is_always_alike = |array: &Array| {
+            let is_total = !range.partial && range.low >= 0 && range.high < options.len() as i64;
+            is_total && options.iter().all(|option| is_alike(array, option))
+        };
         let part = |at: usize| {
             options
                 .iter()
@@ -206,7 +227,7 @@ impl Evaluator<'_> {
                     .collect::<Outcome<_>>()
                     .map(Value::Tuple)
             }
-            Value::Array(array) if !array.items.is_empty() && typed.all(|option| is_alike(array, option)) => {
+            Value::Array(array) if !array.items.is_empty() && is_always_alike(array) => {
                 self.hold(array.items.len() as u64, span)?;
                 let items = (0..array.items.len()).map(|at| self.select(index, &part(at), span));
                 Ok(Array { shape: array.shape.clone(), items: items.collect::<Outcome<_>>()? }.into())
