@@ -4,7 +4,7 @@ mod judge;
 mod rules;
 mod shrink;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::num::NonZeroU64;
 use std::ops::ControlFlow;

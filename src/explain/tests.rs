@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 use super::{Explanation, Judge, Rules, explain, shrink};
@@ -8,15 +10,19 @@ fn explained(graph: &Graph) -> Explanation {
     explain(graph, |origin| origin.0 / 3, u64::MAX, &Control::default()).unwrap()
 }
 
+/// The rules, ascending, that are broken under the assignment that `valuation` was evaluated for.
+pub(crate) fn broken_rules(graph: &Graph, valuation: &Valuation) -> Vec<Origin> {
+    let constraints = graph.constraints.iter().filter(|it| !valuation.holds(it.expr));
+    let weights = graph.weights.iter().filter(|it| valuation.log10_weight(&graph.exprs, it.expr).is_none());
+    BTreeSet::from_iter(constraints.chain(weights).map(|it| it.origin)).into_iter().collect()
+}
+
 /// For each assignment, the rules that it breaks.
 fn breaches(graph: &Graph) -> Vec<Vec<Origin>> {
     let mut valuation = Valuation::new(&graph.exprs);
     let broken = |assignment: &Vec<i64>| {
         valuation.evaluate_all(&graph.exprs, assignment);
-        let constraints = graph.constraints.iter().filter(|it| !valuation.holds(it.expr));
-        let weights =
-            graph.weights.iter().filter(|it| valuation.log10_weight(&graph.exprs, it.expr).is_none());
-        constraints.chain(weights).map(|it| it.origin).collect()
+        broken_rules(graph, &valuation)
     };
     random::assignments(graph).iter().map(broken).collect()
 }
@@ -37,28 +43,33 @@ fn overconstrained(seed: u64) -> Graph {
     graph
 }
 
+/// Asserts that the verdict is right, the conflict minimal and the repair the fewest. Gives their lengths.
+pub(crate) fn assert_is_explained(graph: &Graph, case: &str) -> (usize, usize) {
+    let breaches = breaches(graph);
+    let can_hold = |rules: &[Origin]| breaches.iter().any(|it| it.iter().all(|rule| !rules.contains(rule)));
+    let fewest = breaches.iter().map(Vec::len).min().unwrap();
+    let explanation = explained(graph);
+    let Explanation::Unsatisfiable(conflict, repair) = explanation else {
+        assert_eq!((explanation, fewest), (Explanation::Satisfiable, 0), "{case}");
+        return (0, 0);
+    };
+    assert!(conflict.is_minimal && !can_hold(&conflict.rules), "{case}");
+    for left_out in &conflict.rules {
+        let rest: Vec<_> = conflict.rules.iter().copied().filter(|rule| rule != left_out).collect();
+        assert!(can_hold(&rest), "{case}: {left_out:?} is needless");
+    }
+    assert!(repair.is_fewest() && repair.bound == fewest, "{case}: {repair:?}, not {fewest}");
+    assert!(breaches.contains(repair.rules.as_ref().unwrap()), "{case}");
+    (conflict.rules.len(), fewest)
+}
+
 #[test]
 fn conflicts_are_minimal_and_repairs_the_fewest() {
     let (mut long_conflicts, mut long_repairs) = (0, 0);
     for seed in 0..random::models(1500) {
-        let graph = overconstrained(seed);
-        let breaches = breaches(&graph);
-        let can_hold =
-            |rules: &[Origin]| breaches.iter().any(|it| it.iter().all(|rule| !rules.contains(rule)));
-        let fewest = breaches.iter().map(Vec::len).min().unwrap();
-        let Explanation::Unsatisfiable(conflict, repair) = explained(&graph) else {
-            assert_eq!((explained(&graph), fewest), (Explanation::Satisfiable, 0), "seed {seed}");
-            continue;
-        };
-        assert!(conflict.is_minimal && !can_hold(&conflict.rules), "seed {seed}");
-        for left_out in &conflict.rules {
-            let rest: Vec<_> = conflict.rules.iter().copied().filter(|rule| rule != left_out).collect();
-            assert!(can_hold(&rest), "seed {seed}: {left_out:?} is needless");
-        }
-        assert!(repair.is_fewest() && repair.bound == fewest, "seed {seed}: {repair:?}, not {fewest}");
-        assert!(breaches.contains(repair.rules.as_ref().unwrap()), "seed {seed}");
-        long_conflicts += u32::from(conflict.rules.len() > 1);
-        long_repairs += u32::from(fewest > 1);
+        let (conflict, repair) = assert_is_explained(&overconstrained(seed), &format!("seed {seed}"));
+        long_conflicts += u32::from(conflict > 1);
+        long_repairs += u32::from(repair > 1);
     }
     assert!(long_conflicts > 20 && long_repairs > 20, "{long_conflicts} and {long_repairs}");
 }
