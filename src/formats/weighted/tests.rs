@@ -157,6 +157,13 @@ fn the_largest_integers_forbid_and_an_interval_is_a_domain() {
 }
 
 #[test]
+fn a_few_tuples_on_a_wide_domain_make_a_small_graph() {
+    let graph = read(Kind::Wcsp, "wide 1 1000000 1 5 1000000 1 0 1 1 999999 0\n", None).graph();
+    assert!(graph.exprs.size() < 100, "{}", graph.exprs.size());
+    assert_eq!([0, 999_999].map(|value| cost(&graph, &[value])), [Some(1), Some(0)]);
+}
+
+#[test]
 fn weights_beyond_a_double_keep_their_value() {
     let long = format!("0.{}25", "0".repeat(399));
     let quarter = 2.5_f64.log10();

@@ -14,6 +14,8 @@ const ENTRIES_PER_TUPLE: i64 = 16;
 /// A sparser one is written out up to this length, while all such tables stay within the total.
 const LONGEST_SPARSE_TABLE: i64 = 1 << 20;
 const SPARSE_ENTRIES_IN_TOTAL: i64 = 1 << 25;
+/// Nor is it written out over a wider domain than this, for each value of which learning would make a literal.
+const WIDEST_SPARSE_DOMAIN: i64 = 1 << 14;
 
 pub(super) struct Lowering {
     pub(super) network: Network,
@@ -55,7 +57,10 @@ impl Lowering {
     fn reserve_full_table(&mut self, function: &Function) -> Option<usize> {
         let length = self.network.sizes.entries(&function.scope)?;
         if length > ENTRIES_PER_TUPLE * function.tuples.costs.len() as i64 {
-            if length > LONGEST_SPARSE_TABLE.min(self.sparse_entries_left) {
+            let is_wide = |&variable: &usize| self.network.sizes.of(variable) > WIDEST_SPARSE_DOMAIN;
+            if length > LONGEST_SPARSE_TABLE.min(self.sparse_entries_left)
+                || function.scope.iter().any(is_wide)
+            {
                 return None;
             }
             self.sparse_entries_left -= length;
