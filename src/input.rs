@@ -4,13 +4,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::diagnostic::{Code, Diagnostic, FileId, Sources, Span};
 
 const MEBIBYTE: u64 = 1 << 20;
 const SIZE_LIMIT: u64 = 256 * MEBIBYTE;
 const WORKBOOKS: [&str; 6] = ["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"];
+const ARCHIVES: [&str; 5] = ["gz", "xz", "bz2", "zst", "zip"];
 
 /// Where a text comes from.
 #[derive(Clone, Debug)]
@@ -32,42 +33,42 @@ impl Input {
 
     /// Adds the text to `sources`, decoded, with `\n` line ends and no byte-order mark.
     pub(crate) fn read(&self, sources: &mut Sources) -> Result<FileId, Diagnostic> {
-        self.read_data(sources, |_| false)
+        self.decode(UTF_8, sources).map_err(|error| error.diagnostic(&self.name()))
     }
 
-    /// Like `read`, but takes bytes that are not UTF-8 as Windows-1252 if `may_be_legacy` says so of them.
+    /// Like `read`, but a file without a byte-order mark is in `encoding`, if there is one.
     pub(crate) fn read_data(
         &self,
+        encoding: Option<&'static Encoding>,
         sources: &mut Sources,
-        may_be_legacy: impl Fn(&[u8]) -> bool,
     ) -> Result<FileId, Diagnostic> {
-        let name = self.name();
-        let read = self.bytes().and_then(|bytes| {
-            if is_compressed(&bytes) {
-                return Err(InputError::Compressed);
-            }
-            if is_workbook(&bytes)
-                || (WORKBOOKS.contains(&self.extension().as_str()) && bytes.starts_with(b"<"))
-            {
-                return Err(InputError::Workbook);
-            }
-            let encoding = Encoding::for_bom(&bytes).unwrap_or_else(|| match bytes[..] {
-                _ if !may_be_legacy(&bytes) => (UTF_8, 0),
-                [1..=255, 0, 1..=255, 0, ..] => (UTF_16LE, 0),
-                [0, 1..=255, 0, 1..=255, ..] => (UTF_16BE, 0),
-                _ if str::from_utf8(&bytes).is_err() => (WINDOWS_1252, 0),
-                _ => (UTF_8, 0),
-            });
-            add_decoded(bytes, encoding, &name, sources)
-        });
-        read.map_err(|error| match error {
-            InputError::Binary | InputError::InvalidBytes { .. }
-                if WORKBOOKS.contains(&self.extension().as_str()) =>
-            {
-                InputError::Workbook.diagnostic(&name)
-            }
-            _ => error.diagnostic(&name),
+        let encoding = encoding.filter(|_| !matches!(self, Self::Text { .. }));
+        self.decode(encoding.unwrap_or(UTF_8), sources).map_err(|error| match error {
+            InputError::InvalidBytes { .. } => error.diagnostic(&self.name()).help(
+                "save it as UTF-8 (\"CSV UTF-8\" in a spreadsheet), or name its encoding, as in `--encoding windows-1252`",
+            ),
+            _ => error.diagnostic(&self.name()),
         })
+    }
+
+    fn decode(&self, encoding: &'static Encoding, sources: &mut Sources) -> Result<FileId, InputError> {
+        let bytes = self.bytes()?;
+        match self.extension().as_str() {
+            extension if WORKBOOKS.contains(&extension) => return Err(InputError::Workbook),
+            extension if ARCHIVES.contains(&extension) => return Err(InputError::Compressed),
+            _ => {}
+        }
+        let (text, encoding, is_malformed) = encoding.decode(&bytes);
+        if text.contains('\0') {
+            return Err(InputError::Binary);
+        }
+        let file = sources.add(self.name(), with_plain_line_ends(text.into_owned()));
+        if !is_malformed {
+            return Ok(file);
+        }
+        let start = sources.text(file).find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let span = Span::new(file, start, start + char::REPLACEMENT_CHARACTER.len_utf8());
+        Err(InputError::InvalidBytes { encoding, span })
     }
 
     /// In lower case; empty if there is none.
@@ -99,56 +100,10 @@ fn read_at_most(stream: impl Read, known_size: u64, limit: u64) -> Result<Vec<u8
     if bytes.len() as u64 > limit { Err(InputError::TooLarge) } else { Ok(bytes) }
 }
 
-/// By the first bytes of gzip, xz, zstd and bzip2.
-fn is_compressed(bytes: &[u8]) -> bool {
-    [&b"\x1f\x8b"[..], b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd"].iter().any(|mark| bytes.starts_with(mark))
-        || (bytes.starts_with(b"BZh") && bytes.get(4..10) == Some(b"1AY&SY"))
-}
-
-/// Workbooks are zip archives, or compound files in the case of `.xls`.
-fn is_workbook(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
-}
-
-fn add_decoded(
-    mut bytes: Vec<u8>,
-    (encoding, mark_length): (&'static Encoding, usize),
-    name: &str,
-    sources: &mut Sources,
-) -> Result<FileId, InputError> {
-    bytes.drain(..mark_length);
-    let (text, first_invalid) = decode(bytes, encoding);
-    if text.contains('\0') {
-        return Err(InputError::Binary);
-    }
-    let Some(offset) = first_invalid else { return Ok(sources.add(name, with_plain_line_ends(text))) };
-    let start = offset - text[..offset].matches("\r\n").count();
-    let file = sources.add(name, with_plain_line_ends(text));
-    let span = Span::new(file, start, start + char::REPLACEMENT_CHARACTER.len_utf8());
-    Err(InputError::InvalidBytes { encoding, span })
-}
-
-/// The text with U+FFFD for invalid bytes, and the offset in it of the first of those.
-fn decode(bytes: Vec<u8>, encoding: &'static Encoding) -> (String, Option<usize>) {
-    if encoding == UTF_8 {
-        return match String::from_utf8(bytes) {
-            Ok(text) => (text, None),
-            Err(error) => (
-                String::from_utf8_lossy(error.as_bytes()).into_owned(),
-                Some(error.utf8_error().valid_up_to()),
-            ),
-        };
-    }
-    if encoding == WINDOWS_1252 {
-        return (encoding.decode_without_bom_handling(&bytes).0.into_owned(), None);
-    }
-    // Two bytes of UTF-16 become at most three, and the decoder wants a little room at the end.
-    let mut text = String::with_capacity(bytes.len() / 2 * 3 + 16);
-    let mut decoder = encoding.new_decoder_without_bom_handling();
-    match decoder.decode_to_string_without_replacement(&bytes, &mut text, true).0 {
-        DecoderResult::InputEmpty => (text, None),
-        _ => (encoding.decode_without_bom_handling(&bytes).0.into_owned(), Some(text.len())),
-    }
+/// The encoding that has this label in the WHATWG's standard.
+pub(crate) fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected the label of an encoding, such as utf-8, windows-1252, windows-1251 or shift_jis")
 }
 
 pub(crate) fn with_plain_line_ends(text: String) -> String {
@@ -197,14 +152,14 @@ impl InputError {
             }
             Self::Workbook => Diagnostic::error(
                 Code("spreadsheet-file"),
-                format!("`{name}` is a spreadsheet workbook or an archive, not text"),
+                format!("`{name}` is a spreadsheet workbook, not text"),
             )
             .help("open it in your spreadsheet, save each sheet as \"CSV UTF-8\", and pass those files"),
             Self::Compressed => Diagnostic::error(Code("binary-file"), format!("`{name}` is compressed"))
-                .help("unpack it first, with `gunzip`, `unxz`, `bunzip2` or `unzstd`"),
+                .help("unpack it first, with `gunzip`, `unxz`, `bunzip2`, `unzstd` or `unzip`"),
             Self::Binary => {
                 Diagnostic::error(Code("binary-file"), format!("`{name}` is not text: it holds zero bytes"))
-                    .help("save or export it as plain text, in UTF-8")
+                    .help("save it as plain text in UTF-8; for a workbook, that is \"CSV UTF-8\"")
             }
             Self::InvalidBytes { encoding, span } => {
                 let encoding = encoding.name();
@@ -259,7 +214,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         assert_eq!(read(&Input::File(folder.path().to_owned())), Err(("not-a-file", None)));
         assert_eq!(read(&Input::File(folder.path().join("absent"))), Err(("file-not-found", None)));
-        assert_eq!(read_saved(b"PK\x03\x04\x14\0\xff"), Err(("spreadsheet-file", None)));
+        assert_eq!(read_saved(b"PK\x03\x04\x14\0\xff"), Err(("binary-file", None)));
         assert_eq!(read_saved(b"\x7fELF\0"), Err(("binary-file", None)));
     }
 

@@ -5,7 +5,7 @@ use cspc_fuzz::{exercise, file_of};
 
 const ENUMS: &str = "enum Task; enum Day = {mon, tue}; enum Shift = {off, ...};";
 /// Each is a name and the rest of its declaration.
-const PARAMETERS: [(&str, &str); 12] = [
+const PARAMETERS: [(&str, &str); 14] = [
     ("length", "[Task]: int"),
     ("rate", "[Task]: real = 1.5"),
     ("days", "[Task]: set of 1..9"),
@@ -17,6 +17,8 @@ const PARAMETERS: [(&str, &str); 12] = [
     ("runs", ": list of list of int"),
     ("home", ": (string, Day)"),
     ("order", "[Day]: Task"),
+    ("budget", ": real = 1.5"),
+    ("team", "[Task, Shift]: set of Task"),
     ("names", ": set of string"),
 ];
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::{Cancel, Error, Model};
 use crate::compile::{Incomplete, MissingData};
 use crate::data::DataInputs;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::input::Input;
+use crate::diagnostic::{Code, Diagnostic, Sources};
+use crate::input::{self, Input};
 use crate::model::{Loaded, load};
 use crate::stack::with_deep_stack;
 
@@ -18,12 +18,13 @@ pub struct Loader {
     model: Input,
     defines: Vec<String>,
     files: Vec<Input>,
+    encoding: Option<String>,
     cancel: Cancel,
 }
 
 impl Loader {
     fn new(model: Input) -> Self {
-        Self { model, defines: Vec::new(), files: Vec::new(), cancel: Cancel::default() }
+        Self { model, defines: Vec::new(), files: Vec::new(), encoding: None, cancel: Cancel::default() }
     }
 
     /// A model in a file.
@@ -54,6 +55,13 @@ impl Loader {
         self
     }
 
+    /// Names the encoding of the data files that have no byte-order mark, as `--encoding` does: by a WHATWG
+    /// label such as `windows-1252`. Without it they must be UTF-8.
+    pub fn encoding(mut self, label: impl Into<String>) -> Self {
+        self.encoding = Some(label.into());
+        self
+    }
+
     /// Lets `cancel` end the loading, with an error whose code is `cancelled`.
     pub fn cancel_by(mut self, cancel: &Cancel) -> Self {
         self.cancel = cancel.clone();
@@ -65,7 +73,11 @@ impl Loader {
     /// # Errors
     /// Every mistake in the model and its data.
     pub fn load(self) -> Result<Model, Error> {
-        let data = DataInputs { defines: self.defines, files: self.files };
+        let encoding = self.encoding.as_deref().map(input::encoding).transpose().map_err(|help| {
+            let error = Diagnostic::error(Code("invalid-argument"), "the encoding is unknown").help(help);
+            Error::new(&[error], &Sources::default())
+        })?;
+        let data = DataInputs { defines: self.defines, files: self.files, encoding, format: None };
         let Loaded { sources, mut diagnostics, compiled } =
             with_deep_stack(|| load(&self.model, &data, MissingData::Error, &self.cancel.control()));
         if let Err(Incomplete::Stopped) = compiled {

@@ -9,20 +9,22 @@ use std::time::Duration;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
+use encoding_rs::Encoding;
 
 use super::compare::CompareArguments;
 use super::examples;
 use super::explain::ExplainArguments;
 use super::graph::GraphArguments;
+use super::load::refuse_other_tools;
 use super::merge::MergeArguments;
 use super::protocol::{ProtocolFlags, is_flatzinc};
 use super::trace::TraceFlags;
 use super::verify::VerifyArguments;
 use crate::backtrack::Strategies;
-use crate::data::DataInputs;
+use crate::data::{DataFormat, DataInputs};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::formats::weighted::Kind;
-use crate::input::Input;
+use crate::input::{Input, encoding};
 use crate::local::Pace;
 use crate::report::{FlatZincReport, Problem, Report};
 use crate::shard::Shard;
@@ -100,6 +102,12 @@ pub(super) struct ModelArguments {
     /// Read parameters from a file; may be repeated
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     data: Vec<PathBuf>,
+    /// The encoding of data files that have no byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    /// The format of data on standard input [default: json], or in a file with an unknown extension
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    data_format: Option<DataFormat>,
     /// Hold variables of a .uai file to the observed values in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     evidence: Option<PathBuf>,
@@ -113,9 +121,9 @@ pub(super) struct WantedFlags {
     /// Find every optimal solution
     #[arg(long)]
     all: bool,
-    /// Find at most N optimal solutions
-    #[arg(short = 'n', value_name = "N", value_parser = positive::<NonZeroU64>, allow_negative_numbers = true)]
-    limit: Option<NonZeroU64>,
+    /// Find at most N optimal solutions; 0 means all
+    #[arg(short = 'n', value_name = "N", value_parser = whole::<u64>, allow_negative_numbers = true)]
+    limit: Option<u64>,
     /// Only count the optimal solutions
     #[arg(long)]
     count: bool,
@@ -133,9 +141,9 @@ pub(super) struct SolveArguments {
     /// Stop after this long: 30s, 500ms, 2m, or a number of seconds
     #[arg(long, value_name = "TIME", value_parser = duration, allow_hyphen_values = true)]
     time_limit: Option<Duration>,
-    /// Use at most N threads [default: all cores]
-    #[arg(short = 'p', long, value_name = "N", value_parser = positive::<NonZeroUsize>, allow_negative_numbers = true)]
-    threads: Option<NonZeroUsize>,
+    /// Use at most N threads; 0 means all cores [default: all cores]
+    #[arg(short = 'p', long, value_name = "N", value_parser = whole::<usize>, allow_negative_numbers = true)]
+    threads: Option<usize>,
     /// The seed of any random choices
     #[arg(short = 'r', long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     pub(super) seed: u64,
@@ -218,6 +226,7 @@ impl ModelArguments {
     }
 
     pub(super) fn inputs(&self) -> Result<(Input, DataInputs), Diagnostic> {
+        refuse_other_tools(&self.file)?;
         if self.data.iter().chain([&self.file]).filter(|path| is_stdin(path)).count() > 1 {
             return Err(Diagnostic::error(Code("invalid-argument"), "standard input can be read only once")
                 .help("give `-` for the model or for one `--data`, and name a file for the others"));
@@ -244,6 +253,8 @@ impl ModelArguments {
         let data = DataInputs {
             defines: self.defines.clone(),
             files: self.data.iter().map(|path| input(path)).collect(),
+            encoding: self.encoding,
+            format: self.data_format,
         };
         Ok((input(&self.file), data))
     }
@@ -286,7 +297,7 @@ impl WantedFlags {
     /// `None` if the flags leave it to the model.
     pub(super) fn asked(&self) -> Option<Wanted> {
         (self.all || self.count || self.limit.is_some())
-            .then_some(Wanted { limit: self.limit, count_only: self.count })
+            .then_some(Wanted { limit: self.limit.and_then(NonZeroU64::new), count_only: self.count })
     }
 }
 
@@ -354,7 +365,7 @@ impl SolveArguments {
 
     /// MiniZinc expects one thread unless it asks for more.
     pub(super) fn threads(&self) -> Option<NonZeroUsize> {
-        self.threads.or(self.protocol.is_solver_call.then_some(NonZeroUsize::MIN))
+        NonZeroUsize::new(self.threads.unwrap_or(self.protocol.is_solver_call.into()))
     }
 
     fn shows_improving(&self) -> bool {
@@ -386,9 +397,17 @@ impl SolveArguments {
 }
 
 pub(super) fn positive<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
+    number(text, "expected a whole number, 1 or more")
+}
+
+fn whole<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
+    number(text, "expected a whole number, or 0 for all")
+}
+
+fn number<T: FromStr<Err = ParseIntError>>(text: &str, expected: &'static str) -> Result<T, &'static str> {
     text.parse().map_err(|error: ParseIntError| match error.kind() {
         IntErrorKind::PosOverflow => "the number is too large",
-        _ => "expected a whole number, 1 or more",
+        _ => expected,
     })
 }
 

@@ -1,11 +1,11 @@
 //! `cspc check`.
 
-use super::arguments::ModelArguments;
+use super::arguments::{Format, ModelArguments};
 use super::console::Console;
 use super::load::{Loading, load};
 use super::{Exit, fail, fail_early};
 use crate::compile::{Incomplete, MissingData};
-use crate::report::counted;
+use crate::report::{JsonLayout, Listing, counted};
 use crate::search::Control;
 
 pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
@@ -34,6 +34,15 @@ pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
     };
     console.tell(format, notes);
     let remark = format!("{}: ok, {extent}", model.name());
-    console.write(|out| format.report(false, false).approve(out, &remark, notes));
+    let compiled = loaded.problem.as_ref().ok().and_then(|problem| problem.model());
+    let listing = compiled.filter(|_| has_data).map(Listing::of);
+    console.write(|out| match (&listing, format) {
+        (Some(listing), Format::Json) => listing.write_json(out, JsonLayout::Document, notes),
+        (Some(listing), Format::Jsonl) => listing.write_json(out, JsonLayout::Lines, notes),
+        _ => {
+            format.report(false, false).approve(out, &remark, notes)?;
+            listing.iter().filter(|_| format == Format::Text).try_for_each(|listing| listing.write_text(out))
+        }
+    });
     Exit::Done
 }

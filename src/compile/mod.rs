@@ -27,7 +27,7 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-use crate::check::ir::{Program, Slot};
+use crate::check::ir::{Program, Slot, StatementKind};
 use crate::data::Data;
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::graph::{Graph, Origin};
@@ -65,6 +65,8 @@ pub(crate) struct Compiled {
     /// Whether the text has a `prefer`, even one in a loop that never runs.
     pub(crate) has_preferences: bool,
     program: Program,
+    /// Each parameter and enum, with the file or option that gives it.
+    inputs: Vec<(Slot, Option<String>)>,
     origins: Origins,
     variables: Vec<Variables>,
     /// The value of each top-level name.
@@ -82,6 +84,17 @@ impl Compiled {
     /// The same for every round of a statement, and ordered as the source is.
     pub(crate) fn statement(&self, origin: Origin) -> Span {
         self.origins.span(origin)
+    }
+
+    /// The name, source and value of each parameter and enum, in order. A default has no source.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (&str, Option<&str>, &Value)> {
+        self.inputs.iter().filter_map(|(slot, source)| {
+            Some((
+                self.program.name(*slot).text.as_str(),
+                source.as_deref(),
+                self.slots[slot.0 as usize].as_ref()?,
+            ))
+        })
     }
 
     /// The value of each declared variable or array, in order.
@@ -104,7 +117,14 @@ pub(crate) fn compile(
     compiler.run()?;
     let Compiler { evaluator, origins, variables, symbolic_slots, solve_all, has_preferences, .. } = compiler;
     let evaluate::Evaluator { graph, slots, penalty, .. } = evaluator;
+    let inputs = program.statements.iter().filter_map(|statement| match statement.kind {
+        StatementKind::Enum { slot, .. } | StatementKind::Param { slot, .. } => {
+            Some((slot, data.source(slot, sources).map(str::to_owned)))
+        }
+        _ => None,
+    });
     Ok(Compiled {
+        inputs: inputs.collect(),
         graph,
         solve_all,
         has_preferences,

@@ -64,7 +64,7 @@ fn read_document(input: &Input, sources: &mut Sources) -> Result<Document, Diagn
     let text = sources.text(file);
     Length::DATA.check(file, text)?;
     Ok(match line_of_stream(text) {
-        Some(line) => json::read_valid(file, text, line),
+        Some(line) => json::read_part(file, text, line),
         None => json::read(file, text),
     }?)
 }

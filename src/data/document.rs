@@ -18,7 +18,7 @@ pub(super) enum Form {
     Cell,
     /// An empty cell.
     Blank,
-    /// Words in a cell that together may name one member, and otherwise name one each.
+    /// A cell that may name one member or several: its whole text, then each of its words.
     Phrase,
     /// An array as lists of indexes and a value.
     Rows,
@@ -53,9 +53,8 @@ impl Form {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Decimals {
     Point,
-    /// The separator is `;`.
+    /// Nothing in the file settles it.
     Either,
-    /// The same, and some cell has a decimal comma, so a point may separate thousands.
     Comma,
 }
 
@@ -65,7 +64,7 @@ struct Entry {
     start: u32,
     end: u32,
     /// With items, how many entries lie below this one. Otherwise the position of its text in
-    /// `Document::texts`, or `AS_WRITTEN`.
+    /// `Document::bounds`, or `AS_WRITTEN`.
     link: u32,
 }
 
@@ -77,8 +76,12 @@ const AS_WRITTEN: u32 = u32::MAX;
 pub(super) struct Document {
     file: FileId,
     pub(super) decimals: Decimals,
+    /// Some cell has marks between its members, so spaces do not serve for that.
+    pub(super) has_marks: bool,
     entries: Vec<Entry>,
-    texts: Vec<Box<str>>,
+    texts: String,
+    /// Where each text starts in `texts`, and where the last ends.
+    bounds: Vec<u32>,
 }
 
 /// A node's place in its document. The default is the root.
@@ -87,7 +90,14 @@ pub(super) struct NodeId(usize);
 
 impl Document {
     pub(super) fn new(file: FileId) -> Self {
-        Self { file, decimals: Decimals::Point, entries: Vec::new(), texts: Vec::new() }
+        Self {
+            file,
+            decimals: Decimals::Point,
+            has_marks: false,
+            entries: Vec::new(),
+            texts: String::new(),
+            bounds: vec![0],
+        }
     }
 
     /// Adds a single value whose text is in the source, in NFC and perhaps between quotes.
@@ -97,8 +107,18 @@ impl Document {
 
     /// Adds a single value whose text differs from what the source shows.
     pub(super) fn push_text(&mut self, form: Form, span: Span, text: &str) {
-        self.entries.push(Entry { form, start: span.start, end: span.end, link: self.texts.len() as u32 });
-        self.texts.push(normalized(text).into());
+        self.entries.push(Entry {
+            form,
+            start: span.start,
+            end: span.end,
+            link: self.bounds.len() as u32 - 1,
+        });
+        if text.is_ascii() {
+            self.texts += text;
+        } else {
+            self.texts.extend(text.nfc());
+        }
+        self.bounds.push(self.texts.len() as u32);
     }
 
     /// Starts a node whose items are all that is added until `close`.
@@ -145,6 +165,10 @@ impl<'a> Node<'a> {
         self.document.decimals
     }
 
+    pub(super) fn is_among_marks(self) -> bool {
+        self.document.has_marks
+    }
+
     /// Its text matches a member loosely.
     pub(super) fn is_cell(self) -> bool {
         matches!(self.form(), Form::Cell | Form::Phrase)
@@ -170,11 +194,15 @@ impl<'a> Node<'a> {
     pub(super) fn text(self) -> &'a str {
         let written = self.written();
         match self.entry().link {
+            _ if self.form() == Form::Phrase => Node { index: self.index + 1, ..self }.text(),
             _ if self.form().holds_items() => written,
             AS_WRITTEN => {
                 written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(written)
             }
-            position => &self.document.texts[position as usize],
+            position => {
+                let bounds = &self.document.bounds[position as usize..];
+                &self.document.texts[bounds[0] as usize..bounds[1] as usize]
+            }
         }
     }
 
@@ -194,6 +222,11 @@ impl<'a> Node<'a> {
         let end = self.after();
         let at = move |index| (index < end).then_some(Node { index, ..self });
         std::iter::successors(at(self.index + 1), move |item| at(item.after()))
+    }
+
+    /// The words of a phrase.
+    pub(super) fn words(self) -> impl Iterator<Item = Node<'a>> {
+        self.items().skip(1)
     }
 
     /// An object's keys with their values.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::DEPTH_LIMIT;
-use super::csv::cell::Doubt;
 use super::document::shortened;
+use super::table::cell::Doubt;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::value::Enumeration;
 
@@ -12,6 +12,9 @@ use crate::value::Enumeration;
 #[derive(Debug)]
 pub(super) enum SourceError {
     Json { span: Span, cause: String, fix: &'static str },
+    Quote { span: Span },
+    Separator { span: Span, candidates: [char; 2] },
+    NothingRead { span: Span, is_table: bool },
     MiniZinc { span: Span },
     TooDeep { span: Span },
     NotAnObject { span: Span, found: String },
@@ -31,6 +34,23 @@ impl From<SourceError> for Diagnostic {
         match error {
             SourceError::Json { span, cause, fix } => {
                 at(span, Code("malformed-json"), format!("this is not valid JSON: {cause}")).help(fix)
+            }
+            SourceError::Quote { span } => {
+                at(span, Code("csv-quote"), "this quote is not closed at the end of its cell".to_owned())
+                    .help("close it, and double any quote inside the cell: \"2\"\" pipe\"")
+            }
+            SourceError::Separator { span, candidates } => {
+                let [first, second] = candidates.map(char::escape_default);
+                at(span, Code("csv-ambiguous"), format!("the cells could be separated by `{first}` or by `{second}`"))
+                    .help("add a header with the model's names, or a first line such as `sep=;`")
+            }
+            SourceError::NothingRead { span, is_table: true } => {
+                at(span, Code("csv-no-header"), "no column of this table is headed with a parameter's name".to_owned())
+                    .help("head each column with a parameter's name, with `,` `;` or tabs between; or read the file as one parameter with `-D name=@FILE`")
+            }
+            SourceError::NothingRead { span, is_table: false } => {
+                at(span, Code("unread-file"), "no key of this file names a parameter or an enum".to_owned())
+                    .help("put the model's names at the top level, or read the file as one parameter with `-D name=@FILE`")
             }
             SourceError::MiniZinc { span } => {
                 at(span, Code("dzn-file"), "this is MiniZinc data (`.dzn`), but data must be JSON or CSV".to_owned())
@@ -113,6 +133,9 @@ pub(super) enum ValueError {
     MemberTwice { name: String, first: Span },
     ClosedEnum,
     EmptyCell,
+    ErrorValue { text: String },
+    OneOrSeveral { text: String },
+    Misspelt { rare: String, frequent: String, uses: usize },
     Doubtful { text: String, doubt: Doubt },
     AmbiguousMember { name: String, members: [String; 2] },
 }
@@ -201,6 +224,20 @@ impl ValueError {
             Self::MemberTwice { name, .. } => {
                 (Code("given-twice"), format!("{subject} lists `{name}` twice"))
             }
+            Self::ErrorValue { text } => (
+                Code("data-type"),
+                format!("the cell for {subject} holds `{text}`, a spreadsheet's error value"),
+            ),
+            Self::OneOrSeveral { text } => (
+                Code("data-ambiguous-name"),
+                format!("`{text}` could be one member of {subject}, or one for each word"),
+            ),
+            Self::Misspelt { rare, frequent, uses } => (
+                Code("data-misspelt-member"),
+                format!(
+                    "`{rare}` could be a new member of {subject}, or a slip for `{frequent}`, which is used {uses} times"
+                ),
+            ),
             Self::EmptyCell => (Code("missing-element"), format!("the cell for {subject} is empty")),
             Self::Doubtful { text, doubt } => (
                 Code("csv-number"),
@@ -243,7 +280,16 @@ impl ValueError {
             Self::Missing { .. } => "give every element, or declare a default: `param ... = 0;`".to_owned(),
             Self::NotMembers { .. } => "list the members, such as [\"early\", \"late\"]".to_owned(),
             Self::EmptyCell => {
-                "fill it in; only a whole element may be left to a default, as in `param ... = 0;`".to_owned()
+                "fill it in or remove it; only a whole element may be left to a default, as in `param ... = 0;`".to_owned()
+            }
+            Self::ErrorValue { .. } => "correct the formula, and save the file again".to_owned(),
+            Self::OneOrSeveral { .. } => {
+                "put `;` between names, or after a name that stands alone; or list the enum's members"
+                    .to_owned()
+            }
+            Self::Misspelt { .. } => {
+                "correct it; if both are members, list them in the model or under the enum's name in the data"
+                    .to_owned()
             }
             Self::Doubtful { doubt, .. } => doubt.fix().to_owned(),
             Self::AmbiguousMember { .. } => "write the member exactly as the enum does".to_owned(),

@@ -57,7 +57,7 @@ impl Fixture {
     pub(super) fn load(&mut self, files: &[&str], defines: &[&str]) {
         let file = |&text: &&str| Input::Text { name: "data.json".to_owned(), text: text.to_owned() };
         let defines = defines.iter().map(|&define| define.to_owned()).collect();
-        let inputs = DataInputs { defines, files: files.iter().map(file).collect() };
+        let inputs = DataInputs { defines, files: files.iter().map(file).collect(), ..DataInputs::default() };
         self.diagnostics.clear();
         self.data = Data::load(&self.program, &inputs, &mut self.sources, &mut self.diagnostics);
     }

@@ -1,51 +1,61 @@
-//! Tells the format of a data file, from its name or else from its content.
+//! Reads a data file in the format that its extension says.
 
-use super::csv::{self, Sheet};
 use super::declarations::Declarations;
 use super::document::Document;
 use super::error::SourceError;
-use super::json;
-use crate::diagnostic::{Diagnostic, Sources, Span};
+use super::table::Sheet;
+use super::{DataInputs, csv, json};
+use crate::diagnostic::{Code, Diagnostic, Sources, Span};
 use crate::input::Input;
 use crate::length::Length;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum DataFormat {
+    Json,
+    Csv,
+}
+
 pub(super) enum Content {
     Json(Document),
-    Csv(Sheet),
+    Table(Sheet),
 }
 
 pub(super) fn read(
     input: &Input,
+    inputs: &DataInputs,
     declarations: &Declarations<'_>,
     sources: &mut Sources,
 ) -> Result<Content, Diagnostic> {
-    let extension = input.extension();
-    let is_csv = matches!(extension.as_str(), "csv" | "tsv" | "tab");
-    let is_json = |start: &[u8]| {
-        extension == "json" || (!is_csv && matches!(start.trim_ascii_start(), [b'{' | b'[', ..]))
-    };
-    let file = input.read_data(sources, |bytes| !is_json(bytes))?;
+    let file = input.read_data(inputs.encoding, sources)?;
     let text = sources.text(file);
     Length::DATA.check(file, text)?;
-    if extension == "dzn" || (!is_csv && starts_with_assignment(text)) {
-        let span = Span::new(file, 0, text.find('\n').unwrap_or(text.len()));
-        return Err(SourceError::MiniZinc { span }.into());
-    }
-    if !is_csv {
-        match json::read(file, text) {
-            Ok(document) => return Ok(Content::Json(document)),
-            Err(error) if is_json(text.as_bytes()) => return Err(error.into()),
-            Err(_) => {}
+    let is_assumed = matches!(input, Input::Stdin) && inputs.format.is_none();
+    let format = match (input.extension().as_str(), inputs.format) {
+        ("json", _) => DataFormat::Json,
+        ("csv" | "tsv" | "tab", _) | ("txt", None) => DataFormat::Csv,
+        ("dzn", _) => {
+            let span = Span::new(file, 0, text.find('\n').unwrap_or(text.len()));
+            return Err(SourceError::MiniZinc { span }.into());
         }
+        (_, Some(format)) => format,
+        _ if is_assumed => DataFormat::Json,
+        _ => {
+            let message = format!("the name `{}` does not tell the format of the data", input.name());
+            return Err(Diagnostic::error(Code("unknown-format"), message).help(
+                "end the name with `.json` or `.csv`, or add `--data-format json` or `--data-format csv`",
+            ));
+        }
+    };
+    match format {
+        DataFormat::Csv => {
+            Ok(Content::Table(csv::read(file, text, |cell| !declarations.headed(cell).is_empty())?))
+        }
+        DataFormat::Json => json::read(file, text).map(Content::Json).map_err(|error| {
+            let mut error = Diagnostic::from(error);
+            if let Some(help) = error.help.as_mut().filter(|_| is_assumed) {
+                *help += "; for CSV on standard input, add `--data-format csv`";
+            }
+            error
+        }),
     }
-    csv::read_sheet(file, text, declarations).map(Content::Csv)
-}
-
-/// As in `n = 12;`, after any comments.
-fn starts_with_assignment(text: &str) -> bool {
-    let line = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('%'));
-    line.and_then(|line| line.split_once('=')).is_some_and(|(name, value)| {
-        let is_name = name.trim().chars().all(|character| character.is_alphanumeric() || character == '_');
-        is_name && !name.eq_ignore_ascii_case("sep") && (value.ends_with(';') || value.contains('['))
-    })
 }

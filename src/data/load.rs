@@ -3,12 +3,11 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::csv::cell::folded;
-use super::csv::{self, Sheet};
 use super::declarations::{Declaration, Declarations, Role};
-use super::document::{Document, Form, Node, NodeId, normalized};
+use super::document::{Document, Form, Node, NodeId, normalized, shortened};
 use super::error::{SourceError, ValueError};
 use super::format::{self, Content};
+use super::table::{self, KnownMembers, Sheet, Target, Unread};
 use super::typing::Typing;
 use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, members};
 use crate::check::ir::{Program, Slot, Type};
@@ -23,7 +22,9 @@ pub(super) fn load(
 ) -> Data {
     let declarations = Declarations::of(program, sources);
     let mut loader = Loader {
+        inputs,
         declarations,
+        unread: Vec::new(),
         data: Data::default(),
         named: FxHashMap::default(),
         waiting: Vec::new(),
@@ -35,33 +36,82 @@ pub(super) fn load(
     inputs.defines.iter().for_each(|define| loader.define(define, sources));
     loader.read_waiting(sources);
     loader.enums(sources);
+    loader.report_unread();
     loader.data
 }
 
 struct Loader<'a> {
+    inputs: &'a DataInputs,
+    /// For each file, its unknown names. How grave they are depends on what the other inputs give.
+    unread: Vec<Vec<Unread>>,
     declarations: Declarations<'a>,
     data: Data,
     /// Where each name was first given.
     named: FxHashMap<Slot, Span>,
-    /// CSV files of one value, with their places in `documents`. Their headers depend on the other data.
+    /// The sheets of `-D name=@FILE`, with their places in `documents`. Their headers depend on the other data.
     waiting: Vec<(Declaration<'a>, Sheet, usize)>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
 impl<'a> Loader<'a> {
     fn file(&mut self, input: &Input, sources: &mut Sources) {
-        let read = format::read(input, &self.declarations, sources).and_then(|content| match content {
-            Content::Json(document) => keyed_by_name(document, sources),
-            Content::Csv(sheet) => {
-                csv::table::read(&sheet, sources.text(sheet.file), &self.declarations, self.diagnostics)
+        if let Err(diagnostic) = self.try_file(input, sources) {
+            self.lose(diagnostic);
+        }
+    }
+
+    fn try_file(&mut self, input: &Input, sources: &mut Sources) -> Result<(), Diagnostic> {
+        let content = format::read(input, self.inputs, &self.declarations, sources)?;
+        let is_table = matches!(content, Content::Table(_));
+        let (document, mut unread) = match content {
+            Content::Json(document) => (keyed_by_name(document, sources)?, Vec::new()),
+            Content::Table(sheet) => table::read_named(&sheet, &self.declarations)?,
+        };
+        let (root, mut gives_any) = (document.node(NodeId::default(), sources), false);
+        for (key, value) in root.pairs() {
+            if let Some(declaration) = self.declarations.get(key.text()) {
+                self.give(declaration, key.span(), Ok(value.id()));
+                gives_any = true;
+            } else {
+                unread.push(Unread { span: key.span(), name: key.text().to_owned(), is_column: false });
             }
-        });
-        match read {
-            Ok(document) => {
-                self.entries(document.node(NodeId::default(), sources));
-                self.data.documents.push(document);
+        }
+        if !gives_any {
+            let slip = unread
+                .iter()
+                .find_map(|name| Some(misspelt(name, self.declarations.slip_of(&name.name, |_| true)?)));
+            return Err(
+                slip.unwrap_or_else(|| SourceError::NothingRead { span: root.place(), is_table }.into())
+            );
+        }
+        self.unread.push(unread);
+        self.data.documents.push(document);
+        Ok(())
+    }
+
+    /// A slip for a name that nothing gives is an error, so that no default takes its place.
+    fn report_unread(&mut self) {
+        for names in std::mem::take(&mut self.unread) {
+            let mut warnings = 0;
+            for unread in names {
+                let is_wanting = |declared: &Declaration<'_>| {
+                    let is_settled = match declared.role {
+                        Role::Enum { open, .. } => !open || self.data.members.contains_key(&declared.slot),
+                        _ => false,
+                    };
+                    !is_settled && !self.data.is_incomplete && !self.data.given.contains_key(&declared.slot)
+                };
+                if let Some(meant) = self.declarations.slip_of(&unread.name, is_wanting) {
+                    self.diagnostics.push(misspelt(&unread, meant));
+                    self.data.given.insert(meant.slot, Err(Reported));
+                    self.data.members.insert(meant.slot, Err(Reported));
+                } else if warnings < ERROR_LIMIT {
+                    warnings += 1;
+                    let refusal = || self.declarations.refusal(&unread.name, unread.span).into();
+                    let diagnostic = if unread.is_column { unread.column_warning() } else { refusal() };
+                    self.diagnostics.push(Diagnostic { severity: Severity::Warning, ..diagnostic });
+                }
             }
-            Err(diagnostic) => self.lose(diagnostic),
         }
     }
 
@@ -71,22 +121,7 @@ impl<'a> Loader<'a> {
         self.data.is_incomplete = true;
     }
 
-    /// Notes what an object gives; it belongs to the document that is added next.
-    fn entries(&mut self, object: Node<'_>) {
-        let mut unknown = 0;
-        for (key, value) in object.pairs() {
-            match self.declarations.get(key.text()) {
-                Some(declaration) => self.give(declaration, key.span(), Ok(value.id())),
-                None if unknown == ERROR_LIMIT => {}
-                None => {
-                    unknown += 1;
-                    let refusal = self.declarations.refusal(key.text(), key.span()).into();
-                    self.diagnostics.push(Diagnostic { severity: Severity::Warning, ..refusal });
-                }
-            }
-        }
-    }
-
+    /// The node belongs to the document that is added next.
     fn give(&mut self, declaration: Declaration<'_>, span: Span, node: Result<NodeId, Reported>) {
         let Declaration { slot, name, .. } = declaration;
         let document = self.data.documents.len();
@@ -123,6 +158,7 @@ impl<'a> Loader<'a> {
                 .map_err(|error| if error.labels.is_empty() { error.label(whole, "") } else { error }),
             (_, None) => {
                 let file = sources.add(format!("-D {name}"), value.to_owned());
+                self.data.in_place.push(file);
                 constant::read(file, value, &declaration, &self.declarations)
                     .map(|read| (read, NodeId::default()))
             }
@@ -147,8 +183,8 @@ impl<'a> Loader<'a> {
         sources: &mut Sources,
     ) -> Result<(Document, NodeId), Diagnostic> {
         let input = if path == "-" { Input::Stdin } else { Input::File(path.into()) };
-        let sheet = match format::read(&input, &self.declarations, sources)? {
-            Content::Csv(sheet) => sheet,
+        let sheet = match format::read(&input, self.inputs, &self.declarations, sources)? {
+            Content::Table(sheet) => sheet,
             Content::Json(document) => {
                 let node =
                     value_of(document.node(NodeId::default(), sources), &declaration, &self.declarations);
@@ -157,54 +193,49 @@ impl<'a> Loader<'a> {
         };
         let mut document = Document::new(sheet.file);
         document.push_written(Form::Null, Span::new(sheet.file, 0, 0));
-        match csv::Array::of(&declaration, &self.declarations) {
-            Some(array) => {
-                // This first reading serves only to find members.
-                if array.has_members() {
-                    document =
-                        csv::read_array(&sheet, sources.text(sheet.file), &array, None, &mut Vec::new())?;
-                }
-                self.data.sheets.insert(declaration.slot, (sheet, array));
-            }
-            None => self.waiting.push((declaration, sheet, self.data.documents.len())),
-        }
+        self.waiting.push((declaration, sheet, self.data.documents.len()));
         Ok((document, NodeId::default()))
     }
 
-    /// Enums go first, since their members tell the other files' headers from data.
+    /// Enums go first, then arrays, since the members that they give tell other headers from data.
     fn read_waiting(&mut self, sources: &Sources) {
         let mut waiting = std::mem::take(&mut self.waiting);
-        waiting.sort_by_key(|(declaration, ..)| !matches!(declaration.role, Role::Enum { .. }));
+        waiting.sort_by_key(|(declaration, ..)| (!declaration.is_enum(), !declaration.is_array()));
         for (declaration, sheet, position) in waiting {
-            let enums = self.known_enums(&declaration, sources);
-            match csv::read_value(&sheet, sources.text(sheet.file), &declaration, &enums, self.diagnostics) {
-                Ok(document) => self.data.documents[position] = document,
-                Err(error) => {
+            let target =
+                Target::of(&declaration, &self.declarations, &self.known_members(&declaration, sources));
+            let read = if !target.is_array() {
+                Some(table::read_one(&sheet, &target, None, self.diagnostics))
+            } else {
+                // An array is read once its shape is known. This first reading serves only to find members.
+                let has_members =
+                    self.declarations.iter().any(|it| members::mentions(&declaration.name.ty, it.slot));
+                let read = has_members.then(|| table::read_one(&sheet, &target, None, &mut Vec::new()));
+                self.data.sheets.insert(declaration.slot, (sheet, target));
+                read
+            };
+            match read {
+                Some(Ok(document)) => self.data.documents[position] = document,
+                Some(Err(error)) => {
                     self.diagnostics.push(error.label(declaration.name.span, "declared here"));
                     self.data.given.insert(declaration.slot, Err(Reported));
                 }
+                None => {}
             }
         }
     }
 
-    fn known_enums(&self, target: &Declaration<'_>, sources: &Sources) -> csv::Enums {
-        let mut enums = csv::Enums::default();
-        for Declaration { slot, name, role } in self.declarations.iter() {
-            let Role::Enum { members: declared, open } = role else { continue };
-            enums.names.insert(slot, name.text.clone());
+    fn known_members<'s>(&'s self, target: &Declaration<'_>, sources: &'s Sources) -> KnownMembers<'s> {
+        let known = self.declarations.iter().filter_map(|Declaration { slot, role, .. }| {
+            let Role::Enum { members: declared, open: true } = role else { return None };
             let found = match self.data.given.get(&slot) {
-                _ if slot == target.slot || !members::mentions(&target.name.ty, slot) => None,
-                _ if !open => Some(Vec::new()),
-                Some(Ok(given)) => Some(self.data.node(given, sources).items().map(Node::text).collect()),
-                _ => self.users(slot, sources).ok().and_then(|users| members::keyed(slot, declared, &users)),
+                _ if slot == target.slot || !members::mentions(&target.name.ty, slot) => return None,
+                Some(Ok(given)) => self.data.node(given, sources).items().map(Node::text).collect(),
+                _ => members::keyed(slot, declared, &self.users(slot, sources).ok()?)?.members(),
             };
-            if let Some(found) = found {
-                enums
-                    .members
-                    .insert(slot, declared.iter().map(String::as_str).chain(found).map(folded).collect());
-            }
-        }
-        enums
+            Some((slot, found))
+        });
+        known.collect()
     }
 
     fn misnamed(&mut self, name: &str, span: Span) {
@@ -218,26 +249,27 @@ impl<'a> Loader<'a> {
     fn enums(&mut self, sources: &Sources) {
         for declaration in self.declarations.iter() {
             let Role::Enum { members: declared, open } = declaration.role else { continue };
+            let mut typing = Typing::new(&declaration.name.text, declaration.name.span);
             let found = match self.data.given.get(&declaration.slot) {
                 Some(Ok(given)) => {
                     let node = self.data.node(given, sources);
-                    let mut typing = Typing::new(&given.name, given.declaration);
                     let listed = members::listed(node, declared, &mut typing);
                     if !open && typing.errors.is_empty() && listed != declared {
                         typing.fail(node, ValueError::ClosedEnum);
                     }
-                    typing.finish(Some(listed), self.diagnostics)
+                    Ok(Some((joined(declared, &listed), node.span().file)))
                 }
                 Some(Err(Reported)) => Err(Reported),
                 None if open => self.users(declaration.slot, sources).map(|users| {
-                    members::keyed(declaration.slot, declared, &users)
-                        .or_else(|| members::used(declaration.slot, declared, &users))
+                    let uses = members::keyed(declaration.slot, declared, &users)
+                        .or_else(|| members::used(declaration.slot, declared, &users))?;
+                    uses.check(&mut typing);
+                    Some((joined(declared, &uses.members()), uses.origin.span().file))
                 }),
                 None => continue,
             };
-            if let Some(found) = found.transpose() {
-                let all = found.map(|found| joined(declared, &found));
-                self.data.members.insert(declaration.slot, all);
+            if let Some(found) = typing.finish(found, self.diagnostics).flatten().transpose() {
+                self.data.members.insert(declaration.slot, found);
             }
         }
     }
@@ -266,6 +298,11 @@ impl<'a> Loader<'a> {
         users.sort_by_key(|(_, node)| node.span());
         Ok(users)
     }
+}
+
+fn misspelt(unread: &Unread, meant: Declaration<'_>) -> Diagnostic {
+    let suggestion = Some((meant.name.text.clone(), meant.name.span));
+    SourceError::UnknownName { span: unread.span, name: shortened(&unread.name), suggestion }.into()
 }
 
 /// The data may repeat members that the model lists.

@@ -1,7 +1,7 @@
 //! Turns `-D` arguments and data files into the values of a model's parameters and enums.
 //!
-//! A reader for each format (`json`, `csv`, `constant`) builds an untyped `document` with spans. `load` decides
-//! which node gives each name, and `members` completes the enums. The compiler then asks for parameters one
+//! A reader for each format (`json`, `constant`, and `table` for the cells that `csv` finds) builds an untyped
+//! `document` with spans. `load` decides which node gives each name, and `members` completes the enums. The compiler then asks for parameters one
 //! by one, since their index sets and types may depend on earlier ones: `elements` lays a node over an
 //! array, and `typing` reads each value. `assignment` reads values for variables in the same way.
 
@@ -20,18 +20,22 @@ mod kind;
 mod load;
 mod members;
 mod number;
+mod slips;
+mod table;
 #[cfg(test)]
 mod tests;
 mod typing;
 
+use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 
 use crate::check::ir::{Program, Slot};
-use crate::diagnostic::{Diagnostic, Reported, Sources, Span};
+use crate::diagnostic::{Diagnostic, FileId, Reported, Sources, Span};
 use crate::input::Input;
 use crate::value::{Shape, Value};
 pub(crate) use assignment::{Decision, Decisions, read_assignment};
 use document::{Document, Node, NodeId};
+pub(crate) use format::DataFormat;
 pub(crate) use kind::Kind;
 pub(crate) use typing::Purpose;
 use typing::Typing;
@@ -46,6 +50,10 @@ pub(crate) struct DataInputs {
     /// Each is `NAME=VALUE`.
     pub(crate) defines: Vec<String>,
     pub(crate) files: Vec<Input>,
+    /// Of the files without a byte-order mark, if not UTF-8.
+    pub(crate) encoding: Option<&'static Encoding>,
+    /// Of the files whose names do not tell it.
+    pub(crate) format: Option<DataFormat>,
 }
 
 /// A parameter as the compiler has evaluated its declaration.
@@ -72,9 +80,12 @@ struct Given {
 pub(crate) struct Data {
     documents: Vec<Document>,
     given: FxHashMap<Slot, Result<Given, Reported>>,
-    members: FxHashMap<Slot, Result<Vec<String>, Reported>>,
-    /// Arrays with a CSV file of their own, whose layout depends on their shape.
-    sheets: FxHashMap<Slot, (csv::Sheet, csv::Array)>,
+    /// With the file that gives the first of them.
+    members: FxHashMap<Slot, Result<(Vec<String>, FileId), Reported>>,
+    /// The texts of the values that follow `-D name=`.
+    in_place: Vec<FileId>,
+    /// Arrays with a sheet of their own, whose layout depends on their shape.
+    sheets: FxHashMap<Slot, (table::Sheet, table::Target)>,
     /// An input could not be read, so it may have held whatever is missing.
     is_incomplete: bool,
 }
@@ -91,7 +102,17 @@ impl Data {
 
     /// All members of an open enum, those the model lists first. `Ok(None)`: no data says anything about it.
     pub(crate) fn members(&self, slot: Slot) -> Result<Option<Vec<String>>, Reported> {
-        self.members.get(&slot).cloned().transpose()
+        Ok(self.members.get(&slot).cloned().transpose()?.map(|(members, _)| members))
+    }
+
+    /// The name of the file that gives a parameter or an enum, or `-D` for a value in place.
+    pub(crate) fn source<'a>(&self, slot: Slot, sources: &'a Sources) -> Option<&'a str> {
+        let file = match (self.given.get(&slot), self.members.get(&slot)) {
+            (Some(Ok(given)), _) => self.node(given, sources).span().file,
+            (_, Some(Ok((_, file)))) => *file,
+            _ => return None,
+        };
+        Some(if self.in_place.contains(&file) { "-D" } else { sources.name(file) })
     }
 
     /// `Ok(None)`: no data gives it. Otherwise one entry for each element, or one if there is no shape.
@@ -110,12 +131,10 @@ impl Data {
         let mut typing = Typing::new(&given.name, given.declaration);
         let values = match self.sheets.get(&wanted.slot) {
             Some((sheet, array)) => {
-                let document =
-                    csv::read_array(sheet, sources.text(sheet.file), array, wanted.shape, diagnostics)
-                        .map_err(|error| {
-                            diagnostics.push(error.label(given.declaration, "declared here"));
-                            Reported
-                        })?;
+                let document = table::read_one(sheet, array, wanted.shape, diagnostics).map_err(|error| {
+                    diagnostics.push(error.label(given.declaration, "declared here"));
+                    Reported
+                })?;
                 elements::read(document.node(NodeId::default(), sources), wanted, &mut typing)
             }
             None => elements::read(self.node(given, sources), wanted, &mut typing),

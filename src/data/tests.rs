@@ -125,14 +125,13 @@ fn errors_are_capped() {
 #[test]
 fn malformed_json_is_located_and_hides_what_is_missing() {
     for (json, expected) in [
-        ("two", "two"),
-        ("tru", "tru"),
-        ("NaN", "NaN"),
-        ("[1, 2,]", ","),
-        ("[1 22]", "22"),
+        ("two", "w"),
+        ("NaN", "N"),
+        ("[1, 2,]", "]"),
+        ("[1 22]", "2"),
         ("'a'", "'"),
         ("1 // one", "/"),
-        ("{key: 1}", "key"),
+        ("{key: 1}", "k"),
         ("“a”", "“"),
         (r#""\ud800""#, r#""\ud800""#),
     ] {
@@ -231,7 +230,7 @@ fn a_define_overrides_a_file_and_equals_clash() {
     }
     assert_eq!(fixture.reports(), "");
     fixture.load(&[r#"{"budgte": 1}"#], &[]);
-    assert!(!fixture.diagnostics[0].is_error());
+    assert!(fixture.diagnostics[0].is_error());
     assert_eq!(fixture.diagnostics[0].help.as_deref(), Some("did you mean `budget`?"));
 }
 
@@ -241,7 +240,7 @@ fn a_file_for_one_parameter_may_be_keyed_by_its_name() {
     let fee = fixture.enumeration("Fee", &["cost"], false);
     let cost = fixture.parameter("cost", &[Type::Member(fee)], Type::Int);
     let shape = Shape::Dense(vec![members_of("Fee", &["cost"])]);
-    let file = tempfile::NamedTempFile::new().unwrap();
+    let file = tempfile::NamedTempFile::with_suffix(".json").unwrap();
     for json in ["[4]", r#"{"cost": 4}"#, r#"{"cost": [4]}"#, r#"{"cost": {"cost": 4}}"#] {
         std::fs::write(&file, json).unwrap();
         fixture.load(&[], &[&format!("cost=@{}", file.path().display())]);

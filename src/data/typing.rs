@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::csv::cell::{self, LooseMembers};
 use super::document::{Form, Node, shortened};
 use super::error::ValueError;
 use super::number::{self, NumberError};
+use super::table::cell::{self, LooseMembers};
 use super::{ERROR_LIMIT, Kind};
 use crate::diagnostic::{Diagnostic, Reported, Span, nearest};
 use crate::value::{Enumeration, Set, Shape, Value};
@@ -110,6 +110,9 @@ impl<'a> Typing<'a> {
 
     pub(super) fn value(&mut self, node: Node<'_>, kind: &Kind) -> Result<Value, Reported> {
         match (kind, node.form()) {
+            (_, Form::Cell) if cell::is_error_value(node.text()) => {
+                Err(self.fail(node, ValueError::ErrorValue { text: shortened(node.text()) }))
+            }
             (Kind::Bool, Form::Blank) => Ok(Value::Bool(false)),
             (Kind::List(_), Form::Blank) => Ok(Value::list(Vec::new())),
             (Kind::Set(_), Form::Blank) => Ok(Set::from_values(Vec::new()).into()),
@@ -231,7 +234,9 @@ impl<'a> Typing<'a> {
         for (position, item) in node.items().enumerate() {
             self.path.extend(numbered.then_some(position + 1));
             let read = match self.is_several(item, kind) {
-                true => self.items(item, kind, false).map(|words| values.extend(words)),
+                true => {
+                    item.words().try_for_each(|word| self.value(word, kind).map(|value| values.push(value)))
+                }
                 false => self.value(item, kind).map(|value| values.push(value)),
             };
             outcome = outcome.and(read);

@@ -20,8 +20,7 @@ fn the_exit_status_tells_the_outcome() {
 fn a_bad_flag_is_an_error_in_the_format_asked_for() {
     let bad_limits =
         ["--time-limit -1", "--time-limit NaN", "--time-limit soon", "--time-limit 99999999999999999999y"];
-    let others =
-        ["-n 0", "-n -1", "-n 99999999999999999999", "--threads 0", "--seed -1", "--fast", "--data -"];
+    let others = ["-n -1", "-n 99999999999999999999", "--threads -1", "--seed -1", "--fast", "--data -"];
     for flags in bad_limits.into_iter().chain(others) {
         let text = solve(DIGIT, flags);
         assert_eq!((text.exit, text.stdout.as_str()), (Some(2), ""), "{flags}");
@@ -51,6 +50,7 @@ fn flags_override_what_the_model_asks_for() {
     for (model, flags, count, listed, complete) in [
         (DIGIT, "", 1, 1, false),
         (DIGIT, "--all", 10, 10, true),
+        (DIGIT, "-n 0 -p 0", 10, 10, true),
         (DIGIT, "--count", 10, 0, true),
         (DIGIT, "--count -n 4", 4, 0, false),
         (all, "", 10, 10, true),

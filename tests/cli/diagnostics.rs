@@ -25,6 +25,7 @@ const BEYOND_MODELS: &[&str] = &[
     "outputs-skipped",
     "unbounded-variable",
     "unended-file",
+    "unread-evidence",
     "unsupported-flatzinc",
     "unsupported-wcsp",
     "violated",

@@ -95,3 +95,15 @@ fn a_deep_model_needs_no_stack_from_its_caller() {
     let thread = std::thread::Builder::new().stack_size(64 << 10).spawn(count).unwrap();
     assert_eq!(thread.join().unwrap(), Some(expected));
 }
+
+#[test]
+fn a_data_file_is_read_in_the_encoding_that_is_named() {
+    let file = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
+    std::fs::write(&file, b"city,Malm\xf6\n").unwrap();
+    let loader =
+        Loader::text("model.csp", r#"param city: string; require city == "Malmö";"#).data_file(file.path());
+    let code = |loader: Loader| loader.load().err().map(|error| error.diagnostics()[0].code);
+    assert_eq!(code(loader.clone().encoding("windows-1252")), None);
+    assert_eq!(code(loader.clone().encoding("klingon")), Some("invalid-argument"));
+    assert_eq!(code(loader), Some("invalid-encoding"));
+}
