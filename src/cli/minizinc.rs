@@ -22,6 +22,7 @@ macro_rules! embedded {
 const LIBRARY: &[(&str, &str)] = embedded![
     "cspc.mzn",
     "fzn_all_different_int.mzn",
+    "fzn_alldifferent_except.mzn",
     "fzn_alldifferent_except_0.mzn",
     "fzn_circuit.mzn",
     "fzn_cumulative.mzn",
