@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::Graph;
 use crate::report::{Closing, Notes, Presented, Problem, Report, counted, describe_score};
 use crate::shard::{Label, Portion};
-use crate::solve::{Outcome, Request, Role, Verified, solve, solve_traced};
+use crate::solve::{EngineChoice, Outcome, Request, Role, Verified, complete_shard, solve, solve_traced};
 
 pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {
     let hint = match arguments.check().and_then(|()| arguments.hint()) {
@@ -92,11 +92,18 @@ impl<'a> Solving<'a> {
         self.log(|| format!("read {} and {}", counted(size.0, "variable"), counted(size.1, "factor")));
         let (threads, seed, control) = (arguments.threads(), arguments.seed, watch.control.clone());
         let request = Request { engine: arguments.engine(), wanted, threads, seed, control };
-        let result = self.solve(portion.as_ref().map_or(problem.graph(), |it| &it.graph), &request);
+        let graph = portion.as_ref().map_or(problem.graph(), |it| &it.graph);
+        let result = self.solve(graph, &request);
         watch.end();
         let outcome = result.map_err(|error| self.late_notes.push(error)).ok();
         let (stopped, total) = (watch.control.is_cancelled(), watch.started.elapsed());
         self.log(|| format!("{} the search", if stopped { "stopped" } else { "finished" }));
+        let gave_up = !stopped
+            && self.late_notes.is_empty()
+            && outcome.as_ref().is_some_and(|it| !it.is_finished(wanted));
+        if gave_up && !self.console.is_closed() && !matches!(request.engine, EngineChoice::Local(_)) {
+            self.late_notes.extend(graph.unbounded.as_ref().map(|it| it.warning()));
+        }
         let is_explainable = problem.model().is_some() && label.is_none();
         self.close(outcome.as_ref().map(|outcome| Closing {
             outcome,
@@ -112,12 +119,13 @@ impl<'a> Solving<'a> {
 
     fn shard(&self) -> Option<(Portion, Label)> {
         let shard = self.arguments.shard?;
-        let portion = shard.portion(self.problem.graph());
+        let (whole, wanted) = (self.problem.graph(), self.arguments.wanted(Some(self.problem)));
+        let mut portion = shard.portion(whole);
+        complete_shard(whole, &mut portion.graph, shard.index == 1, wanted);
         // A hint is read last, and changes no answer.
         let texts = self.notes.sources.texts();
         let inputs = texts.len() - usize::from(matches!(self.arguments.hint(), Ok(Some(_))));
-        let label =
-            Label::new(shard, &portion, texts.take(inputs), self.arguments.wanted(Some(self.problem)));
+        let label = Label::new(shard, &portion, texts.take(inputs), wanted);
         Some((portion, label))
     }
 

@@ -10,6 +10,8 @@ pub(crate) enum Selection {
     MostValues,
     LeastLowerBound,
     GreatestUpperBound,
+    /// The widest gap between its two least values.
+    GreatestRegret,
 }
 
 /// What is tried first.
@@ -19,7 +21,15 @@ pub(crate) enum Choice {
     Greatest,
     LowerHalf,
     UpperHalf,
+    RandomHalf,
+    /// The values up to the first hole, or the lower half if there is none.
+    FirstInterval,
+    /// The value nearest to the mean of the bounds. The lesser wins a tie.
     Middle,
+    /// The middle one of the values, or the lesser of two.
+    Median,
+    /// All but that one.
+    NotMedian,
     Random,
 }
 

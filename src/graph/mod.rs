@@ -16,6 +16,9 @@ pub(crate) mod random;
 mod range;
 mod real_range;
 mod scopes;
+mod unbounded;
+
+use std::sync::Arc;
 
 pub(crate) use arithmetic::{LIMIT, greatest_common_divisor, within_limit};
 pub(crate) use audit::{Audit, Involved};
@@ -31,6 +34,7 @@ pub(crate) use formula::Formula;
 pub(crate) use int_set::IntSet;
 pub(crate) use range::Range;
 pub(crate) use scopes::Scopes;
+pub(crate) use unbounded::{Bounds, Unbounded, Window};
 
 /// Two weights tie when the lighter is within a relative 1e-9 of the heavier. This is that gap in log10.
 pub(crate) const WEIGHT_TIE: f64 = 1e-9 * std::f64::consts::LOG10_E;
@@ -107,6 +111,8 @@ pub(crate) struct Graph {
     /// Values to start from, each in its domain: empty, or an entry for each variable. No verdict, count or
     /// optimum depends on them.
     pub(crate) hint: Vec<Option<i64>>,
+    /// The whole problem, if some of the domains are only a window on it. Engines see the window alone.
+    pub(crate) unbounded: Option<Arc<dyn Unbounded>>,
 }
 
 impl Graph {

@@ -126,7 +126,7 @@ fn product(factors: &[BigUint]) -> BigUint {
     product(front) * product(back)
 }
 
-fn add(total: &mut Statistics, more: Statistics) {
+pub(super) fn add(total: &mut Statistics, more: Statistics) {
     total.operations = total.operations.saturating_add(more.operations);
     for (name, amount) in more.details {
         match total.details.iter_mut().find(|(known, _)| *known == name) {

@@ -9,6 +9,7 @@ mod tests;
 mod timer;
 mod turns;
 mod verify;
+mod widen;
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::ControlFlow;
@@ -17,12 +18,13 @@ use num_bigint::BigUint;
 
 use crate::backtrack::{Backtrack, Listener, Strategies};
 use crate::diagnostic::Diagnostic;
-use crate::graph::Graph;
+use crate::graph::{Choice, Graph};
 use crate::search::{Control, Engine, Settings, Statistics, cores};
 
 pub(crate) use engine::{EngineChoice, EngineName};
 pub(crate) use timer::Timer;
 pub(crate) use verify::{Score, Verified, Weight};
+pub(crate) use widen::complete_shard;
 
 /// More threads than this are started only if there are cores for them.
 const THREADS_ALWAYS_ALLOWED: usize = 32;
@@ -77,7 +79,7 @@ pub enum Status {
     Optimal,
     /// There is no solution.
     Unsatisfiable,
-    /// The search was stopped before any answer.
+    /// The search was stopped, or gave up, before any answer.
     Unknown,
 }
 
@@ -109,6 +111,16 @@ impl Outcome {
         }
     }
 
+    /// Of a search with nothing to optimise.
+    fn of_listing(count: BigUint, complete: bool) -> Self {
+        let status = match (count == BigUint::ZERO, complete) {
+            (false, _) => Status::Satisfiable,
+            (true, true) => Status::Unsatisfiable,
+            (true, false) => Status::Unknown,
+        };
+        Self { status, complete, count, ..Self::unknown() }
+    }
+
     /// Whether the search gave all that was asked for, so that more time would add nothing.
     pub(crate) fn is_finished(&self, wanted: Wanted) -> bool {
         let is_ranked = !self.score.objective.is_empty() || self.score.weight.is_some();
@@ -126,13 +138,25 @@ pub(crate) fn solve(
     request: &Request,
     observer: &mut Observer<'_>,
 ) -> Result<Outcome, Diagnostic> {
+    widen::solve(
+        graph,
+        request,
+        Box::new(|request, observer| solve_bounded(graph, request, observer)),
+        observer,
+    )
+}
+
+/// Takes the graph's domains for all that there is.
+fn solve_bounded(
+    graph: &Graph,
+    request: &Request,
+    observer: &mut Observer<'_>,
+) -> Result<Outcome, Diagnostic> {
     let control = request.control.clone();
     let settings = Settings { threads: thread_count(request.threads), seed: request.seed, control };
     let choice = match request.engine {
         EngineChoice::Auto if request.wanted.is_one() => EngineChoice::AutoForOne,
-        EngineChoice::Auto if !graph.hint.is_empty() && !graph.optimizes() && !request.wanted.count_only => {
-            EngineChoice::Learn
-        }
+        EngineChoice::Auto if is_listed_in_order(graph, request.wanted) => EngineChoice::Learn,
         choice => choice,
     };
     let mut engine = components::ByComponents::new(graph, choice, &settings);
@@ -140,19 +164,35 @@ pub(crate) fn solve(
     Ok(Outcome { engine: Some(engine.name()), statistics: engine.statistics(), ..outcome })
 }
 
-/// The same, by the textbook search on one thread, which tells `listener` each step.
+/// Only the learning engine follows a hint or a branching. The others list faster, and from the least values, so
+/// they keep a listing of all the solutions that asks for just that.
+fn is_listed_in_order(graph: &Graph, wanted: Wanted) -> bool {
+    let order_shows = wanted.limit.is_some() || graph.branchings.iter().any(|it| it.choice != Choice::Least);
+    !graph.optimizes()
+        && !wanted.count_only
+        && (!graph.hint.is_empty() || (graph.keeps_to_branchings && order_shows))
+}
+
+/// As `solve`, by the textbook search on one thread, which tells `listener` each step in the graph's own domains.
 pub(crate) fn solve_traced<'a>(
     graph: &'a Graph,
-    request: &Request,
+    request: &'a Request,
     listener: Box<Listener<'a>>,
     observer: &mut Observer<'_>,
 ) -> Result<Outcome, Diagnostic> {
     let strategies =
         if let EngineChoice::Backtrack(chosen) = request.engine { chosen } else { Strategies::default() };
     let settings = Settings { threads: 1, seed: request.seed, control: request.control.clone() };
-    let mut engine = Backtrack::traced(graph, strategies, &settings, listener);
-    let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
-    Ok(Outcome { engine: Some(EngineName::textbook(strategies)), statistics: engine.statistics(), ..outcome })
+    let traced = move |request: &Request, observer: &mut Observer<'_>| {
+        let mut engine = Backtrack::traced(graph, strategies, &settings, listener);
+        let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
+        Ok(Outcome {
+            engine: Some(EngineName::textbook(strategies)),
+            statistics: engine.statistics(),
+            ..outcome
+        })
+    };
+    widen::solve(graph, request, Box::new(traced), observer)
 }
 
 fn thread_count(asked: Option<NonZeroUsize>) -> usize {

@@ -50,12 +50,7 @@ impl Run<'_, '_> {
             }
             None => self.list(engine, None)?,
         };
-        let status = match (count == BigUint::ZERO, complete) {
-            (false, _) => Status::Satisfiable,
-            (true, true) => Status::Unsatisfiable,
-            (true, false) => Status::Unknown,
-        };
-        Ok(Outcome { status, complete, count, ..Outcome::unknown() })
+        Ok(Outcome::of_listing(count, complete))
     }
 
     fn optimize(&mut self, engine: &mut dyn Engine) -> Result<Outcome, EngineFault> {

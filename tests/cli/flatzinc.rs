@@ -136,6 +136,83 @@ fn options_for_the_other_kind_of_file_are_refused() {
     }
 }
 
+/// The values of `x` in the solutions, in the order shown.
+fn values_of_x(run: &Run) -> Vec<i64> {
+    run.stdout.lines().filter_map(|line| line.strip_prefix("x = ")?.strip_suffix(';')?.parse().ok()).collect()
+}
+
+#[test]
+fn values_are_tried_in_the_order_of_the_annotation() {
+    let cases: [(&str, &str, &str, &[i64]); 7] = [
+        ("indomain_median", "{1, 2, 3, 8, 20}", "-a", &[3, 2, 8, 1, 20]),
+        ("indomain_middle", "{1, 2, 3, 8, 20}", "-a", &[8, 3, 2, 1, 20]),
+        ("indomain_median", "1..4", "-a", &[2, 3, 1, 4]),
+        ("indomain_max", "1..4", "-n 2", &[4, 3]),
+        ("indomain_middle", "-10..1000000", "", &[499_995]),
+        ("indomain_median", "{1, 2, 3, 1000000}", "", &[2]),
+        ("outdomain_median", "1..3", "-a", &[3, 1, 2]),
+    ];
+    for (choice, domain, flags, expected) in cases {
+        let text = format!(
+            "var {domain}: x :: output_var; solve :: int_search([x], input_order, {choice}, complete) satisfy;"
+        );
+        assert_eq!(values_of_x(&run(&format!("{flags} m.fzn"), &text)), expected, "{choice} {domain}");
+    }
+}
+
+#[test]
+fn variables_are_taken_in_the_order_of_the_annotation() {
+    for (selection, domain, expected) in [
+        ("input_order", "1..2", 1),
+        ("max_regret", "{1, 5}", 2),
+        ("occurrence", "1..5", 2),
+        ("most_constrained", "1..2", 2),
+    ] {
+        let text = format!(
+            "var 1..2: x :: output_var; var {domain}: y; var 1..9: z; constraint int_ne(x, y); constraint int_le(y, z);
+             solve :: int_search([x, y], {selection}, indomain_min, complete) satisfy;"
+        );
+        assert_eq!(values_of_x(&run("m.fzn", &text)), [expected], "{selection}");
+    }
+}
+
+#[test]
+fn a_warm_start_gives_the_first_solution() {
+    let text = "var 1..9: x :: output_var; var 1..9: y; constraint int_lt(x, y); solve :: warm_start([x], [6]) satisfy;";
+    assert_eq!(values_of_x(&run("m.fzn", text)), [6]);
+    assert_eq!(extent(&run("-a m.fzn", text)), (8, true));
+}
+
+/// `x` is 5, 6 or 10^10, which only a search can tell.
+const FAR: &str = "var int: x :: output_var; var 1..9: n; var bool: p; var bool: q; constraint bool_or(p, q);
+    constraint set_in_reif(x, 5..6, p); constraint int_eq_reif(x, 10000000000, q);";
+
+#[test]
+fn an_objective_without_a_limit_has_no_optimum_and_a_warning() {
+    let run = run("m.fzn", "var int: x :: output_var; solve maximize x;");
+    assert_eq!(extent(&run), (1, false));
+    assert!(run.stderr.contains("unbounded-variable"), "{}", run.stderr);
+}
+
+#[test]
+fn shards_hold_what_lies_beyond_the_first_window() {
+    for (goal, flags, expected) in [
+        ("maximize x", "", json!({"status": "optimal", "objective": [10_000_000_000_i64]})),
+        ("minimize x", "", json!({"status": "optimal", "objective": [5]})),
+        ("satisfy", "--count", json!({"complete": true, "count": 3})),
+        ("satisfy", "--all", json!({"complete": true, "count": 3})),
+    ] {
+        let text = format!("{FAR} solve {goal};");
+        assert_has(&run(&format!("solve --format json {flags} m.fzn"), &text).json(), expected.clone());
+        let shard =
+            |index| run(&format!("solve --format json {flags} --shard {index}/3 m.fzn"), &text).stdout;
+        assert_has(
+            &run("merge --format json all.json", &(1..=3).map(shard).collect::<String>()).json(),
+            expected,
+        );
+    }
+}
+
 /// 21 pigeons take different holes from `first` to 20. With 0, which any number may take, the goal may count
 /// those that are `placed`. Plain backtracking needs 20! steps to prove that one is left over.
 fn pigeons(goal: &str, first: i64) -> String {

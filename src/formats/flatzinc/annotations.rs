@@ -53,7 +53,7 @@ impl Items<'_> {
         self.array_argument(axes, *place)?.into_iter().map(range).collect::<Result<_>>().map(Some)
     }
 
-    /// Records the searches in an annotation of the solve item.
+    /// Records the searches and the warm starts in an annotation of the solve item.
     pub(super) fn add_searches(&mut self, annotation: &Annotation) -> Result<()> {
         match annotation {
             Annotation::List(parts) | Annotation::Call("seq_search" | "warm_start_array", _, parts) => {
@@ -67,7 +67,17 @@ impl Items<'_> {
                 if !on.iter().all(|value| value.types().within(Types::INT_OR_BOOL)) {
                     return Err(Problem::Expected("integers or Booleans in this search").at(*place));
                 }
-                self.searches.push(Search { on, selection: selection(by), choice: choice(first) });
+                let by_degree = matches!(by, Annotation::Name("occurrence" | "most_constrained", _));
+                self.searches.push(Search { on, selection: selection(by), choice: choice(first), by_degree });
+                Ok(())
+            }
+            Annotation::Call("warm_start", place, arguments) => {
+                let [on, values] = &arguments[..] else {
+                    return Err(Problem::Expected("variables and their values in this warm start").at(*place));
+                };
+                let pairs =
+                    self.array_argument(on, *place)?.into_iter().zip(self.array_argument(values, *place)?);
+                self.hints.extend(pairs.filter_map(|(on, value)| on.variable().zip(value.fixed())));
                 Ok(())
             }
             _ => Ok(()),
@@ -81,6 +91,7 @@ fn selection(heuristic: &Annotation) -> Selection {
         Annotation::Name("anti_first_fail", _) => Selection::MostValues,
         Annotation::Name("smallest" | "smallest_largest", _) => Selection::LeastLowerBound,
         Annotation::Name("largest" | "largest_smallest", _) => Selection::GreatestUpperBound,
+        Annotation::Name("max_regret", _) => Selection::GreatestRegret,
         _ => Selection::First,
     }
 }
@@ -88,12 +99,14 @@ fn selection(heuristic: &Annotation) -> Selection {
 fn choice(heuristic: &Annotation) -> Choice {
     match heuristic {
         Annotation::Name("indomain_max" | "outdomain_min", _) => Choice::Greatest,
-        Annotation::Name("indomain_split" | "indomain_interval", _) => Choice::LowerHalf,
+        Annotation::Name("indomain_split", _) => Choice::LowerHalf,
+        Annotation::Name("indomain_interval", _) => Choice::FirstInterval,
         Annotation::Name("indomain_reverse_split", _) => Choice::UpperHalf,
-        Annotation::Name("indomain_middle" | "indomain_median", _) => Choice::Middle,
-        Annotation::Name("indomain_random" | "indomain_split_random" | "outdomain_random", _) => {
-            Choice::Random
-        }
+        Annotation::Name("indomain_split_random", _) => Choice::RandomHalf,
+        Annotation::Name("indomain_middle", _) => Choice::Middle,
+        Annotation::Name("indomain_median", _) => Choice::Median,
+        Annotation::Name("outdomain_median", _) => Choice::NotMedian,
+        Annotation::Name("indomain_random" | "outdomain_random", _) => Choice::Random,
         _ => Choice::Least,
     }
 }

@@ -9,7 +9,8 @@ use super::arithmetic::{absolute, equivalent, folded, magnitude, power, truncati
 use super::error::Problem;
 use super::items::{Items, Value};
 use super::predicates::{Form, Function, Kind, Predicate};
-use crate::graph::{Arithmetic, Automaton, Expr, ExprId, Graph, IntSet, LIMIT, Optional, Relation, Table};
+use super::relax::Edges;
+use crate::graph::{Arithmetic, Automaton, Expr, ExprId, Graph, IntSet, Optional, Relation, Table};
 
 pub(super) type Terms = SmallVec<[(i64, ExprId); 8]>;
 
@@ -23,6 +24,8 @@ pub(super) struct Builder<'a> {
     options: FxHashMap<Value, Arc<[ExprId]>>,
     pub(super) tables: FxHashMap<(Value, usize), Arc<Table>>,
     pub(super) automata: FxHashMap<(Value, [i64; 3], IntSet), Arc<Automaton>>,
+    /// An entry for each open variable, if the graph is a relaxation.
+    pub(super) edges: FxHashMap<ExprId, Edges>,
 }
 
 pub(super) fn fixed(value: Value) -> i64 {
@@ -38,6 +41,7 @@ impl<'a> Builder<'a> {
             options: FxHashMap::default(),
             tables: FxHashMap::default(),
             automata: FxHashMap::default(),
+            edges: FxHashMap::default(),
         }
     }
 
@@ -105,7 +109,7 @@ impl<'a> Builder<'a> {
                 let (result, operands) = function.split(arguments);
                 let result = self.expr(result);
                 let bound = magnitude(self.graph.exprs.range(result));
-                let value = self.function(function, operands, Some(bound))?;
+                let value = self.function(function, operands, bound)?;
                 self.graph.exprs.compare(Relation::Equal, result, value)
             }
             Kind::Global(global) => self.global(global, arguments)?,
@@ -166,7 +170,7 @@ impl<'a> Builder<'a> {
         &mut self,
         function: Function,
         operands: &[Value],
-        bound: Option<i64>,
+        bound: i64,
     ) -> Result<ExprId, Problem> {
         if function == Function::Element {
             return Ok(self.element(operands[0], operands[1]));
@@ -184,14 +188,7 @@ impl<'a> Builder<'a> {
             Function::Times => exprs.multiply(list[0], list[1]),
             Function::Div => truncating(exprs, Arithmetic::Div, list[0], list[1]),
             Function::Mod => truncating(exprs, Arithmetic::Mod, list[0], list[1]),
-            Function::Power => {
-                let (base, exponent) = (magnitude(exprs.range(list[0])), exprs.range(list[1]).high.max(0));
-                let greatest = Arithmetic::Power.apply(base, exponent);
-                if bound.is_none() && greatest.is_none_or(|greatest| greatest > LIMIT.into()) {
-                    return Err(Problem::TooLarge);
-                }
-                power(exprs, list[0], list[1], bound.unwrap_or(LIMIT))
-            }
+            Function::Power => power(exprs, list[0], list[1], bound),
             _ if list.is_empty() => ExprId::UNDEFINED,
             Function::Min | Function::ArrayMin => folded(exprs, Expr::Min(all())),
             Function::Max | Function::ArrayMax => folded(exprs, Expr::Max(all())),

@@ -2,9 +2,6 @@
 
 use crate::diagnostic::{Code, Diagnostic, FileId, Span, grouped};
 
-/// A variable with no bounds, and no constraint that gives it some, lies within this of 0.
-pub(super) const ASSUMED_BOUND: i64 = i32::MAX as i64;
-
 /// A range of bytes in the file.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Place {
@@ -93,15 +90,13 @@ impl Error {
     }
 }
 
-/// One warning for all the variables that were given the assumed bounds.
-pub(super) fn unbounded_warning(file: FileId, places: &[Place]) -> Option<Diagnostic> {
-    let first = places.first()?;
-    let subject = match places.len() {
+/// For a search that ended without its proof. `first` is the place of one of the `count` open variables.
+pub(super) fn unbounded_warning(file: FileId, first: Place, count: usize) -> Diagnostic {
+    let subject = match count {
         1 => "a variable has".to_owned(),
         count => format!("{} variables have", grouped(count as u64)),
     };
-    let bound = grouped(ASSUMED_BOUND as u64);
-    let message = format!("{subject} no bounds, so only values within ±{bound} are tried");
+    let message = format!("{subject} no bounds, so solutions may lie beyond the values that were tried");
     let warning = Diagnostic::warning(Code("unbounded-variable"), message).label(first.span(file), "");
-    Some(warning.help("declare each integer variable with a range, such as `var 0..1000`"))
+    warning.help("declare each integer variable with a range, such as `var 0..1000`")
 }

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::builtins::fixed;
 use super::error::{Place, Problem, Result};
-use super::predicates::Predicate;
+use super::predicates::{Kind, Predicate};
 use crate::graph::{Choice, IntSet, Selection};
 
 /// A set of types, with a bit for each.
@@ -106,8 +107,8 @@ pub(super) struct Constraint {
     pub(super) place: Place,
 }
 
-pub(super) struct Shown<'a> {
-    pub(super) name: &'a str,
+pub(super) struct Shown {
+    pub(super) name: String,
     pub(super) value: Value,
     pub(super) dimensions: Option<Vec<(i64, i64)>>,
 }
@@ -116,6 +117,8 @@ pub(super) struct Search {
     pub(super) on: Vec<Value>,
     pub(super) selection: Selection,
     pub(super) choice: Choice,
+    /// Whether a tie goes to the variable that is in the most constraints.
+    pub(super) by_degree: bool,
 }
 
 /// The type in a declaration; for an array, that of its elements.
@@ -131,15 +134,75 @@ pub(super) struct Items<'a> {
     sets: Vec<IntSet>,
     pub(super) variables: Vec<Variable>,
     pub(super) constraints: Vec<Constraint>,
-    pub(super) outputs: Vec<Shown<'a>>,
+    pub(super) outputs: Vec<Shown>,
     pub(super) searches: Vec<Search>,
+    /// Variables, each with a value to start from.
+    pub(super) hints: Vec<(usize, i64)>,
     /// The value, and whether it is maximised.
     pub(super) objective: Option<(Value, bool)>,
-    /// Whether a constant lies outside the domain that it was declared with.
+    /// Whether it is known already that there is no solution.
     pub(super) is_contradictory: bool,
 }
 
 impl<'a> Items<'a> {
+    /// Lets go of the text, which only parsing needs.
+    pub(super) fn without_names(self) -> Items<'static> {
+        let Self {
+            values,
+            sets,
+            variables,
+            constraints,
+            outputs,
+            searches,
+            hints,
+            objective,
+            is_contradictory,
+            ..
+        } = self;
+        let names = FxHashMap::default();
+        Items {
+            names,
+            values,
+            sets,
+            variables,
+            constraints,
+            outputs,
+            searches,
+            hints,
+            objective,
+            is_contradictory,
+        }
+    }
+
+    /// The arguments of a constraint, with each array spread out.
+    pub(super) fn operands(&self, constraint: &Constraint) -> impl DoubleEndedIterator<Item = Value> {
+        self.slice(constraint.arguments).iter().flat_map(|it| self.elements(it)).copied()
+    }
+
+    pub(super) fn is_unbounded(&self, value: Value) -> bool {
+        value.variable().is_some_and(|index| self.variables[index].domain.is_none())
+    }
+
+    pub(super) fn has_unbounded(&self, constraint: &Constraint) -> bool {
+        self.operands(constraint).any(|it| self.is_unbounded(it))
+    }
+
+    /// The variable that the file says a constraint defines, or else the result of its function.
+    pub(super) fn defined_variable(&self, constraint: &Constraint) -> Option<usize> {
+        let result = match constraint.predicate.kind {
+            Kind::Function(function) => function.split(self.slice(constraint.arguments)).0.variable(),
+            _ => None,
+        };
+        constraint.defines.map(|index| index as usize).or(result)
+    }
+
+    /// The terms of the left side less the right, for a comparison or a linear constraint.
+    pub(super) fn difference(&self, kind: Kind, arguments: &[Value]) -> Vec<(i64, Value)> {
+        let Kind::Linear(_) = kind else { return vec![(1, arguments[0]), (-1, arguments[1])] };
+        let pairs = self.elements(&arguments[0]).iter().zip(self.elements(&arguments[1]));
+        pairs.map(|(&by, &operand)| (fixed(by), operand)).chain([(-1, arguments[2])]).collect()
+    }
+
     /// The elements of an array, or a scalar by itself.
     pub(super) fn elements<'b>(&'b self, value: &'b Value) -> &'b [Value] {
         if let Value::Array(array) = *value { self.slice(array) } else { std::slice::from_ref(value) }
@@ -242,7 +305,7 @@ impl<'a> Items<'a> {
         for index in elements.into_iter().filter_map(Value::variable) {
             self.variables[index].is_output = true;
         }
-        self.outputs.push(Shown { name, value, dimensions });
+        self.outputs.push(Shown { name: name.to_owned(), value, dimensions });
         Ok(())
     }
 

@@ -10,9 +10,11 @@ mod json;
 mod lexer;
 mod lower;
 mod predicates;
+mod relax;
 #[cfg(test)]
 mod tests;
 mod text;
+mod unbounded;
 
 use std::sync::OnceLock;
 
@@ -65,10 +67,10 @@ pub(crate) fn read(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<FlatZinc> {
     let parse = if text.trim_start().starts_with('{') { json::parse } else { text::parse };
-    match parse(text, control).and_then(|items| lower::lower(items, control)) {
-        Ok((model, unbounded)) => {
-            diagnostics.extend(error::unbounded_warning(file, &unbounded));
-            Some(model)
+    match parse(text, control).and_then(|items| unbounded::lower_first(file, items.without_names(), control))
+    {
+        Ok(lower::Lowered { graph, outputs, .. }) => {
+            Some(FlatZinc { graph, outputs, places: OnceLock::new() })
         }
         Err(error) => {
             diagnostics.extend(error.diagnostic(file));

@@ -11,7 +11,7 @@ fn attempt(text: &str) -> (Option<FlatZinc>, Vec<Diagnostic>) {
     (read(file, text, &Control::default(), &mut diagnostics), diagnostics)
 }
 
-fn model(text: &str) -> FlatZinc {
+pub(super) fn model(text: &str) -> FlatZinc {
     let (model, diagnostics) = attempt(text);
     model.unwrap_or_else(|| panic!("{text}\n{diagnostics:?}"))
 }
@@ -231,9 +231,25 @@ fn an_unbounded_integer_takes_the_range_of_its_definition() {
         constraint int_lin_eq([3, -2], [x, y], 1) :: defines_var(y); solve satisfy;";
     assert_eq!(attempt(text).1, []);
     assert_eq!(solutions(text), [[1], [16]]);
-    let (model, warnings) = attempt("var int: x; solve satisfy;");
-    assert_eq!(model.unwrap().graph.domains, [IntSet::range(-2_147_483_647, 2_147_483_647)]);
-    assert_eq!(warnings[0].code.0, "unbounded-variable");
+    assert!(model(text).graph.unbounded.is_none());
+}
+
+#[test]
+fn an_empty_array_may_have_any_type() {
+    for element in ["var set of int", "var set of 1..3", "var float", "var 0.0..1.0", "set of int"] {
+        let text = format!(
+            "var 1..2: x :: output_var; array [1..0] of {element}: a :: output_array([1..0]) = []; solve satisfy;"
+        );
+        assert_eq!(solutions(&text), [[1], [2]], "{element}");
+    }
+}
+
+#[test]
+fn a_warm_start_is_a_hint() {
+    let text = "var 1..9: x; var 1..9: y; var bool: p; var 1..9: z; array [1..2] of var int: a = [x, y];
+        solve :: warm_start(a, [4, 10]) :: seq_search([warm_start_array([warm_start([p, true], [true, false]),
+        warm_start([x], [5]), warm_start([], []), warm_start([0.5], [1.5])])]) satisfy;";
+    assert_eq!(model(text).graph.hint, [Some(4), None, Some(1), None]);
 }
 
 #[test]

@@ -39,7 +39,11 @@ fn skip_predicate(lexer: &mut Lexer) -> Result<()> {
 fn declaration<'a>(lexer: &mut Lexer<'a>, items: &mut Items<'a>) -> Result<()> {
     let length = if lexer.eat(Token::Name("array"))? { Some(array_length(lexer)?) } else { None };
     let is_variable = lexer.eat(Token::Name("var"))?;
-    let declared = if is_variable { variable_type(lexer)? } else { parameter_type(lexer)? };
+    let declared = match length {
+        Some(0) => skip_type(lexer)?,
+        _ if is_variable => variable_type(lexer)?,
+        _ => parameter_type(lexer)?,
+    };
     lexer.symbol(b':')?;
     let (name, place) = lexer.name()?;
     let (mut is_output, mut dimensions) = (false, None);
@@ -73,6 +77,14 @@ fn array_length(lexer: &mut Lexer) -> Result<i64> {
     let length = lexer.int()?;
     lexer.symbol(b']')?;
     lexer.keyword("of").map(|()| length.max(0))
+}
+
+/// An empty array holds nothing that cspc could refuse, whatever its type.
+fn skip_type(lexer: &mut Lexer) -> Result<Declared> {
+    while !matches!(lexer.token, Token::Symbol(b':' | b';') | Token::End) {
+        lexer.advance()?;
+    }
+    Ok(Declared { types: Types::default(), domain: None })
 }
 
 fn variable_type(lexer: &mut Lexer) -> Result<Declared> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Solver;
 use super::literal::{Literal, Var, View};
 use super::trail::Cell;
-use crate::graph::{Choice, Selection};
+use crate::graph::{Choice, IntSet, Selection};
 
 /// Outside the turns of the orders, a domain wider than this is halved, as trying its values one by one might never end.
 const WIDEST_STEPPED: u64 = 1 << 14;
@@ -21,6 +21,9 @@ pub(super) struct Order {
     choice: Choice,
     /// How many at the front are fixed.
     settled: Cell,
+    /// A value without a literal of its own is taken in two decisions, `<=` and then `>=`. After the first, this
+    /// holds the variable's position and the value.
+    aim: [Cell; 2],
 }
 
 /// A solution with its helper variables.
@@ -56,11 +59,36 @@ fn first_least(
     best.map(|(_, at)| at)
 }
 
+/// The value at a position, counted from the least.
+fn nth(domain: &IntSet, mut position: u64) -> i64 {
+    let found = domain.ranges().iter().find_map(|&(low, high)| {
+        let value = (position <= high.abs_diff(low)).then(|| low.wrapping_add_unsigned(position));
+        position = position.wrapping_sub(high.abs_diff(low) + 1);
+        value
+    });
+    found.expect("the position is in the domain")
+}
+
+/// The value nearest to the mean of two ends, or the lesser of two.
+fn nearest_to_mean(domain: &IntSet, low: i64, high: i64) -> i64 {
+    let twice = i128::from(low) + i128::from(high);
+    let candidates = domain.ranges().iter().map(|&(from, to)| (twice.div_euclid(2) as i64).clamp(from, to));
+    candidates.min_by_key(|&value| (2 * i128::from(value) - twice).abs()).unwrap_or(low)
+}
+
 impl Solver {
     /// Orders are followed one after the other, in their turn or when activity has nothing to say.
     pub(crate) fn add_order(&mut self, views: &[View], selection: Selection, choice: Choice) {
-        let settled = self.trail.new_cell(0);
-        self.orders.push(Order { views: views.to_vec(), selection, choice, settled });
+        // Refusing a value in the midst of a domain takes a literal for it.
+        if matches!(choice, Choice::Middle | Choice::Median | Choice::NotMedian) {
+            for &view in views {
+                if self.values_left(view.var) <= WIDEST_COUNTED {
+                    self.values(view);
+                }
+            }
+        }
+        let (settled, aim) = (self.trail.new_cell(0), [-1, 0].map(|start| self.trail.new_cell(start)));
+        self.orders.push(Order { views: views.to_vec(), selection, choice, settled, aim });
     }
 
     /// The last order is the solver's own guess, so its ties may be broken in any way.
@@ -104,27 +132,53 @@ impl Solver {
         {
             return Some(decision);
         }
-        let ordered = (0..self.orders.len()).find_map(|order| self.next_in_order(order));
-        let (var, choice) = ordered.or_else(|| Some((self.any_open()?, Choice::Least)))?;
-        Some(self.first_choice(var, choice, by_activity))
+        (0..self.orders.len()).find_map(|order| self.decide_in_order(order, by_activity)).or_else(|| {
+            let var = self.any_open()?;
+            Some(self.first_choice(var, Choice::Least, by_activity).0)
+        })
     }
 
-    fn next_in_order(&mut self, order: usize) -> Option<(Var, Choice)> {
-        let Order { ref views, selection, choice, settled } = self.orders[order];
+    fn decide_in_order(&mut self, order: usize, by_activity: bool) -> Option<Literal> {
+        let Order { ref views, choice, aim: [position, aimed], .. } = self.orders[order];
+        if let Ok(at) = usize::try_from(self.trail.read(position)) {
+            let (var, value) = (views[at].var, self.trail.read(aimed));
+            self.trail.write(position, -1);
+            if self.trail.lower(var) < value && self.trail.upper(var) == value {
+                return Some(var.at_least(value));
+            }
+        }
+        let at = self.next_in_order(order)?;
+        let (decision, aim) = self.first_choice(self.orders[order].views[at].var, choice, by_activity);
+        if let Some(value) = aim {
+            self.trail.write(position, at as i64);
+            self.trail.write(aimed, value);
+        }
+        Some(decision)
+    }
+
+    /// The position of the variable to decide on.
+    fn next_in_order(&mut self, order: usize) -> Option<usize> {
+        let Order { ref views, selection, settled, .. } = self.orders[order];
         let from = self.trail.read(settled) as usize;
         let first = (from..views.len()).find(|&at| self.trail.fixed(views[at]).is_none());
         self.trail.write(settled, first.unwrap_or(views.len()) as i64);
         let open =
             (first?..views.len()).filter(|&at| self.trail.fixed(views[at]).is_none()).take(MOST_COMPARED);
         let values = |at: usize| self.values_left(views[at].var).min(i64::MAX as u64) as i64;
-        let chosen = match selection {
+        match selection {
             Selection::First => first,
             Selection::FewestValues => first_least(open, 1, values),
             Selection::MostValues => first_least(open, i64::MIN, |at| -values(at)),
             Selection::LeastLowerBound => first_least(open, i64::MIN, |at| self.trail.lower(views[at])),
             Selection::GreatestUpperBound => first_least(open, i64::MIN, |at| -self.trail.upper(views[at])),
-        };
-        chosen.map(|at| (views[at].var, choice))
+            Selection::GreatestRegret => first_least(open, i64::MIN, |at| -self.regret(views[at].var)),
+        }
+    }
+
+    /// The gap between the two least values.
+    fn regret(&self, var: Var) -> i64 {
+        let low = self.trail.lower(var);
+        self.domain(var.into()).at_or_above(low + 1).map_or(0, |next| next.saturating_sub(low))
     }
 
     /// One less than the number of values.
@@ -154,26 +208,40 @@ impl Solver {
         open
     }
 
-    fn first_choice(&mut self, var: Var, choice: Choice, by_activity: bool) -> Literal {
-        let var = if matches!(choice, Choice::Greatest | Choice::UpperHalf) { -var } else { var };
+    /// The decision, and the value that it aims at if it is only the first step there.
+    fn first_choice(&mut self, var: Var, choice: Choice, by_activity: bool) -> (Literal, Option<i64>) {
+        let is_downward = matches!(choice, Choice::Greatest | Choice::UpperHalf)
+            || (choice == Choice::RandomHalf && self.random.bool());
+        let var = if is_downward { -var } else { var };
         let (low, high) = (self.trail.lower(var), self.trail.upper(var));
         let middle = low + (high.abs_diff(low) / 2) as i64;
         let target = self.target.get(var.index()).copied().or(self.hinted_value(var)).filter(|_| by_activity);
         let value = match (target, choice) {
             (Some(value), _) => value.clamp(low, high),
             (_, Choice::Least | Choice::Greatest) => low,
-            (_, Choice::LowerHalf | Choice::UpperHalf) => return var.at_most(middle),
-            (_, Choice::Middle) => middle,
-            (_, Choice::Random) => self.random.i64(low..=high),
+            (_, Choice::LowerHalf | Choice::UpperHalf | Choice::RandomHalf) => {
+                return (var.at_most(middle), None);
+            }
+            (_, Choice::FirstInterval) => {
+                let end = self.domain(var.into()).ranges().first().map(|range| range.1);
+                return (var.at_most(end.filter(|&end| end < high).unwrap_or(middle)), None);
+            }
+            (_, Choice::Middle) => nearest_to_mean(&self.domain(var.into()), low, high),
+            (_, Choice::Median | Choice::NotMedian | Choice::Random) => {
+                let domain = self.domain(var.into());
+                let last = domain.len() - 1;
+                nth(&domain, if choice == Choice::Random { self.random.u64(..=last) } else { last / 2 })
+            }
         };
         if by_activity && high.abs_diff(low) > WIDEST_STEPPED {
-            return if value <= middle { var.at_most(middle) } else { !var.at_most(middle) };
+            return (if value <= middle { var.at_most(middle) } else { !var.at_most(middle) }, None);
         }
         let is_open = |equal: &Literal| !self.trail.is_true(*equal) && !self.trail.is_false(*equal);
-        match self.existing_equality(var, value).filter(is_open) {
-            Some(equal) => equal,
-            None if value < high => var.at_most(value),
-            None => var.at_least(value),
-        }
+        let (decision, aim) = match self.existing_equality(var, value).filter(is_open) {
+            Some(equal) => (equal, None),
+            None if value < high => (var.at_most(value), (target.is_none() && low < value).then_some(value)),
+            None => (var.at_least(value), None),
+        };
+        if choice == Choice::NotMedian && target.is_none() { (!decision, None) } else { (decision, aim) }
     }
 }
