@@ -7,7 +7,7 @@ use super::ir::{Builtin, ExprKind, Type};
 use super::operator::arithmetic_type;
 use super::typed::{Traits, Typed, expressions};
 use super::types::{advice, element_of, is_number, is_ordered, list_of, set_of};
-use super::{Checked, Checker, Place, all};
+use super::{Checked, Checker, Place, Role, all};
 use crate::diagnostic::Span;
 
 /// A function, how it is called, and how many arguments it takes.
@@ -81,31 +81,9 @@ pub(super) fn find(name: &str) -> Option<&'static Entry> {
     BUILTINS.iter().find(|entry| entry.1.strip_prefix(name).is_some_and(|rest| rest.starts_with('(')))
 }
 
-pub(super) fn names<'n>() -> impl Iterator<Item = &'n str> {
-    BUILTINS.iter().map(|entry| entry.name())
-}
-
-/// What to write for a function of Python or MiniZinc.
-pub(super) fn foreign(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "range" => "write `0..<n` for `range(n)`, or `1..n` to count from 1",
-        "len" | "length" | "card" => "write `size(xs)`",
-        "all" => "write `forall(conditions)`",
-        "any" => "write `exists(conditions)`",
-        "alldiff" | "distinct" | "unique" | "different" => "write `all_different(xs)`",
-        "pow" => "write `x ^ 2`",
-        "bool2int" => "a condition counts as 0 or 1 as it is",
-        "show" | "str" | "format" => "put the value in a string, as in \"{x}\"",
-        "table" => "write `(x, y) in allowed`",
-        "element" => "write `a[i]`; an index may be a variable",
-        "disjunctive" => "write `no_overlap((start[t], length[t]) for t in Tasks)`",
-        "diffn" => "write `no_overlap_2d(boxes)`",
-        "nvalue" => "write `count_distinct(xs)`",
-        "index_set" | "enumerate" | "zip" => "loop over the indexes, as in `for i in indexes(a)`",
-        "prod" => "write `product(xs)`",
-        "ln" => "write `log(r)`",
-        _ => return None,
-    })
+/// Those that take this many arguments.
+pub(super) fn names<'n>(arguments: usize) -> impl Iterator<Item = &'n str> {
+    BUILTINS.iter().filter(move |entry| entry.2.contains(&arguments)).map(|entry| entry.name())
 }
 
 /// The checked arguments of a call, and the type of its result.
@@ -121,7 +99,17 @@ impl Checker<'_> {
         let Entry(builtin, usage, counts) = entry;
         if !counts.contains(&arguments.len()) {
             let (name, usage) = (entry.name().to_owned(), (*usage).to_owned());
-            return Err(self.fail(span, CheckError::ArgumentCount { name, given: arguments.len(), usage }));
+            let help = match &arguments[..] {
+                [first, .., last] if *builtin == Builtin::Count && first.ty == Type::Bool => {
+                    Some(format!("write `count([{}])`", self.written(first.expr.span.to(last.expr.span))))
+                }
+                _ => self.translated(span).map(|(help, _)| help),
+            };
+            return Err(self.fail_with(
+                span,
+                CheckError::ArgumentCount { name, given: arguments.len(), usage },
+                help,
+            ));
         }
         let several = matches!(builtin, Builtin::Min | Builtin::Max) && arguments.len() > 1;
         let mut arguments = all(arguments.into_iter().enumerate().map(|(at, argument)| {
@@ -193,9 +181,12 @@ impl Checker<'_> {
         let help = match element_of(&xs.ty) {
             Some(element) if accepts(element) => return Ok(element),
             Some(Type::Array { .. }) => "loop over the inner lists too, as in `v for row in rows, v in row`",
-            Some(_) if kind == "conditions" => "test each element, as in `v > 0 for v in xs`",
+            Some(_) if kind == "conditions" => "test each element, as in `v > 0 for v in $x`",
             Some(element) => advice(element, &Type::Int),
             None if xs.ty == Type::Str => "`chars(s)` gives a list of a string's characters",
+            None if matches!(xs.expr.kind, ExprKind::Slot(slot) if self.facts(slot).role == Role::Binding) => {
+                "pass an array, a list or a generator; a loop over an array gives single elements, so take a row as `a[r, _]`"
+            }
             None => {
                 "pass a whole array, a list such as `[a, b]`, or a generator such as `x[i] for i in 1..n`"
             }

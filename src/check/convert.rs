@@ -8,12 +8,9 @@ use super::{Checked, Checker, all};
 use crate::diagnostic::Reported;
 
 impl Checker<'_> {
-    pub(super) fn mismatch(
-        &mut self,
-        found: &Typed,
-        expected: impl Into<String>,
-        help: &'static str,
-    ) -> Reported {
+    /// In `help`, `$x` stands for the value as it is written.
+    pub(super) fn mismatch(&mut self, found: &Typed, expected: impl Into<String>, help: &str) -> Reported {
+        let help = help.replace("$x", self.written(found.expr.span));
         let error = CheckError::Mismatch { expected: expected.into(), found: self.describe(&found.ty), help };
         self.fail_at(found, error)
     }
@@ -54,7 +51,7 @@ impl Checker<'_> {
     /// A constant set; a list stands for the set of its elements.
     pub(super) fn constant_set(&mut self, value: Typed, need: Need) -> Checked<Typed> {
         let Some(element) = element_of(&value.ty).cloned() else {
-            return Err(self.mismatch(&value, "a set", advice(&value.ty, &set_of(Type::Unknown))));
+            return Err(self.mismatch(&value, "a set", &self.set_help(&value)));
         };
         let value = self.constant(value, need)?;
         self.convert(value, &set_of(element))

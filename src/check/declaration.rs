@@ -137,6 +137,22 @@ impl Checker<'_> {
     ) -> Checked<ParamDefault> {
         let value = self.constant(value, Need::Default)?;
         let dimensions = indexes.dimensions.len();
+        let is_nested = |ty: &Type| {
+            element_of(ty).is_some_and(|inner| fits(inner, element) || matches!(inner, Type::Set(_)))
+        };
+        if dimensions > 0
+            && matches!(value.ty, Type::Set(_))
+            && !fits(&value.ty, element)
+            && is_nested(&value.ty)
+        {
+            let listed = self.written(value.expr.span).replace('{', "[").replace('}', "]");
+            let listed = if listed.starts_with('[') { listed } else { "[v for v in $x]".to_owned() };
+            return Err(self.mismatch(&value, "a list", &format!("a set has no order; write `{listed}`")));
+        }
+        if dimensions == 0 && !fits(&value.ty, element) && is_nested(&value.ty) {
+            let help = "for several values, put `list of` or `set of` before the parameter's type";
+            return Err(self.mismatch(&value, self.describe(element), help));
+        }
         if dimensions == 0 || fits(&value.ty, element) || !matches!(value.ty, Type::Array { .. }) {
             return Ok(ParamDefault::Each(self.convert(value, element)?.expr));
         }
@@ -158,6 +174,7 @@ impl Checker<'_> {
         declared: &Declared,
         domain: Option<&ast::Expr>,
     ) -> Checked<StatementKind> {
+        self.refuse_swapped(&declared.name, domain)?;
         let checked =
             self.indexed(declared.indexes.as_ref(), |this, _| domain.map(|set| this.domain(set)).transpose());
         let (indexes, domain) = checked.map_err(|_| self.declare_faulty(&declared.name))?;
@@ -169,6 +186,7 @@ impl Checker<'_> {
 
     fn domain(&mut self, written: &ast::Expr) -> Checked<(Expr, Type)> {
         let (set, element) = self.allowed_values(written, Need::Domain)?;
+        self.lint_domain(written, &element);
         let help = match element {
             Type::Int | Type::Member(_) | Type::Str => return Ok((set.expr, element)),
             Type::Set(_) => "a range takes no brackets: write `1..9`, or `union(1..3, 7..9)` for two",

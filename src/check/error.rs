@@ -4,24 +4,24 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 
 /// Types arrive as phrases, such as "a set of integers".
 pub(super) enum CheckError {
-    UnknownName { name: String, suggestion: Option<String>, open_enum: Option<String> },
+    UnknownName { name: String, help: Option<String>, open_enum: Option<String> },
     UndeclaredMembers(Vec<String>),
     UsedBeforeDeclaration { name: String, declared: Span },
     OutOfScope { name: String, declared: Span },
     Redeclared { name: String, first: Span },
-    UnknownMember { name: String, owner: String, declared: Span, suggestion: Option<String> },
+    DomainFirst { name: String, domain: String },
+    UnknownMember { name: String, owner: String, declared: Span, help: Option<String> },
     AmbiguousMember { name: String, enums: Vec<String> },
     NotAnEnum(String),
     NotAVariable(String),
-    UnknownFunction { name: String, suggestion: Option<String> },
-    ForeignFunction { name: String, advice: &'static str },
+    UnknownFunction { name: String, help: Option<String> },
     FunctionAsValue(String),
-    ValueAsFunction(String),
+    ValueAsFunction { name: String, help: String },
     BuiltinRedefined(String),
     Recursive(String),
     ArgumentCount { name: String, given: usize, usage: String },
-    Mismatch { expected: String, found: String, help: &'static str },
-    Incomparable { left: String, right: String, help: &'static str },
+    Mismatch { expected: String, found: String, help: String },
+    Incomparable { left: String, right: String, help: String },
     Unordered(String),
     RealDivision,
     MixedConcatenation,
@@ -151,10 +151,6 @@ fn error(code: Code, message: impl Into<String>, help: impl Into<String>) -> Dia
     Diagnostic::error(code, message).help(help)
 }
 
-fn suggest_or(suggestion: &Option<String>, otherwise: String) -> String {
-    suggestion.as_ref().map_or(otherwise, |name| format!("did you mean `{name}`?"))
-}
-
 fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
@@ -179,13 +175,9 @@ impl CheckError {
 
     fn describe(&self) -> Diagnostic {
         match self {
-            Self::UnknownName { name, suggestion, open_enum } => {
+            Self::UnknownName { name, help: specific, open_enum } => {
                 let mut help = format!("declare `{name}` with `param`, `var` or `let` before this line");
-                if matches!(name.as_str(), "float" | "double" | "integer" | "str" | "boolean") {
-                    help = "the types are `int`, `real`, `bool` and `string`; a variable takes a range or `bool`".into();
-                } else if matches!(name.as_str(), "list" | "set" | "array") {
-                    help += "; a type names its elements, as in `list of int` or `set of int`";
-                } else if matches!(name.as_str(), "i" | "j" | "k") {
+                if matches!(name.as_str(), "i" | "j" | "k") {
                     help += &format!(", or loop over it with `for {name} in 1..n`");
                 } else if let Some(owner) = open_enum {
                     help += &format!(
@@ -195,7 +187,7 @@ impl CheckError {
                 error(
                     Code("unknown-name"),
                     format!("nothing is named `{name}`"),
-                    suggest_or(suggestion, help),
+                    specific.clone().unwrap_or(help),
                 )
             }
             Self::UndeclaredMembers(names) => error(
@@ -219,12 +211,17 @@ impl CheckError {
             Self::Redeclared { name, .. } => error(
                 Code("redeclared"),
                 format!("`{name}` is declared twice"),
-                "rename or remove one of them",
+                "rename or remove one of them; a name keeps its value, and `constraint` says what a variable must equal",
             ),
-            Self::UnknownMember { name, owner, suggestion, .. } => error(
+            Self::DomainFirst { name, domain } => error(
+                Code("foreign-syntax"),
+                "a declaration's name comes first, and its domain or type after the `:`",
+                format!("write `var {name}: {domain};`"),
+            ),
+            Self::UnknownMember { name, owner, help, .. } => error(
                 Code("unknown-member"),
                 format!("`{owner}` has no member `{name}`"),
-                suggest_or(suggestion, format!("use one of the members of `{owner}`, or add `{name}` to it")),
+                help.clone().unwrap_or(format!("use one of the members of `{owner}`, or add `{name}` to it")),
             ),
             Self::AmbiguousMember { name, enums } => error(
                 Code("ambiguous-member"),
@@ -241,24 +238,19 @@ impl CheckError {
                 format!("`over` takes variables, and `{name}` is not one"),
                 "list names that `var` declares",
             ),
-            Self::UnknownFunction { name, suggestion } => error(
+            Self::UnknownFunction { name, help } => error(
                 Code("unknown-function"),
                 format!("there is no function `{name}`"),
-                suggest_or(suggestion, format!("define it above, as in `def {name}(x) = ...;`")),
+                help.clone().unwrap_or(format!("define it above, as in `def {name}(x) = ...;`")),
             ),
-            Self::ForeignFunction { name, advice } => {
-                error(Code("unknown-function"), format!("there is no function `{name}`"), *advice)
-            }
             Self::FunctionAsValue(name) => error(
                 Code("function-as-value"),
                 format!("`{name}` is a function, and no value has that name"),
                 format!("call it, as in `{name}(...)`, or declare `{name}` with `param`, `var` or `let`"),
             ),
-            Self::ValueAsFunction(name) => error(
-                Code("value-as-function"),
-                format!("`{name}` is not a function"),
-                format!("write `{name}[i]` for an element, or `{name} * (...)` for a product"),
-            ),
+            Self::ValueAsFunction { name, help } => {
+                error(Code("value-as-function"), format!("`{name}` is not a function"), help)
+            }
             Self::BuiltinRedefined(name) => error(
                 Code("redeclared"),
                 format!("`{name}` is a built-in function already"),
@@ -269,26 +261,16 @@ impl CheckError {
                 format!("`{name}` calls itself, and functions cannot be recursive"),
                 "use a generator instead, as in `product(i for i in 1..n)`",
             ),
-            Self::ArgumentCount { name, given, usage } => {
-                let listed = *given > 1 && usage.ends_with("s)") && !usage.contains(',');
-                let hint = if name == "count" && *given == 2 {
-                    "; to count a value, write `count(x == value for x in xs)`".to_owned()
-                } else if listed {
-                    format!("; several values go in a list, as in `{name}([a, b])`")
-                } else {
-                    String::new()
-                };
-                error(
-                    Code("argument-count"),
-                    format!("`{name}` cannot be called with {}", counted(*given, "argument", "arguments")),
-                    format!("write `{usage}`{hint}"),
-                )
-            }
+            Self::ArgumentCount { name, given, usage } => error(
+                Code("argument-count"),
+                format!("`{name}` cannot be called with {}", counted(*given, "argument", "arguments")),
+                format!("write `{usage}`"),
+            ),
             Self::Mismatch { expected, found, help } => {
-                error(Code("type-mismatch"), format!("expected {expected}, but this is {found}"), *help)
+                error(Code("type-mismatch"), format!("expected {expected}, but this is {found}"), help)
             }
             Self::Incomparable { left, right, help } => {
-                error(Code("incomparable"), format!("{left} cannot be compared with {right}"), *help)
+                error(Code("incomparable"), format!("{left} cannot be compared with {right}"), help)
             }
             Self::Unordered(found) => error(
                 Code("incomparable"),
@@ -342,7 +324,7 @@ impl CheckError {
             Self::VariableReal => error(
                 Code("variable-real"),
                 "this computes a real from variables, which only a `factor` or an `output` may do",
-                "divide with `div` rather than `/`, or multiply both sides until every number is an integer",
+                "multiply both sides until every number is an integer, as in `2 * x == 3 * y` for `x / y == 1.5`; `div` divides and rounds down",
             ),
             Self::OptionalItems => error(
                 Code("optional-items"),

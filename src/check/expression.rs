@@ -16,6 +16,7 @@ impl Checker<'_> {
         if self.depth == Limit::Depth.most() {
             return Err(self.fail(expr.span, CheckError::Beyond(Limit::Depth)));
         }
+        self.lint_list(&expr.kind);
         self.depth += 1;
         let checked = self.dispatch(&expr.kind, expr.span);
         self.depth -= 1;

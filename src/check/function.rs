@@ -89,6 +89,12 @@ impl<'a> Checker<'a> {
 
     pub(super) fn call(&mut self, name: &Name, arguments: &[ast::Expr], span: Span) -> Checked<Typed> {
         let definition = self.functions.definitions.get(&name.text).copied();
+        self.lint_call(name, arguments);
+        let count = arguments.len();
+        // A rewrite of the whole call mends the calls inside it too.
+        if !self.is_function(&name.text) && self.translated(span).is_some_and(|(_, whole)| whole) {
+            return Err(self.unknown_function(name, count, span));
+        }
         let arguments = all(arguments.iter().map(|argument| self.expression(argument)));
         match (definition, builtin::find(&name.text)) {
             (Some(definition), _) => {
@@ -98,11 +104,11 @@ impl<'a> Checker<'a> {
                 self.call_defined(definition, name, arguments?, span)
             }
             (None, Some(builtin)) => self.call_builtin(builtin, arguments?, span),
-            (None, None) => Err(self.unknown_function(name)),
+            (None, None) => Err(self.unknown_function(name, count, span)),
         }
     }
 
-    fn unknown_function(&mut self, name: &Name) -> Reported {
+    fn unknown_function(&mut self, name: &Name, arguments: usize, call: Span) -> Reported {
         let text = name.text.clone();
         let error = if self.functions.declaring.is_some_and(|(declared, _)| declared.text == text) {
             CheckError::Recursive(text)
@@ -110,16 +116,26 @@ impl<'a> Checker<'a> {
             return Reported;
         } else if let Some(&declared) = self.scopes.functions_anywhere.get(&text) {
             CheckError::UsedBeforeDeclaration { name: text, declared }
-        } else if self.scopes.find(&text).is_some() {
-            CheckError::ValueAsFunction(text)
-        } else if let Some(advice) = builtin::foreign(&text) {
-            CheckError::ForeignFunction { name: text, advice }
+        } else if let Some(slot) = self.scopes.find(&text) {
+            let written = self.written(Span { start: name.span.end, ..call });
+            let inner = written
+                .split_once('(')
+                .and_then(|(_, rest)| rest.rsplit_once(')'))
+                .map_or("...", |(inner, _)| inner);
+            let help = match self.program.name(slot).ty {
+                Type::Array { .. } => format!("write `{text}[{inner}]` for an element"),
+                Type::Int | Type::Real => format!("write `{text} * ({inner})` for a product"),
+                _ => format!("remove the parentheses, or define a function with `def {text}(x) = ...;`"),
+            };
+            CheckError::ValueAsFunction { name: text, help }
         } else {
-            let defined = self.functions.definitions.keys().map(String::as_str);
-            CheckError::UnknownFunction {
-                suggestion: self.suggest(&text, builtin::names().chain(defined)),
-                name: text,
-            }
+            let defined =
+                self.functions.definitions.iter().filter(|(_, each)| each.arguments.len() == arguments);
+            let help = self
+                .suggest(&text, defined.map(|(name, _)| name.as_str()))
+                .or_else(|| self.translated(call).map(|(help, _)| help))
+                .or_else(|| self.suggest(&text, builtin::names(arguments)));
+            CheckError::UnknownFunction { name: text, help }
         };
         // As with values, a missing function is one mistake however often it is called.
         if self.scopes.missing.insert(format!("{}()", name.text)) {

@@ -86,7 +86,9 @@ impl Checker<'_> {
     fn not_an_array(&mut self, value: &Typed) -> Reported {
         let help = match value.ty {
             Type::Tuple(_) => "take the tuple apart, as in `let (a, b) = pair;` or `for (a, b) in pairs`",
-            Type::Set(_) => "a set has no positions; make a list of it, as in `[v for v in s]`",
+            Type::Set(_) => {
+                "a set has no positions; write its values as a list, with `[` and `]` in place of the braces, or as in `[v for v in s]`"
+            }
             Type::Str => "`chars(s)` gives a list of a string's characters",
             _ => "remove the brackets, or declare an array, as in `var x[1..n]: 1..9;`",
         };

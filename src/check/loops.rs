@@ -4,7 +4,7 @@ use super::error::{CheckError, Need};
 use super::ir::{Clause, Loops, Pattern, Type};
 use super::scope::pattern_names;
 use super::typed::{Traits, Typed};
-use super::types::{advice, element_of, is_ordered, set_of, spread};
+use super::types::{element_of, is_ordered, spread};
 use super::{Checked, Checker, Role, all};
 use crate::diagnostic::Reported;
 use crate::syntax::ast;
@@ -78,7 +78,7 @@ impl Checker<'_> {
     fn loop_source(&mut self, source: &ast::Expr) -> Checked<Typed> {
         let source = self.expression(source)?;
         if element_of(&source.ty).is_none() {
-            let help = advice(&source.ty, &set_of(Type::Unknown));
+            let help = &self.set_help(&source);
             return Err(self.mismatch(&source, "a set or an array to loop over", help));
         }
         if source.traits.chosen || matches!(source.ty, Type::Set(_)) && source.varies() {

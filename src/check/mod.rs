@@ -11,8 +11,10 @@ mod expression;
 mod function;
 mod global;
 mod goal;
+mod help;
 mod index;
 pub(crate) mod ir;
+mod lint;
 mod loops;
 mod names;
 mod operator;
@@ -38,11 +40,12 @@ type Checked<T> = Result<T, Reported>;
 ///
 /// Warnings are added only if `diagnostics` ends up with no error.
 pub(crate) fn check(model: &ast::Model, diagnostics: &mut Vec<Diagnostic>) -> Program {
-    let mut checker = Checker { scopes: scope::Scopes::new(model), ..Checker::default() };
+    let mut checker = Checker { text: &model.text, scopes: scope::Scopes::new(model), ..Checker::default() };
     checker.program.statements = checker.statements(&model.statements);
     checker.check_goals();
     if !diagnostics.iter().chain(&checker.diagnostics).any(Diagnostic::is_error) {
         checker.warn_of_unused();
+        checker.diagnostics.append(&mut checker.warnings);
     }
     diagnostics.append(&mut checker.diagnostics);
     checker.program
@@ -50,6 +53,7 @@ pub(crate) fn check(model: &ast::Model, diagnostics: &mut Vec<Diagnostic>) -> Pr
 
 #[derive(Default)]
 struct Checker<'a> {
+    text: &'a str,
     program: Program,
     /// Indexed by slot, like `program.names`.
     facts: Vec<Facts>,
@@ -62,6 +66,7 @@ struct Checker<'a> {
     /// How many expressions are being checked, one inside another, through calls too.
     depth: usize,
     diagnostics: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
     /// A function's body is checked several times, but each mistake in it is reported once.
     reported: FxHashSet<(Span, Code)>,
 }

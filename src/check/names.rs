@@ -4,11 +4,8 @@ use super::error::CheckError;
 use super::ir::{self, ExprKind, Slot, Type};
 use super::typed::{Traits, Typed};
 use super::{Checked, Checker, Facts, Place, Role};
-use crate::diagnostic::{Reported, Span, nearest};
+use crate::diagnostic::{Reported, Span};
 use crate::syntax::ast::{self, Name};
-
-/// A suggestion looks at every name, so after this many errors none is made.
-const MOST_SUGGESTIONS: usize = 200;
 
 impl Checker<'_> {
     /// Binds a name in the innermost scope. After a clash nobody can tell which is meant, so it is faulty.
@@ -94,7 +91,8 @@ impl Checker<'_> {
     pub(super) fn qualified_member(&mut self, owner: &Name, member: &Name, span: Span) -> Checked<Typed> {
         let slot = self.resolve(owner)?;
         if self.facts(slot).role != Role::Enum {
-            return Err(self.fail(owner.span, CheckError::NotAnEnum(owner.text.clone())));
+            let help = self.translated(span).map(|(help, _)| help);
+            return Err(self.fail_with(owner.span, CheckError::NotAnEnum(owner.text.clone()), help));
         }
         Ok(Typed::constant(self.member(slot, &member.text, member.span)?, span, Type::Member(slot)))
     }
@@ -104,17 +102,9 @@ impl Checker<'_> {
         if listed.open || listed.members.contains(name) {
             return Ok(ExprKind::Member(owner, name.to_owned()));
         }
-        let suggestion = self.suggest(name, listed.members.iter().map(String::as_str));
+        let help = self.suggest(name, listed.members.iter().map(String::as_str));
         let ir::Name { text: owner, span: declared, .. } = self.program.name(owner).clone();
-        Err(self.fail(span, CheckError::UnknownMember { name: name.to_owned(), owner, declared, suggestion }))
-    }
-
-    pub(super) fn suggest<'n>(
-        &self,
-        typed: &str,
-        candidates: impl Iterator<Item = &'n str>,
-    ) -> Option<String> {
-        (self.diagnostics.len() < MOST_SUGGESTIONS).then(|| nearest(typed, candidates))?.map(str::to_owned)
+        Err(self.fail(span, CheckError::UnknownMember { name: name.to_owned(), owner, declared, help }))
     }
 
     fn unknown_name(&mut self, name: &Name) -> Reported {
@@ -127,9 +117,9 @@ impl Checker<'_> {
         } else if let Some(&slot) = self.scopes.ended.get(&text) {
             CheckError::OutOfScope { name: text, declared: self.program.name(slot).span }
         } else {
-            match self.suggest(&text, self.scopes.visible().chain(["true", "false"])) {
+            match self.name_help(name) {
                 None if self.is_function(&text) => CheckError::FunctionAsValue(text),
-                suggestion => CheckError::UnknownName { name: text, suggestion, open_enum: self.open_enum() },
+                help => CheckError::UnknownName { name: text, help, open_enum: self.open_enum() },
             }
         };
         self.fail(name.span, error)

@@ -3,7 +3,7 @@
 use super::error::{CheckError, Need};
 use super::ir::{Comparison, Expr, ExprKind, Operator, Type};
 use super::typed::{Traits, Typed, expressions};
-use super::types::{advice, element_of, is_number, is_ordered, list_of, set_of, unify};
+use super::types::{advice, element_of, fits, is_number, is_ordered, list_of, set_of, unify};
 use super::{Checked, Checker, all};
 use crate::diagnostic::{Reported, Span};
 use crate::syntax::ast;
@@ -39,7 +39,14 @@ impl Checker<'_> {
         build: fn(Vec<Expr>) -> ExprKind,
         span: Span,
     ) -> Checked<Typed> {
-        let operands = all(operands.iter().map(|operand| self.condition(operand)))?;
+        let written = operands;
+        let operands = all(written.iter().enumerate().map(|(at, operand)| {
+            let value = self.value(operand)?;
+            match self.junction_help(written, at, &value.ty) {
+                Some(help) => Err(self.mismatch(&value, "a condition", &help)),
+                None => self.convert(value, &Type::Bool),
+            }
+        }))?;
         let traits = Traits::computed(&operands);
         Ok(Typed::new(build(expressions(operands)), span, Type::Bool, traits))
     }
@@ -78,8 +85,19 @@ impl Checker<'_> {
 
     pub(super) fn power(&mut self, base: &ast::Expr, exponent: &ast::Expr, span: Span) -> Checked<Typed> {
         let base = self.number(base);
+        let exponent = self.value(exponent)?;
+        if let Ok(base) = &base
+            && base.ty == Type::Bool
+            && exponent.ty == Type::Bool
+            && exponent.varies()
+        {
+            let (left, right) = (self.written(base.expr.span), self.written(exponent.expr.span));
+            let help =
+                format!("`^` is a power; for exactly one of two conditions, write `{left} != {right}`");
+            return Err(self.fail_with(span, CheckError::NotConstant(Need::Exponent), Some(help)));
+        }
         let exponent =
-            self.value_as(exponent, &Type::Int).and_then(|value| self.constant(value, Need::Exponent))?;
+            self.convert(exponent, &Type::Int).and_then(|value| self.constant(value, Need::Exponent))?;
         let base = base?;
         let (ty, traits) = (arithmetic_type(&base.ty), Traits::computed([&base]));
         Ok(Typed::new(ExprKind::Power(base.boxed(), exponent.boxed()), span, ty, traits))
@@ -95,7 +113,14 @@ impl Checker<'_> {
             return self.concatenation(first, rest, span);
         }
         let operands = all(operands(first, rest).map(|operand| self.value(operand)))?;
-        operands.iter().try_for_each(|operand| self.expect_number(operand))?;
+        if let Some(odd) = operands.iter().find(|operand| !is_number(&operand.ty)) {
+            let help = self.arithmetic_help(&operands, rest);
+            return Err(self.mismatch(
+                odd,
+                "a number",
+                help.as_deref().unwrap_or(advice(&odd.ty, &Type::Int)),
+            ));
+        }
         let mut ty = arithmetic_type(&operands[0].ty);
         for ((operator, _), operand) in rest.iter().zip(&operands[1..]) {
             if *operator == Operator::Divide || operand.ty == Type::Real {
@@ -123,10 +148,10 @@ impl Checker<'_> {
         let (operands, ty) = if operands.iter().map(|operand| &operand.ty).find(|ty| **ty != Type::Unknown)
             == Some(&Type::Str)
         {
-            let texts = operands.into_iter().map(|operand| {
-                self.expect(&operand, &Type::Str)?;
-                self.constant(operand, Need::Text)
-            });
+            if let Some(odd) = operands.iter().find(|operand| !fits(&operand.ty, &Type::Str)) {
+                return Err(self.mismatch(odd, "a string", &self.joined_text(&operands)));
+            }
+            let texts = operands.into_iter().map(|operand| self.constant(operand, Need::Text));
             (texts.collect::<Checked<_>>()?, Type::Str)
         } else {
             self.joined_arrays(operands)?
@@ -163,6 +188,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Typed> {
         let mut operands = all(operands(first, rest).map(|operand| self.value(operand)))?;
+        self.lint_arrow(&operands);
         let mut common = operands[0].ty.clone();
         for pair in operands.windows(2) {
             common = unify(&common, &pair[1].ty)
@@ -180,8 +206,7 @@ impl Checker<'_> {
     }
 
     fn incomparable(&mut self, left: &Typed, left_type: &Type, right: &Typed, right_type: &Type) -> Reported {
-        let help =
-            if is_ordered(left_type) { advice(right_type, left_type) } else { advice(left_type, right_type) };
+        let help = self.comparison_help(left, left_type, right, right_type);
         let error = CheckError::Incomparable {
             left: self.describe(left_type),
             right: self.describe(right_type),
@@ -209,8 +234,8 @@ impl Checker<'_> {
             return Err(self.fail_at(&container, CheckError::OptionalItems));
         }
         let Some(element) = element_of(&container.ty) else {
-            let help = "write a range such as `1..9`, a set such as `{1, 3}`, or use `==` for one value";
-            return Err(self.mismatch(&container, "a set or an array", help));
+            let help = self.set_help(&container) + "; for one value, use `==`";
+            return Err(self.mismatch(&container, "a set or an array", &help));
         };
         let common = unify(&item.ty, element)
             .ok_or_else(|| self.incomparable(&item, &item.ty, &container, element))?;

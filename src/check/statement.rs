@@ -161,7 +161,10 @@ impl<'a> Checker<'a> {
     }
 
     fn block(&mut self, body: &'a [ast::Statement]) -> Vec<Statement> {
-        self.scoped(|this| this.statements(body))
+        let first_slot = self.facts.len();
+        let checked = self.scoped(|this| this.statements(body));
+        self.lint_block(body, first_slot);
+        checked
     }
 
     fn choice(

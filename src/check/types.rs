@@ -135,21 +135,21 @@ impl Checker<'_> {
     }
 }
 
-/// How to get from what was found to what is expected.
+/// How to get from what was found, `$x`, to what is expected.
 pub(super) fn advice(found: &Type, expected: &Type) -> &'static str {
     match (found, expected) {
         (Type::Int | Type::Real, Type::Bool) => {
-            "compare it with something, as in `x > 0`; each side of `and` and `or` needs its own comparison"
+            "a number is not a condition; compare it with something, as in `$x != 0`"
         }
         (Type::Array { .. }, Type::Bool) => {
-            "pick one element, as in `x[i]`, or use `forall(...)` or `exists(...)`"
+            "write `forall($x)` if all must hold, or `exists($x)` if one must, or pick one element"
         }
         (_, Type::Bool) => "compare it with something, using `==`, `!=` or `in`",
         (Type::Real, Type::Int) => {
             "only a whole number fits here; divide with `div` rather than `/`, or use `round`, `floor` or `ceil`"
         }
         (Type::Member(_), Type::Int | Type::Real) => {
-            "members are not numbers: `ord(m)` gives a member's position, and `next(m)` and `prev(m)` its neighbours"
+            "members are not numbers: `ord($x)` gives its position, and `next($x)` and `prev($x)` its neighbours"
         }
         (Type::Int | Type::Bool, Type::Member(_)) => {
             "write a member's name, or compare positions with `ord(m)`"
@@ -159,15 +159,14 @@ pub(super) fn advice(found: &Type, expected: &Type) -> &'static str {
         }
         (Type::Str, Type::Int | Type::Real) => "write a number without quotes; to join strings, use `++`",
         (Type::Array { .. }, Type::Int | Type::Real | Type::Member(_) | Type::Str) => {
-            "pick one element, as in `x[i]`, or combine them all, as in `sum(x)`"
+            "pick one element, as in `$x[i]`, or combine them all, as in `sum($x)`"
         }
         (Type::Set(_), Type::Int | Type::Real | Type::Member(_) | Type::Str) => {
             "test membership as in `x in 1..9`, with no brackets around the range; `size`, `min` and `max` give one value from a set"
         }
-        (_, Type::Str) => "put the value in a string, as in \"{x}\"",
-        (Type::Int, Type::Set(_)) => "write a range such as `1..n`, or a set such as `{n}`",
+        (_, Type::Str) => "put the value in a string, as in \"{$x}\"",
         (_, Type::Set(_)) => "write a range such as `1..9`, a set such as `{1, 3}`, or an enum's name",
-        (Type::Set(_), Type::Array { .. }) => "make a list of it, as in `[v for v in s]`",
+        (Type::Set(_), Type::Array { .. }) => "make a list of it, as in `[v for v in $x]`",
         (_, Type::Array { .. }) => "write a list such as `[a, b]`, or an array with the same kind of indexes",
         (_, Type::Tuple(_)) => "write a tuple with those parts, in that order",
         (Type::Tuple(_), _) => "take the tuple apart first, as in `let (a, b) = pair;`",

@@ -252,7 +252,7 @@ fn index_advice(index: &str, indexes: &Set, has_bindings: bool) -> String {
     let (cause, guard) = match index {
         "0" if indexes.counts_from_one() => ("these indexes start at 1, not 0; ", "i > 1"),
         _ if index.starts_with('-') && indexes.counts_from_one() => {
-            ("a negative index does not count from the end; ", "i > 1")
+            ("a negative index does not count from the end, and the last element is `a[size(a)]`; ", "i > 1")
         }
         _ => ("", "i < n"),
     };

@@ -4,7 +4,7 @@ mod source;
 mod suggest;
 
 pub(crate) use source::{FileId, Sources, Span};
-pub(crate) use suggest::nearest;
+pub(crate) use suggest::{folded, nearest};
 
 /// A stable, kebab-case name for one kind of mistake, such as `unknown-name`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,6 +5,8 @@ use crate::diagnostic::Span;
 #[derive(Debug, Default)]
 pub(crate) struct Model {
     pub(crate) statements: Vec<Statement>,
+    /// What the spans point into, for messages that rewrite it.
+    pub(crate) text: String,
 }
 
 #[derive(Clone, Debug)]

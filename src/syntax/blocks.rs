@@ -1,8 +1,13 @@
 //! Reads a model one statement at a time, and gathers statements into blocks.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
 use super::ast::{Statement, StatementKind};
 use super::error::{Mistake, SyntaxError};
 use super::expression::Builder;
+use super::foreign_syntax::Translator;
 use super::grammar::{self, Failure, Rule};
 use super::nesting::{self, DEEPEST};
 use super::statement::Item;
@@ -26,6 +31,7 @@ pub(super) fn read(file: FileId, text: &str, tokens: &[Token]) -> (Vec<Statement
         unclosed_braces,
         abandoned: false,
         mistakes: Vec::new(),
+        declared: OnceCell::new(),
     };
     let mut statements = Vec::new();
     while reader.has_more() {
@@ -45,6 +51,8 @@ struct Reader<'a> {
     /// The rest of the text is not being read.
     abandoned: bool,
     mistakes: Vec<Mistake>,
+    /// The names that the text seems to declare, gathered at its first mistake.
+    declared: OnceCell<FxHashSet<&'a str>>,
 }
 
 impl<'a> Reader<'a> {
@@ -163,7 +171,7 @@ impl<'a> Reader<'a> {
     fn item(&mut self) -> Item {
         let tokens = self.rest();
         if !tokens[0].is_any(&STATEMENT_KEYWORDS) && !tokens[0].is("else") {
-            return self.skip(diagnose::bad_start(tokens), 0);
+            return self.skip(diagnose::bad_start(tokens, || self.translate(0)), 0);
         }
         let is_header = recover::is_header(tokens);
         let ends = |&at: &usize| {
@@ -194,8 +202,8 @@ impl<'a> Reader<'a> {
 
     fn recover(&mut self, failure: &Failure) -> Item {
         let tokens = self.rest();
-        let mistake = diagnose::explain(tokens, failure);
         let culprit = diagnose::culprit(tokens, failure);
+        let mistake = diagnose::explain(tokens, failure, || self.translate(culprit));
         if matches!(mistake.error, SyntaxError::MissingSemicolon) {
             let repaired = format!("{};", &self.text[tokens[0].start()..tokens[culprit - 1].end()]);
             if let Ok(Ok(item)) = self.parse(&repaired) {
@@ -207,17 +215,26 @@ impl<'a> Reader<'a> {
         self.skip(mistake, culprit)
     }
 
+    /// Explains the next statement as another language's, if the grammar stopped at its token `culprit`.
+    fn translate(&self, culprit: usize) -> Option<Mistake> {
+        let declared = self.declared.get_or_init(|| {
+            let binders = ["var", "param", "let", "def", "enum", "for", ","];
+            let named =
+                |three: &&[Token]| three[0].is_any(&binders) && (three[0].is("def") || !three[2].is("("));
+            self.tokens.windows(3).filter(named).map(|three| three[1].text).collect()
+        });
+        let (tokens, is_own) = (self.rest(), &|name: &str| declared.contains(name));
+        let statement = recover::first_statement(tokens, culprit);
+        Translator { file: self.file, is_own }.statement(self.text, statement, tokens[culprit].span)
+    }
+
     fn skip(&mut self, mistake: Mistake, culprit: usize) -> Item {
         self.mistakes.push(mistake);
         let tokens = self.rest();
         let is_header = recover::is_header(tokens);
-        let length = if is_header {
-            recover::header_length(tokens)
-        } else {
-            recover::statement_length(tokens, culprit)
-        };
+        let length = recover::length(tokens, culprit);
         self.at += length;
-        let names = recover::declared_names(tokens, length);
+        let names = recover::declared_names(self.text, tokens, length);
         let has_block = is_header && tokens[length - 1].is("{");
         let braces = |brace: &str| tokens[..length].iter().filter(|token| token.is(brace)).count();
         let skipped_open = braces("{").saturating_sub(braces("}") + usize::from(has_block));

@@ -2,8 +2,8 @@
 
 use super::error::{Mistake, SyntaxError};
 use super::grammar::{Failure, Rule};
-use super::habits;
-use super::token::{Kind, StringFault, Token, opens_block, starts_statement};
+use super::token::{Kind, STATEMENT_KEYWORDS, StringFault, Token, opens_block, starts_statement};
+use crate::diagnostic::Code;
 
 /// What may be expected, in the order that a message lists it. `declared` and the like are here because
 /// pest reports the outermost rule that failed at a position.
@@ -30,8 +30,13 @@ pub(super) fn culprit(tokens: &[Token], failure: &Failure) -> usize {
     tokens.partition_point(|token| token.end() <= failure.position).min(tokens.len() - 1)
 }
 
-/// `tokens` runs from the start of the statement to the end of the text.
-pub(super) fn explain(tokens: &[Token], failure: &Failure) -> Mistake {
+/// `tokens` runs from the start of the statement to the end of the text. `foreign` explains it as another
+/// language's.
+pub(super) fn explain(
+    tokens: &[Token],
+    failure: &Failure,
+    foreign: impl FnOnce() -> Option<Mistake>,
+) -> Mistake {
     let at = culprit(tokens, failure);
     let found = &tokens[at];
     if let Some(error) = bad_string(found) {
@@ -51,7 +56,9 @@ pub(super) fn explain(tokens: &[Token], failure: &Failure) -> Mistake {
     if at > 0 && failure.expects(Rule::semicolon) && ends_statement(tokens, at) {
         return SyntaxError::MissingSemicolon.at(tokens[at - 1].span);
     }
-    habits::recognise(tokens, at, failure)
+    in_literal(tokens, at, failure)
+        .or_else(foreign)
+        .or_else(|| in_statement(tokens, at, failure))
         .or_else(|| bad_token(tokens, at, failure))
         .or_else(|| missing_else(tokens, at, failure))
         .or_else(|| bad_bracket(tokens, at))
@@ -59,14 +66,65 @@ pub(super) fn explain(tokens: &[Token], failure: &Failure) -> Mistake {
 }
 
 /// Explains a statement that does not start with a keyword.
-pub(super) fn bad_start(tokens: &[Token]) -> Mistake {
+pub(super) fn bad_start(tokens: &[Token], foreign: impl FnOnce() -> Option<Mistake>) -> Mistake {
     let first = &tokens[0];
-    let error = match bad_string(first).or_else(|| unknown_character(first)) {
-        Some(error) => error,
-        None if first.closes() => SyntaxError::UnmatchedBracket(first.text.to_owned()),
-        None => habits::bad_start(tokens),
+    let unmatched = || first.closes().then(|| SyntaxError::UnmatchedBracket(first.text.to_owned()));
+    match bad_string(first).or_else(unmatched) {
+        Some(error) => error.at(first.span),
+        None => foreign().unwrap_or_else(|| {
+            unknown_character(first).unwrap_or(SyntaxError::MissingKeyword).at(first.span)
+        }),
+    }
+}
+
+/// A string or a number that ends before it was meant to.
+fn in_literal(tokens: &[Token], at: usize, failure: &Failure) -> Option<Mistake> {
+    let [previous, found, next, ..] = &tokens[at.checked_sub(1)?..] else { return None };
+    let (problem, help) = match (previous.kind, found.kind) {
+        _ if previous.end() != found.start() => return None,
+        (Kind::InsertionStart, Kind::InsertionEnd) => (
+            "these braces insert nothing",
+            "put the value between them, as in \"{x}\", or write `{{}}` for the braces themselves",
+        ),
+        (Kind::StringEnd, Kind::Word) => {
+            ("the quote before this ends the string", "write `\\\"` for a quote inside a string")
+        }
+        (Kind::Number, _)
+            if found.is(",")
+                && next.kind == Kind::Number
+                && found.end() == next.start()
+                && failure.expects(Rule::plus) =>
+        {
+            (
+                "a number holds no comma",
+                "write `1_000` for a thousand, `0.5` for a half, and `{1, 3}` for a set",
+            )
+        }
+        _ => return None,
     };
-    error.at(first.span)
+    Some(
+        SyntaxError::Foreign { code: Code("foreign-syntax"), problem: problem.into(), help: help.into() }
+            .at(found.span),
+    )
+}
+
+fn in_statement(tokens: &[Token], at: usize, failure: &Failure) -> Option<Mistake> {
+    let (found, before) = (&tokens[at], &tokens[..at]);
+    let error = match tokens[0].text {
+        "var" if before.last()?.is(":") && found.is_any(&["int", "real", "string"]) => {
+            SyntaxError::UnboundedVariable(found.text.to_owned())
+        }
+        "for" | "if" | "else" if failure.expects(Rule::open_brace) || failure.expects(Rule::plus) => {
+            let starts_body =
+                found.is_any(&[":", "then", "do", ";"]) || found.is_any(&STATEMENT_KEYWORDS[..13]);
+            let outermost = before.iter().filter(|token| token.opens()).count()
+                == before.iter().filter(|token| token.closes()).count();
+            let uses_range = before.windows(2).any(|pair| pair[0].is("range") && pair[1].is("("));
+            (starts_body && outermost).then_some(SyntaxError::MissingBlock { uses_range })?
+        }
+        _ => return None,
+    };
+    Some(error.at(found.span))
 }
 
 fn ends_statement(tokens: &[Token], at: usize) -> bool {
@@ -103,7 +161,7 @@ fn bad_token(tokens: &[Token], at: usize, failure: &Failure) -> Option<Mistake> 
         Kind::Word if found.is_reserved() && (wants_name && !wants_value || is_label) => {
             SyntaxError::ReservedWord(found.text.to_owned())
         }
-        Kind::Number if has_letters || wants_value => SyntaxError::BadNumber(found.text.to_owned()),
+        Kind::Number if has_letters || wants_value => SyntaxError::BadNumber(found.text.to_owned(), None),
         _ => unknown_character(found)?,
     };
     Some(error.at(found.span))

@@ -36,15 +36,14 @@ pub(super) enum SyntaxError {
         replacement: &'static str,
     },
     /// A construct of another language: what does not exist here, and what to write.
-    ForeignSyntax {
-        problem: &'static str,
-        advice: &'static str,
+    Foreign {
+        code: Code,
+        problem: String,
+        help: String,
     },
     OddSpace(char),
     UnknownCharacter(char),
-    MissingKeyword {
-        assignment: bool,
-    },
+    MissingKeyword,
     UnknownKeyword {
         found: String,
         nearest: &'static str,
@@ -55,7 +54,8 @@ pub(super) enum SyntaxError {
         first: String,
         second: String,
     },
-    BadNumber(String),
+    /// With what was meant, if that is plain.
+    BadNumber(String, Option<String>),
     IntegerTooLarge,
     RealTooLarge,
     TooDeep,
@@ -66,11 +66,14 @@ pub(super) enum SyntaxError {
 pub(super) struct Mistake {
     pub(super) error: SyntaxError,
     pub(super) span: Span,
+    /// In place of the error's own.
+    pub(super) help: Option<String>,
 }
 
 impl From<Mistake> for Diagnostic {
-    fn from(Mistake { error, span }: Mistake) -> Self {
-        let diagnostic = error.describe();
+    fn from(Mistake { error, span, help }: Mistake) -> Self {
+        let mut diagnostic = error.describe();
+        diagnostic.help = help.or(diagnostic.help);
         match error {
             SyntaxError::MissingSemicolon => diagnostic.label(span, "`;` belongs after this"),
             SyntaxError::UnclosedBracket { closer, found, .. } => {
@@ -87,10 +90,10 @@ fn error(code: Code, message: impl Into<String>, help: impl Into<String>) -> Dia
 
 impl SyntaxError {
     pub(super) fn at(self, span: Span) -> Mistake {
-        Mistake { error: self, span }
+        Mistake { error: self, span, help: None }
     }
 
-    fn describe(&self) -> Diagnostic {
+    pub(super) fn describe(&self) -> Diagnostic {
         match self {
             Self::MissingSemicolon => {
                 error(Code("missing-semicolon"), "this statement has no closing `;`", "add `;` at its end")
@@ -124,7 +127,7 @@ impl SyntaxError {
                 if *uses_range {
                     "write `for i in 1..n { ... }`, or `for i in 0..<n { ... }` to count as `range(n)` does"
                 } else {
-                    "write `for i in 1..n { ... }` or `if condition { ... }`"
+                    "write `for i in 1..n { ... }` or `if condition { ... }`; for a condition on variables, `constraint condition implies rule;`"
                 },
             ),
             Self::StrayElse => error(
@@ -181,7 +184,7 @@ impl SyntaxError {
                 format!("`{found}` is written `{replacement}` here"),
                 format!("replace `{found}` with `{replacement}`"),
             ),
-            Self::ForeignSyntax { problem, advice } => error(Code("foreign-syntax"), *problem, *advice),
+            Self::Foreign { code, problem, help } => error(*code, problem, help),
             Self::OddSpace(space) => {
                 let kind =
                     if matches!(space, '\u{a0}' | '\u{202f}') { "a non-breaking" } else { "an unusual" };
@@ -200,14 +203,10 @@ impl SyntaxError {
                 ),
                 "remove it, or put it in a string or a comment",
             ),
-            Self::MissingKeyword { assignment } => error(
+            Self::MissingKeyword => error(
                 Code("missing-keyword"),
                 "this statement does not start with a keyword",
-                if *assignment {
-                    "write `let name = value;` to name a value, or `constraint a == b;` for a rule"
-                } else {
-                    "write `constraint` before a rule, `var` before a variable, or `param` before a parameter"
-                },
+"write `constraint` before a rule, `var` before a variable, or `param` before a parameter",
             ),
             Self::UnknownKeyword { found, nearest } => error(
                 Code("unknown-keyword"),
@@ -234,10 +233,11 @@ impl SyntaxError {
                 format!("`{second}` cannot follow `{first}`: only `<`, `<=`, `>` and `>=` chain"),
                 format!("write `a {first} b and b {second} c`, or add parentheses"),
             ),
-            Self::BadNumber(text) => error(
+            Self::BadNumber(text, meant) => error(
                 Code("bad-number"),
                 format!("`{text}` is neither a number nor a name"),
-                "write numbers as `12`, `0.25` or `1e-3` and products as `2 * x`; a name starts with a letter",
+                meant.as_ref().map_or(
+"write numbers as `12`, `0.25` or `1e-3`, with no unit, and products as `2 * x`; a name starts with a letter".into(), |meant| format!("write `{meant}`")),
             ),
             Self::IntegerTooLarge => error(
                 Code("number-too-large"),

@@ -19,6 +19,10 @@ impl Failure {
     pub(super) fn expects(&self, rule: Rule) -> bool {
         self.expected.contains(&rule)
     }
+
+    pub(super) fn expects_named(&self, name: &str) -> bool {
+        self.expected.iter().any(|rule| format!("{rule:?}") == name)
+    }
 }
 
 /// Matches the start of `text`, which lies `offset` bytes into its file.

@@ -8,19 +8,21 @@ mod blocks;
 mod diagnose;
 mod error;
 mod expression;
+mod foreign_syntax;
 mod grammar;
-mod habits;
 mod literal;
+mod misspellings;
 mod nesting;
+mod pattern;
 mod recover;
 mod scan;
-mod slips;
 mod statement;
 #[cfg(test)]
 pub(crate) mod tests;
 mod token;
 
 use crate::diagnostic::{Diagnostic, FileId};
+pub(crate) use foreign_syntax::Translator;
 use grammar::Rule;
 
 /// Reads every statement that it can. Each of the others gives one diagnostic and a faulty statement.
@@ -30,17 +32,17 @@ pub(crate) fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>)
     mistakes.extend(scanned.mistakes);
     mistakes.sort_by_key(|mistake| mistake.span);
     diagnostics.extend(mistakes.into_iter().map(Diagnostic::from));
-    ast::Model { statements }
+    ast::Model { statements, text: text.to_owned() }
 }
 
 /// Reads a text that is one expression and nothing else.
 pub(crate) fn parse_expression(file: FileId, text: &str) -> Result<ast::Expr, Diagnostic> {
     let tokens = scan::scan(file, text).tokens;
     if let Some(at) = tokens.iter().position(token::Token::is_bad_string) {
-        return Err(diagnose::bad_start(&tokens[at..]).into());
+        return Err(diagnose::bad_start(&tokens[at..], || None).into());
     }
     nesting::check(&tokens)?;
     let pair = grammar::first_pair(Rule::lone_expression, text, 0)
-        .map_err(|failure| diagnose::explain(&tokens, &failure))?;
+        .map_err(|failure| diagnose::explain(&tokens, &failure, || None))?;
     Ok(expression::Builder::new(file, 0).expression(pair)?)
 }

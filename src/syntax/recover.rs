@@ -3,7 +3,7 @@
 //! In each function `tokens` runs from the start of the statement to the end of the text.
 
 use super::ast::Name;
-use super::habits::intended_keyword;
+use super::misspellings::intended_keyword;
 use super::token::{Kind, STATEMENT_KEYWORDS, Token, opens_block, starts_statement};
 
 /// The keyword that the statement starts with, or seems to have meant to.
@@ -22,7 +22,7 @@ pub(super) fn is_header(tokens: &[Token]) -> bool {
 
 /// The number of tokens in a faulty header. The last is its `{`; if it has none, the lines that are
 /// indented under it are taken too.
-pub(super) fn header_length(tokens: &[Token]) -> usize {
+fn header_length(tokens: &[Token]) -> usize {
     let indentation = tokens[0].indentation;
     for (at, token) in tokens.iter().enumerate().skip(1) {
         if opens_block(tokens, at) || token.is("{") && starts_statement(&tokens[at + 1..]) {
@@ -30,14 +30,14 @@ pub(super) fn header_length(tokens: &[Token]) -> usize {
         }
         let continues = token.is_any(&["else", "elif", "end", "endif", "endfor", "done"]);
         if token.kind == Kind::End || token.starts_line && token.indentation <= indentation && !continues {
-            return at + usize::from(token.is("}") && token.indentation == indentation);
+            return at + usize::from(token.closes() && token.indentation == indentation);
         }
     }
     tokens.len() - 1
 }
 
 /// The number of tokens in a faulty statement, in which the grammar stopped at `tokens[culprit]`.
-pub(super) fn statement_length(tokens: &[Token], culprit: usize) -> usize {
+fn statement_length(tokens: &[Token], culprit: usize) -> usize {
     let mut braces = 0_usize;
     let mut in_body = false;
     for (at, token) in tokens.iter().enumerate() {
@@ -62,9 +62,24 @@ pub(super) fn statement_length(tokens: &[Token], culprit: usize) -> usize {
     tokens.len() - 1
 }
 
+/// The number of tokens in a faulty statement or header.
+pub(super) fn length(tokens: &[Token], culprit: usize) -> usize {
+    if is_header(tokens) { header_length(tokens) } else { statement_length(tokens, culprit) }
+}
+
+/// The first of several lines that lack their `;`, as Python's do.
+pub(super) fn first_statement<'t, 'a>(tokens: &'t [Token<'a>], culprit: usize) -> &'t [Token<'a>] {
+    let starts_another = |&at: &usize| {
+        let (last, next) = (&tokens[at - 1], &tokens[at]);
+        next.starts_line && next.is_name() && next.indentation <= tokens[0].indentation && last.ends_operand()
+    };
+    let length = length(tokens, culprit);
+    &tokens[..(culprit + 1..length).find(starts_another).unwrap_or(length)]
+}
+
 /// Every name in the first `length` tokens, unless the statement is of a kind that declares nothing.
 /// Too many is harmless, since they only silence reports of unknown names.
-pub(super) fn declared_names(tokens: &[Token], length: usize) -> Vec<Name> {
+pub(super) fn declared_names(text: &str, tokens: &[Token], length: usize) -> Vec<Name> {
     let declares_nothing = matches!(
         keyword(tokens),
         Some("constraint" | "require" | "prefer" | "factor" | "minimize" | "maximize" | "solve" | "output")
@@ -74,5 +89,9 @@ pub(super) fn declared_names(tokens: &[Token], length: usize) -> Vec<Name> {
     if declares_nothing && !swallowed_declaration {
         return Vec::new();
     }
-    tokens[..length].iter().filter(|token| token.is_name()).map(Token::name).collect()
+    // Python's libraries name a variable in quotes.
+    let quoted = tokens[..length].windows(2).filter(|pair| pair[0].kind == Kind::StringStart);
+    let quoted =
+        quoted.map(|pair| Name { text: text[pair[0].end()..pair[1].start()].to_owned(), span: pair[0].span });
+    tokens[..length].iter().filter(|token| token.is_name()).map(Token::name).chain(quoted).collect()
 }
