@@ -1,15 +1,17 @@
 //! What the fuzz targets share.
 
 use std::io::Write;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::ControlFlow;
-use std::sync::mpsc;
+use std::sync::{LazyLock, Mutex, Once};
+use std::thread;
 use std::time::Duration;
 
-use cspc::{Cancel, Loader, Options};
+use cspc::{Cancel, Error, Loader, Options, Solutions};
 use tempfile::NamedTempFile;
 
-/// A model may ask for any amount of work, which is no fault.
-const PATIENCE: Duration = Duration::from_millis(20);
+/// An input may ask for any amount of work, which is no fault. It gets from one to two times this long.
+const PATIENCE: Duration = Duration::from_millis(5);
 
 /// A file, so that the bytes go through decoding too.
 pub fn file_of(bytes: &[u8], extension: &str) -> NamedTempFile {
@@ -18,21 +20,43 @@ pub fn file_of(bytes: &[u8], extension: &str) -> NamedTempFile {
     file
 }
 
-/// Loads and solves. Any error is fine, except one that blames cspc itself.
+/// Loads a model, and looks for a few solutions on one thread.
 pub fn exercise(loader: Loader) {
-    let (done, waiting) = mpsc::channel::<()>();
-    let cancel = Cancel::default();
     let mut options = Options::default();
-    options.cancel = cancel.clone();
-    let loader = loader.cancel_by(&cancel);
-    let timer = std::thread::spawn(move || {
-        let _ = waiting.recv_timeout(PATIENCE);
-        cancel.cancel();
-    });
-    let outcome = loader.load().and_then(|model| model.solve(&options, |_| ControlFlow::Continue(())));
-    drop(done);
-    timer.join().expect("the timer only waits");
+    options.cancel = deadline();
+    options.threads = Some(NonZeroUsize::MIN);
+    options.solutions = NonZeroU64::new(3).map_or(Solutions::All, Solutions::AtMost);
+    let model = loader.cancel_by(&options.cancel).load();
+    assert_blameless(model.and_then(|model| model.solve(&options, |_| ControlFlow::Continue(()))));
+}
+
+/// The same for FlatZinc, WCSP or UAI, as the name's extension says.
+pub fn exercise_foreign(name: &str, text: &str, evidence: Option<&str>) {
+    assert_blameless(cspc::solve_foreign(name, text, evidence, &deadline()));
+}
+
+/// Any error is fine, except one that blames cspc itself.
+fn assert_blameless<T>(outcome: Result<T, Error>) {
     if let Err(error) = outcome {
         assert!(error.diagnostics().iter().all(|it| it.code != "internal-error"), "{error}");
     }
+}
+
+/// One thread times all inputs, since starting a thread can cost more than an input does.
+fn deadline() -> Cancel {
+    static LATEST: LazyLock<Mutex<Cancel>> = LazyLock::new(Mutex::default);
+    static WATCH: Once = Once::new();
+    let latest = || LATEST.lock().expect("nothing panics while it holds the lock");
+    let cancel = Cancel::default();
+    *latest() = cancel.clone();
+    WATCH.call_once(|| {
+        thread::spawn(move || {
+            loop {
+                let running = latest().clone();
+                thread::sleep(PATIENCE);
+                running.cancel();
+            }
+        });
+    });
+    cancel
 }

@@ -1,0 +1,7 @@
+//! Any text as FlatZinc, which is read as JSON if it starts with `{`.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let text = String::from_utf8_lossy(bytes);
+    cspc_fuzz::exercise_foreign("model.fzn", &text, None);
+});
