@@ -51,6 +51,8 @@ mod stack;
 mod syntax;
 mod value;
 
+#[doc(hidden)]
+pub use api::solve_foreign;
 pub use api::{
     Array, Cancel, Diagnostic, Error, Loader, Location, Model, Options, Solution, Solutions, Summary, Value,
 };

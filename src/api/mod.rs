@@ -2,6 +2,7 @@
 
 mod cancel;
 mod error;
+mod fuzzing;
 mod loader;
 mod model;
 mod options;
@@ -9,6 +10,7 @@ mod solution;
 
 pub use cancel::Cancel;
 pub use error::{Diagnostic, Error, Location};
+pub use fuzzing::solve_foreign;
 pub use loader::Loader;
 pub use model::{Model, Summary};
 pub use options::{Options, Solutions};
