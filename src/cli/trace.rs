@@ -1,6 +1,5 @@
 //! `cspc solve --trace` and `--trace-html`.
 
-use std::fs::File;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -9,14 +8,12 @@ use same_file::Handle;
 
 use super::arguments::{Format, ModelArguments};
 use super::console::Console;
+use super::destination::Destination;
 use super::job::Job;
 use crate::backtrack::Step;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::report::{Narrator, TracePage, trace_line};
 use crate::solve::Outcome;
-
-/// A file that ends in one of these is somebody's input, even if this run does not read it.
-const INPUT_EXTENSIONS: [&str; 5] = ["csp", "csv", "fzn", "json", "tsv"];
 
 #[derive(Debug, Args)]
 pub(super) struct TraceFlags {
@@ -49,11 +46,11 @@ pub(super) struct Tracer<'a> {
     console: &'a Console,
     narrator: Narrator<'a>,
     text: Option<Stream>,
-    page: Option<(TracePage, &'a Path, File)>,
+    page: Option<(TracePage, &'a Path, Destination<'static>)>,
 }
 
 impl<'a> Tracer<'a> {
-    /// Creates the page's file, so that no search is spent on one that cannot be written.
+    /// Checks the page's file, so that no search is spent on one that cannot be written.
     pub(super) fn new(
         flags: &'a TraceFlags,
         model: &ModelArguments,
@@ -63,7 +60,7 @@ impl<'a> Tracer<'a> {
         let is_for_people = model.format == Format::Text && job.problem.model().is_some();
         let text = flags.trace.then_some(if is_for_people { Stream::Results } else { Stream::Aside });
         let page = match &flags.trace_html {
-            Some(path) => Some((TracePage::default(), path.as_path(), create(path, model)?)),
+            Some(path) => Some((TracePage::default(), path.as_path(), destination(path, model)?)),
             None => None,
         };
         Ok(Self { job, console, narrator: Narrator::new(job.problem, job.notes.sources), text, page })
@@ -98,7 +95,7 @@ impl<'a> Tracer<'a> {
 
     /// Writes the page, and gives what there is to say about it.
     pub(super) fn finish(self, outcome: Option<&Outcome>) -> Option<Diagnostic> {
-        let (page, path, mut file) = self.page?;
+        let (page, path, destination) = self.page?;
         let warning = page.is_cut().then(|| {
             Diagnostic::warning(
                 Code("trace-cut"),
@@ -106,27 +103,35 @@ impl<'a> Tracer<'a> {
             )
             .help("trace a smaller model or ask for fewer solutions; `--trace` prints every step")
         });
-        let written = page.write(&mut file, &self.narrator, outcome, self.job.watch.control.is_cancelled());
+        let stopped = self.job.watch.control.is_cancelled();
+        let written = destination.write(|out| page.write(out, &self.narrator, outcome, stopped));
         written.err().map(|error| unwritable(path, &error.to_string())).or(warning)
     }
 }
 
-fn create(path: &Path, model: &ModelArguments) -> Result<File, Diagnostic> {
-    if path == Path::new("-") {
+fn destination(path: &Path, model: &ModelArguments) -> Result<Destination<'static>, Diagnostic> {
+    // Handles see through links. Only plain files are opened, since a named pipe would wait for a writer.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let page = handle(path);
+    let is_page = |other: Option<Handle>| page.is_some() && other == page;
+    if path == Path::new("-") || is_page(Handle::stdout().ok()) {
         return Err(unwritable(path, "standard output is for the results"));
     }
-    if path.is_file() && is_input(path, model) {
+    if is_page(Handle::stderr().ok()) {
+        return Err(unwritable(path, "standard error is for the messages"));
+    }
+    if model.paths().map(handle).chain([Handle::stdin().ok()]).any(is_page) {
         return Err(unwritable(path, "it would replace a model or its data"));
     }
-    File::create(path).map_err(|error| unwritable(path, &error.to_string()))
+    Destination::new(path, &is_web_page).map_err(|error| unwritable(path, &error.to_string()))
 }
 
-/// Sees through links. Only plain files are opened, since opening a named pipe would wait for a writer.
-fn is_input(path: &Path, model: &ModelArguments) -> bool {
+/// Name and text must agree, as some workbooks are HTML inside. An earlier trace may have any name.
+fn is_web_page(path: &Path, opening: &str) -> bool {
     let extension = path.extension().unwrap_or_default();
-    let read = model.paths().filter(|input| input.is_file()).map(Handle::from_path).chain([Handle::stdin()]);
-    INPUT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-        || Handle::from_path(path).is_ok_and(|page| read.flatten().any(|input| input == page))
+    let is_named_so = ["html", "htm"].iter().any(|known| extension.eq_ignore_ascii_case(known));
+    (is_named_so && opening.trim_start_matches('\u{feff}').trim_start().starts_with('<'))
+        || TracePage::starts(opening)
 }
 
 fn unwritable(path: &Path, reason: &str) -> Diagnostic {

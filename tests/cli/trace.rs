@@ -205,8 +205,12 @@ fn the_page_replaces_no_input_and_a_bad_path_stops_the_run_before_the_search() {
         ("n.txt", "{\"n\": 1}"),
         ("k.txt", "2"),
         ("other.csp", "#"),
+        ("pair.WCSP", "pair 2 3 2 10"),
+        ("export.xls", "<!doctype html><table>"),
+        ("renamed.html", "PK"),
+        ("notes", "Ask about the night shift."),
     ];
-    for target in ["model", "./n.txt", "k.txt", "other.csp", "absent/t.html", ".", "-"] {
+    for target in files.map(|(name, _)| name).into_iter().chain(["./n.txt", "absent/t.html", ".", "-"]) {
         let (run, folder) =
             in_folder(&files, &format!("solve model --data n.txt -D k=@k.txt --trace --trace-html {target}"));
         assert_eq!((run.exit, run.stdout.as_str()), (Some(2), ""), "{target}");
@@ -214,5 +218,38 @@ fn the_page_replaces_no_input_and_a_bad_path_stops_the_run_before_the_search() {
         for (name, text) in files {
             assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), text);
         }
+    }
+}
+
+#[test]
+fn the_page_replaces_an_earlier_one() {
+    let (_, earlier) = page("solve all;", "");
+    for (name, text) in [("t.HTM", "\n<html>"), ("any.name", earlier.as_str()), ("empty", "")] {
+        let files = [("new.csp", "solve all;"), (name, text)];
+        let (run, folder) = in_folder(&files, &format!("solve new.csp --trace-html {name}"));
+        assert_eq!(run.exit, Some(0), "{}", run.stderr);
+        assert_eq!(data(&fs::read_to_string(folder.path().join(name)).unwrap())["about"]["title"], "new.csp");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_judged_by_the_file_that_it_leads_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    fs::write(path("m.csp"), "solve all;").unwrap();
+    for (link, target, arguments, is_replaced) in [
+        ("a.html", "plan.xml", "solve m.csp --trace-html a.html", false),
+        ("b.html", "old.html", "solve m.csp --trace-html b.html", true),
+        ("cspc.msc", "other.msc", "minizinc install --dir .", false),
+    ] {
+        fs::write(path(target), "<mine>").unwrap();
+        std::os::unix::fs::symlink(target, path(link)).unwrap();
+        let mut command = command(arguments);
+        command.current_dir(folder.path());
+        assert_eq!(finish(command, "").exit, Some(if is_replaced { 0 } else { 2 }), "{link}");
+        assert_eq!(fs::read_to_string(path(target)).unwrap() != "<mine>", is_replaced, "{link}");
+        assert!(path(link).is_symlink());
     }
 }

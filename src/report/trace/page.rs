@@ -41,6 +41,11 @@ pub(crate) struct TracePage {
 }
 
 impl TracePage {
+    /// Whether a page starts with this text.
+    pub(crate) fn starts(opening: &str) -> bool {
+        opening.starts_with("<!doctype html>") && opening.contains("<title>cspc trace</title>")
+    }
+
     /// Whether a step has been left out, as all later ones will be.
     pub(crate) fn is_cut(&self) -> bool {
         self.is_cut
