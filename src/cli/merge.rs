@@ -44,9 +44,10 @@ pub(super) fn run(arguments: &MergeArguments, console: &Console) -> Exit {
     let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
     let read = |path: &PathBuf| input(path).read(&mut sources).map_err(|error| diagnostics.push(error)).ok();
     let files: Vec<_> = files.iter().filter_map(read).collect();
-    let merged = if diagnostics.is_empty() { merge(&files, &sources, limit, &mut diagnostics) } else { None };
+    let merged = merge(&files, &sources, limit, &mut diagnostics);
     let notes = Notes { diagnostics: &diagnostics, sources: &sources };
     let Some(merged) = merged else { return fail(notes, format, console) };
+    console.tell(format, Notes { diagnostics: &merged.shard_warnings(), ..notes });
     console.tell(format, notes);
     console.write(|out| match format {
         Format::Json => merged.write_json(out, JsonLayout::Document, notes),

@@ -4,10 +4,12 @@ use std::cmp::Ordering;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
+use indexmap::IndexSet;
 use num_bigint::BigUint;
 use serde_json::value::RawValue;
 
-use super::saved::Saved;
+use super::saved::{Note, Saved};
+use super::share::Share;
 use crate::search::Statistics;
 use crate::shard::{Direction, Label};
 use crate::solve::{Outcome, Score, Status, Wanted};
@@ -21,6 +23,10 @@ pub(crate) struct Merged<'a> {
     pub(crate) is_unproved: bool,
     /// The indexes of the shards that were stopped.
     pub(crate) unfinished: Vec<u32>,
+    /// The indexes of those that may hold more solutions that tie than their results show.
+    pub(super) undercounted: Vec<u32>,
+    /// Those of the shards, each once.
+    pub(crate) warnings: IndexSet<Note>,
     pub(crate) size: (usize, usize),
     /// Sums over the shards.
     pub(crate) loading: Duration,
@@ -31,8 +37,7 @@ pub(crate) struct Merged<'a> {
 pub(super) fn combine<'a>(shards: &[Saved<'a>], limit: Option<NonZeroU64>) -> Merged<'a> {
     let label = &shards[0].label;
     let wanted = Wanted { limit: label.limit.into_iter().chain(limit).min(), ..label.wanted() };
-    let unfinished = shards.iter().filter(|shard| !shard.outcome.is_finished(label.wanted()));
-    let unfinished: Vec<_> = unfinished.map(|shard| shard.label.index).collect();
+    let unfinished = unfinished(shards);
 
     let solved = || shards.iter().filter(|shard| shard.outcome.count != BigUint::ZERO);
     let best = solved().reduce(|best, next| if outranks(next, best) { next } else { best });
@@ -49,15 +54,18 @@ pub(super) fn combine<'a>(shards: &[Saved<'a>], limit: Option<NonZeroU64>) -> Me
         Some(best) if !is_unproved => solved().filter(|shard| compare(shard, best).is_eq()).collect(),
         _ => best.into_iter().collect(),
     };
+    let shares: Vec<_> = winners.iter().filter_map(|shard| Some(Share::of(shard, best?))).collect();
 
-    let found: BigUint = winners.iter().map(|shard| &shard.outcome.count).sum();
+    let found: BigUint = shares.iter().map(|share| &share.count).sum();
     let most = if is_unproved { Some(NonZeroU64::MIN) } else { wanted.limit };
     let reached = most.map(NonZeroU64::get).filter(|&most| found >= most.into());
     let shown = reached.and_then(|most| usize::try_from(most).ok()).unwrap_or(usize::MAX);
+    let inexact = winners.iter().zip(&shares).filter(|(_, share)| !share.is_exact && reached.is_none());
+    let undercounted: Vec<_> = inexact.map(|(shard, _)| shard.label.index).collect();
     let is_open = is_unproved || status == Status::Unknown;
     let outcome = Outcome {
         status,
-        complete: unfinished.is_empty() && reached.is_none(),
+        complete: unfinished.is_empty() && undercounted.is_empty() && reached.is_none(),
         count: reached.map_or(found, BigUint::from),
         score: best.map(|best| best.outcome.score.clone()).unwrap_or_default(),
         bound: is_open.then(|| bound(shards, label)).flatten(),
@@ -69,13 +77,19 @@ pub(super) fn combine<'a>(shards: &[Saved<'a>], limit: Option<NonZeroU64>) -> Me
     Merged {
         outcome,
         wanted,
-        solutions: winners.iter().flat_map(|shard| &shard.solutions).copied().take(shown).collect(),
+        solutions: shares.iter().flat_map(|share| &share.solutions).copied().take(shown).collect(),
         is_unproved,
         unfinished,
+        undercounted,
+        warnings: shards.iter().flat_map(|shard| &shard.warnings).cloned().collect(),
         size: shards[0].size,
         loading: time(|shard| shard.loading),
         total: time(|shard| shard.total),
     }
+}
+
+pub(super) fn unfinished(shards: &[Saved<'_>]) -> Vec<u32> {
+    shards.iter().filter(|shard| shard.is_unfinished()).map(|shard| shard.label.index).collect()
 }
 
 fn compare(one: &Saved<'_>, other: &Saved<'_>) -> Ordering {

@@ -72,6 +72,14 @@ pub(super) fn unfinished(indexes: &[u32]) -> Diagnostic {
         .help("run it again with more time, and without `--engine local`, which proves nothing")
 }
 
+pub(super) fn undercounted(indexes: &[u32]) -> Diagnostic {
+    let message = format!(
+        "more solutions of {} may tie with the heaviest than the results show, so the count is a lower limit",
+        shards(indexes)
+    );
+    Diagnostic::warning(Code("uncounted-ties"), message).help("solve the model in one run, without `--shard`")
+}
+
 /// Such as `shard 3` or `shards 1-4,9`, a list that `sbatch --array` takes. The indexes ascend.
 fn shards(indexes: &[u32]) -> String {
     let runs = indexes.chunk_by(|a, b| a + 1 == *b).map(|run| match run {

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use num_bigint::BigUint;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::error::{Flaw, MergeError};
+use crate::diagnostic::Diagnostic;
 use crate::search::Statistics;
 use crate::shard::{FORMAT, Label, Shard};
 use crate::solve::{Outcome, Score, Status, Weight};
@@ -19,6 +20,7 @@ pub(super) struct Saved<'a> {
     pub(super) outcome: Outcome,
     /// Objects, as they were written.
     pub(super) solutions: Vec<&'a RawValue>,
+    pub(super) warnings: Vec<Note>,
     pub(super) size: (usize, usize),
     pub(super) loading: Duration,
     pub(super) total: Duration,
@@ -40,10 +42,30 @@ struct Version {
     format: u64,
 }
 
-#[derive(Deserialize)]
-struct Note {
+/// A diagnostic as JSON holds it.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Note {
     severity: String,
-    message: String,
+    pub(crate) code: String,
+    pub(crate) message: String,
+    pub(crate) help: Option<String>,
+    pub(crate) file: Option<String>,
+    pub(crate) line: Option<u64>,
+    pub(crate) column: Option<u64>,
+}
+
+/// For those of `merge` itself, which have no place.
+impl From<&Diagnostic> for Note {
+    fn from(diagnostic: &Diagnostic) -> Self {
+        Self {
+            severity: if diagnostic.is_error() { "error" } else { "warning" }.to_owned(),
+            code: diagnostic.code.0.to_owned(),
+            message: diagnostic.message.clone(),
+            help: diagnostic.help.clone(),
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -73,23 +95,27 @@ struct Totals {
     seconds: f64,
 }
 
-/// A file holds one result, or several in a row.
+/// A file holds one result, or several in a row. Gives its first flaw, but reads on as far as it can.
 pub(super) fn read<'a>(file: &'a str, text: &'a str, shards: &mut Vec<Saved<'a>>) -> Result<(), MergeError> {
     let flawed = |flaw| MergeError::Flawed { file: file.to_owned(), flaw };
     if text.trim().is_empty() {
         return Err(flawed(Flaw::Empty));
     }
+    let mut first_flaw = None;
     for document in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
         let unreadable = |error: serde_json::Error| {
-            flawed(if error.is_eof() { Flaw::CutShort } else { Flaw::NotJson(error.to_string()) })
+            if error.is_eof() { Flaw::CutShort } else { Flaw::NotJson(error.to_string()) }
         };
-        shards.push(result(file, document.map_err(unreadable)?.get()).map_err(flawed)?);
+        match document.map_err(unreadable).and_then(|document| result(file, document.get())) {
+            Ok(saved) => shards.push(saved),
+            Err(flaw) => first_flaw = first_flaw.or(Some(flaw)),
+        }
     }
-    Ok(())
+    first_flaw.map_or(Ok(()), |flaw| Err(flawed(flaw)))
 }
 
 fn result<'a>(file: &'a str, document: &'a str) -> Result<Saved<'a>, Flaw> {
-    check_envelope(document)?;
+    let warnings = open_envelope(document)?;
     let contents: Contents<'a> = serde_json::from_str(document).map_err(|error| {
         // The position counts from the start of this result, and not of the file.
         Flaw::Damaged(error.to_string().split(" at line ").next().unwrap_or_default().to_owned())
@@ -110,12 +136,21 @@ fn result<'a>(file: &'a str, document: &'a str) -> Result<Saved<'a>, Flaw> {
     let outcome = Outcome { status, complete, count, score, bound, engine: None, statistics };
     let time = |seconds| Duration::try_from_secs_f64(seconds).map_err(|_| damaged("a time is out of range"));
     let (loading, total) = (time(stats.load_seconds)?, time(stats.seconds)?);
-    let saved =
-        Saved { file, label, outcome, solutions, size: (stats.variables, stats.factors), loading, total };
+    let saved = Saved {
+        file,
+        label,
+        outcome,
+        solutions,
+        warnings,
+        size: (stats.variables, stats.factors),
+        loading,
+        total,
+    };
     saved.contradiction().map_or(Ok(saved), |what| Err(damaged(what)))
 }
 
-fn check_envelope(document: &str) -> Result<(), Flaw> {
+/// Gives the warnings of a result that can be read.
+fn open_envelope(document: &str) -> Result<Vec<Note>, Flaw> {
     let envelope = serde_json::from_str(document).ok().filter(|_| document.starts_with('{'));
     let Envelope { line_type, status, shard, diagnostics } = envelope.ok_or(Flaw::NotAShard)?;
     match (shard, status.as_deref()) {
@@ -125,13 +160,17 @@ fn check_envelope(document: &str) -> Result<(), Flaw> {
             let first = diagnostics.into_iter().find(|note| note.severity == "error");
             Err(Flaw::Failed(first.map_or_else(|| "no cause is given".to_owned(), |note| note.message)))
         }
-        (Some(Version { format: FORMAT }), _) => Ok(()),
+        (Some(Version { format: FORMAT }), _) => Ok(diagnostics),
         (None, Some("unknown")) => Err(Flaw::StoppedEarly),
         _ => Err(Flaw::NotAShard),
     }
 }
 
 impl Saved<'_> {
+    pub(super) fn is_unfinished(&self) -> bool {
+        !self.outcome.is_finished(self.label.wanted())
+    }
+
     fn contradiction(&self) -> Option<&'static str> {
         let (label, Outcome { status, complete, count, score, .. }) = (&self.label, &self.outcome);
         let is_solved = *count != BigUint::ZERO;

@@ -10,7 +10,8 @@ use super::printable::{one_line, with_layout};
 use super::solution::as_title;
 use super::summary::describe_score;
 use super::{Closing, JsonLayout, JsonReport, Notes, Report, TextReport};
-use crate::merge::Merged;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::merge::{Merged, Note};
 
 type Fields<'a> = IndexMap<String, &'a RawValue>;
 
@@ -58,7 +59,25 @@ impl Merged<'_> {
         for solution in &self.solutions {
             report.saved_solution(out, &unbroken(solution))?;
         }
-        report.close(out, &self.closing(), notes)
+        let own = notes.diagnostics.iter().map(Note::from);
+        let all: Vec<_> = self.warnings.iter().cloned().chain(own).collect();
+        report.close_with(out, &self.closing(), |object| {
+            object.optional("diagnostics", (!all.is_empty()).then_some(&all))
+        })
+    }
+
+    /// The shards' warnings, for people. With no text to point into, each names its place.
+    pub(crate) fn shard_warnings(&self) -> Vec<Diagnostic> {
+        let drawable = |note: &Note| {
+            let message = match (&note.file, note.line, note.column) {
+                (Some(file), Some(line), Some(column)) => format!("{file}:{line}:{column}: {}", note.message),
+                _ => note.message.clone(),
+            };
+            // A code lives as long as the program, and this one may be of another release.
+            let code = Code(one_line(&note.code).into_owned().leak());
+            Diagnostic { help: note.help.clone(), ..Diagnostic::warning(code, message) }
+        };
+        self.warnings.iter().map(drawable).collect()
     }
 
     pub(crate) fn write_text(

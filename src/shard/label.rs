@@ -34,6 +34,12 @@ pub(crate) struct Label {
     pub(crate) count_only: bool,
     pub(crate) objectives: Vec<Direction>,
     pub(crate) weighted: bool,
+    /// Whether a weighted model has `solve over`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) projected: bool,
+    /// What `Portion::weigh_ties` gave, once the search is over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) ties: Option<Vec<(f64, u64)>>,
 }
 
 impl Label {
@@ -61,6 +67,8 @@ impl Label {
             count_only,
             objectives: graph.objectives.iter().map(|objective| direction(objective.maximize)).collect(),
             weighted: graph.weighted,
+            projected: graph.weighted && graph.over.is_some(),
+            ties: None,
         }
     }
 

@@ -11,6 +11,7 @@ mod order;
 mod prune;
 #[cfg(test)]
 mod tests;
+mod ties;
 
 use std::str::FromStr;
 

@@ -103,6 +103,14 @@ fn weights_tie_with_the_heaviest_within_rounding() {
     let endings = [optimal(-3e-10, 1), optimal(-6e-10, 10), optimal(0.0, 100)];
     assert_has(&merged(&[], &endings).1, json!({"status": "optimal", "count": 101, "log10_weight": 0.0}));
     assert_has(
+        &merged(&[], &[optimal(-1e-15, 10), optimal(0.0, 100)]).1,
+        json!({"count": 110, "complete": true}),
+    );
+    assert_has(
+        &merged(&[], &[optimal(-3e-10, 10), optimal(0.0, 100)]).1,
+        json!({"count": 101, "complete": false, "diagnostics": [{"code": "uncounted-ties"}]}),
+    );
+    assert_has(
         &merged(&[], &[optimal(0.0, 5), unknown(None)]).1,
         json!({"status": "satisfiable", "count": 1}),
     );

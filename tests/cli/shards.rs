@@ -32,7 +32,7 @@ pub(crate) fn merge(results: &[impl ToString], flags: &str) -> Run {
 /// All that does not depend on the way to it.
 fn answer(mut result: Value) -> Value {
     result["solutions"].as_array_mut().unwrap().sort_by_key(Value::to_string);
-    result.as_object_mut().unwrap().retain(|key, _| key != "stats" && key != "diagnostics");
+    result.as_object_mut().unwrap().retain(|key, _| key != "stats");
     result
 }
 
@@ -56,6 +56,61 @@ fn merged_shards_give_the_answer_of_one_run() {
             assert_eq!((merged.exit, answer(merged.json())), (whole.exit, answer(whole.json())), "{model}");
         }
     }
+}
+
+#[test]
+fn weights_that_nearly_tie_count_as_in_one_run() {
+    let mut counts = Vec::new();
+    for seed in 0..6 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        // No sum of these steps is near the edge of a tie.
+        let mut weights = || format!("{:?}", [(); 4].map(|()| 1.0 - 3e-10 * f64::from(random.u8(..5))));
+        let model = format!(
+            "var x, y: 1..4; var _free: bool; let a = {}; let b = {}; factor a[x]; factor b[y];",
+            weights(),
+            weights()
+        );
+        for flags in ["--all", "--count", "--count -n 7"] {
+            let whole = answer(solve_json(&model, flags));
+            let merged = answer(merge(&shards(&model, flags, 4), "--format json").json());
+            for key in ["status", "count", "complete", "solutions", "diagnostics"] {
+                assert_eq!(merged[key], whole[key], "{model} {flags}");
+            }
+            counts.push(whole["count"].as_u64().unwrap());
+        }
+    }
+    assert!(counts.iter().any(|count| (8..32).contains(count)), "{counts:?}");
+}
+
+#[test]
+fn the_warnings_of_the_shards_are_passed_on_once() {
+    let model = format!("{PERMUTATIONS}\nparam spare: int = 1;");
+    let (results, whole) = (shards(&model, "--count", 3), solve_json(&model, "--count"));
+    assert_has(&whole, json!({"diagnostics": [{"severity": "warning", "line": 2}]}));
+    for format in ["json", "jsonl"] {
+        assert_eq!(
+            merge(&results, &format!("--format {format}")).json()["diagnostics"],
+            whole["diagnostics"]
+        );
+    }
+    let text = merge(&results, "").stderr;
+    assert!(text.matches("warning[").count() == 1 && text.contains("<stdin>:2:7: "), "{text}");
+}
+
+#[test]
+fn files_that_cannot_be_read_leave_a_list_to_run_again() {
+    let mut results = shards(PERMUTATIONS, "--count", 6);
+    results[1].clear();
+    results[2].truncate(40);
+    results[4] = "\0".repeat(40);
+    let run = merge(&results, "");
+    assert_eq!(run.exit, Some(2));
+    for part in ["`2.json` is empty", "`3.json` is cut short", "5.json", "shards 2-3,5 of 6"] {
+        assert!(run.stderr.contains(part), "{}", run.stderr);
+    }
+    let in_a_row = format!("{}{{\"status\": \"unknown\"}}{}", results[0], results[3]);
+    assert!(merge(&[in_a_row], "").stderr.contains("shards 2-3,5-6 of 6"));
+    assert_eq!(merge(&[""], "").exit, Some(2));
 }
 
 #[test]
@@ -173,7 +228,8 @@ fn results_that_do_not_add_up_to_one_search_are_refused() {
     let refusal = |results: &[String], code: &str, message: &str| {
         let run = merge(results, "--format json");
         assert_eq!(run.exit, Some(2), "{message}");
-        assert_has(&run.json(), json!({"status": "error", "diagnostics": [{"code": code}]}));
+        assert_has(&run.json(), json!({"status": "error"}));
+        assert_eq!(run.json()["diagnostics"][0]["code"], code);
         assert!(
             run.json()["diagnostics"][0]["message"].as_str().unwrap().contains(message),
             "{}",
