@@ -7,10 +7,12 @@ use serde_json::json;
 
 use super::arguments::Format;
 use super::console::Console;
+use super::destination::{Destination, IsSameKind};
 use super::{Exit, fail_early};
 use crate::diagnostic::{Code, Diagnostic};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const SOLVER_ID: &str = "org.cspc.cspc";
 
 macro_rules! embedded {
     ($($name:literal,)*) => {
@@ -104,9 +106,12 @@ fn write_files(folder: &Path) -> Result<PathBuf, InstallError> {
     let library = folder.join(&library_name);
     fs::create_dir_all(&library).map_err(|cause| InstallError::Unwritable(library.clone(), cause))?;
     for (name, text) in LIBRARY {
-        write(library.join(name), text)?;
+        // The folder is cspc's own, but what a link in it leads to is not.
+        write(library.join(name), text, &|file, _| file == library.join(name))?;
     }
-    write(folder.join("cspc.msc"), &configuration(&executable, &library_name))
+    write(folder.join("cspc.msc"), &configuration(&executable, &library_name), &|_, text| {
+        text.contains(SOLVER_ID)
+    })
 }
 
 fn executable() -> io::Result<String> {
@@ -114,8 +119,9 @@ fn executable() -> io::Result<String> {
     path.into_string().map_err(|_| io::Error::other("its path is not valid UTF-8"))
 }
 
-fn write(path: PathBuf, text: &str) -> Result<PathBuf, InstallError> {
-    match fs::write(&path, text) {
+fn write(path: PathBuf, text: &str, is_same_kind: IsSameKind<'_>) -> Result<PathBuf, InstallError> {
+    match Destination::new(&path, is_same_kind).and_then(|it| it.write(|out| out.write_all(text.as_bytes())))
+    {
         Ok(()) => Ok(path),
         Err(cause) => Err(InstallError::Unwritable(path, cause)),
     }
@@ -124,7 +130,7 @@ fn write(path: PathBuf, text: &str) -> Result<PathBuf, InstallError> {
 /// `library` is relative to the file. MiniZinc silently drops a flag that `stdFlags` omits.
 fn configuration(executable: &str, library: &str) -> String {
     let fields = json!({
-        "id": "org.cspc.cspc",
+        "id": SOLVER_ID,
         "name": "cspc",
         "description": "A clause-learning solver for integer and Boolean constraints",
         "version": VERSION,

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod compare;
 mod console;
+mod destination;
 mod examples;
 mod explain;
 mod graph;

@@ -86,7 +86,7 @@ impl<'a> Solving<'a> {
 
     fn search(mut self) -> Exit {
         let Self { arguments, problem, watch, .. } = self;
-        let (portion, label) = self.shard().unzip();
+        let (portion, mut label) = self.shard().unzip();
         let loading = watch.started.elapsed();
         let (wanted, size) = (arguments.wanted(Some(problem)), size(problem));
         self.log(|| format!("read {} and {}", counted(size.0, "variable"), counted(size.1, "factor")));
@@ -94,6 +94,9 @@ impl<'a> Solving<'a> {
         let request = Request { engine: arguments.engine(), wanted, threads, seed, control };
         let graph = portion.as_ref().map_or(problem.graph(), |it| &it.graph);
         let result = self.solve(graph, &request);
+        if let (Some(portion), Some(label), Ok(outcome)) = (&portion, &mut label, &result) {
+            label.ties = portion.weigh_ties(&request, outcome);
+        }
         watch.end();
         let outcome = result.map_err(|error| self.late_notes.push(error)).ok();
         let (stopped, total) = (watch.control.is_cancelled(), watch.started.elapsed());

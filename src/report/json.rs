@@ -66,6 +66,28 @@ impl JsonReport {
         writeln!(out, "{{\"type\": \"solution\"{}{rest}", if rest == "}" { "" } else { ", " })
     }
 
+    /// Ends the report of a search with what `fill` adds.
+    pub(super) fn close_with(
+        &self,
+        out: &mut dyn Write,
+        closing: &Closing<'_>,
+        fill: impl FnOnce(&mut Object<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let outcome = closing.outcome;
+        self.conclude(out, status_name(outcome.status), |object| {
+            object.field("complete", &outcome.complete)?;
+            write!(object.key("count")?, "{}", outcome.count)?;
+            if self.layout == JsonLayout::Document && !self.listing {
+                object.key("solutions")?.write_all(b"[]")?;
+            }
+            object.score(&outcome.score)?;
+            object.optional("bound", outcome.bound)?;
+            object.optional("shard", closing.shard)?;
+            write_object(object.key("stats")?, |stats| stats.statistics(closing))?;
+            fill(object)
+        })
+    }
+
     /// Opens or resumes the object that holds the status, lets `fill` add to it, and ends the report.
     pub(super) fn conclude(
         &self,
@@ -104,19 +126,11 @@ impl Report for JsonReport {
     }
 
     fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, notes: Notes<'_>) -> io::Result<()> {
-        let outcome = closing.outcome;
-        self.conclude(out, status_name(outcome.status), |object| {
-            object.field("complete", &outcome.complete)?;
-            write!(object.key("count")?, "{}", outcome.count)?;
-            if self.layout == JsonLayout::Document && !self.listing {
-                object.key("solutions")?.write_all(b"[]")?;
-            }
-            object.score(&outcome.score)?;
-            object.optional("bound", outcome.bound)?;
-            object.optional("shard", closing.shard)?;
-            write_object(object.key("stats")?, |stats| stats.statistics(closing))?;
-            if notes.diagnostics.is_empty() { Ok(()) } else { object.notes(notes) }
-        })
+        self.close_with(
+            out,
+            closing,
+            |object| if notes.diagnostics.is_empty() { Ok(()) } else { object.notes(notes) },
+        )
     }
 
     fn approve(&mut self, out: &mut dyn Write, _: &str, notes: Notes<'_>) -> io::Result<()> {

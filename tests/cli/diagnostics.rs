@@ -35,6 +35,7 @@ const BEYOND_MODELS: &[&str] = &[
     "missing-shard",
     "newer-shard",
     "repeated-shard",
+    "uncounted-ties",
     "unfinished-shard",
 ];
 
