@@ -202,7 +202,7 @@ fn names_cannot_leave_the_data_of_the_page_or_command_a_terminal() {
 fn the_page_replaces_no_input_and_a_bad_path_stops_the_run_before_the_search() {
     let files = [
         ("model", "param n: int; param k: int; var x: n..k;"),
-        ("n.txt", "{\"n\": 1}"),
+        ("n.txt", "n,1"),
         ("k.txt", "2"),
         ("other.csp", "#"),
         ("pair.WCSP", "pair 2 3 2 10"),

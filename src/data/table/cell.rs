@@ -89,10 +89,10 @@ pub(super) fn is_grouped_number(text: &str) -> bool {
 
 pub(in crate::data) fn boolean(text: &str) -> Option<bool> {
     let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    if is_among(&["true", "yes", "y", "1", "1.0", "1,0", "x"]) {
+    if is_among(&["true", "yes", "y", "1", "1.0", "1,0", "x", "vrai", "wahr", "verdadero"]) {
         return Some(true);
     }
-    is_among(&["false", "no", "n", "0", "0.0", "0,0"]).then_some(false)
+    is_among(&["false", "no", "n", "0", "0.0", "0,0", "faux", "falsch", "falso"]).then_some(false)
 }
 
 /// Why a cell that looks like a number is not read as one.
