@@ -396,18 +396,10 @@ impl SolveArguments {
     }
 }
 
-pub(super) fn positive<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
-    number(text, "expected a whole number, 1 or more")
-}
-
-fn whole<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
-    number(text, "expected a whole number, or 0 for all")
-}
-
-fn number<T: FromStr<Err = ParseIntError>>(text: &str, expected: &'static str) -> Result<T, &'static str> {
+pub(super) fn whole<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
     text.parse().map_err(|error: ParseIntError| match error.kind() {
         IntErrorKind::PosOverflow => "the number is too large",
-        _ => expected,
+        _ => "expected a whole number, or 0 for all",
     })
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 
-use super::arguments::{Format, input, is_stdin, positive};
+use super::arguments::{Format, input, is_stdin, whole};
 use super::console::Console;
 use super::{Exit, fail, fail_early};
 use crate::diagnostic::{Code, Diagnostic, Sources};
@@ -18,9 +18,9 @@ pub(super) struct MergeArguments {
     /// What `solve --shard K/N --format json` printed for each K, or - for standard input
     #[arg(value_name = "RESULT.json", value_hint = ValueHint::FilePath, required = true)]
     files: Vec<PathBuf>,
-    /// Give at most N solutions, even if the shards were asked for more
-    #[arg(short = 'n', value_name = "N", value_parser = positive::<NonZeroU64>, allow_negative_numbers = true)]
-    limit: Option<NonZeroU64>,
+    /// Give at most N solutions, even if the shards were asked for more; 0 means all
+    #[arg(short = 'n', value_name = "N", value_parser = whole::<u64>, allow_negative_numbers = true)]
+    limit: Option<u64>,
     /// Show the full statistics
     #[arg(short = 's', long)]
     stats: bool,
@@ -44,7 +44,7 @@ pub(super) fn run(arguments: &MergeArguments, console: &Console) -> Exit {
     let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
     let read = |path: &PathBuf| input(path).read(&mut sources).map_err(|error| diagnostics.push(error)).ok();
     let files: Vec<_> = files.iter().filter_map(read).collect();
-    let merged = merge(&files, &sources, limit, &mut diagnostics);
+    let merged = merge(&files, &sources, limit.and_then(NonZeroU64::new), &mut diagnostics);
     let notes = Notes { diagnostics: &diagnostics, sources: &sources };
     let Some(merged) = merged else { return fail(notes, format, console) };
     console.tell(format, Notes { diagnostics: &merged.shard_warnings(), ..notes });
