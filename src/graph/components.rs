@@ -1,5 +1,9 @@
 //! Splits a graph into components that share no variable, in time linear in its size.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use super::{Expr, ExprId, Factor, Global, Graph, Interval, Objective, Optional, Real, VarId};
 
 /// A solution of the graph is a solution of each component with any values for the free variables, and
@@ -70,13 +74,26 @@ impl Components {
         classes.insert(ranking);
         let ranked = graph.objectives.iter().map(|it| it.expr).chain(graph.weights.iter().map(|it| it.expr));
         ranked.filter(|&id| !is_fixed(graph, id)).for_each(|id| classes.join(ranking, id));
+        // For each list of options that has been joined: one of them that is not fixed.
+        let mut delegates = FxHashMap::<_, Option<ExprId>>::default();
         for id in graph.exprs.ids().rev() {
-            if classes.root(id).is_some() {
-                graph.exprs[id].for_each_operand(|operand| {
-                    if !is_fixed(graph, operand) {
-                        classes.join(id, operand);
-                    }
-                });
+            if classes.root(id).is_none() {
+                continue;
+            }
+            let mut join = |operand| {
+                if !is_fixed(graph, operand) {
+                    classes.join(id, operand);
+                }
+            };
+            match &graph.exprs[id] {
+                Expr::Element(index, options) => {
+                    let delegate = *delegates.entry(options.as_ptr()).or_insert_with(|| {
+                        options.iter().copied().for_each(&mut join);
+                        options.iter().copied().find(|&option| !is_fixed(graph, option))
+                    });
+                    delegate.into_iter().chain([*index]).for_each(join);
+                }
+                expr => expr.for_each_operand(join),
             }
         }
         let components = Self::gathered(graph, &mut classes, constraints, ranking);
@@ -127,7 +144,13 @@ impl Component {
 
     /// The component as a graph of its own.
     pub(crate) fn graph(&self, whole: &Graph) -> Graph {
-        let mut copier = Copier { whole, old: &self.exprs, new: Vec::new(), graph: Graph::default() };
+        let mut copier = Copier {
+            whole,
+            old: &self.exprs,
+            new: Vec::new(),
+            lists: FxHashMap::default(),
+            graph: Graph::default(),
+        };
         copier.graph.over = whole.over.as_ref().map(|_| Vec::new());
         self.exprs.iter().for_each(|&id| copier.add(id));
         copier.graph.constraints = copier.factors(&self.constraints);
@@ -146,6 +169,8 @@ struct Copier<'a> {
     old: &'a [ExprId],
     /// The copies of the first of `old`.
     new: Vec<ExprId>,
+    /// The copies of lists of options, by the address of the original.
+    lists: FxHashMap<*const ExprId, Arc<[ExprId]>>,
     graph: Graph,
 }
 
@@ -184,8 +209,11 @@ impl Copier<'_> {
                 self.graph.add_variable(self.whole.domains[variable.index()].clone())
             }
             Expr::Element(index, ref options) => {
-                let (index, options) = (self.id(index), self.ids(options));
-                self.graph.exprs.element(index, options)
+                let index = self.id(index);
+                let copy = self.lists.get(&options.as_ptr()).cloned().unwrap_or_else(|| self.ids(options));
+                let copy = self.graph.exprs.options(copy);
+                self.lists.insert(options.as_ptr(), copy.clone());
+                self.graph.exprs.element(index, copy)
             }
             ref other => {
                 let copy = self.expr(other);

@@ -3,7 +3,6 @@
 //! No result grows with the width of a domain, and no new expression has a range beyond the limit.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -11,6 +10,25 @@ use super::{Automaton, Expr, ExprId, Exprs, Global, Interval, LIMIT, Optional, R
 
 /// A longer word is read in pieces, which costs a factor of the number of states but bounds the depth.
 const LONGEST_PIECE: usize = 2000;
+
+impl Global {
+    /// About how many comparisons its decomposition has.
+    pub(crate) fn decomposed_size(&self) -> u64 {
+        let pairs = |count: usize| (count as u64).pow(2) / 2;
+        match self {
+            Self::AllDifferent(items) => pairs(items.len()),
+            Self::NoOverlap(tasks) => 2 * pairs(tasks.len()),
+            Self::NoOverlap2d(boxes) => 4 * pairs(boxes.len()),
+            Self::Cumulative { tasks, .. } => 4 * pairs(tasks.len()),
+            Self::Table(_, table) => table.rows().len() as u64,
+            Self::Regular(word, automaton) => (word.len() * automaton.accepting.len()) as u64,
+            Self::Lex { left: list, .. }
+            | Self::Inverse(list, _)
+            | Self::Circuit(list)
+            | Self::Subcircuit(list) => 2 * list.len() as u64,
+        }
+    }
+}
 
 impl Exprs {
     /// A condition that holds exactly when the global does, and has no `Global` above the operands.
@@ -113,7 +131,7 @@ impl Exprs {
     /// One direction is enough: it makes `f` a permutation, which then reaches all of `g`.
     fn undone_by(&mut self, f: &[ExprId], g: &[ExprId]) -> Vec<ExprId> {
         let mut parts = vec![self.constant((f.len() == g.len()).into())];
-        let g: Arc<[ExprId]> = g.into();
+        let g = self.options(g.into());
         for (position, &image) in (0..).zip(f) {
             let back = self.element(image, g.clone());
             parts.push(self.equals(back, position));
@@ -123,7 +141,7 @@ impl Exprs {
 
     /// The walk from `first` is back after `size` steps and no sooner, unless `size` is 0.
     fn first_return(&mut self, next: &[ExprId], first: ExprId, size: ExprId) -> Vec<ExprId> {
-        let (next, mut at, mut parts) = (Arc::<[ExprId]>::from(next), first, Vec::new());
+        let (next, mut at, mut parts) = (self.options(next.into()), first, Vec::new());
         for steps in 1..=next.len() as i64 {
             at = self.element(at, next.clone());
             let steps = self.constant(steps);

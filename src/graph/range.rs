@@ -41,12 +41,12 @@ impl Range {
         (self.low == self.high && !self.partial).then_some(self.low)
     }
 
-    fn hull(self, other: Self) -> Self {
+    pub(super) fn hull(self, other: Self) -> Self {
         let partial = self.partial || other.partial;
         Self { low: self.low.min(other.low), high: self.high.max(other.high), partial }
     }
 
-    fn or_undefined(self, partial: bool) -> Self {
+    pub(super) fn or_undefined(self, partial: bool) -> Self {
         Self { partial: self.partial || partial, ..self }
     }
 
@@ -54,7 +54,7 @@ impl Range {
         Self { low: -self.high, high: -self.low, ..self }
     }
 
-    fn within(self, low: i64, high: i64) -> Self {
+    pub(super) fn within(self, low: i64, high: i64) -> Self {
         let partial = self.partial || self.low < low || self.high > high;
         Self::clamped(self.low.max(low).into(), self.high.min(high).into(), partial)
     }

@@ -6,13 +6,15 @@ use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 
 use num_bigint::BigUint;
 
+use crate::diagnostic::{Code, Diagnostic};
+
 /// Shared between a running job and whoever watches it: a request to stop, and a count of work done.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Control(Arc<Signals>);
 
 #[derive(Debug, Default)]
 struct Signals {
-    /// `CANCELLED` and `TURN_OVER`.
+    /// `CANCELLED`, `TURN_OVER` and `REFUSED`.
     stop: AtomicU8,
     /// The amount of work at which the turn ends, or 0.
     turn_end: AtomicU64,
@@ -23,10 +25,26 @@ struct Signals {
 
 const CANCELLED: u8 = 1;
 const TURN_OVER: u8 = 2;
+const REFUSED: u8 = 4;
 
 impl Control {
     pub(crate) fn stop(&self) {
         self.0.stop.fetch_or(CANCELLED, Ordering::Relaxed);
+    }
+
+    /// Stops the run, because the search would need far more memory than the model does.
+    pub(crate) fn refuse(&self) {
+        self.0.stop.fetch_or(CANCELLED | REFUSED, Ordering::Relaxed);
+    }
+
+    /// The error of a run that was refused.
+    pub(crate) fn refusal(&self) -> Option<Diagnostic> {
+        (self.0.stop.load(Ordering::Relaxed) & REFUSED != 0).then(|| {
+            Diagnostic::error(Code("model-too-large"), "the search needs too much memory for this model").help(
+                "some constraint grows with the square of its size, as `count_distinct` and a negated global do; \
+                 make it smaller, or try `--engine local`",
+            )
+        })
     }
 
     /// Whether `stop` was called. Engines ask `is_stopped`, which the end of a turn also makes true.

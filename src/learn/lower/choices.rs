@@ -42,7 +42,7 @@ impl Lowering<'_> {
 
     /// The first branch if `chosen`, and else the second. A test that is equivalent to `chosen` can tighten
     /// the result: `if x > 0 then x else 0` is never negative, and never below `x`.
-    fn switch(&mut self, chosen: Literal, test: Option<Test>, branches: [&Sum; 2]) -> Sum {
+    pub(super) fn switch(&mut self, chosen: Literal, test: Option<Test>, branches: [&Sum; 2]) -> Sum {
         let trail = &self.solver.trail;
         let gain = branches[0].minus(branches[1], trail);
         if gain.terms.is_empty() {
@@ -70,7 +70,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn element(&mut self, id: ExprId, index: ExprId, options: &[ExprId]) -> Option<Value> {
+        let is_encoded = self.lookups.encodes_element(&self.exprs, index, options);
         let (index, has_index) = self.guarded(index, &IntSet::range(0, options.len() as i64 - 1))?;
+        if !is_encoded {
+            let Value { sum, defined } = self.shared_element(id, index, options);
+            return Some(Value::new(sum, self.all_of([has_index, defined])));
+        }
         let (first, last) = self.bounds(index);
         let first = first.max(0);
         let reachable = options.get(first as usize..=last.min(options.len() as i64 - 1) as usize)?;

@@ -128,6 +128,7 @@ impl Lowering<'_> {
 
     /// For each value, whether some item takes it.
     fn values_taken(&mut self, items: &[(Literal, View)]) -> Vec<Literal> {
+        self.solver.foresee(items.iter().map(|it| self.solver.missing_literals(it.1)).sum());
         let mut takers = BTreeMap::<i64, Vec<Literal>>::new();
         for &(present, view) in items {
             if self.is_cancelled() {
@@ -142,6 +143,7 @@ impl Lowering<'_> {
 
     /// For each item, whether it takes part and differs from all before it that do.
     fn first_occurrences(&mut self, items: &[(Literal, View)]) -> Vec<Literal> {
+        self.solver.foresee((items.len() as u64).pow(2) / 2);
         let mut firsts = Vec::new();
         for (at, &(present, view)) in items.iter().enumerate() {
             if self.is_cancelled() {

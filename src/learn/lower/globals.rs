@@ -5,6 +5,9 @@ use crate::graph::{ExprId, Global, IntSet, Interval, LIMIT, Optional};
 use crate::learn::propagators::{self, Task};
 use crate::learn::solver::{Literal, View};
 
+/// In a decomposition: its expressions, and what lowering notes about them.
+const BYTES_FOR_A_COMPARISON: u64 = 512;
+
 impl Lowering<'_> {
     /// `enforcer → global == holds`. A global of optional items holds when none takes part, so there the
     /// enforcer joins each item's condition.
@@ -30,7 +33,7 @@ impl Lowering<'_> {
             _ if enforcer != Literal::TRUE => self.enforce_decomposed(enforcer, id, global, holds),
             Global::Table(operands, table) => {
                 let operands = self.operands(operands);
-                propagators::table(&mut self.solver, &operands, table);
+                self.table(&operands, table);
             }
             Global::Lex { left, right, strict } => {
                 let (left, right) = (self.operands(left), self.operands(right));
@@ -57,8 +60,15 @@ impl Lowering<'_> {
     }
 
     fn enforce_decomposed(&mut self, enforcer: Literal, id: ExprId, global: &Global, holds: bool) {
-        let parts = *self.decompositions.entry(id).or_insert_with(|| self.exprs.to_mut().decomposed(global));
-        self.imply(enforcer, parts, holds);
+        if !self.decompositions.contains_key(&id) {
+            self.solver.charge(global.decomposed_size().saturating_mul(BYTES_FOR_A_COMPARISON));
+            if self.is_cancelled() {
+                return;
+            }
+            self.decompositions.insert(id, self.exprs.to_mut().decomposed(global));
+            self.lookups.plan(&self.exprs);
+        }
+        self.imply(enforcer, self.decompositions[&id], holds);
     }
 
     fn operands(&mut self, ids: &[ExprId]) -> Vec<View> {

@@ -15,8 +15,11 @@ mod grids;
 mod integers;
 mod linear;
 mod logic;
+mod lookups;
 mod orders;
 mod precedences;
+#[cfg(test)]
+mod size_tests;
 mod structure;
 mod sum;
 #[cfg(test)]
@@ -33,6 +36,7 @@ use crate::graph::{ExprId, Exprs, Graph};
 use crate::search::Control;
 use conditions::Reified;
 use integers::Value;
+use lookups::Lookups;
 pub(super) use structure::{MODEST, Row, Structure};
 pub(super) use sum::Sum;
 use sum::Test;
@@ -59,10 +63,16 @@ pub(super) struct Cost {
 
 /// `None` if the run is cancelled.
 pub(super) fn lower(graph: &Graph, control: &Control) -> Option<Lowered> {
+    lower_with(graph, control, Lookups::new())
+}
+
+fn lower_with(graph: &Graph, control: &Control, mut lookups: Lookups) -> Option<Lowered> {
     let facts = top::facts(graph);
     let mut solver = Solver::new(control);
+    solver.limit_memory(Some(graph.exprs.size()));
+    lookups.plan(&graph.exprs);
     let variables = aliases::declare_variables(graph, &facts, &mut solver);
-    let mut lowering = Lowering::new(&graph.exprs, solver, variables);
+    let mut lowering = Lowering::new(&graph.exprs, solver, variables, lookups);
     lowering.structure = graph.optimizes().then(Structure::default);
     lowering.post_facts(&facts);
     let objectives = graph.objectives.iter().map(|objective| {
@@ -73,7 +83,9 @@ pub(super) fn lower(graph: &Graph, control: &Control) -> Option<Lowered> {
     let cost = graph.weighted.then(|| lowering.cost(graph));
     lowering.post_differences();
     lowering.add_orders(graph);
-    let Lowering { solver, variables, structure, .. } = lowering;
+    lowering.post_shared_elements();
+    let Lowering { mut solver, variables, structure, .. } = lowering;
+    solver.limit_memory(None);
     (!control.is_cancelled()).then_some(Lowered { solver, variables, objectives, cost, structure })
 }
 
@@ -100,6 +112,7 @@ struct Lowering<'a> {
     /// The conditions that have been posted outright, each with its truth.
     required: FxHashSet<(ExprId, bool)>,
 
+    lookups: Lookups,
     differences: differences::Differences,
     precedences: precedences::Precedences,
     task_starts: Vec<View>,
@@ -107,7 +120,7 @@ struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(exprs: &'a Exprs, solver: Solver, variables: Vec<View>) -> Self {
+    fn new(exprs: &'a Exprs, solver: Solver, variables: Vec<View>, lookups: Lookups) -> Self {
         Self {
             exprs: Cow::Borrowed(exprs),
             solver,
@@ -122,6 +135,7 @@ impl<'a> Lowering<'a> {
             decompositions: FxHashMap::default(),
             known_defined: FxHashSet::default(),
             required: FxHashSet::default(),
+            lookups,
             differences: differences::Differences::default(),
             precedences: precedences::Precedences::default(),
             task_starts: Vec::new(),

@@ -1,5 +1,7 @@
 //! What lowering has seen of a model that optimises, kept for its relaxations and neighbourhoods.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::sum::Sum;
@@ -22,7 +24,7 @@ pub(in crate::learn) struct Row {
 pub(in crate::learn) struct Lookup {
     pub(in crate::learn) result: View,
     pub(in crate::learn) index: View,
-    pub(in crate::learn) values: Vec<i64>,
+    pub(in crate::learn) values: Rc<[i64]>,
 }
 
 #[derive(Debug, Default)]
@@ -54,7 +56,7 @@ impl Structure {
     /// Frees what only relaxations read.
     pub(in crate::learn) fn drop_rows(&mut self) {
         (self.rows, self.clauses, self.groups) = Default::default();
-        self.lookups.values_mut().for_each(|lookup| lookup.values = Vec::new());
+        self.lookups.values_mut().for_each(|lookup| lookup.values = Rc::default());
     }
 
     pub(super) fn note_row(&mut self, sum: &Sum, is_equation: bool, trail: &Trail) {
@@ -78,8 +80,12 @@ impl Structure {
 
     pub(super) fn note_element(&mut self, index: View, options: &[View], result: View, trail: &Trail) {
         if let Some(values) = options.iter().map(|&option| trail.fixed(option)).collect() {
-            self.lookups.insert(result.var.unsigned(), Lookup { result, index, values });
+            self.note_lookup(index, values, result);
         }
+    }
+
+    pub(super) fn note_lookup(&mut self, index: View, values: Rc<[i64]>, result: View) {
+        self.lookups.insert(result.var.unsigned(), Lookup { result, index, values });
     }
 }
 

@@ -2,12 +2,14 @@
 //!
 //! Items with small domains take each value at most once, and in a permutation exactly once, which
 //! Hall sets strengthen. Hall intervals add reasoning on bounds, and are all that wide domains get.
+//! Thousands of items with wide domains only avoid the values that are taken.
 
 use super::at_most_one::at_most_one;
-use super::hall::hall_intervals;
+use super::distinct::distinct;
+use super::hall::{Duty, hall_intervals};
 use super::matching::hall_sets;
 use super::one_hot::one_hot;
-use super::operand::MOST_VALUE_LITERALS;
+use super::operand::are_affordable;
 use crate::graph::IntSet;
 use crate::learn::solver::{Literal, Solver, View};
 
@@ -15,6 +17,8 @@ use crate::learn::solver::{Literal, Solver, View};
 const SMALL_DOMAIN: u64 = 256;
 /// In a permutation of no more items, Hall intervals find too little that the clauses miss.
 const LONGEST_PLAIN_PERMUTATION: usize = 64;
+/// Hall intervals move every item for each that is fixed, so more items than this get them only at the root.
+const LONGEST_EAGER: usize = 1024;
 
 /// Each item is a literal for whether it takes part, and its value.
 pub(in crate::learn) fn all_different(solver: &mut Solver, items: &[(Literal, View)]) {
@@ -26,14 +30,24 @@ pub(in crate::learn) fn all_different(solver: &mut Solver, items: &[(Literal, Vi
     let domains: Vec<_> = items.iter().map(|item| solver.domain(item.1)).collect();
     let limit = SMALL_DOMAIN.max(2 * items.len() as u64);
     let small: Vec<_> = items.iter().zip(&domains).filter(|(_, domain)| domain.len() <= limit).collect();
-    if small.iter().map(|(_, domain)| domain.len()).sum::<u64>() > MOST_VALUE_LITERALS {
-        return hall_intervals(solver, &items, false);
+    if !are_affordable(solver, &small.iter().map(|(item, _)| item.1).collect::<Vec<_>>()) {
+        return on_bounds(solver, &items);
     }
     let is_permutation = take_values_once(solver, &small);
-    let is_covered = small.len() == items.len();
-    if !(is_covered && (items.len() == 2 || is_permutation && items.len() <= LONGEST_PLAIN_PERMUTATION)) {
-        hall_intervals(solver, &items, is_covered);
+    if small.len() < items.len() {
+        on_bounds(solver, &items);
+    } else if items.len() > if is_permutation { LONGEST_PLAIN_PERMUTATION } else { 2 } {
+        hall_intervals(solver, &items, Duty::Redundant);
     }
+}
+
+/// The whole constraint, with no literals for values.
+fn on_bounds(solver: &mut Solver, items: &[(Literal, View)]) {
+    if items.len() <= LONGEST_EAGER {
+        return hall_intervals(solver, items, Duty::Enforcing);
+    }
+    hall_intervals(solver, items, Duty::AtRoot);
+    distinct(solver, items);
 }
 
 /// Bounds alone would refute a view that appears twice one value at a time.
@@ -97,7 +111,7 @@ fn claim(solver: &mut Solver, present: Literal, view: View, value: i64) -> Liter
 #[cfg(test)]
 mod tests {
     use super::super::harness::{Maker, Values, check};
-    use super::{Literal, Solver, View, all_different, hall_intervals};
+    use super::{Duty, Literal, Solver, View, all_different, distinct, hall_intervals};
     use crate::graph::LIMIT;
     use crate::search::Control;
 
@@ -129,7 +143,12 @@ mod tests {
 
     #[test]
     fn hall_intervals_alone_meet_the_definition() {
-        check_items(|solver, items| hall_intervals(solver, items, false));
+        check_items(|solver, items| hall_intervals(solver, items, Duty::Enforcing));
+    }
+
+    #[test]
+    fn avoiding_taken_values_alone_meets_the_definition() {
+        check_items(distinct);
     }
 
     #[test]

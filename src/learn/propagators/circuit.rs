@@ -10,15 +10,20 @@ use super::operand::{Operand, restrict_to_positions};
 use crate::learn::solver::{Cell, Conflict, Literal, Past, Propagator, Solver, Trail, Var, View};
 
 const NO_NODE: i64 = -1;
+const BOUND: u32 = 1 << 31;
 
 pub(in crate::learn) fn circuit(solver: &mut Solver, successors: &[View]) {
+    forbid_staying(solver, successors);
+    one_loop(solver, successors, false);
+}
+
+fn forbid_staying(solver: &mut Solver, successors: &[View]) {
     if successors.len() > 1 {
         for (node, &successor) in (0..).zip(successors) {
             let stays = solver.equals(successor, node);
             solver.add_clause([!stays]);
         }
     }
-    one_loop(solver, successors, false);
 }
 
 pub(in crate::learn) fn subcircuit(solver: &mut Solver, successors: &[View]) {
@@ -40,9 +45,11 @@ fn one_loop(solver: &mut Solver, successors: &[View], may_skip: bool) {
 fn join_paths(solver: &mut Solver, successors: &[View], may_skip: bool, with_literals: bool) {
     let new_node = |(node, &view)| Node {
         successor: Operand::new(solver, view, with_literals),
+        stays: if may_skip { solver.equals(view, node) } else { Literal::FALSE },
         predecessor: solver.trail.new_cell(NO_NODE),
         other_end: solver.trail.new_cell(node),
         arcs: solver.trail.new_cell(0),
+        last_joined: solver.trail.new_cell(NO_NODE),
         next: 0,
         path: Path { start: 0, arcs: 0, outsider: Literal::TRUE },
     };
@@ -60,17 +67,21 @@ struct Path {
 
 struct Node {
     successor: Operand,
+    /// Says that it is not visited. A wide successor has no other literal for a value.
+    stays: Literal,
     predecessor: Cell,
     /// For a node at either end of a path.
     other_end: Cell,
     /// For a node that starts a path.
     arcs: Cell,
+    /// For a node that ends a path which may not close: the node whose arc completed that.
+    last_joined: Cell,
     /// While its arc is joined: where that leads, and the path that it completed.
     next: usize,
     path: Path,
 }
 
-/// A hint is the node whose arc was joined.
+/// A hint is the node whose arc was joined, plus `BOUND` if it moved a bound off the arc that would close the path.
 struct Circuit {
     nodes: Vec<Node>,
     may_skip: bool,
@@ -132,15 +143,35 @@ impl Circuit {
     fn keep_open(&mut self, trail: &mut Trail, joined: usize, end: usize) -> Result<(), Conflict> {
         let Path { start, arcs, .. } = self.nodes[joined].path;
         let closes = self.nodes[end].successor.equality(start as i64);
-        let Some(closes) = closes.filter(|&it| !trail.is_false(it) && arcs + 1 < self.nodes.len()) else {
+        trail.write(self.nodes[end].last_joined, NO_NODE);
+        if arcs + 1 >= self.nodes.len() || self.nodes[end].successor.why_not(trail, start as i64).is_some() {
             return Ok(());
-        };
+        }
         if self.may_skip {
-            let outsider = self.outside(start, arcs + 1).find_map(|(node, it)| it.why_not(trail, node));
+            let outsider = self.outside(start, arcs + 1).find_map(|(node, successor)| {
+                let visited = Some(!self.nodes[node as usize].stays).filter(|&it| trail.is_true(it));
+                visited.or_else(|| successor.why_not(trail, node))
+            });
             let Some(outsider) = outsider else { return Ok(()) };
             self.nodes[joined].path.outsider = outsider;
         }
-        trail.infer_lazily(!closes, joined as u32)
+        if let Some(closes) = closes {
+            return trail.infer_lazily(!closes, joined as u32);
+        }
+        trail.write(self.nodes[end].last_joined, joined as i64);
+        self.step_past_start(trail, end)
+    }
+
+    /// With no literal for the arc that would close a path, that arc can go only while it is a bound.
+    fn step_past_start(&self, trail: &mut Trail, end: usize) -> Result<(), Conflict> {
+        let Ok(joined) = u32::try_from(trail.read(self.nodes[end].last_joined)) else { return Ok(()) };
+        let (view, start) = (self.nodes[end].successor.view, self.nodes[joined as usize].path.start as i64);
+        let past_start = match start {
+            _ if start == trail.lower(view) => view.at_least(start + 1),
+            _ if start == trail.upper(view) => view.at_most(start - 1),
+            _ => return Ok(()),
+        };
+        trail.infer_lazily(past_start, joined + BOUND)
     }
 }
 
@@ -151,15 +182,18 @@ impl Propagator for Circuit {
 
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         for from in changed.iter().map(|&trigger| trigger as usize / 2) {
-            if let Some(to) = trail.fixed(self.nodes[from].successor.view) {
-                self.join(trail, from, to as usize)?;
+            match trail.fixed(self.nodes[from].successor.view) {
+                Some(to) => self.join(trail, from, to as usize)?,
+                None => self.step_past_start(trail, from)?,
             }
         }
         Ok(())
     }
 
-    fn explain(&self, _: Literal, joined: u32, past: Past<'_>, reason: &mut Vec<Literal>) {
-        let Path { start, arcs, outsider } = self.nodes[joined as usize].path;
+    fn explain(&self, wanted: Literal, hint: u32, past: Past<'_>, reason: &mut Vec<Literal>) {
+        let Path { start, arcs, outsider } = self.nodes[(hint % BOUND) as usize].path;
+        // The bound that was wanted lies one past the start.
+        reason.extend((hint >= BOUND).then(|| wanted.var.at_least(wanted.least - 1)));
         for node in self.walk(start).take(arcs).map(|node| &self.nodes[node]) {
             reason.extend(node.successor.why_fixed(node.next as i64, |it| past.is_true(it)));
         }
@@ -170,7 +204,7 @@ impl Propagator for Circuit {
 #[cfg(test)]
 mod tests {
     use super::super::harness::{Values, check};
-    use super::{Solver, View, circuit, join_paths, restrict_to_positions, subcircuit};
+    use super::{Solver, View, circuit, forbid_staying, join_paths, restrict_to_positions, subcircuit};
 
     fn is_one_loop(next: &[i128], may_skip: bool) -> bool {
         let visited: Vec<_> = (0..next.len()).filter(|&at| !may_skip || next[at] != at as i128).collect();
@@ -205,6 +239,11 @@ mod tests {
         check_loops(true, |solver, successors| {
             restrict_to_positions(solver, successors, successors.len());
             join_paths(solver, successors, true, false);
+        });
+        check_loops(false, |solver, successors| {
+            restrict_to_positions(solver, successors, successors.len());
+            forbid_staying(solver, successors);
+            join_paths(solver, successors, false, false);
         });
     }
 

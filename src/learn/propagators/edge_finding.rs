@@ -2,7 +2,7 @@
 //! O(n log n) (Vilím, "Global constraints in scheduling"). It only adds to what enforces the constraint.
 
 use super::backoff::Backoff;
-use super::task::Task;
+use super::task::{MOST_EAGER, Task};
 use super::theta_tree::{Role, ThetaTree};
 use crate::learn::solver::{Conflict, Cost, Literal, Propagator, Solver, Trail, Var, View};
 
@@ -209,7 +209,7 @@ impl Propagator for EdgeFinding {
     }
 
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0 && !self.backoff.is_due() {
+        if trail.level() > 0 && (self.tasks.len() > MOST_EAGER || !self.backoff.is_due()) {
             return Ok(());
         }
         let outcome = [false, true].into_iter().try_for_each(|is_backward| {

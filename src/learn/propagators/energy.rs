@@ -2,7 +2,7 @@
 //! times the capacity (Wolf and Schrader). It only adds to the timetable.
 
 use super::backoff::Backoff;
-use super::task::{Task, resource_triggers};
+use super::task::{MOST_EAGER, Task, resource_triggers};
 use crate::graph::LIMIT;
 use crate::learn::solver::{Conflict, Cost, Literal, Propagator, Solver, Trail, Var, View};
 
@@ -110,7 +110,7 @@ impl Propagator for Energy {
     }
 
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0 && !self.backoff.is_due() {
+        if trail.level() > 0 && (self.tasks.len() > MOST_EAGER || !self.backoff.is_due()) {
             return Ok(());
         }
         self.read_works(trail);

@@ -8,13 +8,23 @@ use std::cmp::Reverse;
 use super::backoff::Backoff;
 use crate::learn::solver::{Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View};
 
-/// If other constraints already keep the items distinct, it runs only as often as it pays.
-pub(super) fn hall_intervals(solver: &mut Solver, items: &[(Literal, View)], is_redundant: bool) {
+/// When it runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Duty {
+    /// At each change, as nothing else keeps the items distinct.
+    Enforcing,
+    /// As often as it pays.
+    Redundant,
+    AtRoot,
+}
+
+pub(super) fn hall_intervals(solver: &mut Solver, items: &[(Literal, View)], duty: Duty) {
     let mirrored = items.iter().map(|&(present, view)| (present, -view)).collect();
     for items in [items.to_vec(), mirrored] {
         let order: Vec<_> = (0..items.len()).map(|item| (0, item)).collect();
         solver.add_propagator(Hall {
-            backoff: is_redundant.then(Backoff::default),
+            duty,
+            backoff: Backoff::default(),
             by_lower: order.clone(),
             by_upper: order,
             bucket_of: vec![0; items.len()],
@@ -39,7 +49,8 @@ struct Bucket {
 /// Raises lower bounds only.
 struct Hall {
     items: Vec<(Literal, View)>,
-    backoff: Option<Backoff>,
+    duty: Duty,
+    backoff: Backoff,
     /// A bound and its item. They stay nearly sorted between runs.
     by_lower: Vec<(i64, usize)>,
     by_upper: Vec<(i64, usize)>,
@@ -177,13 +188,14 @@ impl Propagator for Hall {
     }
 
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0 && self.backoff.as_mut().is_some_and(|backoff| !backoff.is_due()) {
+        let is_due = trail.level() == 0
+            || self.duty == Duty::Enforcing
+            || self.duty == Duty::Redundant && self.backoff.is_due();
+        if !is_due {
             return Ok(());
         }
         let outcome = self.sweep(trail);
-        if let Some(backoff) = &mut self.backoff {
-            backoff.record(outcome != Ok(false));
-        }
+        self.backoff.record(outcome != Ok(false));
         outcome.map(|_| ())
     }
 

@@ -43,7 +43,10 @@ pub(in crate::learn) fn not_equal(
         _ => {
             let widest = if terms.len() == 2 { WIDEST_ENCODED_PAIR } else { WIDEST_ENCODED_SUM };
             let operand = |(coefficient, var): Term| {
-                let is_small = width(&solver.trail, var) <= widest;
+                let width = width(&solver.trail, var);
+                // Literals for one variable are always few, so it asks whether there is room for many such.
+                let is_small =
+                    width <= WIDEST_ENCODED_SUM || width <= widest && solver.can_afford(64 * width);
                 (coefficient, Operand::new(solver, var.into(), is_small))
             };
             let terms = terms.into_iter().map(operand).collect();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::learn::solver::{Conflict, Literal, Solver, Trail, Var, View};
 
 /// One constraint makes at most so many literals for values.
-pub(super) const MOST_VALUE_LITERALS: u64 = 1 << 20;
+const MOST_VALUE_LITERALS: u64 = 1 << 20;
 
 pub(super) struct Operand {
     pub(super) view: View,
@@ -67,9 +67,13 @@ pub(super) fn restrict_to_positions(solver: &mut Solver, views: &[View], count: 
         solver.add_clause([view.at_most(count as i64 - 1)]);
     }
     // A view with no position refutes the root, and keeps its whole domain.
-    let sizes = views.iter().map(|&view| solver.domain(view).len());
-    sizes.clone().all(|size| size <= count as u64)
-        && sizes.fold(0, u64::saturating_add) <= MOST_VALUE_LITERALS
+    views.iter().all(|&view| solver.domain(view).len() <= count as u64) && are_affordable(solver, views)
+}
+
+/// Whether one constraint may have literals for all values of some views.
+pub(super) fn are_affordable(solver: &Solver, views: &[View]) -> bool {
+    views.iter().map(|&view| solver.domain(view).len()).fold(0, u64::saturating_add) <= MOST_VALUE_LITERALS
+        && solver.can_afford(views.iter().map(|&view| solver.missing_literals(view)).sum())
 }
 
 #[test]

@@ -17,7 +17,10 @@ type Move = (usize, i64, usize);
 type Layer = BTreeMap<usize, Literal>;
 
 pub(in crate::learn) fn regular(solver: &mut Solver, word: &[View], automaton: &Automaton) {
-    regular_within(solver, word, automaton, MOST_MOVES_IN_CLAUSES);
+    // A move costs about a quarter of a literal for a value.
+    let moves = (word.len() * automaton.moves.len()).min(MOST_MOVES_IN_CLAUSES);
+    let has_room = solver.can_afford(moves as u64 / 4);
+    regular_within(solver, word, automaton, if has_room { MOST_MOVES_IN_CLAUSES } else { 0 });
 }
 
 fn regular_within(solver: &mut Solver, word: &[View], automaton: &Automaton, most_moves: usize) {

@@ -8,7 +8,7 @@ use super::edge_finding::edge_finding;
 use super::harness::{Maker, Values, check};
 use super::no_overlap_2d::separate_many;
 use super::task::pairs;
-use super::timetable::timetable;
+use super::timetable::{post_timetable, timetable};
 use super::{Task, cumulative, no_overlap, no_overlap_2d};
 use crate::graph::random::models;
 use crate::learn::solver::{Literal, Solver, View};
@@ -101,6 +101,11 @@ fn no_overlap_without_pairs_meets_its_definition() {
 }
 
 #[test]
+fn a_lazy_timetable_keeps_tasks_apart() {
+    check_no_overlap(|solver, tasks| post_timetable(solver, unit_demands(tasks), View::constant(1), true));
+}
+
+#[test]
 fn resources_may_share_the_order_of_two_tasks() {
     check_no_overlap(|solver, tasks| {
         no_overlap_2d(solver, &tasks.iter().rev().map(|&task| [task; 2]).collect::<Vec<_>>());
@@ -110,10 +115,19 @@ fn resources_may_share_the_order_of_two_tasks() {
 
 #[test]
 fn cumulative_meets_its_definition() {
+    check_cumulative(cumulative);
+}
+
+#[test]
+fn a_lazy_timetable_meets_the_definition_of_cumulative() {
+    check_cumulative(|solver, tasks, capacity| post_timetable(solver, tasks.to_vec(), capacity, true));
+}
+
+fn check_cumulative(post: fn(&mut Solver, &[(Task, View)], View)) {
     check(|maker| {
         let capacity = maker.within(0, 6);
         let tasks = some(maker, 4, |maker, present| (task(maker, present), amount(maker, present)));
-        cumulative(&mut maker.solver, &tasks, capacity);
+        post(&mut maker.solver, &tasks, capacity);
         move |values: &Values| fits(values, &tasks, capacity)
     });
 }

@@ -35,7 +35,10 @@ fn table_within(solver: &mut Solver, operands: &[View], table: &Table, most_cell
     match supports.arity {
         2 => supports.post_pairs(solver),
         _ if supports.cells.len() <= most_cells => supports.post_rows(solver),
-        _ => solver.add_propagator(supports),
+        _ => {
+            solver.charge(2 * size_of_val(&supports.cells[..]) as u64);
+            solver.add_propagator(supports);
+        }
     }
 }
 

@@ -2,6 +2,10 @@
 
 use crate::learn::solver::{Literal, Solver, Trail, Var, View};
 
+/// Each task that is placed can move all the others. So a resource with more tasks than this moves them lazily,
+/// and reasons on sets of them only at the root.
+pub(super) const MOST_EAGER: usize = 2048;
+
 /// If present, it holds the moments `start..start + length`, and its length is not negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Task {
@@ -42,6 +46,9 @@ impl Task {
         [self.start.var, -self.start.var, self.length.var, self.present.var]
     }
 }
+
+/// Among the `resource_triggers`.
+pub(super) const TRIGGERS_OF_A_TASK: usize = 5;
 
 /// The bounds that leave a resource less room. Each task comes with its demand.
 pub(super) fn resource_triggers(tasks: &[(Task, View)], capacity: View) -> Vec<Var> {

@@ -3,7 +3,7 @@
 //! Feydy, Stuckey and Wallace, "Explaining the cumulative propagator", made only on demand.
 
 use super::arithmetic::{bound_of, saturated};
-use super::task::{Task, resource_triggers};
+use super::task::{MOST_EAGER, TRIGGERS_OF_A_TASK, Task, resource_triggers};
 use crate::learn::solver::{Cell, Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View};
 
 /// The moments `from..to`, all in the same compulsory parts, whose demands add up to `load`.
@@ -31,6 +31,8 @@ enum Target {
     Capacity,
     Earliest,
     Latest,
+    /// Either bound of a start, past many obstacles. The clash has no moments.
+    Leap,
     Presence,
     Length,
     Demand,
@@ -52,6 +54,8 @@ struct Timetable {
     capacity: View,
     /// Whether any length, demand or presence is open at the root.
     is_flexible: bool,
+    /// Whether it narrows only the tasks that have changed, each past all its obstacles in one inference.
+    is_lazy: bool,
     /// By hint; an absence has several in a row. The first `clash_count` are of standing inferences.
     clashes: Vec<Clash>,
     clash_count: Cell,
@@ -62,7 +66,17 @@ struct Timetable {
 }
 
 /// Enforces `cumulative` by itself.
-pub(super) fn timetable(solver: &mut Solver, mut tasks: Vec<(Task, View)>, capacity: View) {
+pub(super) fn timetable(solver: &mut Solver, tasks: Vec<(Task, View)>, capacity: View) {
+    let is_lazy = tasks.len() > MOST_EAGER;
+    post_timetable(solver, tasks, capacity, is_lazy);
+}
+
+pub(super) fn post_timetable(
+    solver: &mut Solver,
+    mut tasks: Vec<(Task, View)>,
+    capacity: View,
+    is_lazy: bool,
+) {
     let trail = &mut solver.trail;
     // Explanations take tasks from the front, so they name few.
     tasks.sort_by_key(|&(_, demand)| -trail.lower(demand));
@@ -71,6 +85,7 @@ pub(super) fn timetable(solver: &mut Solver, mut tasks: Vec<(Task, View)>, capac
     };
     let timetable = Timetable {
         is_flexible: !tasks.iter().all(is_rigid),
+        is_lazy,
         bounds: vec![Bounds::default(); tasks.len()],
         tasks,
         capacity,
@@ -171,8 +186,10 @@ impl Timetable {
         let start = self.tasks[at].0.start;
         while let Some(segment) = self.obstacle(at, earliest, room) {
             earliest = segment.to;
-            let clash = self.clash(Target::Earliest, at, segment.from, segment.to);
-            self.infer(trail, start.at_least(earliest), clash)?;
+            if !self.is_lazy {
+                let clash = self.clash(Target::Earliest, at, segment.from, segment.to);
+                self.infer(trail, start.at_least(earliest), clash)?;
+            }
         }
         let mut next = self.profile.partition_point(|segment| segment.from < latest.saturating_add(length));
         while let Some(&segment) = self.profile[..next].last()
@@ -180,12 +197,16 @@ impl Timetable {
         {
             if self.load_of_others(at, segment) > room {
                 latest = segment.from - length;
-                let clash = self.clash(Target::Latest, at, segment.from, segment.to);
-                self.infer(trail, start.at_most(latest), clash)?;
+                if !self.is_lazy {
+                    let clash = self.clash(Target::Latest, at, segment.from, segment.to);
+                    self.infer(trail, start.at_most(latest), clash)?;
+                }
             }
             next -= 1;
         }
-        Ok(())
+        let leap = self.clash(Target::Leap, at, 0, 0);
+        self.infer(trail, start.at_least(earliest), leap)?;
+        self.infer(trail, start.at_most(latest), leap)
     }
 
     /// Limits the length and demand of a present task by the segments from its latest start on.
@@ -242,6 +263,30 @@ impl Timetable {
         reason.push(self.capacity.at_most(saturated(capacity + excess)));
     }
 
+    /// Adds the compulsory parts that the task would meet at some start that it has leapt over.
+    fn explain_leap(&self, clash: &Clash, wanted: Literal, past: Past<'_>, reason: &mut Vec<Literal>) {
+        let (own, need) = self.tasks[clash.task];
+        let (first, last, origin) = if wanted.var == own.start.var {
+            let first = past.lower(own.start);
+            (first, bound_of(own.start, wanted) - 1, own.start.at_least(first))
+        } else {
+            let last = past.upper(own.start);
+            (1 - bound_of(-own.start, wanted), last, own.start.at_most(last))
+        };
+        reason.extend([origin, own.present, own.length.at_least(clash.length), need.at_least(clash.demand)]);
+        reason.push(self.capacity.at_most(past.upper(self.capacity)));
+        for (_, &(task, need)) in self.tasks.iter().enumerate().filter(|&(at, _)| at != clash.task) {
+            let (earliest, latest) = (past.lower(task.start), past.upper(task.start));
+            let length = past.lower(task.length);
+            let meets =
+                latest.max(first) < earliest.saturating_add(length).min(last.saturating_add(clash.length));
+            if meets && past.is_true(task.present) {
+                reason.extend([task.start.at_least(earliest), task.start.at_most(latest), task.present]);
+                reason.extend([task.length.at_least(length), need.at_least(past.lower(need))]);
+            }
+        }
+    }
+
     /// The fewest moments of a clash that still give the wanted bound.
     fn narrowed(&self, mut clash: Clash, wanted: Literal, past: Past<'_>) -> Clash {
         let start = self.tasks[clash.task].0.start;
@@ -265,16 +310,24 @@ impl Propagator for Timetable {
         Cost::Moderate
     }
 
-    fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
+    fn is_lazy(&self) -> bool {
+        self.is_lazy
+    }
+
+    fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         let Some(peak) = self.build_profile(trail) else { return Ok(()) };
         let middle = peak.from.midpoint(peak.to - 1);
         let clash = Clash { task: usize::MAX, ..self.clash(Target::Capacity, 0, middle, middle + 1) };
         self.infer(trail, self.capacity.at_least(peak.load), clash)?;
         let capacity = trail.upper(self.capacity);
-        for at in 0..self.tasks.len() {
+        let (all, changed) = if self.is_lazy { (0..0, changed) } else { (0..self.tasks.len(), &[][..]) };
+        // The capacity's trigger comes last, and belongs to no task.
+        let last = self.tasks.len() - 1;
+        let changed = changed.iter().map(|&trigger| (trigger as usize / TRIGGERS_OF_A_TASK).min(last));
+        for (round, at) in all.chain(changed).enumerate() {
             let Bounds { earliest, latest, length, demand, .. } = self.bounds[at];
             let (task, need) = self.tasks[at];
-            if at % 1024 == 1023 && trail.is_cancelled() {
+            if round % 1024 == 1023 && trail.is_cancelled() {
                 break;
             }
             let is_tight = length > 0 && demand > capacity - peak.load;
@@ -301,6 +354,7 @@ impl Propagator for Timetable {
                 self.explain_load(&clash, bound_of(self.capacity, wanted).into(), past, reason);
                 return;
             }
+            Target::Leap => return self.explain_leap(&clash, wanted, past, reason),
             Target::Presence => {
                 let latest = past.upper(self.tasks[clash.task].0.start);
                 let chain = &self.clashes[hint as usize..];

@@ -13,6 +13,7 @@ mod edges;
 mod encoding;
 mod hint;
 mod literal;
+mod memory;
 mod post;
 mod propagate;
 mod propagator;
@@ -63,6 +64,7 @@ pub(crate) struct Solver {
     /// Whether the root is contradictory. Constraints may still be added, to no effect.
     is_refuted: bool,
     reported_work: u64,
+    memory: memory::Memory,
 
     clauses: clauses::Clauses,
     edges: Vec<edges::Edge>,
@@ -100,6 +102,7 @@ impl Solver {
             sequences: FxHashMap::default(),
             is_refuted: false,
             reported_work: 0,
+            memory: memory::Memory::default(),
             clauses: clauses::Clauses::default(),
             edges: Vec::new(),
             sums: sums::Sums::default(),

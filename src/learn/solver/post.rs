@@ -6,6 +6,7 @@ use super::Solver;
 use super::atoms::Atom;
 use super::edges::Edge;
 use super::literal::{Literal, Var, View};
+use super::memory::{CLAUSE, TERM, TRIGGER};
 use super::propagator::Propagator;
 use super::trail::Reason;
 use crate::graph::greatest_common_divisor;
@@ -57,6 +58,7 @@ impl Solver {
     pub(crate) fn add_clause(&mut self, literals: impl IntoIterator<Item = Literal>) {
         if let Some(atoms) = self.open_atoms(literals) {
             self.clauses.add(&atoms);
+            self.charge(CLAUSE + size_of_val(&atoms[..]) as u64);
         }
     }
 
@@ -102,6 +104,7 @@ impl Solver {
             return;
         }
         let (terms, limit) = self.normalised(terms, limit);
+        self.charge(TERM * terms.len() as u64);
         let end = |pick: fn(&super::Trail, Var) -> i64| -> i128 {
             terms
                 .iter()
@@ -199,6 +202,7 @@ impl Solver {
 
     pub(crate) fn add_propagator(&mut self, propagator: impl Propagator + 'static) {
         let triggers = propagator.triggers();
+        self.charge(TRIGGER * triggers.len() as u64);
         let id = self.propagators.add(Box::new(propagator), triggers.len());
         for (position, var) in (0..).zip(triggers) {
             if self.trail.fixed(var).is_none() {

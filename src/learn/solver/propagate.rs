@@ -82,6 +82,18 @@ impl Solver {
         hooks.edges.iter().try_for_each(|edge| edge.propagate(&mut self.trail))
     }
 
+    /// Wakes the lazy propagators of a variable, and tells whether it has any.
+    pub(super) fn wake_lazy(&mut self, var: Var) -> bool {
+        let mut has_any = false;
+        for &(propagator, trigger) in self.hooks[var.index()].iter().flat_map(|hooks| &hooks.wakes) {
+            if self.propagators.get(propagator).is_lazy() {
+                self.propagators.wake(propagator, trigger);
+                has_any = true;
+            }
+        }
+        has_any
+    }
+
     /// Bounds that raise each other in a circle would take a step for each value of a wide domain.
     #[cold]
     fn curb_creeping(&mut self, start: usize) -> Result<(), Conflict> {

@@ -24,6 +24,12 @@ pub(crate) trait Propagator {
         Cost::Cheap
     }
 
+    /// Whether it leaves a variable's bounds stale when others change. The search then wakes it for each
+    /// variable that it is about to decide, as if that had changed.
+    fn is_lazy(&self) -> bool {
+        false
+    }
+
     /// `changed` has the positions of the triggers that have risen since the last call, perhaps with
     /// repeats. The first call has them all.
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict>;
@@ -56,12 +62,14 @@ struct Slot {
 pub(super) struct Propagators {
     slots: Vec<Slot>,
     queues: [VecDeque<u32>; 3],
+    pub(super) has_lazy: bool,
 }
 
 impl Propagators {
     /// Gives its number.
     pub(super) fn add(&mut self, propagator: Box<dyn Propagator>, triggers: usize) -> u32 {
         let (id, cost) = (self.slots.len() as u32, propagator.cost());
+        self.has_lazy |= propagator.is_lazy();
         self.slots.push(Slot { propagator, cost, changed: (0..triggers as u32).collect() });
         self.queues[cost as usize].push_back(id);
         id

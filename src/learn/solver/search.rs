@@ -174,11 +174,30 @@ impl Solver {
                 }
             };
             let Some(decision) = decision else { return Verdict::Solved };
+            let is_assumed = self.trail.level() < assumptions.len();
+            let Some(decision) = (if is_assumed { Some(decision) } else { self.refreshed(decision) }) else {
+                continue;
+            };
             self.step(decision);
             if self.trail.level() == 1 {
                 self.lay_scaffold();
             }
         }
+    }
+
+    /// The decision, once lazy propagators have brought its variable up to date. One for the value at a bound
+    /// moves with that bound. `None` if it is not open any more, or the search has jumped back.
+    fn refreshed(&mut self, decision: Literal) -> Option<Literal> {
+        let var = decision.var;
+        if !self.propagators.has_lazy || !self.wake_lazy(var) {
+            return Some(decision);
+        }
+        let (conflicts, is_at_bound) = (self.counters.conflicts, decision.least == self.trail.upper(var));
+        let is_undisturbed =
+            self.propagate_and_learn() && self.counters.conflicts == conflicts && !self.trail.is_cancelled();
+        let decision = if is_at_bound { var.at_least(self.trail.upper(var)) } else { decision };
+        (is_undisturbed && !self.trail.is_true(decision) && !self.trail.is_false(decision))
+            .then_some(decision)
     }
 
     /// Makes this search unlike that of another solver of the same model with another `variant`.
@@ -213,6 +232,7 @@ impl Solver {
     pub(crate) fn step(&mut self, decision: Literal) {
         self.decide(decision);
         self.counters.decisions += 1;
+        self.check_trail();
         if self.counters.decisions.is_multiple_of(OPERATIONS_BATCH) {
             let work = self.work();
             self.trail

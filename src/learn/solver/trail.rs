@@ -161,6 +161,10 @@ impl Trail {
         let start = self.stored.len();
         self.stored.extend(reason);
         debug_assert!(self.stored[start..].iter().all(|&it| self.is_true(it)), "a reason must hold");
+        if self.levels.is_empty() {
+            // The root needs no reasons.
+            self.stored.truncate(start);
+        }
         self.set(literal, Reason::Stored(start as u32, self.stored.len() as u32))
     }
 

@@ -92,7 +92,7 @@ impl Crew {
         let set_up = solver.work() + pace.set_up_by_size * solver.trail.width() as u64;
         let member =
             |kind, due: u64, shares| Member { kind, search: None, due: due as f64, succeeded: 0, shares };
-        if CoreGuided::suits(&self.lead) && self.thread == helpers.min(2) {
+        if solver.fits_times(3) && CoreGuided::suits(&self.lead) && self.thread == helpers.min(2) {
             self.members.push(member(Kind::Cores, set_up, Shares::CORES));
         }
         if graph.optimizes() {

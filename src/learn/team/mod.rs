@@ -101,7 +101,10 @@ impl<'a> Team<'a> {
         {
             return;
         }
-        let helpers = Helpers::start(self.graph, &self.task, &self.pool, self.settings.threads, size);
+        // In an optimisation two threads have five solvers between them.
+        let has_room = solver.fits_times(if self.graph.optimizes() { 5 } else { 2 });
+        let threads = if has_room { self.settings.threads } else { 1 };
+        let helpers = Helpers::start(self.graph, &self.task, &self.pool, threads, size);
         self.crew.widen(self.graph, self.task.pace, helpers.count());
         self.helpers = Some(helpers);
     }

@@ -11,6 +11,8 @@ use evaluator::{Evaluator, Helper, Outline};
 use split::{Split, Term, weight_parts};
 
 const MOST_VALUES: u64 = 1 << 12;
+/// Each value has a meaning, a cost and supports, in each of the searches.
+const MOST_VALUES_IN_ALL: u64 = 1 << 22;
 /// The entries of a table of up to three variables, or of a weight that cannot be split.
 const MOST_FOR_A_NARROW_TABLE: usize = 1 << 20;
 /// Those of any other, unless the model lists them all. Such rules propagate better than their tables.
@@ -63,7 +65,7 @@ impl Encoding {
 pub(super) fn tabulate(graph: &Graph, heaviest_loss: f64, control: &Control) -> Option<(Network, Encoding)> {
     let values =
         graph.domains.iter().try_fold(0, |all, it| (it.len() <= MOST_VALUES).then(|| all + it.len()))?;
-    let split = Split::new(graph).filter(|_| values <= MOST_ENTRIES as u64)?;
+    let split = Split::new(graph).filter(|_| values <= MOST_VALUES_IN_ALL)?;
     let mut evaluator = Evaluator::new(graph);
     let outlines = outline_terms(graph, split.terms, &mut evaluator, control)?;
     let (mut tables, mut costs, mut losses) = (Vec::new(), Vec::new(), Vec::new());

@@ -3,6 +3,8 @@
 //! Constructors fold constants and nothing else. A condition that the domains alone decide keeps its
 //! variables, because the textbook search must still count the work of finding that out.
 
+mod option_list;
+
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,6 +14,7 @@ use super::real_range::{self, RealRange};
 use super::{
     Arithmetic, Expr, ExprId, Global, IntSet, LIMIT, Range, Real, Relation, Table, VarId, within_limit,
 };
+use option_list::OptionList;
 
 /// A longer sum stays one operand of the sums that use it, so a chain of running totals is not quadratic.
 const LONGEST_INLINED_SUM: usize = 4;
@@ -34,6 +37,8 @@ pub(crate) struct Exprs {
     /// Equal lists of options, and equal tables, are stored once. Engines may tell them by address.
     option_lists: FxHashSet<Arc<[ExprId]>>,
     tables: FxHashSet<Arc<Table>>,
+    /// By the address of each of `option_lists`.
+    summaries: FxHashMap<usize, OptionList>,
     size: u64,
 }
 
@@ -45,6 +50,7 @@ impl Default for Exprs {
             reals: FxHashMap::default(),
             option_lists: FxHashSet::default(),
             tables: FxHashSet::default(),
+            summaries: FxHashMap::default(),
             size: 0,
         };
         let fixed = [exprs.constant(0), exprs.constant(1), exprs.add(Expr::Undefined)];
@@ -72,7 +78,11 @@ impl Exprs {
     }
 
     pub(crate) fn ids(&self) -> impl DoubleEndedIterator<Item = ExprId> + use<> {
-        (0..self.nodes.len() as u32).map(ExprId)
+        self.ids_from(0)
+    }
+
+    pub(crate) fn ids_from(&self, first: usize) -> impl DoubleEndedIterator<Item = ExprId> + use<> {
+        (first as u32..self.nodes.len() as u32).map(ExprId)
     }
 
     /// The range of an integer expression over the declared domains.
@@ -109,6 +119,7 @@ impl Exprs {
     /// Adds an expression as it is. Its range may exceed the limit, which the front end must then refuse.
     pub(crate) fn add(&mut self, expr: Expr) -> ExprId {
         let range = match expr {
+            Expr::Element(index, options) => return self.add_element(index, options),
             Expr::Real(Real::Round(rounding, operand)) => {
                 let (low, high) = self.real_range(operand);
                 Range::clamped(rounding.apply(low), rounding.apply(high), true)
@@ -128,7 +139,6 @@ impl Exprs {
             operands += 1;
         });
         self.size += 4 + match &expr {
-            Expr::Element(..) => 0,
             Expr::In(_, set) => 2 + set.ranges().len() as u64,
             Expr::Global(global) if let Global::Regular(_, automaton) = &**global => {
                 operands + 2 * automaton.moves.len() as u64
@@ -139,10 +149,38 @@ impl Exprs {
         ExprId(self.nodes.len() as u32 - 1)
     }
 
+    fn add_element(&mut self, index: ExprId, options: Arc<[ExprId]>) -> ExprId {
+        let (options, id) = (self.options(options), ExprId(self.nodes.len() as u32));
+        let list = &self.summaries[&options.as_ptr().addr()];
+        let Range { low, high, partial } = list.range_at(self.range(index), |option| self.range(option));
+        let depth = list.depth.max(self.depth(index)) + 1;
+        self.reals.extend(list.real_range.map(|range| (id, range)));
+        self.size += 4;
+        self.nodes.push(Node { expr: Expr::Element(index, options), low, high, partial, depth });
+        id
+    }
+
+    /// The one copy of a list of options. A lookup in that copy does not read it again.
+    pub(crate) fn options(&mut self, options: Arc<[ExprId]>) -> Arc<[ExprId]> {
+        if self.summaries.contains_key(&options.as_ptr().addr()) {
+            return options;
+        }
+        if let Some(known) = self.option_lists.get(&options) {
+            return known.clone();
+        }
+        let depth = options.iter().map(|&option| self.depth(option)).max().unwrap_or(0);
+        let list = OptionList::new(options.clone(), depth, self.real_hull(&options), |it| self.range(it));
+        self.summaries.insert(options.as_ptr().addr(), list);
+        self.option_lists.insert(options.clone());
+        self.size += options.len() as u64;
+        options
+    }
+
+    fn real_hull(&self, options: &[ExprId]) -> Option<RealRange> {
+        options.iter().filter_map(|option| self.reals.get(option).copied()).reduce(real_range::hull)
+    }
+
     fn real_range_of(&self, expr: &Expr) -> Option<RealRange> {
-        let hull = |options: &[ExprId]| {
-            options.iter().filter_map(|option| self.reals.get(option).copied()).reduce(real_range::hull)
-        };
         match *expr {
             Expr::Real(Real::Const(value)) => Some((value, value)),
             Expr::Real(Real::FromInt(operand)) => Some(self.real_range(operand)),
@@ -150,8 +188,7 @@ impl Exprs {
             Expr::Real(Real::Binary(operator, a, b)) => {
                 Some(real_range::binary(operator, self.real_range(a), self.real_range(b)))
             }
-            Expr::If(_, then, otherwise) => hull(&[then, otherwise]),
-            Expr::Element(_, ref options) if !self.reals.is_empty() => hull(options),
+            Expr::If(_, then, otherwise) => self.real_hull(&[then, otherwise]),
             _ => None,
         }
     }
@@ -245,13 +282,7 @@ impl Exprs {
             Some(at) => {
                 usize::try_from(at).ok().and_then(|at| options.get(at)).map_or(ExprId::UNDEFINED, |&it| it)
             }
-            None => {
-                let options = self.option_lists.get(&options).cloned().unwrap_or(options);
-                if self.option_lists.insert(options.clone()) {
-                    self.size += options.len() as u64;
-                }
-                self.add(Expr::Element(index, options))
-            }
+            None => self.add_element(index, options),
         }
     }
 
