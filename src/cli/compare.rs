@@ -110,8 +110,10 @@ fn try_one(
         TrialEnd::Finished
     } else if whole.is_cancelled() {
         TrialEnd::Interrupted
-    } else {
+    } else if request.control.is_cancelled() {
         TrialEnd::TimeLimit
+    } else {
+        TrialEnd::GaveUp
     };
     Ok(Trial { name, outcome, time, end })
 }

@@ -23,6 +23,8 @@ pub(crate) enum TrialEnd {
     Finished,
     TimeLimit,
     Interrupted,
+    /// It searched as far as the values of an unbounded variable can go.
+    GaveUp,
 }
 
 impl TrialEnd {
@@ -31,6 +33,7 @@ impl TrialEnd {
             Self::Finished => "finished",
             Self::TimeLimit => "time-limit",
             Self::Interrupted => "interrupted",
+            Self::GaveUp => "gave-up",
         }
     }
 }
@@ -77,6 +80,7 @@ impl Comparison<'_> {
                 TrialEnd::Finished => "",
                 TrialEnd::TimeLimit => "time limit",
                 TrialEnd::Interrupted => "interrupted",
+                TrialEnd::GaveUp => "gave up",
             }),
         ]);
         cells
