@@ -1,7 +1,7 @@
 //! Indexing and slicing, by constants and by variables.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -10,11 +10,11 @@ use super::convert::unknown_shape;
 use super::error::{Outcome, Undefined};
 use super::evaluate::{Evaluator, defined};
 use super::loops::spread;
-use super::terms::{is_bool, void};
+use super::terms::{is_bool, is_single, void};
 use crate::check::ir::{Expr, ExprKind, Index, Slot};
 use crate::diagnostic::Span;
 use crate::graph::ExprId;
-use crate::value::{Array, Set, Shape, Symbolic, Value};
+use crate::value::{Array, Set, Shape, Sort, Symbolic, Value};
 
 /// What is asked of one dimension.
 #[derive(Clone)]
@@ -56,6 +56,35 @@ impl SparseOrders {
         order[first..].iter().copied().take_while(|&position| of(position) == *index).collect()
     }
 }
+
+/// The elements of a dense array that variable indexes choose among.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Choosable {
+    /// The address of the array.
+    array: usize,
+    first: usize,
+    /// The length and the stride of each dimension, from the last.
+    dimensions: SmallVec<[(usize, usize); 2]>,
+}
+
+impl Choosable {
+    fn len(&self) -> usize {
+        self.dimensions.iter().fold(1, |count, &(length, _)| count.saturating_mul(length))
+    }
+
+    fn position(&self, option: usize) -> usize {
+        let step = |(position, rest), &(length, stride): &(usize, usize)| {
+            (position + rest % length * stride, rest / length)
+        };
+        self.dimensions.iter().fold((self.first, option), step).0
+    }
+}
+
+/// They keep `c[x[i]]` from reading all of `c` for each `i`. An entry keeps its array's address from being reused.
+pub(super) type OptionLists = FxHashMap<Choosable, (Weak<Array>, Arc<[ExprId]>, Sort)>;
+
+/// Fewer options are as quick to read again.
+const FEWEST_KEPT_OPTIONS: usize = 32;
 
 type Picks = SmallVec<[(Pick, Span); 3]>;
 
@@ -205,16 +234,17 @@ impl Evaluator<'_> {
 
     fn pick_dense(
         &mut self,
-        array: &Array,
+        array: &Arc<Array>,
         sets: &[Arc<Set>],
         picks: &[(Pick, Span)],
         site: Site,
     ) -> Outcome<Value> {
         let span = site.span;
-        // An element's position is `base`, plus one of `kept_offsets`, plus one of `variable_offsets`.
+        // An element's position is `base`, plus one of `kept_offsets`, plus the offset that variables choose.
         let (mut base, mut stride) = (0, 1_usize);
         let mut kept_offsets = SmallVec::<[usize; 1]>::from_buf([0]);
-        let mut variable_offsets = kept_offsets.clone();
+        let mut choosable =
+            Choosable { array: Arc::as_ptr(array).addr(), first: 0, dimensions: SmallVec::new() };
         let (mut kept, mut choice) = (Vec::new(), Vec::new());
         for (set, (pick, at)) in sets.iter().zip(picks).rev() {
             let position = |index: Value| match set.position(&index) {
@@ -237,8 +267,10 @@ impl Evaluator<'_> {
             match pick {
                 Pick::Constant(index) => base = position(index.clone())?.saturating_add(base),
                 Pick::Variable(index) => {
-                    choice.push((variable_offsets.len() as i64, self.position_in(set, index, span)?));
-                    variable_offsets = widened(self, &variable_offsets, set)?;
+                    // Only an empty array can have more combinations of indexes than elements.
+                    let step = choosable.len().min(array.items.len());
+                    choice.push((step as i64, self.position_in(set, index, span)?));
+                    choosable.dimensions.push((set.len() as usize, stride));
                 }
                 Pick::All | Pick::Slice(_) => {
                     let slice = if let Pick::Slice(slice) = pick { slice } else { set };
@@ -251,9 +283,7 @@ impl Evaluator<'_> {
         let chosen = (!choice.is_empty()).then(|| self.graph.exprs.linear(&choice, 0));
         let element = |this: &mut Self, offset: usize| {
             let Some(chosen) = chosen else { return Ok(array.items[base + offset].clone()) };
-            let options: Vec<_> =
-                variable_offsets.iter().map(|more| array.items[base + offset + more].clone()).collect();
-            this.select(chosen, &options, span)
+            this.choose_element(array, Choosable { first: base + offset, ..choosable.clone() }, chosen, span)
         };
         if kept.is_empty() {
             return element(self, 0);
@@ -261,6 +291,27 @@ impl Evaluator<'_> {
         self.hold(kept_offsets.len() as u64, span)?;
         let items = kept_offsets.iter().map(|&offset| element(self, offset)).collect::<Outcome<_>>()?;
         Ok(Array { shape: Arc::new(Shape::Dense(kept)), items }.into())
+    }
+
+    fn choose_element(
+        &mut self,
+        array: &Arc<Array>,
+        among: Choosable,
+        index: ExprId,
+        span: Span,
+    ) -> Outcome<Value> {
+        if let Some((_, ids, sort)) = self.option_lists.get(&among).cloned() {
+            return self.select_encoded(index, ids, sort, span);
+        }
+        let options: Vec<_> = (0..among.len()).map(|at| array.items[among.position(at)].clone()).collect();
+        if options.len() < FEWEST_KEPT_OPTIONS || !is_single(&options[0]) {
+            return self.select(index, &options, span);
+        }
+        self.spend(options.len() as u64, span)?;
+        let (ids, sort) = self.encode(options.iter(), span)?;
+        let ids = self.graph.exprs.options(ids.into());
+        self.option_lists.insert(among, (Arc::downgrade(array), ids.clone(), sort.clone()));
+        self.select_encoded(index, ids, sort, span)
     }
 
     /// The positions that agree with every constant index and slice, ascending.

@@ -75,3 +75,28 @@ fn a_stop_in_a_heavy_output_still_shows_the_solution() {
         json!({"solutions": [{"values": {"x": 4}}], "diagnostics": [{"code": "outputs-skipped"}]}),
     );
 }
+
+#[test]
+fn lookups_in_one_array_do_not_each_spend_its_length() {
+    let model = "param c[k in 1..40000]: int = 7 * k mod 40000; var x[1..3000]: 1..40000;
+        for i in 1..3000 { constraint c[x[i]] == i; }
+        output wrong = count(c[x[i]] != i for i in 1..3000);";
+    let report = solve(model, "--engine learn --format json").json();
+    assert_has(&report, json!({"solutions": [{"output": {"wrong": 0}}]}));
+}
+
+#[test]
+fn lookups_in_the_rows_and_columns_of_one_array_are_told_apart() {
+    let model = "param d[a in 1..40, b in 1..40]: int = 100 * a + b; var x[1..5]: 1..40;
+        constraint d[1, x[1]] == 107 and d[x[2], 1] == 901 and d[2, x[3]] == 211 and d[x[4], x[5]] == 3938;";
+    let report = solve(model, "--format json").json();
+    assert_has(&report, json!({"solutions": [{"values": {"x": [7, 9, 11, 39, 38]}}]}));
+}
+
+#[test]
+fn a_search_that_would_outgrow_its_model_is_refused() {
+    let run =
+        solve("var x[1..5000]: 1..9999; constraint not all_different(x);", "--engine learn --format json");
+    assert_eq!(run.exit, Some(2), "{}", run.stderr);
+    assert_has(&run.json()["diagnostics"][0], json!({"code": "model-too-large"}));
+}
