@@ -17,6 +17,9 @@ use super::{Strategies, Style};
 use crate::graph::{Graph, LIMIT, Range, VarId};
 use crate::search::Control;
 
+/// Each factor lists all that it reads, so parts that many share count many times.
+const MOST_SHARED_STEPS: i64 = 1 << 25;
+
 /// What came of trying a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Trial {
@@ -68,7 +71,17 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         let limits = graph.objectives.iter().map(|it| Demand::Between(it.expr, -LIMIT, LIMIT));
         let demands = limits.chain(sorted.general.iter().map(|part| Demand::Rule(part.rule)));
         let factors = demands.map(|demand| Factor::new(&graph.exprs, demand, strategies.ac3, &mut domains));
-        let factors: Vec<_> = factors.take_while(|_| !control.is_stopped()).collect();
+        let mut room = MOST_SHARED_STEPS + 4 * graph.exprs.size() as i64;
+        let factors = factors.take_while(|factor| {
+            room -= factor.check.formula.steps.len() as i64;
+            room >= 0 && !control.is_stopped()
+        });
+        let factors: Vec<_> = factors.collect();
+        if room < 0 {
+            // The automatic search leaves the graph to the other engines.
+            (style != Style::Automatic).then(|| control.refuse());
+            return None;
+        }
         let jobs = factors.len() + graph.weights.len();
         if let Some(recorder) = tracing.recorder() {
             (recorder.unary, recorder.general) = (sorted.unary, sorted.general);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::error::{Halt, Outcome, Problem, Undefined};
-use super::index::SparseOrders;
+use super::index::{OptionLists, SparseOrders};
 use super::limits::{Limit, Usage};
 use super::terms::{is_single, truth};
 use crate::check::ir::{Expr, ExprKind, Program, Slot};
@@ -28,6 +28,7 @@ pub(super) struct Evaluator<'a> {
     /// By the address of the set or list of rows, which the entry keeps alive.
     pub(super) tables: FxHashMap<usize, (Value, Arc<Table>)>,
     pub(super) sparse_orders: SparseOrders,
+    pub(super) option_lists: OptionLists,
 }
 
 impl<'a> Evaluator<'a> {
@@ -42,6 +43,7 @@ impl<'a> Evaluator<'a> {
             usage: Usage::default(),
             tables: FxHashMap::default(),
             sparse_orders: SparseOrders::default(),
+            option_lists: OptionLists::default(),
         }
     }
 

@@ -241,13 +241,23 @@ impl Evaluator<'_> {
 
     fn select_single(&mut self, index: ExprId, options: &[Value], span: Span) -> Outcome<Value> {
         let (ids, sort) = self.encode(options.iter(), span)?;
+        self.select_encoded(index, ids.into(), sort, span)
+    }
+
+    pub(super) fn select_encoded(
+        &mut self,
+        index: ExprId,
+        ids: Arc<[ExprId]>,
+        sort: Sort,
+        span: Span,
+    ) -> Outcome<Value> {
         let exprs = &mut self.graph.exprs;
         let range = exprs.range(index);
         let chosen = match ids[..] {
             [otherwise, then] if !range.partial && range.low >= 0 && range.high <= 1 => {
                 exprs.choose(index, then, otherwise)
             }
-            _ => exprs.element(index, ids.into()),
+            _ => exprs.element(index, ids),
         };
         let id = match sort {
             Sort::Bool if exprs.range(chosen).partial => exprs.compare(Relation::Equal, chosen, ExprId::TRUE),

@@ -132,7 +132,7 @@ impl Outcome {
 /// Is told of each verified solution, and may end the search.
 pub(crate) type Observer<'a> = dyn FnMut(Role, &Verified<'_>) -> ControlFlow<()> + 'a;
 
-/// An error means that an engine contradicted the graph. Needs a deep stack.
+/// An error means that an engine contradicted the graph, or refused it as too large. Needs a deep stack.
 pub(crate) fn solve(
     graph: &Graph,
     request: &Request,
@@ -161,6 +161,9 @@ fn solve_bounded(
     };
     let mut engine = components::ByComponents::new(graph, choice, &settings);
     let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
+    if let Some(refusal) = request.control.refusal().filter(|_| outcome.status == Status::Unknown) {
+        return Err(refusal);
+    }
     Ok(Outcome { engine: Some(engine.name()), statistics: engine.statistics(), ..outcome })
 }
 
