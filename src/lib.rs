@@ -28,28 +28,16 @@
 //! ```
 
 mod api;
-mod backtrack;
-mod check;
+mod base;
 mod cli;
-mod compile;
-mod data;
-mod diagnostic;
-mod explain;
+mod engines;
 mod formats;
 mod graph;
-mod input;
-mod learn;
-mod length;
-mod local;
-mod merge;
-mod model;
+mod lang;
+mod lp;
+mod presolve;
 mod report;
-mod search;
-mod shard;
 mod solve;
-mod stack;
-mod syntax;
-mod value;
 
 #[doc(hidden)]
 pub use api::solve_foreign;

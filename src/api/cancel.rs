@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use crate::search::Control;
+use crate::base::Control;
 
 /// Stops the loads and searches that it was given to, from any thread. Its clones share its state.
 #[derive(Clone, Debug, Default)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::diagnostic::{self, Sources};
+use crate::base::diagnostic::{self, Sources};
 use crate::report::{Notes, Palette, render_diagnostics};
 
 /// One error or warning.

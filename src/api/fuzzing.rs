@@ -4,13 +4,13 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::ControlFlow;
 
 use super::{Cancel, Error};
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::base::Control;
+use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::base::input::Input;
+use crate::base::stack::with_deep_stack;
 use crate::formats::flatzinc;
 use crate::formats::weighted::{self, Kind};
-use crate::input::Input;
-use crate::search::Control;
 use crate::solve::{EngineChoice, Request, Wanted, solve};
-use crate::stack::with_deep_stack;
 
 /// Reads a `.wcsp` or `.uai` file, or under any other name FlatZinc, and looks for a few solutions on one
 /// thread. It is no part of the library's API.

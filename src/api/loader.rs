@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use super::{Cancel, Error, Model};
-use crate::compile::{Incomplete, MissingData};
-use crate::data::DataInputs;
-use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::input::{self, Input};
-use crate::model::{Loaded, load};
-use crate::stack::with_deep_stack;
+use crate::base::diagnostic::{Code, Diagnostic, Sources};
+use crate::base::input::{self, Input};
+use crate::base::stack::with_deep_stack;
+use crate::lang::compile::{Incomplete, MissingData};
+use crate::lang::data::DataInputs;
+use crate::lang::{Loaded, load};
 
 /// Names a model and its data. Nothing is read before [`Loader::load`].
 #[derive(Clone, Debug)]

@@ -4,12 +4,12 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use super::{Diagnostic, Error, Options, Solution};
-use crate::compile::Compiled;
-use crate::diagnostic::{self, Sources};
+use crate::base::Control;
+use crate::base::diagnostic::{self, Sources};
+use crate::base::stack::with_deep_stack;
+use crate::lang::compile::Compiled;
 use crate::report::Presented;
-use crate::search::Control;
 use crate::solve::{EngineChoice, Outcome, Request, Role, Status, Timer, solve};
-use crate::stack::with_deep_stack;
 
 /// A model with its data, ready to be solved any number of times, from any threads.
 pub struct Model {

@@ -1,7 +1,7 @@
 //! Solutions as plain data that a caller may keep.
 
+use crate::lang::value;
 use crate::report::{Named, Presented};
-use crate::value;
 
 /// One solution, checked against every rule of the model.
 #[derive(Clone, Debug, PartialEq)]

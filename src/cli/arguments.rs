@@ -20,14 +20,14 @@ use super::merge::MergeArguments;
 use super::protocol::{ProtocolFlags, is_flatzinc};
 use super::trace::TraceFlags;
 use super::verify::VerifyArguments;
-use crate::backtrack::Strategies;
-use crate::data::{DataFormat, DataInputs};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::input::{Input, encoding};
+use crate::engines::backtrack::Strategies;
+use crate::engines::local::Pace;
 use crate::formats::weighted::Kind;
-use crate::input::{Input, encoding};
-use crate::local::Pace;
+use crate::lang::data::{DataFormat, DataInputs};
 use crate::report::{FlatZincReport, Problem, Report};
-use crate::shard::Shard;
+use crate::solve::shard::Shard;
 use crate::solve::{EngineChoice, Wanted};
 
 /// Solves constraint problems written in the .csp language

@@ -4,9 +4,9 @@ use super::arguments::{Format, ModelArguments};
 use super::console::Console;
 use super::load::{Loading, load};
 use super::{Exit, fail, fail_early};
-use crate::compile::{Incomplete, MissingData};
+use crate::base::Control;
+use crate::lang::compile::{Incomplete, MissingData};
 use crate::report::{JsonLayout, Listing, counted};
-use crate::search::Control;
 
 pub(super) fn run(arguments: &ModelArguments, console: &Console) -> Exit {
     let format = arguments.format;

@@ -12,10 +12,10 @@ use super::arguments::{Format, ModelArguments, WantedFlags, duration};
 use super::console::Console;
 use super::job::{Job, Launch};
 use super::{Exit, fail};
-use crate::backtrack::Strategies;
-use crate::diagnostic::Diagnostic;
+use crate::base::Control;
+use crate::base::diagnostic::Diagnostic;
+use crate::engines::backtrack::Strategies;
 use crate::report::{Comparison, JsonLayout, Notes, Trial, TrialEnd};
-use crate::search::Control;
 use crate::solve::{EngineChoice, Request, Status, Timer, Wanted, solve};
 
 /// How often a running strategy hears of Ctrl-C, and the progress line of its work.

@@ -9,9 +9,9 @@ use super::arguments::{Format, ModelArguments, duration};
 use super::console::{Console, palette};
 use super::job::{Job, Launch};
 use super::{Exit, fail_early};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::explain::{Explanation, explain};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::report::{ExplanationReport, JsonLayout};
+use crate::solve::explain::{Explanation, explain};
 
 /// With no time limit, what the search for the fewest constraints to drop may spend. It is far harder than
 /// finding a conflict, and should not keep the user from one.

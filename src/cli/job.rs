@@ -7,9 +7,9 @@ use super::console::Console;
 use super::load::{Loading, load};
 use super::watch::Watch;
 use super::{Exit, fail, fail_early};
-use crate::compile::{Incomplete, MissingData};
-use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::input::Input;
+use crate::base::diagnostic::{Code, Diagnostic, Sources};
+use crate::base::input::Input;
+use crate::lang::compile::{Incomplete, MissingData};
 use crate::report::{Notes, Problem};
 use crate::solve::Timer;
 

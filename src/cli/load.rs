@@ -4,15 +4,15 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use super::protocol::is_flatzinc;
-use crate::compile::{Incomplete, MissingData};
-use crate::data::{DataInputs, Purpose};
-use crate::diagnostic::{Code, Diagnostic, Reported, Sources};
+use crate::base::Control;
+use crate::base::diagnostic::{Code, Diagnostic, Reported, Sources};
+use crate::base::input::Input;
 use crate::formats::flatzinc;
 use crate::formats::weighted::{self, Kind};
-use crate::input::Input;
-use crate::model::{self, Loaded};
+use crate::lang::compile::{Incomplete, MissingData};
+use crate::lang::data::{DataInputs, Purpose};
+use crate::lang::{self, Loaded};
 use crate::report::{Notes, Problem};
-use crate::search::Control;
 
 pub(super) struct Opened {
     sources: Sources,
@@ -63,7 +63,7 @@ pub(super) fn load(
     if let Some(kind) = Kind::of(file.name()) {
         return ManuallyDrop::new(load_weighted(kind, file, how.evidence, control));
     }
-    let Loaded { mut sources, mut diagnostics, mut compiled } = model::load(file, data, how.missing, control);
+    let Loaded { mut sources, mut diagnostics, mut compiled } = lang::load(file, data, how.missing, control);
     if let (Ok(model), Some(hint)) = (&mut compiled, how.hint) {
         match model.read_assignment(hint, Purpose::Hint, &mut sources, &mut diagnostics) {
             Ok(assignment) => model.graph.hint = assignment.codes,

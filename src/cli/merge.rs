@@ -9,9 +9,9 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::arguments::{Format, input, is_stdin, whole};
 use super::console::Console;
 use super::{Exit, fail, fail_early};
-use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::merge::merge;
+use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::report::{JsonLayout, Notes};
+use crate::solve::merge::merge;
 
 #[derive(Debug, Args)]
 pub(super) struct MergeArguments {

@@ -9,7 +9,7 @@ use super::arguments::Format;
 use super::console::Console;
 use super::destination::{Destination, IsSameKind};
 use super::{Exit, fail_early};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const SOLVER_ID: &str = "org.cspc.cspc";

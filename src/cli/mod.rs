@@ -24,11 +24,11 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
-use crate::diagnostic::{Code, Diagnostic, Sources};
+use crate::base::diagnostic::{Code, Diagnostic, Sources};
+use crate::base::stack::with_deep_stack;
 use crate::graph::Graph;
 use crate::report::{CsvReport, JsonLayout, JsonReport, Notes, Problem, Report, TextReport};
 use crate::solve::Status;
-use crate::stack::with_deep_stack;
 use arguments::{Arguments, Command, Format, MiniZincCommand};
 use console::Console;
 

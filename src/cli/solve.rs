@@ -9,10 +9,10 @@ use super::job::{Job, Launch};
 use super::trace::Tracer;
 use super::watch::Watch;
 use super::{Exit, fail_early, size};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::graph::Graph;
 use crate::report::{Closing, Notes, Presented, Problem, Report, counted, describe_score};
-use crate::shard::{Label, Portion};
+use crate::solve::shard::{Label, Portion};
 use crate::solve::{EngineChoice, Outcome, Request, Role, Verified, complete_shard, solve, solve_traced};
 
 pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {

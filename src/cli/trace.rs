@@ -10,8 +10,8 @@ use super::arguments::{Format, ModelArguments};
 use super::console::Console;
 use super::destination::Destination;
 use super::job::Job;
-use crate::backtrack::Step;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::engines::backtrack::Step;
 use crate::report::{Narrator, TracePage, trace_line};
 use crate::solve::Outcome;
 

@@ -8,12 +8,12 @@ use clap::{Args, ValueHint};
 use super::arguments::{Format, ModelArguments};
 use super::console::{Console, palette};
 use super::{Exit, fail, fail_early};
-use crate::compile::MissingData;
-use crate::data::Purpose;
-use crate::diagnostic::Diagnostic;
-use crate::model::{self, Loaded};
+use crate::base::Control;
+use crate::base::diagnostic::Diagnostic;
+use crate::lang::compile::MissingData;
+use crate::lang::data::Purpose;
+use crate::lang::{self, Loaded};
 use crate::report::{Findings, JsonLayout, Notes};
-use crate::search::Control;
 
 #[derive(Debug, Args)]
 #[command(mut_arg("file", |file| file.index(1).help("The model, or - for standard input")))]
@@ -35,7 +35,7 @@ fn try_run(arguments: &VerifyArguments, console: &Console) -> Result<Exit, Diagn
     let (model, data) = arguments.model.inputs()?;
     let solution = arguments.model.solution_input(&arguments.solution)?;
     let Loaded { mut sources, mut diagnostics, compiled } =
-        model::load(&model, &data, MissingData::Error, &Control::default());
+        lang::load(&model, &data, MissingData::Error, &Control::default());
     let findings = compiled.as_ref().ok().and_then(|model| {
         let assignment = model.read_assignment(&solution, Purpose::Solution, &mut sources, &mut diagnostics);
         Some(Findings::new(model, assignment.ok()?))

@@ -6,8 +6,8 @@ use std::{process, thread};
 
 use super::Exit;
 use super::console::Console;
+use crate::base::Control;
 use crate::report::{counted, describe_score};
-use crate::search::Control;
 use crate::solve::{Role, Score};
 
 const TICK: Duration = Duration::from_millis(50);

@@ -4,7 +4,6 @@ mod arithmetic;
 mod audit;
 mod branching;
 mod build;
-mod components;
 mod decompose;
 mod evaluate;
 mod expr;
@@ -24,7 +23,6 @@ pub(crate) use arithmetic::{LIMIT, greatest_common_divisor, within_limit};
 pub(crate) use audit::{Audit, Involved};
 pub(crate) use branching::{Branching, Choice, Selection};
 pub(crate) use build::Exprs;
-pub(crate) use components::{Component, Components};
 pub(crate) use evaluate::Valuation;
 pub(crate) use expr::{
     Arithmetic, Automaton, Expr, ExprId, Global, Interval, Optional, Real, RealBinary, RealUnary, Relation,

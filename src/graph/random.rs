@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use super::{ExprId, Global, Graph, IntSet, LIMIT, Relation, Valuation, WEIGHT_TIE};
-use crate::search::{Ending, Engine, Progress};
+use crate::engines::{Ending, Engine, Progress};
 use maker::Maker;
 
 /// How many models a test tries: `CSPC_TEST_MODELS`, or else the usual number.

@@ -3,8 +3,8 @@
 use std::fmt::Debug;
 
 use super::{ExprId, Graph};
-use crate::diagnostic::Diagnostic;
-use crate::search::Control;
+use crate::base::Control;
+use crate::base::diagnostic::Diagnostic;
 
 /// An interval of the integers. Invariant: each end is infinite, or within `±LARGEST`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use super::Notes;
 use super::excerpt::Excerpts;
 use super::printable::with_layout;
 use super::summary::counted;
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 /// So many errors are drawn, and so many warnings. The rest are only counted.
 const MOST_DRAWN: usize = 50;
@@ -91,7 +91,7 @@ impl miette::Diagnostic for Drawable<'_> {
 #[cfg(test)]
 mod tests {
     use super::{Notes, Palette, render_diagnostics};
-    use crate::diagnostic::{Code, Diagnostic, Sources, Span};
+    use crate::base::diagnostic::{Code, Diagnostic, Sources, Span};
 
     fn render(sources: &Sources, spans: &[Span]) -> String {
         let error = Diagnostic::error(Code("sample"), "a \u{1b}[2J message");

@@ -8,7 +8,7 @@ use std::ops::Range;
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 use super::printable::{one_line, with_layout};
-use crate::diagnostic::{FileId, Label, Sources, Span};
+use crate::base::diagnostic::{FileId, Label, Sources, Span};
 
 /// A line of more bytes than this is cut to a window of this size.
 const WINDOW: usize = 160;

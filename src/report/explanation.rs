@@ -9,11 +9,11 @@ use super::rounds::{binding_lines, by_statement};
 use super::solution::title;
 use super::summary::{counted, status_name};
 use super::{Notes, Palette, render_diagnostics};
-use crate::compile::{Citation, Compiled};
-use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::explain::{Conflict, Explanation, Repair};
+use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::graph::Origin;
+use crate::lang::compile::{Citation, Compiled};
 use crate::solve::Status;
+use crate::solve::explain::{Conflict, Explanation, Repair};
 
 /// A conflict is drawn over at most so many statements.
 const MOST_STATEMENTS: usize = 40;

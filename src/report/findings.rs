@@ -1,10 +1,10 @@
 //! What an assignment does to a model's rules, in the model's own terms.
 
 use super::solution::Broken;
-use crate::compile::{Assignment, Citation, Compiled};
 use crate::graph::{Audit, Expr, ExprId, Factor, Involved, VarId};
+use crate::lang::compile::{Assignment, Citation, Compiled};
+use crate::lang::value::{Sort, Value};
 use crate::solve::{Score, Weight};
-use crate::value::{Sort, Value};
 
 /// So many values are listed for one broken rule.
 const MOST_VALUES: usize = 16;

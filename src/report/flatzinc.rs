@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use super::printable::one_line;
 use super::summary::{counters, write_summary};
 use super::{Closing, Notes, Presented, Report};
+use crate::lang::value::{Shape, Value};
 use crate::solve::{Outcome, Role, Status};
-use crate::value::{Shape, Value};
 
 pub(crate) struct FlatZincReport {
     /// Whether solutions on the way to the optimum are shown.

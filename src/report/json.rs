@@ -8,8 +8,8 @@ use super::json_value::{Fields, write_json};
 use super::solution::Broken;
 use super::summary::{counters, status_name};
 use super::{Closing, Notes, Presented, Report};
-use crate::compile::Citation;
-use crate::diagnostic::{Diagnostic, Sources, Span};
+use crate::base::diagnostic::{Diagnostic, Sources, Span};
+use crate::lang::compile::Citation;
 use crate::solve::{Role, Score};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
 use super::printable::is_command;
-use crate::value::{Set, Shape, Value};
+use crate::lang::value::{Set, Shape, Value};
 
 pub(super) fn write_json(out: &mut dyn Write, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
     Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, OneLine))?)

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::table::{Cell, write_table};
 use super::{JsonLayout, JsonReport, Notes};
-use crate::compile::Compiled;
-use crate::value::Value;
+use crate::lang::compile::Compiled;
+use crate::lang::value::Value;
 
 /// How many values of each name are shown, and how many characters of each.
 const SHOWN: usize = 5;

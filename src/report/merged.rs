@@ -10,8 +10,8 @@ use super::printable::{one_line, with_layout};
 use super::solution::as_title;
 use super::summary::describe_score;
 use super::{Closing, JsonLayout, JsonReport, Notes, Report, TextReport};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::merge::{Merged, Note};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::solve::merge::{Merged, Note};
 
 type Fields<'a> = IndexMap<String, &'a RawValue>;
 

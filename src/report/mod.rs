@@ -25,8 +25,8 @@ mod verdict;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use crate::diagnostic::{Diagnostic, Sources};
-use crate::shard::Label;
+use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::solve::shard::Label;
 use crate::solve::{Outcome, Role, Wanted};
 
 pub(crate) use self::csv::CsvReport;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::Named;
-use crate::compile::Compiled;
 use crate::formats::flatzinc::{FlatZinc, Output};
 use crate::formats::weighted::WeightedFile;
 use crate::graph::{Graph, Valuation, VarId};
+use crate::lang::compile::Compiled;
+use crate::lang::value::{Array, Set, Shape, Sort, Value};
 use crate::solve::Verified;
-use crate::value::{Array, Set, Shape, Sort, Value};
 
 pub(crate) trait Problem {
     fn graph(&self) -> &Graph;

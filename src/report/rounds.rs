@@ -1,8 +1,8 @@
 //! Citations in few words: the rounds of one statement go together.
 
 use super::summary::counted;
-use crate::compile::Citation;
-use crate::value::Value;
+use crate::lang::compile::Citation;
+use crate::lang::value::Value;
 
 /// A statement's rounds take at most so many lines, and a line at most so many values or ranges.
 const MOST_LINES: usize = 8;

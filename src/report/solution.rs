@@ -1,11 +1,11 @@
 //! A verified solution in the model's own terms.
 
 use super::Problem;
-use crate::compile::{Citation, Compiled};
-use crate::diagnostic::{Diagnostic, Sources};
-use crate::search::Control;
+use crate::base::Control;
+use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::lang::compile::{Citation, Compiled};
+use crate::lang::value::Value;
 use crate::solve::Verified;
-use crate::value::Value;
 
 pub(crate) type Named<'a> = Vec<(&'a str, Value)>;
 

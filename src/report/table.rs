@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::printable::one_line;
-use crate::value::Value;
+use crate::lang::value::Value;
 
 const GAP: usize = 2;
 

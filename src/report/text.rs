@@ -8,9 +8,9 @@ use super::solution::{Broken, describe};
 use super::summary::{describe_score, write_statistics, write_summary};
 use super::table::{Cell, write_table};
 use super::{Closing, Notes, Presented, Report};
-use crate::diagnostic::Sources;
+use crate::base::diagnostic::Sources;
+use crate::lang::value::{Array, Set, Shape, Value};
 use crate::solve::Role;
-use crate::value::{Array, Set, Shape, Value};
 
 pub(crate) struct TextReport {
     /// Whether solutions get a heading with their number.

@@ -9,8 +9,8 @@ use super::printable::one_line;
 use super::solution::{bindings, title};
 use super::text::write_broken;
 use super::{JsonLayout, JsonReport, Notes, Palette, counted, describe_score, render_diagnostics};
-use crate::compile::Citation;
-use crate::diagnostic::{Code, Diagnostic, Sources};
+use crate::base::diagnostic::{Code, Diagnostic, Sources};
+use crate::lang::compile::Citation;
 
 /// The text lists so many rounds of one statement, and counts the rest.
 const MOST_ROUNDS: usize = 10;

@@ -6,8 +6,9 @@ use num_bigint::BigUint;
 
 use super::engine::{EngineChoice, EngineName, start};
 use super::turns::Turns;
-use crate::graph::{Component, Components, Graph};
-use crate::search::{Ending, Engine, Progress, Settings, Statistics};
+use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
+use crate::graph::Graph;
+use crate::presolve::{Component, Components};
 
 /// A component with no more assignments than this is counted at once, on one thread.
 const FEW_ASSIGNMENTS: u64 = 1 << 16;
@@ -171,9 +172,9 @@ mod tests {
     use num_bigint::BigUint;
 
     use super::{ByComponents, Components, Ending, Engine, EngineChoice, Graph, Settings};
+    use crate::base::Control;
     use crate::graph::random::{any_graph, assert_agrees_with_enumeration, models};
     use crate::graph::{ExprId, Factor, Global, IntSet, Optional, Origin, Relation};
-    use crate::search::Control;
 
     fn settings() -> Settings {
         Settings { threads: 1, seed: 0, control: Control::default() }

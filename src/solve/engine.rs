@@ -1,11 +1,13 @@
 //! Chooses the engine for a graph.
 
 use super::turns::{Contender, Turns};
-use crate::backtrack::{Backtrack, Packed, Strategies, Weighted};
+use crate::engines::Settings;
+use crate::engines::backtrack::{Backtrack, Strategies};
+use crate::engines::bitset::Bitset;
+use crate::engines::lcg::Lcg;
+use crate::engines::local::{Local, Pace, Seat};
+use crate::engines::wcsp::Wcsp;
 use crate::graph::{Expr, Graph};
-use crate::learn::Learn;
-use crate::local::{Local, Pace, Seat};
-use crate::search::Settings;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum EngineChoice {
@@ -38,12 +40,12 @@ const WEIGHTED: [&str; 2] = ["edac", "elimination"];
 pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Settings) -> Turns<'a> {
     let backtrack = |strategies| EngineName { name: "backtrack", strategies };
     // The first turns last a few milliseconds each.
-    let learn = || {
+    let learn = move || {
         Contender::new(EngineName { name: "learn", strategies: Vec::new() }, FIRST_LEARNING_TURN, || {
-            Some(Learn::new(graph, settings))
+            Some(Lcg::new(graph, settings))
         })
     };
-    let packed = || Contender::new(backtrack(vec!["packed"]), 1 << 16, || Packed::new(graph, settings));
+    let packed = || Contender::new(backtrack(vec!["packed"]), 1 << 16, || Bitset::new(graph, settings));
     let automatic = || {
         let is_narrow = || graph.domains.iter().all(|domain| domain.len() <= WIDEST_FOR_BACKTRACKING);
         Contender::new(backtrack(vec!["automatic"]), 1 << 8, move || {
@@ -57,7 +59,7 @@ pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Se
     let weighted = |first_turn| {
         let may_suit = graph.over.is_none() || matches!(choice, EngineChoice::AutoForOne);
         Contender::new(backtrack(WEIGHTED.into()), first_turn, move || {
-            may_suit.then(|| Weighted::new(graph, settings))?
+            may_suit.then(|| Wcsp::new(graph, settings))?
         })
     };
     let local = |pace, first_turn| {

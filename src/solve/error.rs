@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
 
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
 pub(super) enum EngineFault {

@@ -3,7 +3,10 @@
 mod components;
 mod engine;
 mod error;
+pub(crate) mod explain;
+pub(crate) mod merge;
 mod run;
+pub(crate) mod shard;
 #[cfg(test)]
 mod tests;
 mod timer;
@@ -16,10 +19,11 @@ use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
-use crate::backtrack::{Backtrack, Listener, Strategies};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::{Control, cores};
+use crate::engines::backtrack::{Backtrack, Listener, Strategies};
+use crate::engines::{Engine, Settings, Statistics};
 use crate::graph::{Choice, Graph};
-use crate::search::{Control, Engine, Settings, Statistics, cores};
 
 pub(crate) use engine::{EngineChoice, EngineName};
 pub(crate) use timer::Timer;

@@ -7,8 +7,9 @@ use num_bigint::BigUint;
 use super::error::EngineFault;
 use super::verify::Verifier;
 use super::{Observer, Outcome, Role, Score, Status, Wanted};
+use crate::base::Control;
+use crate::engines::{Ending, Engine, Progress};
 use crate::graph::Graph;
-use crate::search::{Control, Ending, Engine, Progress};
 
 /// The outcome has neither the engine's name nor its statistics.
 pub(super) fn search(

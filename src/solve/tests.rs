@@ -8,8 +8,9 @@ use num_bigint::BigUint;
 use super::error::EngineFault;
 use super::run::search;
 use super::{Outcome, Role, Status, Wanted};
+use crate::base::Control;
+use crate::engines::{Ending, Engine, Progress, Statistics};
 use crate::graph::{Graph, IntSet, Objective};
-use crate::search::{Control, Ending, Engine, Progress, Statistics};
 
 const ALL: Wanted = Wanted { limit: None, count_only: false };
 

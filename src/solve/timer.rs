@@ -4,8 +4,8 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use crate::diagnostic::{Code, Diagnostic};
-use crate::search::Control;
+use crate::base::Control;
+use crate::base::diagnostic::{Code, Diagnostic};
 
 /// Stops a control when the time is up, unless it is dropped first.
 pub(crate) struct Timer {

@@ -10,7 +10,8 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use super::EngineName;
-use crate::search::{Control, Ending, Engine, Progress, Statistics};
+use crate::base::Control;
+use crate::engines::{Ending, Engine, Progress, Statistics};
 
 type Start<'a> = Box<dyn FnOnce() -> Option<Box<dyn Engine + 'a>> + 'a>;
 
@@ -149,10 +150,12 @@ impl Engine for Turns<'_> {
 #[cfg(test)]
 mod tests {
     use super::{Contender, Control, EngineName, Turns};
-    use crate::backtrack::{Backtrack, Packed, Strategies, Weighted};
+    use crate::engines::backtrack::{Backtrack, Strategies};
+    use crate::engines::bitset::Bitset;
+    use crate::engines::lcg::Lcg;
+    use crate::engines::wcsp::Wcsp;
+    use crate::engines::{Engine, Settings};
     use crate::graph::{Factor, Global, Graph, IntSet, Optional, Origin, random};
-    use crate::learn::Learn;
-    use crate::search::{Engine, Settings};
 
     /// Turns of one operation end as early as an engine can notice.
     fn in_short_turns<'a>(graph: &'a Graph, settings: &'a Settings) -> Turns<'a> {
@@ -161,9 +164,9 @@ mod tests {
             Contender::new(name(), 1, || {
                 (!graph.optimizes()).then(|| Backtrack::new(graph, Strategies::default(), settings))
             }),
-            Contender::new(name(), 1, || Some(Learn::new(graph, settings))),
-            Contender::new(name(), 1, || Packed::new(graph, settings)),
-            Contender::new(name(), 1, || graph.over.is_none().then(|| Weighted::new(graph, settings))?),
+            Contender::new(name(), 1, move || Some(Lcg::new(graph, settings))),
+            Contender::new(name(), 1, || Bitset::new(graph, settings)),
+            Contender::new(name(), 1, || graph.over.is_none().then(|| Wcsp::new(graph, settings))?),
         ];
         Turns::new(contenders, &settings.control)
     }
@@ -192,7 +195,7 @@ mod tests {
         graph.constraints.push(Factor { expr, origin: Origin(0) });
         assert_eq!(
             in_short_turns(&graph, &settings).count(None),
-            (0_u8.into(), crate::search::Ending::Exhausted)
+            (0_u8.into(), crate::engines::Ending::Exhausted)
         );
         assert!(!settings.control.is_stopped());
     }

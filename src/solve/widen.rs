@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::components::add;
 use super::{EngineChoice, Observer, Outcome, Request, Role, Score, Status, Verified, Wanted, solve_bounded};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Bounds, ExprId, Factor, Graph, IntSet, Origin, Unbounded, Valuation, VarId, Window};
 
 const MOST_BITS: u32 = 61;

@@ -1,6 +1,6 @@
 //! What can be wrong with a FlatZinc file.
 
-use crate::diagnostic::{Code, Diagnostic, FileId, Span, grouped};
+use crate::base::diagnostic::{Code, Diagnostic, FileId, Span, grouped};
 
 /// A range of bytes in the file.
 #[derive(Clone, Copy, Debug, Default)]

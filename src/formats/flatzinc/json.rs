@@ -7,8 +7,8 @@ use super::annotations::Annotation;
 use super::error::{Place, Problem, Result};
 use super::items::{Declared, Items, Types, Value};
 use super::lexer::{Lexer, Token};
+use crate::base::Control;
 use crate::graph::IntSet;
-use crate::search::Control;
 
 /// Each needs only those before it. MiniZinc writes them in this order; one that comes early is read twice.
 const SECTIONS: [&str; 5] = ["variables", "arrays", "constraints", "output", "solve"];

@@ -12,10 +12,10 @@ use super::builtins::{Builder, fixed};
 use super::error::{Problem, Result};
 use super::items::{Constraint, Items, Types, Value};
 use super::predicates::{Form, Function, Kind};
+use crate::base::Control;
 use crate::graph::{
     Bounds, Branching, ExprId, Factor, Graph, IntSet, LIMIT, Objective, Origin, Range, Relation,
 };
-use crate::search::Control;
 
 /// Engines recurse on expressions, so a longer chain of definitions is cut by a variable.
 const DEEPEST_DEFINITION: u32 = 200;

@@ -20,9 +20,9 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::{Diagnostic, FileId};
+use crate::base::Control;
+use crate::base::diagnostic::{Diagnostic, FileId};
 use crate::graph::{ExprId, Graph, VarId};
-use crate::search::Control;
 
 pub(crate) struct FlatZinc {
     pub(crate) graph: Graph,

@@ -1,10 +1,10 @@
 //! Each builtin against its definition, the shape of the graph, JSON against text, and malformed files.
 
 use super::{FlatZinc, read};
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::base::Control;
+use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::graph::random::{optimal_solutions, product};
 use crate::graph::{Choice, IntSet, Selection, Valuation};
-use crate::search::Control;
 
 fn attempt(text: &str) -> (Option<FlatZinc>, Vec<Diagnostic>) {
     let (file, mut diagnostics) = (Sources::default().add("model.fzn", text.to_owned()), Vec::new());

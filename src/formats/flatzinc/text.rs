@@ -6,8 +6,8 @@ use super::annotations::Annotation;
 use super::error::{Place, Problem, Result};
 use super::items::{Declared, Items, Types, Value};
 use super::lexer::{Lexer, Token};
+use crate::base::Control;
 use crate::graph::IntSet;
-use crate::search::Control;
 
 pub(super) fn parse<'a>(text: &'a str, control: &Control) -> Result<Items<'a>> {
     let (lexer, mut items) = (&mut Lexer::new(text)?, Items::default());

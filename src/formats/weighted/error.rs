@@ -1,7 +1,7 @@
 //! What can be wrong with a `.wcsp` file, a `.uai` file or its evidence.
 
 use super::Kind;
-use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::base::diagnostic::{Code, Diagnostic, Span};
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Problem {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::error::{Problem, Result, open_end_warning};
 use super::network::Sizes;
 use super::tokens::Tokens;
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 const COUNT: &str = "the number of observed variables";
 

@@ -11,9 +11,9 @@ mod wcsp;
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, FileId, Sources};
+use crate::base::Control;
+use crate::base::diagnostic::{Diagnostic, FileId, Sources};
 use crate::graph::{Graph, VarId};
-use crate::search::Control;
 use tokens::Tokens;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

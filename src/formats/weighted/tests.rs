@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use super::Kind::{self, Uai, Wcsp};
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::base::Control;
+use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::graph::{Expr, Graph, Valuation};
-use crate::search::Control;
 
 const COSTS: &str = "demo 3 3 3 50\n2 3 3\n-2 0 1 4 2\n0 0 50\n1 2 11\n2 0 2 4 -1\n1 2 0 1\n1 25\n";
 const WEIGHTS: &str = "MARKOV\n2\n2 13\n2\n1 0\n2 0 0\n2 0.5 1e-3\n4 1 2 3 0.125\n";

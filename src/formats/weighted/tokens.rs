@@ -3,8 +3,8 @@
 use std::num::IntErrorKind;
 
 use super::error::{Error, Problem, Result};
-use crate::diagnostic::{FileId, Span};
-use crate::search::Control;
+use crate::base::Control;
+use crate::base::diagnostic::{FileId, Span};
 
 /// A message quotes at most so many characters of a word.
 const LONGEST_QUOTE: usize = 40;

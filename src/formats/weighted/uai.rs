@@ -8,7 +8,7 @@ use super::error::{Problem, Result};
 use super::evidence;
 use super::network::{Network, Sizes};
 use super::tokens::Tokens;
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Expr, ExprId, Exprs, Factor, Graph, Origin, Real, RealUnary};
 
 const KIND: &str = "`MARKOV` or `BAYES`";

@@ -11,10 +11,10 @@ use csv::{ErrorKind, WriterBuilder};
 use super::solution::{Broken, describe};
 use super::summary::{counters, status_name};
 use super::{Closing, Notes, Presented, Report};
-use crate::compile::Citation;
-use crate::diagnostic::Sources;
+use crate::base::diagnostic::Sources;
+use crate::lang::compile::Citation;
+use crate::lang::value::{Array, Set, Shape, Value};
 use crate::solve::{Role, Score};
-use crate::value::{Array, Set, Shape, Value};
 pub(super) use text::text_cell;
 
 /// Without it Excel reads the file in the system's legacy encoding.

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use super::{Drawing, Kind, Node};
 use crate::graph::VarId;
+use crate::lang::value::Sort;
 use crate::report::printable::one_line;
 use crate::report::solution::{bindings, title};
-use crate::value::Sort;
 
 const OPENING: &str = r##"graph factors {
   graph [overlap=false, outputorder=edgesfirst];

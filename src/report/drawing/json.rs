@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use super::{Drawing, Node};
 use crate::graph::VarId;
+use crate::lang::value::Sort;
 use crate::report::json::{Object, write_object};
 use crate::report::{JsonLayout, JsonReport};
-use crate::value::Sort;
 
 impl Drawing<'_> {
     pub(crate) fn write_json(&self, out: &mut dyn Write, layout: JsonLayout) -> io::Result<()> {

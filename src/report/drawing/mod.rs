@@ -8,9 +8,9 @@ use std::io::{self, Write};
 use super::csv::text_cell;
 use super::solution::describe;
 use super::{CsvReport, Notes, Problem};
-use crate::compile::Citation;
+use crate::base::Control;
 use crate::graph::{ExprId, Scopes, VarId};
-use crate::search::Control;
+use crate::lang::compile::Citation;
 
 pub(crate) struct Drawing<'a> {
     pub(crate) problem: &'a dyn Problem,

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
-use crate::backtrack::Removal;
+use crate::engines::backtrack::Removal;
 use crate::graph::{IntSet, VarId};
 use crate::report::Problem;
 use crate::report::printable::one_line;

@@ -1,7 +1,7 @@
 //! Puts each step into a sentence, in the model's own terms.
 
-use crate::backtrack::{Aim, Cause, Failure, Reason, Removal, Step, Target};
-use crate::diagnostic::Sources;
+use crate::base::diagnostic::Sources;
+use crate::engines::backtrack::{Aim, Cause, Failure, Reason, Removal, Step, Target};
 use crate::graph::{IntSet, LIMIT, Origin, Valuation, VarId};
 use crate::report::solution::describe;
 use crate::report::{Problem, counted, describe_score};

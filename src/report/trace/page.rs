@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::grid::{range_label, ranks, remains, rows};
 use super::narrator::{Narrator, shortened};
-use crate::backtrack::{Cause, Step};
+use crate::engines::backtrack::{Cause, Step};
 use crate::graph::{IntSet, Origin, VarId};
 use crate::report::printable::{one_line, with_layout};
 use crate::solve::Outcome;

@@ -1,7 +1,7 @@
 //! A trace as indented text.
 
 use super::Narrator;
-use crate::backtrack::Step;
+use crate::engines::backtrack::Step;
 use crate::report::printable::one_line;
 
 /// Deeper calls show their depth as a number, or the text would grow with the square of the depth.

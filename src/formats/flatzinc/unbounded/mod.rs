@@ -14,9 +14,9 @@ use super::error::{Result, unbounded_warning};
 use super::items::{Items, Value};
 use super::lower::{Lowered, lower};
 use super::predicates::{Function, Kind};
-use crate::diagnostic::{Diagnostic, FileId};
+use crate::base::Control;
+use crate::base::diagnostic::{Diagnostic, FileId};
 use crate::graph::{Bounds, ExprId, Graph, IntSet, LIMIT, Unbounded, Window};
-use crate::search::Control;
 use infer::{declared_bounds, infer};
 
 /// The first window holds what most models mean by an integer, so that their search is not done twice.

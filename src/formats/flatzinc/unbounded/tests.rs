@@ -9,8 +9,8 @@ use fastrand::Rng;
 
 use super::super::FlatZinc;
 use super::super::tests::model;
+use crate::base::Control;
 use crate::graph::{Bounds, Graph, IntSet, Valuation, Window, random::product};
-use crate::search::Control;
 use crate::solve::{EngineChoice, Outcome, Request, Role, Status, Timer, Wanted, solve};
 
 fn shown(model: &FlatZinc, valuation: &Valuation) -> Vec<i64> {

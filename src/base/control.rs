@@ -1,0 +1,112 @@
+//! What a running job shares with whoever watches it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+
+use super::diagnostic::{Code, Diagnostic};
+use super::{Ledger, Params};
+
+/// Shared between a running job and whoever watches it: its parameters, a request to stop, and what it has done.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Control(Arc<Signals>);
+
+#[derive(Debug, Default)]
+struct Signals {
+    /// `CANCELLED`, `TURN_OVER` and `REFUSED`.
+    stop: AtomicU8,
+    /// The amount of work at which the turn ends, or 0.
+    turn_end: AtomicU64,
+    operations: AtomicU64,
+    /// An operation is one unit. An engine whose operations vary adds more, about a unit for 2 µs.
+    work: AtomicU64,
+    params: Params,
+    ledger: Arc<Ledger>,
+}
+
+const CANCELLED: u8 = 1;
+const TURN_OVER: u8 = 2;
+const REFUSED: u8 = 4;
+
+impl Control {
+    pub(crate) fn new(params: Params) -> Self {
+        Self(Arc::new(Signals { params, ..Signals::default() }))
+    }
+
+    /// For a part of the job that is stopped on its own, such as another thread's.
+    pub(crate) fn child(&self) -> Self {
+        Self(Arc::new(Signals {
+            params: self.0.params.clone(),
+            ledger: Arc::clone(&self.0.ledger),
+            ..Signals::default()
+        }))
+    }
+
+    pub(crate) fn params(&self) -> &Params {
+        &self.0.params
+    }
+
+    pub(crate) fn ledger(&self) -> &Ledger {
+        &self.0.ledger
+    }
+
+    pub(crate) fn work(&self) -> u64 {
+        self.0.work.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn stop(&self) {
+        self.0.stop.fetch_or(CANCELLED, Ordering::Relaxed);
+    }
+
+    /// Stops the run, because the search would need far more memory than the model does.
+    pub(crate) fn refuse(&self) {
+        self.0.stop.fetch_or(CANCELLED | REFUSED, Ordering::Relaxed);
+    }
+
+    /// The error of a run that was refused.
+    pub(crate) fn refusal(&self) -> Option<Diagnostic> {
+        (self.0.stop.load(Ordering::Relaxed) & REFUSED != 0).then(|| {
+            Diagnostic::error(Code("model-too-large"), "the search needs too much memory for this model").help(
+                "some constraint grows with the square of its size, as `count_distinct` and a negated global do; \
+                 make it smaller, or try `--engine local`",
+            )
+        })
+    }
+
+    /// Whether `stop` was called. Engines ask `is_stopped`, which the end of a turn also makes true.
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.stop.load(Ordering::Relaxed) & CANCELLED != 0
+    }
+
+    /// Starts a turn that stops the engine after so much more work, or one with no end.
+    pub(crate) fn limit_turn(&self, work: Option<u64>) {
+        let done = self.0.work.load(Ordering::Relaxed);
+        self.0.turn_end.store(work.map_or(0, |more| done.saturating_add(more)), Ordering::Relaxed);
+        self.0.stop.fetch_and(!TURN_OVER, Ordering::Relaxed);
+    }
+
+    /// One relaxed load, so any loop that can run long may ask on each round.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.0.stop.load(Ordering::Relaxed) != 0
+    }
+
+    /// Engines add in batches, and only where they are ready to stop.
+    pub(crate) fn add_operations(&self, operations: u64) {
+        self.add_work(operations, operations);
+    }
+
+    pub(crate) fn add_work(&self, operations: u64, work: u64) {
+        self.0.operations.fetch_add(operations, Ordering::Relaxed);
+        let total = self.0.work.fetch_add(work, Ordering::Relaxed).saturating_add(work);
+        if (1..=total).contains(&self.0.turn_end.load(Ordering::Relaxed)) {
+            self.0.stop.fetch_or(TURN_OVER, Ordering::Relaxed);
+        }
+    }
+
+    pub(crate) fn operations(&self) -> u64 {
+        self.0.operations.load(Ordering::Relaxed)
+    }
+}
+
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, std::num::NonZeroUsize::get)
+}

@@ -1,0 +1,226 @@
+//! Reads a model or a data file as text.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::base::diagnostic::{Code, Diagnostic, FileId, Sources, Span};
+
+const MEBIBYTE: u64 = 1 << 20;
+const SIZE_LIMIT: u64 = 256 * MEBIBYTE;
+const WORKBOOKS: [&str; 6] = ["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"];
+const ARCHIVES: [&str; 5] = ["gz", "xz", "bz2", "zst", "zip"];
+
+/// Where a text comes from.
+#[derive(Clone, Debug)]
+pub(crate) enum Input {
+    File(PathBuf),
+    Stdin,
+    Text { name: String, text: String },
+}
+
+impl Input {
+    /// What messages call it.
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Stdin => "<stdin>".to_owned(),
+            Self::Text { name, .. } => name.clone(),
+        }
+    }
+
+    /// Adds the text to `sources`, decoded, with `\n` line ends and no byte-order mark.
+    pub(crate) fn read(&self, sources: &mut Sources) -> Result<FileId, Diagnostic> {
+        self.decode(UTF_8, sources).map_err(|error| error.diagnostic(&self.name()))
+    }
+
+    /// Like `read`, but a file without a byte-order mark is in `encoding`, if there is one.
+    pub(crate) fn read_data(
+        &self,
+        encoding: Option<&'static Encoding>,
+        sources: &mut Sources,
+    ) -> Result<FileId, Diagnostic> {
+        let encoding = encoding.filter(|_| !matches!(self, Self::Text { .. }));
+        self.decode(encoding.unwrap_or(UTF_8), sources).map_err(|error| match error {
+            InputError::InvalidBytes { .. } => error.diagnostic(&self.name()).help(
+                "save it as UTF-8 (\"CSV UTF-8\" in a spreadsheet), or name its encoding, as in `--encoding windows-1252`",
+            ),
+            _ => error.diagnostic(&self.name()),
+        })
+    }
+
+    fn decode(&self, encoding: &'static Encoding, sources: &mut Sources) -> Result<FileId, InputError> {
+        let bytes = self.bytes()?;
+        match self.extension().as_str() {
+            extension if WORKBOOKS.contains(&extension) => return Err(InputError::Workbook),
+            extension if ARCHIVES.contains(&extension) => return Err(InputError::Compressed),
+            _ => {}
+        }
+        let (text, encoding, is_malformed) = encoding.decode(&bytes);
+        if text.contains('\0') {
+            return Err(InputError::Binary);
+        }
+        let file = sources.add(self.name(), with_plain_line_ends(text.into_owned()));
+        if !is_malformed {
+            return Ok(file);
+        }
+        let start = sources.text(file).find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let span = Span::new(file, start, start + char::REPLACEMENT_CHARACTER.len_utf8());
+        Err(InputError::InvalidBytes { encoding, span })
+    }
+
+    /// In lower case; empty if there is none.
+    pub(crate) fn extension(&self) -> String {
+        PathBuf::from(self.name()).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, InputError> {
+        match self {
+            Self::File(path) if path.is_dir() => Err(InputError::Folder),
+            Self::File(path) => {
+                let file = File::open(path)?;
+                let size = file.metadata()?.len();
+                read_at_most(file, size, SIZE_LIMIT)
+            }
+            Self::Stdin => read_at_most(io::stdin().lock(), 0, SIZE_LIMIT),
+            Self::Text { text, .. } => read_at_most(text.as_bytes(), text.len() as u64, SIZE_LIMIT),
+        }
+    }
+}
+
+/// `known_size` is 0 for a stream, which may never end.
+fn read_at_most(stream: impl Read, known_size: u64, limit: u64) -> Result<Vec<u8>, InputError> {
+    if known_size > limit {
+        return Err(InputError::TooLarge);
+    }
+    let mut bytes = Vec::with_capacity(known_size as usize);
+    stream.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(InputError::TooLarge) } else { Ok(bytes) }
+}
+
+/// The encoding that has this label in the WHATWG's standard.
+pub(crate) fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected the label of an encoding, such as utf-8, windows-1252, windows-1251 or shift_jis")
+}
+
+pub(crate) fn with_plain_line_ends(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+#[derive(Debug)]
+enum InputError {
+    Unreadable(io::Error),
+    Folder,
+    TooLarge,
+    Binary,
+    Compressed,
+    Workbook,
+    InvalidBytes { encoding: &'static Encoding, span: Span },
+}
+
+impl From<io::Error> for InputError {
+    fn from(error: io::Error) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+impl InputError {
+    fn diagnostic(self, name: &str) -> Diagnostic {
+        match self {
+            Self::Unreadable(error) if error.kind() == io::ErrorKind::NotFound => {
+                Diagnostic::error(Code("file-not-found"), format!("there is no file `{name}`"))
+                    .help("check the spelling; a relative path starts from the current folder")
+            }
+            Self::Unreadable(error) => {
+                Diagnostic::error(Code("unreadable-file"), format!("cannot read `{name}`: {error}"))
+                    .help("check the path, and that you have permission to read the file")
+            }
+            Self::Folder => {
+                Diagnostic::error(Code("not-a-file"), format!("`{name}` is a folder, not a file"))
+                    .help("name a file inside it")
+            }
+            Self::TooLarge => {
+                let limit = SIZE_LIMIT / MEBIBYTE;
+                Diagnostic::error(
+                    Code("file-too-large"),
+                    format!("`{name}` is over the limit of {limit} MiB"),
+                )
+                .help("check that this is the right file, or split the data into several")
+            }
+            Self::Workbook => Diagnostic::error(
+                Code("spreadsheet-file"),
+                format!("`{name}` is a spreadsheet workbook, not text"),
+            )
+            .help("open it in your spreadsheet, save each sheet as \"CSV UTF-8\", and pass those files"),
+            Self::Compressed => Diagnostic::error(Code("binary-file"), format!("`{name}` is compressed"))
+                .help("unpack it first, with `gunzip`, `unxz`, `bunzip2`, `unzstd` or `unzip`"),
+            Self::Binary => {
+                Diagnostic::error(Code("binary-file"), format!("`{name}` is not text: it holds zero bytes"))
+                    .help("save it as plain text in UTF-8; for a workbook, that is \"CSV UTF-8\"")
+            }
+            Self::InvalidBytes { encoding, span } => {
+                let encoding = encoding.name();
+                Diagnostic::error(Code("invalid-encoding"), format!("`{name}` is not valid {encoding}"))
+                    .label(span, "the first bytes that stand for no character")
+                    .help("save the file with the encoding UTF-8")
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Input, InputError, read_at_most};
+    use crate::base::diagnostic::Sources;
+
+    type Failure = (&'static str, Option<(usize, usize)>);
+
+    fn read(input: &Input) -> Result<String, Failure> {
+        let mut sources = Sources::default();
+        match input.read(&mut sources) {
+            Ok(file) => Ok(sources.text(file).to_owned()),
+            Err(error) => Err((error.code.0, error.span().map(|span| sources.position(span)))),
+        }
+    }
+
+    fn read_saved(bytes: &[u8]) -> Result<String, Failure> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        read(&Input::File(file.path().to_owned()))
+    }
+
+    #[test]
+    fn every_encoding_and_line_end_gives_the_same_text() {
+        let marked = "\u{feff}é\r\n設\r😀\n";
+        let little: Vec<_> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<_> = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [marked.as_bytes(), &marked.as_bytes()[3..], &little, &big] {
+            assert_eq!(read_saved(bytes).unwrap(), "é\n設\n😀\n");
+        }
+    }
+
+    #[test]
+    fn invalid_bytes_are_located() {
+        assert_eq!(read_saved(b"a\r\nb\r\ncaf\xe9"), Err(("invalid-encoding", Some((3, 4)))));
+        assert_eq!(read_saved(b"\xff\xfea\0\n\0b\0\0\xd8c\0"), Err(("invalid-encoding", Some((2, 2)))));
+        assert_eq!(read_saved(b"\xff\xfea\0b"), Err(("invalid-encoding", Some((1, 2)))));
+    }
+
+    #[test]
+    fn refuses_what_is_not_a_text_file() {
+        let folder = tempfile::tempdir().unwrap();
+        assert_eq!(read(&Input::File(folder.path().to_owned())), Err(("not-a-file", None)));
+        assert_eq!(read(&Input::File(folder.path().join("absent"))), Err(("file-not-found", None)));
+        assert_eq!(read_saved(b"PK\x03\x04\x14\0\xff"), Err(("binary-file", None)));
+        assert_eq!(read_saved(b"\x7fELF\0"), Err(("binary-file", None)));
+    }
+
+    #[test]
+    fn an_endless_stream_stops_at_the_limit() {
+        assert!(matches!(read_at_most(std::io::repeat(b' '), 0, 100), Err(InputError::TooLarge)));
+        assert_eq!(read_at_most(&b"abc"[..], 3, 3).unwrap(), b"abc");
+    }
+}

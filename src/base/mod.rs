@@ -1,0 +1,16 @@
+//! What every other folder may use: texts and diagnostics, stopping, effort and parameters.
+
+mod control;
+pub(crate) mod diagnostic;
+pub(crate) mod input;
+mod interleaver;
+mod ledger;
+mod params;
+pub(crate) mod stack;
+
+pub(crate) use control::{Control, cores};
+pub(crate) use interleaver::{EffortBudget, Interleaver};
+pub(crate) use ledger::Ledger;
+pub use ledger::MethodTotals;
+pub use params::Parameter;
+pub(crate) use params::*;

@@ -1,0 +1,6 @@
+//! The tuned numbers of lazy clause generation.
+
+use super::numbers;
+
+numbers! { LcgParams {
+} }

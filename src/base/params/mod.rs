@@ -1,0 +1,196 @@
+//! The parameters: a switch for each method, and every tuned number with its default, its range and its reason.
+//!
+//! They are for experiments, such as measuring a method's worth with `--param lns=false`. No value changes an answer.
+
+mod engines;
+mod lcg;
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use super::diagnostic::{Code, Diagnostic, nearest};
+
+pub(crate) use self::engines::*;
+pub(crate) use self::lcg::*;
+
+/// Declares the methods, each with the name of its switch.
+macro_rules! methods {
+    ($($method:ident $name:literal $about:literal;)*) => {
+        /// A way of searching or inferring that can be switched off, and that the statistics account for.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) enum Method {
+            $(#[doc = $about] $method,)*
+        }
+
+        const METHODS: &[(&str, &str)] = &[$(($name, $about),)*];
+    };
+}
+
+/// Declares a group of numbers: `name: type = default, range, "reason";`.
+macro_rules! numbers {
+    ($group:ident { $($name:ident: $type:ty = $default:expr, $range:expr, $reason:literal;)* }) => {
+        #[derive(Clone, Debug)]
+        pub(crate) struct $group {
+            $(#[doc = $reason] pub(crate) $name: $type,)*
+        }
+
+        impl Default for $group {
+            fn default() -> Self {
+                Self { $($name: $default,)* }
+            }
+        }
+
+        impl $group {
+            pub(super) fn visit(&mut self, _visit: &mut dyn FnMut(&'static str, &'static str, &mut dyn super::Setting)) {
+                $(_visit(stringify!($name), $reason, &mut (&mut self.$name, $range));)*
+            }
+        }
+    };
+}
+use numbers;
+
+methods! {
+    Bitset "bitset" "Forward checking on bit vectors, for small models of two variables to a constraint.";
+    Backtrack "backtrack" "Backtracking with arc consistency. It runs in any case if no other engine may.";
+    Lcg "lcg" "Lazy clause generation: conflict-driven search, with branch and bound for an objective.";
+    Wcsp "wcsp" "The weighted search, on factors as tables of costs.";
+    Local "local" "Min-conflicts local search.";
+    Components "components" "Counts independent parts of a model apart, and multiplies.";
+    CoreGuided "core_guided" "Raises the bound on a sum by unsatisfiable cores.";
+    Lns "lns" "Large-neighbourhood search around the best solution.";
+    Lp "lp" "The linear relaxation.";
+    HeldKarp "held_karp" "The 1-tree bound on the length of a tour.";
+    TourHeuristic "tour_heuristic" "A first tour by iterated local search.";
+    ClauseExchange "clause_exchange" "Searches pass their short clauses to each other.";
+    Elimination "elimination" "The weighted search eliminates variables of few neighbours.";
+    AndOr "and_or" "The weighted search on a tree decomposition, with mini-bucket bounds.";
+    Edac "edac" "The weighted search with soft arc consistency. It runs in any case if `and_or` is off.";
+    Trws "trws" "Message passing raises the weighted search's bound.";
+}
+
+impl Method {
+    pub(crate) fn name(self) -> &'static str {
+        METHODS[self as usize].0
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Params {
+    is_off: [bool; METHODS.len()],
+    pub(crate) solve: SolveParams,
+    pub(crate) presolve: PresolveParams,
+    pub(crate) backtrack: BacktrackParams,
+    pub(crate) bitset: BitsetParams,
+    pub(crate) wcsp: WcspParams,
+    pub(crate) local: LocalParams,
+    pub(crate) lcg: LcgParams,
+}
+
+/// One line of the table, as text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// What `--param` calls it.
+    pub name: &'static str,
+    /// Its value.
+    pub value: String,
+    /// The least and the greatest value, as `low..high`.
+    pub range: String,
+    /// What it does, or why it has that value.
+    pub reason: &'static str,
+}
+
+/// A parameter's place and range, whatever its type.
+trait Setting {
+    /// False if the text is no value of the range.
+    fn set(&mut self, text: &str) -> bool;
+
+    /// The value and the range.
+    fn show(&self) -> (String, String);
+}
+
+impl<T: FromStr + Display + PartialOrd> Setting for (&mut T, RangeInclusive<T>) {
+    fn set(&mut self, text: &str) -> bool {
+        text.parse().ok().filter(|value| self.1.contains(value)).map(|value| *self.0 = value).is_some()
+    }
+
+    fn show(&self) -> (String, String) {
+        (self.0.to_string(), format!("{}..{}", self.1.start(), self.1.end()))
+    }
+}
+
+impl Params {
+    pub(crate) fn allows(&self, method: Method) -> bool {
+        !self.is_off[method as usize]
+    }
+
+    fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &'static str, &mut dyn Setting)) {
+        for (&(name, about), is_off) in METHODS.iter().zip(&mut self.is_off) {
+            let mut is_on = !*is_off;
+            visit(name, about, &mut (&mut is_on, false..=true));
+            *is_off = !is_on;
+        }
+        self.solve.visit(visit);
+        self.presolve.visit(visit);
+        self.backtrack.visit(visit);
+        self.bitset.visit(visit);
+        self.wcsp.visit(visit);
+        self.local.visit(visit);
+        self.lcg.visit(visit);
+    }
+
+    pub(crate) fn list(&self) -> Vec<Parameter> {
+        let mut list = Vec::new();
+        self.clone().visit(&mut |name, reason, setting| {
+            let (value, range) = setting.show();
+            list.push(Parameter { name, value, range, reason });
+        });
+        list
+    }
+
+    pub(crate) fn set(&mut self, name: &str, value: &str) -> Result<(), Diagnostic> {
+        let mut outcome = None;
+        self.visit(&mut |own, _, setting| {
+            if own == name {
+                outcome = Some((setting.set(value), setting.show().1));
+            }
+        });
+        let error = |message| Diagnostic::error(Code("invalid-argument"), message);
+        match outcome {
+            Some((true, _)) => Ok(()),
+            Some((false, range)) => {
+                Err(error(format!("`{name}` cannot be `{value}`")).help(format!("give a value in {range}")))
+            }
+            None => {
+                let near = nearest(name, self.list().iter().map(|it| it.name));
+                let help =
+                    near.map_or("`cspc params` lists them".into(), |it| format!("did you mean `{it}`?"));
+                Err(error(format!("the solver has no parameter `{name}`")).help(help))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Method, Params};
+
+    #[test]
+    fn names_are_distinct_and_defaults_are_in_range() {
+        let (mut params, list) = (Params::default(), Params::default().list());
+        for parameter in &list {
+            assert_eq!(list.iter().filter(|it| it.name == parameter.name).count(), 1, "{}", parameter.name);
+            assert!(params.set(parameter.name, &parameter.value).is_ok(), "{}", parameter.name);
+        }
+        assert_eq!(params.list(), list);
+    }
+
+    #[test]
+    fn a_switch_turns_off_its_method_alone_and_bad_settings_are_refused() {
+        let mut params = Params::default();
+        params.set("lns", "false").unwrap();
+        assert!(!params.allows(Method::Lns) && params.allows(Method::Lp));
+        assert!(params.set("lns", "2").is_err() && params.set("lsn", "true").is_err());
+    }
+}

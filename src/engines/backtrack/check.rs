@@ -1,0 +1,206 @@
+//! Judges a constraint when its variables are known only by their domains.
+
+use smallvec::SmallVec;
+
+use super::domains::Domains;
+use super::refute::refutes;
+use super::sift::Verdict;
+use crate::graph::{Expr, ExprId, Exprs, Formula, Graph, Optional, Range, Relation, Valuation, VarId};
+use crate::presolve::split::Rule;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Demand {
+    Rule(Rule),
+    /// The expression is defined, and lies in `low..=high`.
+    Between(ExprId, i64, i64),
+}
+
+/// Demands that must all be met, ready to be evaluated.
+#[derive(Debug)]
+pub(super) struct Check {
+    pub(super) formula: Formula,
+    pub(super) demands: SmallVec<[Demand; 1]>,
+}
+
+impl Check {
+    pub(super) fn new(exprs: &Exprs, demands: impl IntoIterator<Item = Demand>) -> Self {
+        let demands: SmallVec<[Demand; 1]> = demands.into_iter().collect();
+        let mut roots = SmallVec::<[ExprId; 8]>::new();
+        for demand in &demands {
+            match *demand {
+                Demand::Rule(rule) => roots.extend(rule.roots()),
+                Demand::Between(id, ..) => roots.push(id),
+            }
+        }
+        Self { formula: Formula::new(exprs, &roots), demands }
+    }
+}
+
+/// Supposes that a variable ranges over all of `low..=high`, whatever its domain.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pin {
+    pub(super) variable: VarId,
+    pub(super) low: i64,
+    pub(super) high: i64,
+}
+
+impl Pin {
+    pub(super) fn at(variable: VarId, value: i64) -> Self {
+        Self { variable, low: value, high: value }
+    }
+}
+
+/// What is known of each expression of the formula in hand.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub(super) exprs: &'a Exprs,
+    pub(super) ranges: &'a [Range],
+    pub(super) domains: &'a Domains,
+    pub(super) pins: &'a [Pin],
+}
+
+/// The variable and the constant of an expression that is their sum.
+pub(super) fn as_shifted(exprs: &Exprs, id: ExprId) -> Option<(VarId, i64)> {
+    match exprs[id] {
+        Expr::Var(variable) => Some((variable, 0)),
+        Expr::Linear(ref terms, offset) if let [(1, operand)] = terms[..] => {
+            Some((exprs.as_variable(operand)?, offset))
+        }
+        _ => None,
+    }
+}
+
+impl View<'_> {
+    pub(super) fn range(self, id: ExprId) -> Range {
+        self.ranges[id.index()]
+    }
+
+    pub(super) fn is_present<T>(self, item: &Optional<T>) -> bool {
+        self.range(item.when).low == 1
+    }
+
+    pub(super) fn may_equal(self, id: ExprId, value: i64) -> bool {
+        let in_domain = |(variable, offset): (VarId, i64)| {
+            self.pin(variable).is_some() || self.domains.contains(variable, value - offset)
+        };
+        let Range { low, high, .. } = self.range(id);
+        low <= value && value <= high && as_shifted(self.exprs, id).is_none_or(in_domain)
+    }
+
+    fn pin(self, variable: VarId) -> Option<(i64, i64)> {
+        self.pins.iter().find(|pin| pin.variable == variable).map(|pin| (pin.low, pin.high))
+    }
+
+    fn bounds(self, variable: VarId) -> (i64, i64) {
+        self.pin(variable).unwrap_or_else(|| self.domains.bounds(variable))
+    }
+
+    fn are_apart(self, a: ExprId, b: ExprId) -> bool {
+        let misses = |fixed, other| self.range(fixed).fixed().is_some_and(|it| !self.may_equal(other, it));
+        misses(a, b) || misses(b, a)
+    }
+
+    /// Interval arithmetic, sharpened by the holes of the domains.
+    fn range_of(self, expr: &Expr) -> Range {
+        let is_total = |id| !self.range(id).partial;
+        match *expr {
+            Expr::Var(variable) => {
+                let (low, high) = self.bounds(variable);
+                Range::new(low, high)
+            }
+            Expr::Compare(Relation::Equal, a, b) if self.are_apart(a, b) => Range::new(0, 0),
+            Expr::Compare(Relation::NotEqual, a, b) if is_total(a) && is_total(b) && self.are_apart(a, b) => {
+                Range::new(1, 1)
+            }
+            Expr::Element(index, ref options) => self.range_of_element(index, options),
+            Expr::Global(ref global) if refutes(global, self) => Range::new(0, 0),
+            _ => Range::of(expr, |operand| self.range(operand)),
+        }
+    }
+
+    fn range_of_element(self, index: ExprId, options: &[ExprId]) -> Range {
+        let Range { low, high, partial } = self.range(index);
+        let last = options.len() as i64 - 1;
+        let start = Range { partial: partial || low < 0 || high > last, ..Range::UNDEFINED };
+        let reachable = (low.max(0)..=high.min(last)).filter(|&at| self.may_equal(index, at));
+        let hull = reachable.map(|at| self.range(options[at as usize])).fold(start, |all, one| Range {
+            low: all.low.min(one.low),
+            high: all.high.max(one.high),
+            partial: all.partial || one.partial,
+        });
+        if hull.is_empty() { Range::UNDEFINED } else { hull }
+    }
+
+    fn judge(self, demand: Demand) -> Verdict {
+        let between = |id, low, high| {
+            let range = self.range(id);
+            let always = !range.partial && low <= range.low && range.high <= high;
+            Verdict::new(always, range.low.max(low) > range.high.min(high))
+        };
+        let unless_absent = |items: &[Optional<ExprId>], range: Range| {
+            let absent = items.iter().any(|it| self.range(it.when).high == 0);
+            Verdict::new(
+                absent || range.low == 1,
+                range.high == 0 && items.iter().all(|it| self.is_present(it)),
+            )
+        };
+        match demand {
+            Demand::Between(id, low, high) => between(id, low, high),
+            Demand::Rule(Rule::Holds(condition)) => between(condition, 1, 1),
+            Demand::Rule(Rule::Defined(it)) => unless_absent(&[it], self.range_of(&Expr::Defined(it.item))),
+            Demand::Rule(Rule::Differ(a, b)) => {
+                unless_absent(&[a, b], self.range_of(&Expr::Compare(Relation::NotEqual, a.item, b.item)))
+            }
+        }
+    }
+}
+
+/// Room to evaluate one formula at a time.
+#[derive(Debug)]
+pub(super) struct Evaluator<'a> {
+    pub(super) exprs: &'a Exprs,
+    pub(super) ranges: Vec<Range>,
+    pub(super) valuation: Valuation,
+    pub(super) assignment: Vec<i64>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn new(graph: &'a Graph) -> Self {
+        let exprs = &graph.exprs;
+        let ranges = exprs.ids().map(|id| exprs.range(id)).collect();
+        Self { exprs, ranges, valuation: Valuation::new(exprs), assignment: vec![0; graph.domains.len()] }
+    }
+
+    pub(super) fn view<'b>(&'b self, domains: &'b Domains, pins: &'b [Pin]) -> View<'b> {
+        View { exprs: self.exprs, ranges: &self.ranges, domains, pins }
+    }
+
+    /// Brings the formula's `ranges` up to date. No domain of its scope is empty.
+    pub(super) fn bound(&mut self, formula: &Formula, domains: &Domains, pins: &[Pin]) {
+        for &id in &formula.steps {
+            self.ranges[id.index()] = self.view(domains, pins).range_of(&self.exprs[id]);
+        }
+    }
+
+    /// Exact when every variable has one value. An `Unknown` leaves the formula's `ranges` up to date.
+    pub(super) fn judge(&mut self, check: &Check, domains: &Domains, pins: &[Pin]) -> Verdict {
+        let is_fixed = check.formula.scope.iter().all(|&variable| {
+            let (low, high) = self.view(domains, pins).bounds(variable);
+            self.assignment[variable.index()] = low;
+            low == high
+        });
+        if is_fixed {
+            check.formula.evaluate(self.exprs, &self.assignment, &mut self.valuation);
+            let holds = check.demands.iter().all(|demand| match *demand {
+                Demand::Rule(rule) => rule.holds(&self.valuation),
+                Demand::Between(id, low, high) => {
+                    self.valuation.int(id).is_some_and(|it| low <= it && it <= high)
+                }
+            });
+            return Verdict::new(holds, !holds);
+        }
+        self.bound(&check.formula, domains, pins);
+        let view = self.view(domains, pins);
+        check.demands.iter().fold(Verdict::Always, |all, &demand| all.and(view.judge(demand)))
+    }
+}

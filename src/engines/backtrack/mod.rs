@@ -1,0 +1,127 @@
+//! The textbook search, and the general engine built on it.
+
+mod all_different;
+mod arcs;
+mod branch;
+mod check;
+mod domains;
+mod factor;
+mod narrow;
+mod network;
+mod optimize;
+mod queue;
+mod refute;
+mod search;
+mod sift;
+mod sort;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod unary;
+mod weights;
+
+use std::ops::ControlFlow;
+
+use num_bigint::BigUint;
+
+use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
+use crate::graph::Graph;
+use search::{Goal, Search};
+pub(crate) use trace::{Aim, Cause, Failure, Listener, Reason, Removal, Step, Target};
+use trace::{Recorder, Tracing, Untraced};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Strategies {
+    /// Choose the most constrained variable.
+    pub(crate) mcv: bool,
+    /// Try the least constraining value first.
+    pub(crate) lcv: bool,
+    pub(crate) forward_check: bool,
+    pub(crate) ac3: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Style {
+    Textbook(Strategies),
+    Automatic,
+}
+
+impl Style {
+    fn strategies(self) -> Strategies {
+        match self {
+            Self::Textbook(strategies) => strategies,
+            Self::Automatic => Strategies { mcv: true, ac3: true, ..Strategies::default() },
+        }
+    }
+}
+
+/// A complete search of any graph, on one thread.
+#[derive(Debug)]
+pub(crate) struct Backtrack<'a, T = Untraced> {
+    /// `None` if it was stopped while being set up.
+    search: Option<Search<'a, T>>,
+}
+
+impl<'a> Backtrack<'a> {
+    /// The textbook procedure. Its operation counts are exact if every part of a constraint has at most two
+    /// variables and nothing is optimised; otherwise it prunes more.
+    pub(crate) fn new(graph: &'a Graph, strategies: Strategies, settings: &Settings) -> Self {
+        Self { search: Search::new(graph, Style::Textbook(strategies), &settings.control, Untraced) }
+    }
+
+    /// The strongest configuration, which promises no order of solutions or count of operations.
+    pub(crate) fn automatic(graph: &'a Graph, settings: &Settings) -> Self {
+        Self { search: Search::new(graph, Style::Automatic, &settings.control, Untraced) }
+    }
+}
+
+impl<'a> Backtrack<'a, Recorder<'a>> {
+    /// The textbook procedure, which tells the listener each step.
+    pub(crate) fn traced(
+        graph: &'a Graph,
+        strategies: Strategies,
+        settings: &Settings,
+        listener: Box<Listener<'a>>,
+    ) -> Self {
+        let recorder = Recorder::new(listener, strategies.ac3);
+        Self { search: Search::new(graph, Style::Textbook(strategies), &settings.control, recorder) }
+    }
+}
+
+impl<'a, T: Tracing<'a>> Engine for Backtrack<'a, T> {
+    fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
+        self.search.as_mut().map_or(Ending::Stopped, |search| search.optimize(report))
+    }
+
+    fn enumerate(
+        &mut self,
+        optimum: Option<&[i64]>,
+        report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
+    ) -> Ending {
+        let Some(search) = &mut self.search else { return Ending::Stopped };
+        let mut solution = Vec::new();
+        search.restrict_to(optimum);
+        search.run(Goal::Enumerate, &mut |search| {
+            search.read_solution(&mut solution);
+            report(&solution)
+        })
+    }
+
+    fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending) {
+        let mut count = BigUint::ZERO;
+        let Some(search) = &mut self.search else { return (count, Ending::Stopped) };
+        search.restrict_to(optimum);
+        let ending = search.run(Goal::Count, &mut |search| {
+            match search.multipliers.iter().try_fold(1, |product: u64, &size| product.checked_mul(size)) {
+                Some(product) => count += product,
+                None => count += search.multipliers.iter().product::<BigUint>(),
+            }
+            ControlFlow::Continue(())
+        });
+        (count, ending)
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.search.as_ref().map(|search| search.statistics.clone()).unwrap_or_default()
+    }
+}

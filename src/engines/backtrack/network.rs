@@ -1,0 +1,347 @@
+//! The state of a search: domains, what is assigned, and the factors that prune them.
+//!
+//! The values that an assignment rules out leave its neighbours' domains at once, under every strategy.
+//! Skipping a value is not an operation, so the strategies differ only in what they make of an empty domain.
+
+use super::arcs::{Arcs, Link};
+use super::check::{Demand, Evaluator};
+use super::domains::{Conflict, Domains, Outcome, conflict_if};
+use super::factor::{Factor, Workshop};
+use super::queue::Queue;
+use super::sift::LARGEST_EXACT;
+use super::sort::{SMALL_DOMAIN, sort_parts};
+use super::trace::Tracing;
+use super::unary::Unary;
+use super::weights::Weights;
+use super::{Strategies, Style};
+use crate::base::Control;
+use crate::graph::{Graph, LIMIT, Range, VarId};
+
+/// Each factor lists all that it reads, so parts that many share count many times.
+const MOST_SHARED_STEPS: i64 = 1 << 25;
+
+/// What came of trying a branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Trial {
+    /// It is left out, and costs no operation.
+    Skipped,
+    /// AC-3 emptied a domain, so the next call returns at once.
+    Emptied,
+    Open,
+}
+
+/// A *job* is a factor's index, or a weight's index after those. The first factors bound the objectives.
+/// Any method may give a conflict once the search is stopped.
+#[derive(Debug)]
+pub(super) struct Network<'a, T> {
+    pub(super) domains: Domains,
+    pub(super) assigned: Vec<bool>,
+    pub(super) weights: Weights,
+    /// Whether the textbook's operation counts must be met, so that nothing more may be pruned.
+    pub(super) by_the_book: bool,
+    /// For each variable, its number of factors plus the conflicts that they have found.
+    pub(super) blame: Vec<u64>,
+    pub(super) tracing: T,
+    pub(super) graph: &'a Graph,
+    strategies: Strategies,
+    pub(super) control: Control,
+    pub(super) evaluator: Evaluator<'a>,
+    narrowed: Vec<bool>,
+    pub(super) unary: Vec<Option<Box<Unary>>>,
+    pub(super) arcs: Arcs<'a>,
+    pub(super) factors: Vec<Factor>,
+    /// For each variable, the jobs that read it.
+    watchers: Vec<Vec<usize>>,
+    shrunk: Queue,
+    quick_jobs: Queue,
+    slow_jobs: Queue,
+}
+
+impl<'a, T: Tracing<'a>> Network<'a, T> {
+    /// Gives `None` if it is stopped.
+    pub(super) fn new(graph: &'a Graph, style: Style, control: &Control, mut tracing: T) -> Option<Self> {
+        let sorted = sort_parts(graph, style != Style::Automatic, control)?;
+        let (size, strategies) = (graph.domains.len(), style.strategies());
+        let (mut domains, mut evaluator) = (Domains::new(&graph.domains), Evaluator::new(graph));
+        let unary = (0..).map(VarId).zip(&sorted.unary).map(|(variable, parts)| {
+            (!parts.is_empty())
+                .then(|| Box::new(Unary::new(variable, parts, &domains, &mut evaluator, control)))
+        });
+        let unary = unary.take_while(|_| !control.is_stopped()).collect();
+        let limits = graph.objectives.iter().map(|it| Demand::Between(it.expr, -LIMIT, LIMIT));
+        let demands = limits.chain(sorted.general.iter().map(|part| Demand::Rule(part.rule)));
+        let factors = demands.map(|demand| Factor::new(&graph.exprs, demand, strategies.ac3, &mut domains));
+        let mut room = MOST_SHARED_STEPS + 4 * graph.exprs.size() as i64;
+        let factors = factors.take_while(|factor| {
+            room -= factor.check.formula.steps.len() as i64;
+            room >= 0 && !control.is_stopped()
+        });
+        let factors: Vec<_> = factors.collect();
+        if room < 0 {
+            // The automatic search leaves the graph to the other engines.
+            (style != Style::Automatic).then(|| control.refuse());
+            return None;
+        }
+        let jobs = factors.len() + graph.weights.len();
+        if let Some(recorder) = tracing.recorder() {
+            (recorder.unary, recorder.general) = (sorted.unary, sorted.general);
+        }
+        let mut network = Self {
+            tracing,
+            weights: Weights::new(graph, &mut domains),
+            domains,
+            assigned: vec![false; size],
+            by_the_book: sorted.by_the_book,
+            blame: Vec::new(),
+            graph,
+            strategies,
+            control: control.clone(),
+            evaluator,
+            narrowed: vec![false; graph.exprs.len()],
+            unary,
+            arcs: Arcs::new(graph, sorted.binary, control)?,
+            factors,
+            watchers: Vec::new(),
+            shrunk: Queue::new(size),
+            quick_jobs: Queue::new(jobs),
+            slow_jobs: Queue::new(jobs),
+        };
+        network.watch();
+        (!control.is_stopped()).then_some(network)
+    }
+
+    fn watch(&mut self) {
+        let mut watchers = vec![Vec::new(); self.assigned.len()];
+        for job in self.jobs() {
+            self.scope(job).iter().for_each(|variable| watchers[variable.index()].push(job));
+        }
+        let degrees =
+            (0..).zip(&watchers).map(|(index, jobs)| jobs.len() + self.arcs.links(VarId(index)).len());
+        self.blame = degrees.map(|degree| degree as u64).collect();
+        self.watchers = watchers;
+    }
+
+    fn jobs(&self) -> std::ops::Range<usize> {
+        0..self.factors.len() + self.graph.weights.len()
+    }
+
+    pub(super) fn scope(&self, job: usize) -> &[VarId] {
+        match self.factors.get(job) {
+            Some(factor) => &factor.check.formula.scope,
+            None => self.weights.scope(job - self.factors.len()),
+        }
+    }
+
+    /// From now on an objective must lie in `low..=high`.
+    pub(super) fn limit_objective(&mut self, index: usize, low: i64, high: i64) {
+        self.factors[index].check.demands[0] = Demand::Between(self.graph.objectives[index].expr, low, high);
+    }
+
+    pub(super) fn objective_range(&mut self, index: usize) -> Range {
+        self.evaluator.bound(&self.factors[index].check.formula, &self.domains, &[]);
+        self.evaluator.ranges[self.graph.objectives[index].expr.index()]
+    }
+
+    /// How many values are consistent with the assignment and the one-variable factors.
+    pub(super) fn values_left(&self, variable: VarId) -> u64 {
+        match &self.unary[variable.index()] {
+            Some(unary) => self.domains.count_in(variable, &unary.allowed),
+            None => self.domains.size(variable),
+        }
+    }
+
+    /// The least such value that is not below `value`.
+    pub(super) fn next_value(&self, variable: VarId, mut value: i64) -> Option<i64> {
+        loop {
+            let candidate = self.domains.at_or_above(variable, value)?;
+            let Some(unary) = &self.unary[variable.index()] else { return Some(candidate) };
+            value = unary.allowed.at_or_above(candidate)?;
+            if value == candidate {
+                return Some(value);
+            }
+        }
+    }
+
+    /// The other unassigned variables that share a factor with this one.
+    pub(super) fn open_neighbours(&self, variable: VarId) -> Vec<VarId> {
+        let mut all: Vec<_> = self.arcs.links(variable).iter().map(|link| link.target).collect();
+        all.extend(self.watchers[variable.index()].iter().flat_map(|&job| self.scope(job)));
+        all.retain(|&other| other != variable && !self.assigned[other.index()]);
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
+    /// Whether, at a fixed point, each of the variable's values leads to the same solutions.
+    pub(super) fn is_free(&self, variable: VarId) -> bool {
+        let is_settled = |&job: &usize| self.factors.get(job).is_some_and(|it| it.is_settled(&self.domains));
+        let is_spent = |link: &Link| self.domains.size(link.target) == 1 && self.is_revised_exactly(variable);
+        self.arcs.links(variable).iter().all(is_spent)
+            && self.watchers[variable.index()].iter().all(is_settled)
+    }
+
+    fn is_revised_exactly(&self, variable: VarId) -> bool {
+        self.domains.layout(variable).is_some() || self.graph.domains[variable.index()].len() <= LARGEST_EXACT
+    }
+
+    /// What the first call does before it chooses a variable. By the book, the only jobs have no variables.
+    pub(super) fn start(&mut self) -> Outcome {
+        self.weights.check(&self.domains)?;
+        if !self.strategies.ac3 {
+            return self.jobs().try_for_each(|job| self.run(job));
+        }
+        (0..self.assigned.len() as u32).try_for_each(|variable| self.remove_forbidden(VarId(variable)))?;
+        self.jobs().for_each(|job| self.schedule(job));
+        (0..self.assigned.len()).for_each(|variable| self.shrunk.push(variable));
+        self.reach_fixed_point()
+    }
+
+    /// Node consistency.
+    fn remove_forbidden(&mut self, variable: VarId) -> Outcome {
+        self.trace_forbidden(variable);
+        self.unary[variable.index()].as_ref().map_or(Ok(()), |it| self.domains.keep(variable, &it.allowed))
+    }
+
+    /// Steps 3 to 5 for the values `low..=high`. The variable is assigned if that is one value.
+    pub(super) fn try_branch(&mut self, variable: VarId, low: i64, high: i64) -> Trial {
+        let skips_on_conflict = self.strategies.forward_check || !self.strategies.ac3;
+        match self.take_branch(variable, low, high) {
+            Trial::Emptied if !self.by_the_book && skips_on_conflict => Trial::Skipped,
+            Trial::Skipped => Trial::Skipped,
+            _ if self.by_the_book && self.strategies.forward_check && self.starves_neighbour(variable) => {
+                Trial::Skipped
+            }
+            _ if !self.strategies.ac3 => Trial::Open,
+            Trial::Open if self.reach_fixed_point().is_ok() => Trial::Open,
+            _ => Trial::Emptied,
+        }
+    }
+
+    /// Step 3, and one round of pruning by the variable's own factors.
+    pub(super) fn take_branch(&mut self, variable: VarId, low: i64, high: i64) -> Trial {
+        self.assigned[variable.index()] = low == high;
+        if self.domains.restrict(variable, low, high).is_err()
+            || (low == high && !self.is_consistent(variable, low))
+        {
+            return Trial::Skipped;
+        }
+        self.domains.forget_changes();
+        let outcome = self.revise_neighbours(variable).and_then(|()| self.run_jobs_of(variable));
+        if outcome.is_ok() { Trial::Open } else { Trial::Emptied }
+    }
+
+    /// Checks the factors on assigned variables that may not have removed all they could.
+    fn is_consistent(&mut self, variable: VarId, value: i64) -> bool {
+        let unary = self.unary[variable.index()].as_ref();
+        if unary.is_some_and(|it| !it.accepts(variable, value, &self.domains, &mut self.evaluator)) {
+            self.trace_refusal(variable, value);
+            return false;
+        }
+        self.is_revised_exactly(variable)
+            || (0..self.arcs.links(variable).len()).all(|index| {
+                let link = self.arcs.links(variable)[index];
+                !self.assigned[link.target.index()] || self.revise(variable, link).is_ok()
+            })
+    }
+
+    fn starves_neighbour(&mut self, variable: VarId) -> bool {
+        let starves =
+            |link: &&Link| !self.assigned[link.target.index()] && self.values_left(link.target) == 0;
+        let starved = self.arcs.links(variable).iter().find(starves).map(|link| link.target);
+        starved.inspect(|&starved| self.trace_starvation(starved)).is_some()
+    }
+
+    fn revise(&mut self, source: VarId, link: Link) -> Outcome {
+        if self.is_traced() { self.revise_traced(source, link) } else { self.revise_untraced(source, link) }
+    }
+
+    pub(super) fn revise_untraced(&mut self, source: VarId, link: Link) -> Outcome {
+        self.arcs.revise(source, link, &mut self.domains, &mut self.evaluator).inspect_err(|_| {
+            self.blame[source.index()] += 1;
+            self.blame[link.target.index()] += 1;
+        })
+    }
+
+    /// Revises the arcs into a variable. By the book it goes on after a conflict, for the strategies that do.
+    fn revise_neighbours(&mut self, source: VarId) -> Outcome {
+        let size = self.domains.size(source);
+        let skips_assigned = self.is_revised_exactly(source);
+        let mut outcome = Ok(());
+        for index in 0..self.arcs.links(source).len() {
+            conflict_if(self.control.is_stopped())?;
+            let link = self.arcs.links(source)[index];
+            let is_cheap = size == 1 || size.max(self.domains.size(link.target)) <= SMALL_DOMAIN;
+            if (self.by_the_book || is_cheap) && !(skips_assigned && self.assigned[link.target.index()]) {
+                outcome = outcome.and(self.revise(source, link));
+                conflict_if(outcome.is_err() && !self.by_the_book)?;
+            }
+        }
+        outcome
+    }
+
+    /// The bounds may have tightened since the parent node, so they are checked whatever the variable.
+    fn run_jobs_of(&mut self, variable: VarId) -> Outcome {
+        self.weights.check(&self.domains)?;
+        (0..self.graph.objectives.len()).try_for_each(|job| self.run(job))?;
+        for index in 0..self.watchers[variable.index()].len() {
+            let job = self.watchers[variable.index()][index];
+            if job >= self.graph.objectives.len() {
+                self.run(job)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn schedule(&mut self, job: usize) {
+        match self.factors.get(job) {
+            Some(factor) if factor.is_settled(&self.domains) => {}
+            Some(factor) if factor.shaves => self.slow_jobs.push(job),
+            _ => self.quick_jobs.push(job),
+        }
+    }
+
+    fn run(&mut self, job: usize) -> Outcome {
+        if self.is_traced() { self.run_traced(job) } else { self.run_untraced(job) }
+    }
+
+    pub(super) fn run_untraced(&mut self, job: usize) -> Outcome {
+        let Self { domains, evaluator, narrowed, control, .. } = self;
+        let outcome = match self.factors.get(job) {
+            _ if control.is_stopped() => Err(Conflict),
+            Some(factor) if factor.is_settled(domains) => Ok(()),
+            Some(factor) => factor.propagate(&mut Workshop { domains, evaluator, narrowed, control }),
+            None => self.weights.propagate(job - self.factors.len(), domains, evaluator),
+        };
+        if outcome.is_err() {
+            let mut blame = std::mem::take(&mut self.blame);
+            self.scope(job).iter().for_each(|variable| blame[variable.index()] += 1);
+            self.blame = blame;
+        }
+        outcome
+    }
+
+    /// AC-3, with every other factor run again whenever one of its domains shrinks.
+    fn reach_fixed_point(&mut self) -> Outcome {
+        let outcome = self.drain_queues();
+        [&mut self.shrunk, &mut self.quick_jobs, &mut self.slow_jobs].into_iter().for_each(Queue::clear);
+        outcome
+    }
+
+    fn drain_queues(&mut self) -> Outcome {
+        loop {
+            while let Some(variable) = self.domains.next_changed() {
+                self.shrunk.push(variable.index());
+            }
+            if let Some(variable) = self.shrunk.pop() {
+                for index in 0..self.watchers[variable].len() {
+                    self.schedule(self.watchers[variable][index]);
+                }
+                self.revise_neighbours(VarId(variable as u32))?;
+            } else if let Some(job) = self.quick_jobs.pop().or_else(|| self.slow_jobs.pop()) {
+                self.run(job)?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! The depth-first search, on a stack of its own.
+
+use std::ops::ControlFlow;
+
+use super::Style;
+use super::branch::Branches;
+use super::domains::Mark;
+use super::network::{Network, Trial};
+use super::trace::Tracing;
+use crate::base::Control;
+use crate::engines::{Ending, Statistics};
+use crate::graph::{Graph, VarId};
+
+/// Operations are passed on to the control this many at a time.
+const OPERATIONS_BATCH: u64 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Goal {
+    Enumerate,
+    /// One visit may stand for many solutions.
+    Count,
+    /// Solutions that do better on this objective.
+    Lower(usize),
+    Heavier,
+}
+
+/// One call of the recursive procedure.
+#[derive(Debug)]
+struct Frame {
+    variable: VarId,
+    branches: Branches,
+    mark: Mark,
+    /// No variable before this position of the order is open.
+    first_open: usize,
+    /// How many multipliers are in force for its branches.
+    multipliers: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Search<'a, T> {
+    pub(super) graph: &'a Graph,
+    pub(super) style: Style,
+    pub(super) control: Control,
+    pub(super) network: Network<'a, T>,
+    pub(super) statistics: Statistics,
+    /// The solution being visited stands for as many as the product of these.
+    pub(super) multipliers: Vec<u64>,
+    /// Every variable, those of `over` first.
+    pub(super) order: Vec<VarId>,
+    stack: Vec<Frame>,
+}
+
+impl<'a, T: Tracing<'a>> Search<'a, T> {
+    /// Gives `None` if it is stopped.
+    pub(super) fn new(graph: &'a Graph, style: Style, control: &Control, tracing: T) -> Option<Self> {
+        let mut order = graph.over.clone().unwrap_or_default();
+        let is_named =
+            |variable: &VarId| graph.over.as_ref().is_some_and(|it| it.binary_search(variable).is_ok());
+        order.extend((0..graph.domains.len() as u32).map(VarId).filter(|variable| !is_named(variable)));
+        Some(Self {
+            graph,
+            style,
+            control: control.clone(),
+            network: Network::new(graph, style, control, tracing)?,
+            statistics: Statistics::default(),
+            multipliers: Vec::new(),
+            order,
+            stack: Vec::new(),
+        })
+    }
+
+    /// Visits each solution, and leaves the domains as it found them. `visit` may tighten the bounds.
+    pub(super) fn run(&mut self, goal: Goal, visit: &mut dyn FnMut(&mut Self) -> ControlFlow<()>) -> Ending {
+        let (mark, before) = (self.network.domains.mark(), self.statistics.operations);
+        self.multipliers.clear();
+        self.statistics.operations += 1;
+        let mut reported = before;
+        self.trace_start(goal);
+        let is_open = self.network.start().is_ok();
+        self.network.trace_pruning(!is_open);
+        let mut flow = if is_open { self.call(0, goal, visit) } else { ControlFlow::Continue(()) };
+        while flow.is_continue() && !self.stack.is_empty() && !self.control.is_stopped() {
+            flow = self.step(goal, visit);
+            if self.statistics.operations - reported >= OPERATIONS_BATCH {
+                self.control.add_operations(self.statistics.operations - reported);
+                reported = self.statistics.operations;
+            }
+        }
+        self.control.add_operations(self.statistics.operations - reported);
+        self.network.trace_finish();
+        self.stack.clear();
+        self.network.assigned.fill(false);
+        self.network.domains.undo(mark);
+        if flow.is_break() || self.control.is_stopped() { Ending::Stopped } else { Ending::Exhausted }
+    }
+
+    pub(super) fn retract(&mut self, variable: VarId, mark: Mark) {
+        self.network.domains.undo(mark);
+        self.network.assigned[variable.index()] = false;
+    }
+
+    /// Tries the innermost call's next branch, or returns from that call.
+    fn step(&mut self, goal: Goal, visit: &mut dyn FnMut(&mut Self) -> ControlFlow<()>) -> ControlFlow<()> {
+        let Some(&Frame { variable, mark, first_open, multipliers, .. }) = self.stack.last() else {
+            return ControlFlow::Continue(());
+        };
+        self.retract(variable, mark);
+        self.multipliers.truncate(multipliers);
+        let Some((low, high)) = self.next_branch() else {
+            self.network.trace_exhaustion();
+            self.stack.pop();
+            return ControlFlow::Continue(());
+        };
+        let ascends = matches!(self.stack.last(), Some(Frame { branches: Branches::From(_), .. }));
+        self.network.trace_branch(variable, low, high, ascends);
+        let trial = self.network.try_branch(variable, low, high);
+        self.statistics.operations += u64::from(trial != Trial::Skipped);
+        self.trace_trial(trial);
+        if trial == Trial::Open { self.call(first_open, goal, visit) } else { ControlFlow::Continue(()) }
+    }
+
+    fn next_branch(&mut self) -> Option<(i64, i64)> {
+        let frame = self.stack.last_mut()?;
+        match &mut frame.branches {
+            Branches::Listed(rest) => rest.next(),
+            Branches::From(least) => {
+                let value = self.network.next_value(frame.variable, *least)?;
+                *least = value + 1;
+                Some((value, value))
+            }
+        }
+    }
+
+    /// How many variables at the start of the order tell solutions apart.
+    fn distinguishing(&self, goal: Goal) -> usize {
+        match (&self.graph.over, goal) {
+            (Some(over), Goal::Enumerate | Goal::Count) => over.len(),
+            _ => self.order.len(),
+        }
+    }
+
+    /// Begins a call: visits a solution, or chooses a variable.
+    fn call(
+        &mut self,
+        from: usize,
+        goal: Goal,
+        visit: &mut dyn FnMut(&mut Self) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        // A stop cuts pruning short, so the domains can no longer be trusted.
+        if self.control.is_stopped() {
+            return ControlFlow::Break(());
+        }
+        let distinguishing = self.distinguishing(goal);
+        let Some(first_open) = (from..self.order.len()).find(|&at| self.is_open(self.order[at])) else {
+            self.statistics.first_solution_operations.get_or_insert(self.statistics.operations);
+            self.trace_solution();
+            let flow = visit(self);
+            // One completion is enough.
+            while let Some(frame) = self.stack.pop_if(|frame| frame.first_open >= distinguishing) {
+                self.retract(frame.variable, frame.mark);
+                self.network.trace_early_return();
+            }
+            return flow;
+        };
+        let distinguishes = first_open < distinguishing;
+        let candidates = first_open..if distinguishes { distinguishing } else { self.order.len() };
+        let variable = self.choose(&self.order[candidates.clone()]);
+        self.trace_choice(variable, candidates);
+        let needs_one_value = goal != Goal::Enumerate || !distinguishes;
+        let branches = if self.style == Style::Automatic && needs_one_value && self.network.is_free(variable)
+        {
+            if distinguishes {
+                self.multipliers.push(self.network.domains.size(variable));
+            }
+            let (least, _) = self.network.domains.bounds(variable);
+            Branches::Listed(vec![(least, least)].into_iter())
+        } else {
+            self.branches(variable, goal)
+        };
+        let (mark, multipliers) = (self.network.domains.mark(), self.multipliers.len());
+        self.stack.push(Frame { variable, branches, mark, first_open, multipliers });
+        ControlFlow::Continue(())
+    }
+
+    /// Writes out the solution being visited.
+    pub(super) fn read_solution(&self, solution: &mut Vec<i64>) {
+        solution.clear();
+        solution.extend(self.network.domains.least_values());
+    }
+}

@@ -1,0 +1,246 @@
+//! What the search calls as it goes. Each hook does nothing unless there is a recorder.
+
+use super::blame::{joint, share_blame};
+use super::{Aim, Cause, Failure, Reason, Recorder, Removal, Target, Tracing};
+use crate::engines::backtrack::arcs::Link;
+use crate::engines::backtrack::check::{Demand, Pin};
+use crate::engines::backtrack::domains::Outcome;
+use crate::engines::backtrack::network::{Network, Trial};
+use crate::engines::backtrack::search::{Goal, Search};
+use crate::engines::backtrack::sift::{questions_for, sift};
+use crate::graph::{IntSet, VarId};
+
+impl<'a, T: Tracing<'a>> Search<'a, T> {
+    pub(in crate::engines::backtrack) fn trace_start(&mut self, goal: Goal) {
+        if self.network.is_traced() {
+            let aim = match goal {
+                Goal::Lower(objective) => {
+                    self.network.target(objective).map_or(Aim::Solutions, Aim::Objective)
+                }
+                Goal::Heavier => Aim::Heavier,
+                Goal::Enumerate | Goal::Count if self.graph.optimizes() => Aim::Ties,
+                Goal::Enumerate | Goal::Count => Aim::Solutions,
+            };
+            self.network.record(|recorder| recorder.start(self.statistics.operations, aim));
+        }
+    }
+
+    /// `candidates` is the part of the order that the variable was chosen from.
+    pub(in crate::engines::backtrack) fn trace_choice(
+        &mut self,
+        variable: VarId,
+        candidates: std::ops::Range<usize>,
+    ) {
+        if !self.network.is_traced() {
+            return;
+        }
+        let left = self.network.values_left(variable);
+        let reason = if self.style.strategies().mcv {
+            let ties =
+                |&&it: &&VarId| it != variable && self.is_open(it) && self.network.values_left(it) == left;
+            Reason::Fewest { ties: self.order[candidates].iter().filter(ties).count() }
+        } else if self.graph.over.is_some() && self.graph.distinguishes(variable) {
+            Reason::FirstOfOver
+        } else {
+            Reason::First
+        };
+        let forbidden = self.network.forbidden(variable);
+        self.network.record(|recorder| recorder.choose(variable, left, reason, forbidden));
+    }
+
+    /// A trial that is not skipped has been counted as an operation.
+    pub(in crate::engines::backtrack) fn trace_trial(&mut self, trial: Trial) {
+        if trial == Trial::Skipped {
+            self.network.trace_skip();
+        } else {
+            self.network.record(|recorder| recorder.descend(self.statistics.operations));
+            self.network.trace_pruning(trial == Trial::Emptied);
+        }
+    }
+
+    pub(in crate::engines::backtrack) fn trace_solution(&mut self) {
+        if let Some(recorder) = self.network.tracing.recorder() {
+            recorder.solution(&self.network.domains.least_values().collect::<Vec<_>>());
+        }
+    }
+}
+
+impl<'a, T: Tracing<'a>> Network<'a, T> {
+    pub(in crate::engines::backtrack) fn is_traced(&mut self) -> bool {
+        self.tracing.recorder().is_some()
+    }
+
+    fn record(&mut self, note: impl FnOnce(&mut Recorder<'a>)) {
+        if let Some(recorder) = self.tracing.recorder() {
+            note(recorder);
+        }
+    }
+
+    /// Comes before a branch is taken. Unless the values are tried in ascending order, all skips come first.
+    pub(in crate::engines::backtrack) fn trace_branch(
+        &mut self,
+        variable: VarId,
+        low: i64,
+        high: i64,
+        ascends: bool,
+    ) {
+        if let Some(recorder) = self.tracing.recorder() {
+            recorder.skip_below(if ascends { low } else { i64::MAX });
+            let range = IntSet::range(low, high);
+            let is_whole = low == high && self.domains.contains(variable, low);
+            let values = if is_whole { range } else { self.domains.to_set(variable).intersection(&range) };
+            recorder.begin_attempt(values);
+        }
+    }
+
+    /// A stop makes branches fail for no reason of the model's, so none is given.
+    pub(in crate::engines::backtrack) fn trace_skip(&mut self) {
+        if self.is_traced() && !self.control.is_stopped() {
+            self.record(Recorder::skip_attempt);
+        }
+    }
+
+    pub(in crate::engines::backtrack) fn trace_pruning(&mut self, fails: bool) {
+        if let Some(recorder) = self.tracing.recorder() {
+            recorder.settle(fails && !self.control.is_stopped());
+        }
+    }
+
+    pub(in crate::engines::backtrack) fn trace_rank(&mut self, value: i64, left: u128) {
+        self.record(|recorder| recorder.rank(value, left));
+    }
+
+    pub(in crate::engines::backtrack) fn trace_ranking(&mut self, variable: VarId) {
+        self.record(|recorder| recorder.tell_ranking(variable));
+    }
+
+    pub(in crate::engines::backtrack) fn trace_exhaustion(&mut self) {
+        self.record(Recorder::exhaust);
+    }
+
+    pub(in crate::engines::backtrack) fn trace_early_return(&mut self) {
+        self.record(Recorder::leave);
+    }
+
+    pub(in crate::engines::backtrack) fn trace_finish(&mut self) {
+        self.record(Recorder::finish);
+    }
+
+    /// The value has failed a one-variable factor.
+    pub(in crate::engines::backtrack) fn trace_refusal(&mut self, variable: VarId, value: i64) {
+        if self.is_traced() {
+            let shares = self.blame_unary(variable, IntSet::range(value, value));
+            self.record(|recorder| recorder.fail(joint(shares.iter().map(|(_, cause)| cause)).into()));
+        }
+    }
+
+    /// Comes before the values that one-variable factors forbid are removed.
+    pub(in crate::engines::backtrack) fn trace_forbidden(&mut self, variable: VarId) {
+        if !self.is_traced() {
+            return;
+        }
+        let Some(unary) = &self.unary[variable.index()] else { return };
+        let left = self.domains.to_set(variable).intersection(&unary.allowed).bounds();
+        let shares = self.forbidden(variable);
+        self.record(|recorder| {
+            if left.is_none() {
+                let cause = joint(shares.iter().map(|(_, cause)| cause));
+                recorder.fail(Failure { cause, starved: Some(variable) });
+            }
+            for (values, cause) in shares {
+                recorder.remove(Removal { variable, values, left, against: None, cause });
+            }
+        });
+    }
+
+    /// Forward checking has found a neighbour with no value that passes its one-variable factors.
+    pub(in crate::engines::backtrack) fn trace_starvation(&mut self, starved: VarId) {
+        if self.is_traced() {
+            let forbidden = self.forbidden(starved);
+            self.record(|recorder| {
+                let cause = joint(recorder.causes(starved).chain(forbidden.iter().map(|(_, cause)| cause)));
+                recorder.fail(Failure { cause, starved: Some(starved) });
+            });
+        }
+    }
+
+    pub(in crate::engines::backtrack) fn revise_traced(&mut self, source: VarId, link: Link) -> Outcome {
+        let (variable, before) = (link.target, self.domains.to_set(link.target));
+        let outcome = self.revise_untraced(source, link);
+        if self.domains.size(variable) == before.len() {
+            return outcome;
+        }
+        let after = self.domains.to_set(variable);
+        let (lost, left) = (before.difference(&after), after.bounds());
+        let shares = share_blame(&self.graph.exprs, self.arcs.parts(link), lost, |check, values| {
+            self.arcs.supported_under(check, source, link, values, &self.domains, &mut self.evaluator)
+        });
+        if outcome.is_err() {
+            let cause = joint(shares.iter().map(|(_, cause)| cause));
+            let starved = (!self.assigned[variable.index()]).then_some(variable);
+            self.record(|recorder| recorder.fail(Failure { cause, starved }));
+        }
+        for (values, cause) in shares {
+            self.record(|recorder| {
+                recorder.remove(Removal { variable, values, left, against: Some(source), cause })
+            });
+        }
+        outcome
+    }
+
+    pub(in crate::engines::backtrack) fn run_traced(&mut self, job: usize) -> Outcome {
+        let before: Vec<_> = self.scope(job).iter().map(|&it| (it, self.domains.to_set(it))).collect();
+        let outcome = self.run_untraced(job);
+        let (cause, mut starved) = (self.cause_of(job), None);
+        for (variable, before) in before {
+            let size = self.domains.size(variable);
+            if size < before.len() && !self.assigned[variable.index()] {
+                starved = starved.or((size == 0).then_some(variable));
+                let after = self.domains.to_set(variable);
+                let (values, left, cause) = (before.difference(&after), after.bounds(), cause.clone());
+                self.record(|recorder| {
+                    recorder.remove(Removal { variable, values, left, against: None, cause })
+                });
+            }
+        }
+        if outcome.is_err() {
+            self.record(|recorder| recorder.fail(Failure { cause, starved }));
+        }
+        outcome
+    }
+
+    fn target(&self, job: usize) -> Option<Target> {
+        match self.factors.get(job)?.check.demands[0] {
+            Demand::Between(_, low, high) => Some(Target { objective: job, low, high }),
+            Demand::Rule(_) => None,
+        }
+    }
+
+    fn cause_of(&mut self, job: usize) -> Cause {
+        if let Some(target) = self.target(job) {
+            return Cause::Objective(target);
+        }
+        match job.checked_sub(self.factors.len()).map(|index| self.graph.weights[index].origin) {
+            Some(origin) if self.weights.floor > f64::NEG_INFINITY => Cause::Weight(Some(origin)),
+            Some(origin) => Cause::Rules(vec![origin]),
+            None => self.tracing.recorder().map_or(Cause::Various, |recorder| {
+                Cause::Rules(vec![recorder.general[job - self.graph.objectives.len()].origin])
+            }),
+        }
+    }
+
+    /// The values of a domain that its one-variable factors are known to forbid.
+    fn forbidden(&mut self, variable: VarId) -> Vec<(IntSet, Cause)> {
+        let Some(unary) = &self.unary[variable.index()] else { return Vec::new() };
+        let values = self.domains.to_set(variable).difference(&unary.allowed);
+        self.blame_unary(variable, values)
+    }
+
+    fn blame_unary(&mut self, variable: VarId, values: IntSet) -> Vec<(IntSet, Cause)> {
+        let Some(recorder) = self.tracing.recorder() else { return Vec::new() };
+        share_blame(&self.graph.exprs, &recorder.unary[variable.index()], values, |check, values| {
+            let test = |low, high| self.evaluator.judge(check, &self.domains, &[Pin { variable, low, high }]);
+            sift(values, questions_for(values), &self.control, test).kept
+        })
+    }
+}

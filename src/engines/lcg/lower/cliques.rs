@@ -1,0 +1,151 @@
+//! Finds large cliques among disequalities, greedily and within a budget.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
+
+use crate::engines::lcg::solver::Var;
+
+/// Each of the two passes may look at so many neighbours.
+const BUDGET: usize = 5_000_000;
+const SMALLEST_FIRST_CLIQUE: usize = 3;
+const SMALLEST_FURTHER_CLIQUE: usize = 4;
+
+/// Every edge lies in a clique or in the rest.
+#[derive(Debug, Default)]
+pub(super) struct Cover {
+    pub(super) cliques: Vec<Vec<Var>>,
+    pub(super) rest: Vec<[Var; 2]>,
+}
+
+struct Finder {
+    /// By node, ascending.
+    neighbours: Vec<Vec<usize>>,
+    /// The edges in no chosen clique, each with its lesser node first.
+    uncovered: FxHashSet<[usize; 2]>,
+    /// All false between uses.
+    is_candidate: Vec<bool>,
+    budget: usize,
+}
+
+fn edge(a: usize, b: usize) -> [usize; 2] {
+    [a.min(b), a.max(b)]
+}
+
+/// The largest clique found comes first. Further ones are at least half its size, and mostly new edges.
+pub(super) fn cover(pairs: &[[Var; 2]]) -> Cover {
+    let mut vars = pairs.concat();
+    vars.sort_unstable();
+    vars.dedup();
+    let node = |var: Var| vars.partition_point(|&other| other < var);
+    let edges: Vec<_> = pairs.iter().map(|&[a, b]| edge(node(a), node(b))).collect();
+    let mut finder = Finder::new(vars.len(), &edges);
+    let cliques = finder.cliques();
+    let rest = edges.into_iter().filter(|edge| finder.uncovered.remove(edge));
+    Cover {
+        cliques: cliques.iter().map(|clique| clique.iter().map(|&node| vars[node]).collect()).collect(),
+        rest: rest.map(|edge| edge.map(|node| vars[node])).collect(),
+    }
+}
+
+impl Finder {
+    fn new(nodes: usize, edges: &[[usize; 2]]) -> Self {
+        let uncovered: FxHashSet<_> = edges.iter().copied().collect();
+        let mut neighbours = vec![Vec::new(); nodes];
+        for &[a, b] in &uncovered {
+            neighbours[a].push(b);
+            neighbours[b].push(a);
+        }
+        neighbours.iter_mut().for_each(|list| list.sort_unstable());
+        Self { neighbours, uncovered, is_candidate: vec![false; nodes], budget: BUDGET }
+    }
+
+    fn cliques(&mut self) -> Vec<Vec<usize>> {
+        let mut seeds: Vec<_> = (0..self.neighbours.len()).collect();
+        seeds.sort_by_key(|&node| Reverse(self.neighbours[node].len()));
+        let largest = self.largest(&seeds);
+        if largest.len() < SMALLEST_FIRST_CLIQUE {
+            return Vec::new();
+        }
+        let smallest = SMALLEST_FURTHER_CLIQUE.max(largest.len().div_ceil(2));
+        self.take(&largest);
+        let mut cliques = vec![largest];
+        self.budget = BUDGET;
+        for seed in seeds {
+            while self.budget > 0 {
+                let is_open = |other: &&usize| self.uncovered.contains(&edge(seed, **other));
+                let Some(&partner) = self.neighbours[seed].iter().find(is_open) else { break };
+                let clique = self.grown(vec![seed, partner]);
+                if clique.len() < smallest || !self.take(&clique) {
+                    break;
+                }
+                cliques.push(clique);
+            }
+        }
+        cliques
+    }
+
+    fn largest(&mut self, seeds: &[usize]) -> Vec<usize> {
+        let mut best = Vec::new();
+        for &seed in seeds {
+            if self.budget == 0 || self.neighbours[seed].len() < best.len() {
+                break;
+            }
+            let clique = self.grown(vec![seed]);
+            if clique.len() > best.len() {
+                best = clique;
+            }
+        }
+        best
+    }
+
+    /// Covers a clique's edges, if at least half of them are new.
+    fn take(&mut self, clique: &[usize]) -> bool {
+        let edges =
+            || (0..clique.len()).flat_map(|at| clique[..at].iter().map(move |&b| edge(clique[at], b)));
+        self.budget = self.budget.saturating_sub(clique.len() * clique.len());
+        let is_worthwhile = 2 * edges().filter(|it| self.uncovered.contains(it)).count() >= edges().count();
+        if is_worthwhile {
+            edges().for_each(|it| _ = self.uncovered.remove(&it));
+        }
+        is_worthwhile
+    }
+
+    /// Adds the candidate with most neighbours among the candidates, again and again.
+    fn grown(&mut self, mut clique: Vec<usize>) -> Vec<usize> {
+        let mut candidates = self.neighbours[clique[0]].clone();
+        self.budget = self.budget.saturating_sub(candidates.len());
+        clique[1..].iter().for_each(|&member| self.keep_neighbours(&mut candidates, member));
+        while !candidates.is_empty() {
+            let degrees = self.degrees_among(&candidates);
+            let ranked = || candidates.iter().copied().zip(degrees.iter().copied());
+            // Those that neighbour all the others can join at once.
+            let (central, others): (Vec<_>, Vec<_>) = ranked().partition(|it| it.1 + 1 == candidates.len());
+            clique.extend(central.iter().map(|it| it.0));
+            let Some(&(best, _)) = others.iter().min_by_key(|it| Reverse(it.1)) else { break };
+            clique.push(best);
+            candidates = others.iter().map(|it| it.0).collect();
+            self.keep_neighbours(&mut candidates, best);
+            if self.budget == 0 {
+                break;
+            }
+        }
+        clique.sort_unstable();
+        clique
+    }
+
+    fn keep_neighbours(&self, candidates: &mut Vec<usize>, member: usize) {
+        candidates.retain(|other| self.neighbours[member].binary_search(other).is_ok());
+    }
+
+    fn degrees_among(&mut self, nodes: &[usize]) -> Vec<usize> {
+        nodes.iter().for_each(|&node| self.is_candidate[node] = true);
+        let degrees = nodes.iter().map(|&node| {
+            self.budget = self.budget.saturating_sub(self.neighbours[node].len());
+            self.neighbours[node].iter().filter(|&&other| self.is_candidate[other]).count()
+        });
+        let degrees = degrees.collect();
+        nodes.iter().for_each(|&node| self.is_candidate[node] = false);
+        degrees
+    }
+}

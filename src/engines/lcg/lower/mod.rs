@@ -1,0 +1,164 @@
+//! Turns a factor graph into the solver's variables, clauses, sums and propagators.
+//!
+//! Every solution of the graph extends to the helper variables: a condition's literal takes the condition's
+//! truth, and a helper integer the value of its expression, or of that expression's stand-in.
+
+mod aliases;
+mod choices;
+mod cliques;
+mod comparisons;
+mod conditions;
+mod differences;
+mod functions;
+mod globals;
+mod grids;
+mod integers;
+mod linear;
+mod logic;
+mod lookups;
+mod orders;
+mod precedences;
+#[cfg(test)]
+mod size_tests;
+mod structure;
+mod sum;
+#[cfg(test)]
+mod tests;
+mod top;
+mod weights;
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::solver::{Literal, Solver, Trail, View};
+use crate::base::Control;
+use crate::graph::{ExprId, Exprs, Graph};
+use conditions::Reified;
+use integers::Value;
+use lookups::Lookups;
+pub(super) use structure::{MODEST, Row, Structure};
+pub(super) use sum::Sum;
+use sum::Test;
+
+pub(super) struct Lowered {
+    pub(super) solver: Solver,
+    /// One for each variable of the graph.
+    pub(super) variables: Vec<View>,
+    /// Each is to be minimised, and is fixed once the variables are.
+    pub(super) objectives: Vec<View>,
+    /// For a weighted graph.
+    pub(super) cost: Option<Cost>,
+    /// For a graph that optimises.
+    pub(super) structure: Option<Structure>,
+}
+
+/// The scaled and rounded `-log10` of a solution's weight.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cost {
+    pub(super) total: View,
+    /// The total of a solution that ties with the heaviest is at most this much above the least total.
+    pub(super) tolerance: i64,
+}
+
+/// `None` if the run is cancelled.
+pub(super) fn lower(graph: &Graph, control: &Control) -> Option<Lowered> {
+    lower_with(graph, control, Lookups::new())
+}
+
+fn lower_with(graph: &Graph, control: &Control, mut lookups: Lookups) -> Option<Lowered> {
+    let facts = top::facts(graph);
+    let mut solver = Solver::new(control);
+    solver.limit_memory(Some(graph.exprs.size()));
+    lookups.plan(&graph.exprs);
+    let variables = aliases::declare_variables(graph, &facts, &mut solver);
+    let mut lowering = Lowering::new(&graph.exprs, solver, variables, lookups);
+    lowering.structure = graph.optimizes().then(Structure::default);
+    lowering.post_facts(&facts);
+    let objectives = graph.objectives.iter().map(|objective| {
+        let view = lowering.operand(Literal::TRUE, objective.expr);
+        if objective.maximize { -view } else { view }
+    });
+    let objectives = objectives.collect();
+    let cost = graph.weighted.then(|| lowering.cost(graph));
+    lowering.post_differences();
+    lowering.add_orders(graph);
+    lowering.post_shared_elements();
+    let Lowering { mut solver, variables, structure, .. } = lowering;
+    solver.limit_memory(None);
+    (!control.is_cancelled()).then_some(Lowered { solver, variables, objectives, cost, structure })
+}
+
+/// Once the run is cancelled its methods may leave their work undone.
+struct Lowering<'a> {
+    /// Copied when a global is first decomposed.
+    exprs: Cow<'a, Exprs>,
+    solver: Solver,
+    variables: Vec<View>,
+    /// By expression of the graph: how many others read it.
+    readers: Vec<u8>,
+
+    values: FxHashMap<ExprId, Value>,
+    /// The views made for sums.
+    views: FxHashMap<Sum, View>,
+    /// Variables that a constraint equates with an expression, and that can hold its result.
+    results: FxHashMap<ExprId, View>,
+    /// From dividend and divisor to quotient and remainder.
+    divisions: FxHashMap<[View; 2], [View; 2]>,
+    conditions: FxHashMap<ExprId, Reified>,
+    tests: FxHashMap<Test, Reified>,
+    decompositions: FxHashMap<ExprId, ExprId>,
+    known_defined: FxHashSet<ExprId>,
+    /// The conditions that have been posted outright, each with its truth.
+    required: FxHashSet<(ExprId, bool)>,
+
+    lookups: Lookups,
+    differences: differences::Differences,
+    precedences: precedences::Precedences,
+    task_starts: Vec<View>,
+    structure: Option<Structure>,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(exprs: &'a Exprs, solver: Solver, variables: Vec<View>, lookups: Lookups) -> Self {
+        Self {
+            exprs: Cow::Borrowed(exprs),
+            solver,
+            variables,
+            readers: integers::count_readers(exprs),
+            values: FxHashMap::default(),
+            views: FxHashMap::default(),
+            results: FxHashMap::default(),
+            divisions: FxHashMap::default(),
+            conditions: FxHashMap::default(),
+            tests: FxHashMap::default(),
+            decompositions: FxHashMap::default(),
+            known_defined: FxHashSet::default(),
+            required: FxHashSet::default(),
+            lookups,
+            differences: differences::Differences::default(),
+            precedences: precedences::Precedences::default(),
+            task_starts: Vec::new(),
+            structure: None,
+        }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.solver.trail.is_cancelled()
+    }
+
+    fn record(&mut self, note: impl FnOnce(&mut Structure, &Trail)) {
+        if let Some(structure) = &mut self.structure {
+            note(structure, &self.solver.trail);
+        }
+    }
+
+    fn bounds(&self, view: View) -> (i64, i64) {
+        (self.solver.trail.lower(view), self.solver.trail.upper(view))
+    }
+}
+
+/// Runs one level of a recursion over expressions, on a new stack if this one is nearly full.
+fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, level)
+}

@@ -1,0 +1,93 @@
+//! Finds the part of a goal that is the length of a circuit.
+
+use rustc_hash::FxHashMap;
+
+use super::short_tour::short_tour;
+use crate::engines::lcg::lower::{MODEST, Structure, Sum};
+use crate::engines::lcg::solver::{Literal, Solver, Var, View};
+
+/// Fewer nodes need no help, and the table of costs for more would be too large.
+const NODES: std::ops::RangeInclusive<usize> = 4..=1024;
+
+pub(in crate::engines::lcg) struct Tour {
+    pub(in crate::engines::lcg) successors: Vec<View>,
+    /// By node and successor: the cost of the arc, if the root allows it.
+    pub(super) costs: Vec<Vec<Option<i64>>>,
+    /// The goal, less the costs of the arcs taken.
+    pub(super) rest: Sum,
+    /// If the direction does not change the costs: for two nodes, the literal that makes them neighbours.
+    pub(in crate::engines::lcg) links: Vec<(Literal, [usize; 2])>,
+}
+
+impl Tour {
+    /// `None` unless the costs of most nodes are in the goal, which is modest.
+    pub(super) fn new(
+        successors: &[View],
+        goal: &Sum,
+        structure: &Structure,
+        solver: &Solver,
+    ) -> Option<Self> {
+        let size = Some(successors.len()).filter(|size| NODES.contains(size))?;
+        let mut costs = vec![vec![None::<i128>; size]; size];
+        // By unsigned variable: the node that it leads from, or the arc that it stands for.
+        let (mut nodes, mut arcs) = (FxHashMap::<Var, usize>::default(), FxHashMap::default());
+        for (from, &successor) in successors.iter().enumerate() {
+            nodes.insert(successor.var.unsigned(), from);
+            for to in solver.domain(successor).iter() {
+                *costs[from].get_mut(usize::try_from(to).ok()?)? = Some(0);
+                if let Some(taken) =
+                    solver.known_equality(successor, to).and_then(|it| solver.existing_indicator(it))
+                {
+                    arcs.insert(taken.var.unsigned(), (from, to as usize, taken));
+                }
+            }
+        }
+        let (mut rest, mut has_cost) = (Sum::constant(goal.constant), vec![false; size]);
+        for &(coefficient, var) in &goal.terms {
+            let lookup = structure.lookups.get(&var);
+            if let Some((lookup, &from)) =
+                lookup.and_then(|it| Some((it, nodes.get(&it.index.var.unsigned())?)))
+            {
+                for (to, cost) in
+                    (0..).zip(&mut costs[from]).filter_map(|(to, cost)| Some((to, cost.as_mut()?)))
+                {
+                    *cost += coefficient * i128::from(lookup.inner_result(successors[from], to)?);
+                }
+                has_cost[from] = true;
+            } else if let Some(&(from, to, taken)) = arcs.get(&var) {
+                let [without, with] = [0, 1].map(|truth| coefficient * i128::from(taken.inner_value(truth)));
+                *costs[from][to].as_mut()? += with - without;
+                rest.constant += without;
+                has_cost[from] = true;
+            } else {
+                rest.terms.push((coefficient, var));
+            }
+        }
+        let is_modest = costs.iter().flatten().flatten().all(|cost| cost.abs() <= MODEST.into());
+        let costs =
+            costs.iter().map(|row| row.iter().map(|cost| cost.map(|it| it as i64)).collect()).collect();
+        (is_modest && 2 * has_cost.iter().filter(|&&has| has).count() >= size).then(|| Self {
+            successors: successors.to_vec(),
+            costs,
+            rest,
+            links: Vec::new(),
+        })
+    }
+
+    /// Whether each two arcs that are each other's reverse cost the same.
+    pub(super) fn is_symmetric(&self) -> bool {
+        let differs =
+            |a: usize, b: usize| self.costs[a][b].zip(self.costs[b][a]).is_some_and(|(to, fro)| to != fro);
+        !(0..self.costs.len()).any(|a| (0..a).any(|b| differs(a, b)))
+    }
+
+    /// The successors' bounds in a short tour, found with no regard to the model's other constraints.
+    pub(in crate::engines::lcg) fn guess(&self, seed: u64, is_cancelled: impl Fn() -> bool) -> Vec<Literal> {
+        let order = short_tour(&self.costs, seed, is_cancelled);
+        let arcs = order.iter().zip(order.iter().cycle().skip(1));
+        arcs.flat_map(|(&from, &to)| {
+            [self.successors[from].at_least(to as i64), self.successors[from].at_most(to as i64)]
+        })
+        .collect()
+    }
+}

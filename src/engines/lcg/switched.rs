@@ -1,0 +1,73 @@
+//! Answers many questions about one graph, each with some of its switches on, and learns from them all.
+
+use super::cores::{Cores, refute};
+use super::lower::{Lowered, lower};
+use super::solver::{Literal, Verdict};
+use crate::base::Control;
+use crate::graph::{Graph, VarId};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Solution(Vec<i64>),
+    /// The switches, by position, that cannot all be on.
+    Core(Vec<usize>),
+    /// The conflicts allowed have been spent, or the run is stopped.
+    Undecided,
+}
+
+/// A switch is a variable of `0..=1`. Objectives are ignored.
+pub(crate) struct Switched {
+    lowered: Lowered,
+    switches: Vec<Literal>,
+}
+
+impl Switched {
+    /// `None` if the run is stopped.
+    pub(crate) fn new(graph: &Graph, switches: &[VarId], control: &Control) -> Option<Self> {
+        let lowered = lower(graph, control)?;
+        let switches = switches.iter().map(|switch| lowered.variables[switch.index()].at_least(1)).collect();
+        Some(Self { lowered, switches })
+    }
+
+    pub(crate) fn ask(&mut self, on: &[usize], conflicts: u64) -> Answer {
+        let assumed: Vec<_> = on.iter().map(|&at| (at, self.switches[at])).collect();
+        match refute(&mut self.lowered.solver, &assumed, conflicts) {
+            Ok(core) => Answer::Core(core.into_iter().map(|(at, _)| at).collect()),
+            Err(Verdict::Solved) => Answer::Solution(self.solution()),
+            Err(_) => Answer::Undecided,
+        }
+    }
+
+    fn solution(&self) -> Vec<i64> {
+        let mut solution = Vec::new();
+        self.lowered.read(&mut solution);
+        solution
+    }
+
+    /// Seeks the fewest switches to turn off, given one core. `visit` is shown solutions, and gives the
+    /// fewest so far. The result is a lower bound, which meets that unless the search is cut short.
+    pub(crate) fn fewest_off(
+        mut self,
+        core: &[usize],
+        conflicts: u64,
+        mut visit: impl FnMut(&[i64]) -> usize,
+    ) -> usize {
+        let solver = &mut self.lowered.solver;
+        solver.backtrack(0);
+        let mut cores = Cores::new(self.switches.iter().map(|&switch| (1, solver.indicator(!switch))));
+        cores.relax(solver, &core.iter().map(|&at| (at, self.switches[at])).collect::<Vec<_>>());
+        let (end, mut fewest) = (solver.counters.conflicts.saturating_add(conflicts), usize::MAX);
+        loop {
+            let solver = &mut self.lowered.solver;
+            let bound = cores.bound(solver) as usize;
+            if bound >= fewest {
+                return bound;
+            }
+            match cores.search(solver, end.saturating_sub(solver.counters.conflicts)) {
+                Verdict::Solved => fewest = visit(&self.solution()),
+                Verdict::Refuted(1..) => {}
+                Verdict::Refuted(0) | Verdict::Paused | Verdict::Stopped => return bound,
+            }
+        }
+    }
+}

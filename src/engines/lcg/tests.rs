@@ -1,0 +1,113 @@
+//! The whole engine, against plain enumeration and against backtracking.
+//!
+//! `CSPC_TEST_MODELS` sets how many models each test tries.
+
+mod bounds;
+mod medium;
+mod priced;
+mod teams;
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use super::Lcg;
+use super::lower::lower;
+use crate::base::Control;
+use crate::engines::backtrack::Backtrack;
+use crate::engines::{Ending, Engine, Progress, Settings};
+use crate::graph::random::{
+    any_graph, assert_agrees_with_enumeration, far_graph, lone_condition, models, optimal_solutions,
+};
+use crate::graph::{Graph, Valuation};
+
+/// Of a medium model with more solutions than this, only so many are checked.
+const MOST_SOLUTIONS: usize = 500;
+/// A medium model on which backtracking needs more operations is passed over.
+const MOST_OPERATIONS: u64 = 20_000;
+
+fn settings(seed: u64) -> Settings {
+    Settings { threads: 1, seed, control: Control::default() }
+}
+
+#[test]
+fn each_kind_of_expression_is_lowered_to_its_definition() {
+    let (cases, mut audited) = (models(1200), 0);
+    for seed in 0..cases {
+        let (graph, case) = (lone_condition(seed), format!("seed {seed}"));
+        let mut lowered = lower(&graph, &Control::default()).expect("nothing cancels it");
+        if let Some(found) = lowered.solver.audit(&lowered.variables, seed, &case) {
+            assert_eq!(Vec::from_iter(found), optimal_solutions(&graph), "{case}");
+            audited += 1;
+        }
+    }
+    assert!(audited * 10 >= cases * 9, "only {audited} of {cases} searches ended");
+}
+
+#[test]
+fn small_models_agree_with_enumeration() {
+    for seed in 0..models(1000) {
+        let (graph, settings) = (any_graph(seed), settings(seed));
+        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings), &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn values_near_the_limit_agree_with_enumeration() {
+    for (seed, graph) in (0..models(600)).filter_map(|seed| Some((seed, far_graph(seed)?))) {
+        let settings = settings(seed);
+        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings), &format!("seed {seed}"));
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+struct Answer {
+    optimum: Option<Vec<i64>>,
+    /// `None` if there are too many.
+    solutions: Option<BTreeSet<Vec<i64>>>,
+}
+
+/// `None` if the engine was stopped. Asserts that each solution is valid, optimal and new.
+fn answer(graph: &Graph, engine: &mut dyn Engine, case: &str) -> Option<Answer> {
+    let mut valuation = Valuation::new(&graph.exprs);
+    let mut score = |solution: &[i64]| {
+        assert!(graph.is_solution(solution, &mut valuation), "{case}: {solution:?}");
+        graph.objective_values(&valuation)
+    };
+    let (mut best, mut optimum, mut solutions) = (None, None, BTreeSet::new());
+    if graph.optimizes() {
+        let ending = engine.optimize(&mut |progress| {
+            if let Progress::Improved(solution) = progress {
+                (best, optimum) = (Some(solution.to_vec()), score(solution));
+            }
+        });
+        if ending == Ending::Stopped || best.is_none() {
+            return (ending == Ending::Exhausted).then_some(Answer { optimum, solutions: Some(solutions) });
+        }
+    }
+    let ending = engine.enumerate(best.as_deref(), &mut |solution| {
+        assert_eq!(score(solution), Some(optimum.clone().unwrap_or_default()), "{case}");
+        assert!(solutions.insert(solution.to_vec()), "{case}: {solution:?} comes twice");
+        if solutions.len() > MOST_SOLUTIONS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    let solutions = (solutions.len() <= MOST_SOLUTIONS).then_some(solutions);
+    (ending == Ending::Exhausted || solutions.is_none()).then_some(Answer { optimum, solutions })
+}
+
+#[test]
+fn medium_models_agree_with_backtracking() {
+    let (cases, mut compared, mut conflicts) = (models(40), 0, 0);
+    for seed in 0..cases {
+        let (graph, case) = (medium::graph(seed), format!("seed {seed}"));
+        let [limited, unlimited] = [settings(seed), settings(seed)];
+        limited.control.limit_turn(Some(MOST_OPERATIONS));
+        let Some(expected) = answer(&graph, &mut Backtrack::automatic(&graph, &limited), &case) else {
+            continue;
+        };
+        let mut engine = Lcg::new(&graph, &unlimited);
+        assert_eq!(answer(&graph, &mut engine, &case), Some(expected), "{case}");
+        compared += 1;
+        conflicts += engine.statistics().details.iter().find(|it| it.0 == "conflicts").map_or(0, |it| it.1);
+    }
+    println!("{compared} of {cases} models compared, with {conflicts} conflicts");
+    assert!(compared * 2 >= cases && conflicts >= 10 * compared, "the models are too hard or too easy");
+}

@@ -1,0 +1,210 @@
+//! Min-conflicts local search, with weights on the rules that stay broken.
+//!
+//! `rules` sorts the constraints into `groups`, `gaps` and conditions on the `network` of expressions. `state`
+//! keeps their counts under one assignment, which `walk` changes a variable at a time.
+
+mod agenda;
+mod aim;
+mod distance;
+mod domains;
+mod gaps;
+mod goal;
+mod groups;
+mod lists;
+mod moves;
+mod network;
+mod pace;
+mod rules;
+mod shapes;
+mod slots;
+mod state;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod weights;
+mod wiring;
+
+use std::hash::BuildHasher;
+use std::ops::ControlFlow;
+
+use num_bigint::BigUint;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
+use crate::graph::{Graph, Valuation};
+pub(crate) use pace::{Pace, Seat};
+use walk::Walk;
+
+/// A step is about one count read or changed. So many make a unit of work.
+const STEPS_PER_WORK: u64 = 128;
+
+/// It proves nothing, so every search ends `Stopped`. An *operation* places a variable or tries to mend a rule.
+pub(crate) struct Local<'a> {
+    graph: &'a Graph,
+    settings: &'a Settings,
+    pace: Pace,
+    /// Set up at the first turn that is not sat out.
+    walk: Option<Walk<'a>>,
+    statistics: Statistics,
+    work: u64,
+    /// The least violation since the last solution, give or take a little.
+    record: u128,
+    /// The best solution of an optimisation.
+    best: Option<Vec<i64>>,
+    /// Of the last solution that was reported or offered.
+    log10_weight: f64,
+    /// Hashes of the solutions listed. A collision hides a solution, and no more.
+    listed: FxHashSet<u64>,
+}
+
+/// What became of a solution that the walk reached.
+enum Verdict {
+    New,
+    Known,
+    Last,
+}
+
+impl<'a> Local<'a> {
+    pub(crate) fn new(graph: &'a Graph, settings: &'a Settings, pace: Pace) -> Self {
+        Self {
+            graph,
+            settings,
+            pace,
+            walk: None,
+            statistics: Statistics::default(),
+            work: 0,
+            record: u128::MAX,
+            best: None,
+            log10_weight: f64::NEG_INFINITY,
+            listed: FxHashSet::default(),
+        }
+    }
+
+    /// Takes one turn. `visit` is called after each operation, and judges the assignment if it is a solution.
+    fn run(&mut self, mut visit: impl FnMut(&mut Self, &mut Walk<'a>) -> Option<Verdict>) {
+        let (graph, settings) = (self.graph, self.settings);
+        let Some(stall) = self.pace.next_turn(graph).filter(|_| !settings.control.is_cancelled()) else {
+            return;
+        };
+        let mut walk = self.walk.take().unwrap_or_else(|| Walk::new(graph, settings));
+        let (mut progress_at, mut unreported) = (self.work, 0);
+        while !walk.state.domains.is_hopeless {
+            let violation = walk.state.violation();
+            match visit(self, &mut walk) {
+                Some(Verdict::Last) => break,
+                Some(Verdict::New) => (self.record, progress_at) = (u128::MAX, self.work),
+                Some(Verdict::Known) => {}
+                None if walk.is_placing() => progress_at = self.work,
+                None if violation < self.record - self.record / 32 => {
+                    (self.record, progress_at) = (violation, self.work);
+                }
+                None => {}
+            }
+            let earned = if matches!(self.pace, Pace::Alone) { progress_at } else { 0 };
+            if settings.control.is_stopped() || self.work - progress_at > stall.max(earned) {
+                break;
+            }
+            walk.step();
+            self.statistics.operations += 1;
+            unreported += 1;
+            let steps = &mut walk.state.network.steps;
+            if *steps >= 8 * STEPS_PER_WORK {
+                self.work += *steps / STEPS_PER_WORK;
+                settings.control.add_work(std::mem::take(&mut unreported), *steps / STEPS_PER_WORK);
+                *steps %= STEPS_PER_WORK;
+            }
+        }
+        settings.control.add_work(unreported, 0);
+        self.walk = Some(walk);
+    }
+
+    fn note_solution(&mut self) {
+        self.statistics.first_solution_operations.get_or_insert(self.statistics.operations);
+    }
+
+    /// The walk sums rounded logarithms, so the graph's own weight has the last word on what is better.
+    fn is_heaviest_yet(&mut self) -> bool {
+        let Some(best) = self.best.as_ref().filter(|_| self.graph.weighted) else { return true };
+        let mut valuation = Valuation::new(&self.graph.exprs);
+        valuation.evaluate_all(&self.graph.exprs, best);
+        let (before, weight) = (self.log10_weight, self.graph.log10_weight(&valuation));
+        self.log10_weight = weight.map_or(before, |weight| weight.max(before));
+        self.log10_weight > before
+    }
+
+    fn report_best(&mut self, report: &mut dyn FnMut(Progress<'_>)) {
+        if self.is_heaviest_yet() {
+            self.best.iter().for_each(|best| report(Progress::Improved(best)));
+        }
+    }
+
+    fn fingerprint(&self, solution: &[i64]) -> u64 {
+        match &self.graph.over {
+            Some(over) => FxBuildHasher.hash_one(Vec::from_iter(over.iter().map(|it| solution[it.index()]))),
+            None => FxBuildHasher.hash_one(solution),
+        }
+    }
+}
+
+impl Engine for Local<'_> {
+    fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
+        // A report costs a pass over the graph, so a quick run of improvements shows only its last.
+        let interval = self.graph.exprs.len() as u64 / 8;
+        let (mut due_at, mut is_unreported) = (0, false);
+        self.run(|this, walk| {
+            let is_solved = walk.is_solved();
+            if is_solved {
+                this.note_solution();
+                walk.keep_and_raise(this.best.get_or_insert_default());
+                is_unreported = true;
+            }
+            if is_unreported && this.work >= due_at {
+                this.report_best(report);
+                (due_at, is_unreported) = (this.work + interval, false);
+            }
+            is_solved.then_some(Verdict::New)
+        });
+        if is_unreported {
+            self.report_best(report);
+        }
+        Ending::Stopped
+    }
+
+    fn offer(&mut self, solution: &[i64]) {
+        if self.best.as_deref() != Some(solution) {
+            let walk = self.walk.get_or_insert_with(|| Walk::new(self.graph, self.settings));
+            walk.adopt(solution);
+            walk.keep_and_raise(self.best.get_or_insert_default());
+            self.record = u128::MAX;
+            self.is_heaviest_yet();
+        }
+    }
+
+    /// Lists distinct solutions. There is never an `optimum`, which only a proof can give.
+    fn enumerate(&mut self, _: Option<&[i64]>, report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>) -> Ending {
+        let (variables, mut repeats) = (self.graph.domains.len(), 0);
+        self.run(|this, walk| {
+            walk.is_solved().then_some(())?;
+            this.note_solution();
+            let is_new = this.listed.insert(this.fingerprint(&walk.state.assignment));
+            if (is_new && report(&walk.state.assignment).is_break()) || variables == 0 {
+                return Some(Verdict::Last);
+            }
+            repeats = if is_new { 0 } else { repeats + 1 };
+            walk.state.network.steps += variables as u64 / 8;
+            walk.scatter(1 + repeats % (2 * variables));
+            Some(if is_new { Verdict::New } else { Verdict::Known })
+        });
+        Ending::Stopped
+    }
+
+    fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending) {
+        let ending = self.enumerate(optimum, &mut |_| ControlFlow::Continue(()));
+        (self.listed.len().into(), ending)
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.statistics.clone()
+    }
+}

@@ -1,0 +1,77 @@
+//! The searches, none of which uses another, and what each offers.
+
+pub(crate) mod backtrack;
+pub(crate) mod bitset;
+pub(crate) mod lcg;
+pub(crate) mod local;
+pub(crate) mod wcsp;
+
+use std::ops::ControlFlow;
+
+use num_bigint::BigUint;
+
+use crate::base::Control;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    /// At least 1, or `EVERY_CORE`.
+    pub(crate) threads: usize,
+
+    pub(crate) seed: u64,
+    pub(crate) control: Control,
+}
+
+impl Settings {
+    /// Counting the cores reads several files, which a short run should not wait for.
+    pub(crate) const EVERY_CORE: usize = 0;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// The whole space was searched.
+    Exhausted,
+    /// The control or the callback ended the search early.
+    Stopped,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Progress<'a> {
+    /// A solution better than all before it: a value for each variable.
+    Improved(&'a [i64]),
+    /// No solution's first objective is better than this.
+    Bound(i64),
+}
+
+/// Totals over every search that an engine has run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Statistics {
+    pub(crate) operations: u64,
+    pub(crate) first_solution_operations: Option<u64>,
+    /// Further counters for `--stats`, under snake_case names.
+    pub(crate) details: Vec<(&'static str, u64)>,
+}
+
+/// A complete search of one graph. Callbacks run on the caller's thread.
+///
+/// A graph with objectives or weights is optimised first. Its `optimum`, the last improved solution, then
+/// restricts `enumerate` and `count` to the solutions that tie with it. With `Graph::over`, both give one
+/// solution for each assignment of those variables.
+pub(crate) trait Engine {
+    /// After `Exhausted` the last improved solution is optimal, or there is none.
+    fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending;
+
+    /// Between two turns of `optimize`, tells of a solution found elsewhere. It counts as the last improved
+    /// one, so only better ones are reported.
+    fn offer(&mut self, _solution: &[i64]) {}
+
+    fn enumerate(
+        &mut self,
+        optimum: Option<&[i64]>,
+        report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
+    ) -> Ending;
+
+    /// After `Stopped` the count is a lower bound.
+    fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending);
+
+    fn statistics(&self) -> Statistics;
+}

@@ -1,0 +1,228 @@
+//! Checks the statements that declare values.
+
+use indexmap::IndexSet;
+
+use super::error::{CheckError, Need};
+use super::ir::{Expr, Loops, ParamDefault, ParamType, Slot, StatementKind, Type};
+use super::loops::Header;
+use super::typed::{Traits, Typed};
+use super::types::{array_of, element_of, fits, list_of, set_of};
+use super::{Checked, Checker, Enum, Role, all};
+use crate::base::diagnostic::Reported;
+use crate::lang::syntax::ast::{self, Declared, Name};
+
+/// A declaration's index sets, if it is an array.
+#[derive(Default)]
+pub(super) struct Indexes {
+    pub(super) loops: Option<Loops>,
+    dimensions: Vec<Type>,
+}
+
+impl Indexes {
+    fn type_of(&self, element: Type) -> Type {
+        if self.loops.is_some() { array_of(self.dimensions.clone(), element) } else { element }
+    }
+}
+
+impl Checker<'_> {
+    /// Checks the index sets, then `inner` with their names bound, then that no shared member is left open.
+    pub(super) fn indexed<T>(
+        &mut self,
+        written: Option<&ast::Loops>,
+        inner: impl FnOnce(&mut Self, Checked<&Indexes>) -> Checked<T>,
+    ) -> Checked<(Indexes, T)> {
+        self.scoped(|this| {
+            let indexes = written.map_or(Ok(Indexes::default()), |written| {
+                let checked = this.loops(written, Header::Declaration)?;
+                Ok(Indexes { loops: Some(checked.loops), dimensions: checked.dimensions })
+            });
+            let inner = inner(this, indexes.as_ref().map_err(|&reported| reported));
+            let both = (indexes?, inner?);
+            this.settle_members().map(|()| both)
+        })
+    }
+
+    pub(super) fn enumeration(
+        &mut self,
+        name: &Name,
+        written: &[Name],
+        open: bool,
+    ) -> Checked<StatementKind> {
+        let slot = Slot(self.facts.len() as u32);
+        let declared = self.declare(name, Role::Enum, set_of(Type::Member(slot)), Traits::default());
+        let listed = all(written.iter().map(|member| self.list_member(member, slot)));
+        let members: IndexSet<String> = written.iter().map(|member| member.text.clone()).collect();
+        self.enums.insert(slot, Enum { members: members.clone(), open });
+        declared.and(listed)?;
+        Ok(StatementKind::Enum { slot, members: members.into_iter().collect(), open })
+    }
+
+    fn list_member(&mut self, member: &Name, owner: Slot) -> Checked<()> {
+        if self.scopes.is_global() && self.scopes.globals.contains_key(&member.text) {
+            return Err(self.declare_faulty(member));
+        }
+        let owners = self.scopes.members.entry(member.text.clone()).or_default();
+        match owners.last().copied() {
+            Some((last, first)) if last == owner => return Err(self.redeclared(member, first)),
+            _ => owners.push((owner, member.span)),
+        }
+        Ok(())
+    }
+
+    pub(super) fn param(
+        &mut self,
+        declared: &Declared,
+        ty: &ast::ParamType,
+        default: Option<&ast::Expr>,
+    ) -> Checked<StatementKind> {
+        let first_slot = self.facts.len();
+        let checked = self.indexed(declared.indexes.as_ref(), |this, indexes| {
+            let index_names = first_slot..this.facts.len();
+            let ty = this.param_type(ty);
+            let uses_before = this.uses(index_names.clone());
+            let default = default.map(|default| this.value(default)).transpose();
+            let uses_index = this.uses(index_names) > uses_before;
+            let ((ty, element), indexes) = (ty?, indexes?);
+            let default = default?.map(|value| this.param_default(value, &element, indexes, uses_index));
+            Ok((ty, element, default.transpose()?))
+        });
+        let (indexes, (ty, element, default)) = checked.map_err(|_| self.declare_faulty(&declared.name))?;
+        let slot = self.declare(&declared.name, Role::Param, indexes.type_of(element), Traits::default())?;
+        Ok(StatementKind::Param { slot, indexes: indexes.loops, ty, default })
+    }
+
+    fn param_type(&mut self, written: &ast::ParamType) -> Checked<(ParamType, Type)> {
+        Ok(match written {
+            ast::ParamType::Bool => (ParamType::Bool, Type::Bool),
+            ast::ParamType::Int => (ParamType::Int, Type::Int),
+            ast::ParamType::Real => (ParamType::Real, Type::Real),
+            ast::ParamType::Str => (ParamType::Str, Type::Str),
+            ast::ParamType::Within(set) => {
+                let (set, element) = self.allowed_values(set, Need::ParamType)?;
+                (ParamType::Within(set.expr), element)
+            }
+            ast::ParamType::Tuple(parts) => {
+                let (parts, types) = all(parts.iter().map(|part| self.param_type(part)))?.into_iter().unzip();
+                (ParamType::Tuple(parts), Type::Tuple(types))
+            }
+            ast::ParamType::Set(element) => self
+                .param_type(element)
+                .map(|(element, ty)| (ParamType::Set(Box::new(element)), set_of(ty)))?,
+            ast::ParamType::List(element) => self
+                .param_type(element)
+                .map(|(element, ty)| (ParamType::List(Box::new(element)), list_of(ty)))?,
+        })
+    }
+
+    /// A domain or a parameter's type, and the type of its elements. An empty literal holds integers.
+    fn allowed_values(&mut self, written: &ast::Expr, need: Need) -> Checked<(Typed, Type)> {
+        if let ast::ExprKind::Set(items) = &written.kind {
+            self.refuse_undeclared_members(items, written.span)?;
+        }
+        let set = match &written.kind {
+            ast::ExprKind::Range { from, to, inclusive } => self.range(from, to, *inclusive, written.span)?,
+            _ => self.expression(written)?,
+        };
+        let set = self.constant_set(set, need)?;
+        let element = element_of(&set.ty).filter(|element| **element != Type::Unknown).cloned();
+        Ok((set, element.unwrap_or(Type::Int)))
+    }
+
+    fn param_default(
+        &mut self,
+        value: Typed,
+        element: &Type,
+        indexes: &Indexes,
+        uses_index: bool,
+    ) -> Checked<ParamDefault> {
+        let value = self.constant(value, Need::Default)?;
+        let dimensions = indexes.dimensions.len();
+        let is_nested = |ty: &Type| {
+            element_of(ty).is_some_and(|inner| fits(inner, element) || matches!(inner, Type::Set(_)))
+        };
+        if dimensions > 0
+            && matches!(value.ty, Type::Set(_))
+            && !fits(&value.ty, element)
+            && is_nested(&value.ty)
+        {
+            let listed = self.written(value.expr.span).replace('{', "[").replace('}', "]");
+            let listed = if listed.starts_with('[') { listed } else { "[v for v in $x]".to_owned() };
+            return Err(self.mismatch(&value, "a list", &format!("a set has no order; write `{listed}`")));
+        }
+        if dimensions == 0 && !fits(&value.ty, element) && is_nested(&value.ty) {
+            let help = "for several values, put `list of` or `set of` before the parameter's type";
+            return Err(self.mismatch(&value, self.describe(element), help));
+        }
+        if dimensions == 0 || fits(&value.ty, element) || !matches!(value.ty, Type::Array { .. }) {
+            return Ok(ParamDefault::Each(self.convert(value, element)?.expr));
+        }
+        if uses_index {
+            let help = "a default that uses an index gives one element; a list of all elements uses none";
+            return Err(self.mismatch(&value, self.describe(element), help));
+        }
+        let whole = match &value.ty {
+            Type::Array { indexes: given, .. } if *given == indexes.dimensions => {
+                indexes.type_of(element.clone())
+            }
+            _ => (0..dimensions).fold(element.clone(), |inner, _| list_of(inner)),
+        };
+        Ok(ParamDefault::Whole(self.convert(value, &whole)?.expr))
+    }
+
+    pub(super) fn variable(
+        &mut self,
+        declared: &Declared,
+        domain: Option<&ast::Expr>,
+    ) -> Checked<StatementKind> {
+        self.refuse_swapped(&declared.name, domain)?;
+        let checked =
+            self.indexed(declared.indexes.as_ref(), |this, _| domain.map(|set| this.domain(set)).transpose());
+        let (indexes, domain) = checked.map_err(|_| self.declare_faulty(&declared.name))?;
+        let (domain, element) = domain.unzip();
+        let ty = indexes.type_of(element.unwrap_or(Type::Bool));
+        let slot = self.declare(&declared.name, Role::Var, ty, Traits::varying(true))?;
+        Ok(StatementKind::Var { slot, indexes: indexes.loops, domain })
+    }
+
+    fn domain(&mut self, written: &ast::Expr) -> Checked<(Expr, Type)> {
+        let (set, element) = self.allowed_values(written, Need::Domain)?;
+        self.lint_domain(written, &element);
+        let help = match element {
+            Type::Int | Type::Member(_) | Type::Str => return Ok((set.expr, element)),
+            Type::Set(_) => "a range takes no brackets: write `1..9`, or `union(1..3, 7..9)` for two",
+            Type::Bool => "write `bool` as the domain",
+            Type::Real => "count in a smaller unit, such as cents, so that the values are integers",
+            _ => "declare a variable for each part, and tie them with `(x, y) in allowed`",
+        };
+        Err(self.mismatch(&set, "a set of integers, members or strings", help))
+    }
+
+    pub(super) fn definition(
+        &mut self,
+        pattern: &ast::Pattern,
+        indexes: Option<&ast::Loops>,
+        value: &ast::Expr,
+    ) -> Checked<StatementKind> {
+        let checked = self.indexed(indexes, |this, _| match indexes {
+            Some(_) => this.value(value),
+            None => this.expression(value),
+        });
+        let (indexes, value) = checked.map_err(|Reported| self.bind_faulty(pattern))?;
+        let first_slot = self.facts.len();
+        let pattern = self.bind(pattern, &indexes.type_of(value.ty), &value.traits)?;
+        // Whether such a real is allowed depends on where the name is used.
+        let variable_real = self.findings.variable_real.take();
+        for facts in self.facts[first_slot..].iter_mut().filter(|facts| facts.traits.varies()) {
+            facts.variable_real = variable_real;
+        }
+        Ok(StatementKind::Let { pattern, indexes: indexes.loops, value: value.expr })
+    }
+
+    /// The slot of a name after `over`.
+    pub(super) fn decision(&mut self, name: &Name) -> Checked<Slot> {
+        let is_member = self.scopes.members.contains_key(&name.text);
+        let slot = if is_member { None } else { Some(self.resolve(name)?) };
+        let slot = slot.filter(|&slot| self.facts(slot).role == Role::Var);
+        slot.ok_or_else(|| self.fail(name.span, CheckError::NotAVariable(name.text.clone())))
+    }
+}

@@ -1,0 +1,374 @@
+//! What can be wrong with a model's names and types.
+
+use crate::base::diagnostic::{Code, Diagnostic, Span};
+
+/// Types arrive as phrases, such as "a set of integers".
+pub(super) enum CheckError {
+    UnknownName { name: String, help: Option<String>, open_enum: Option<String> },
+    UndeclaredMembers(Vec<String>),
+    UsedBeforeDeclaration { name: String, declared: Span },
+    OutOfScope { name: String, declared: Span },
+    Redeclared { name: String, first: Span },
+    DomainFirst { name: String, domain: String },
+    UnknownMember { name: String, owner: String, declared: Span, help: Option<String> },
+    AmbiguousMember { name: String, enums: Vec<String> },
+    NotAnEnum(String),
+    NotAVariable(String),
+    UnknownFunction { name: String, help: Option<String> },
+    FunctionAsValue(String),
+    ValueAsFunction { name: String, help: String },
+    BuiltinRedefined(String),
+    Recursive(String),
+    ArgumentCount { name: String, given: usize, usage: String },
+    Mismatch { expected: String, found: String, help: String },
+    Incomparable { left: String, right: String, help: String },
+    Unordered(String),
+    RealDivision,
+    MixedConcatenation,
+    PatternMismatch { parts: usize, found: String },
+    NotAnArray { subject: String, found: String, help: &'static str },
+    IndexCount { array: String, dimensions: usize, given: usize },
+    IndexType { array: String, expected: String, found: String, real: bool },
+    NotConstant(Need),
+    VariableReal,
+    OptionalItems,
+    InsideBlock(&'static str),
+    MisplacedPenalty,
+    MixedGoals { keyword: &'static str, first: Span },
+    PenaltyIgnored { prefer: Span },
+    SecondSolve { first: Span },
+    Beyond(Limit),
+    UnusedVariable(String),
+    UnusedParameter(String),
+}
+
+/// A place that needs a constant.
+#[derive(Clone, Copy)]
+pub(super) enum Need {
+    Automaton,
+    BlockCondition,
+    Cycle,
+    Default,
+    Domain,
+    Exponent,
+    IndexSet,
+    LoopRange,
+    MemberName,
+    ParamType,
+    Range,
+    Require,
+    Set,
+    Slice,
+    Text,
+}
+
+impl Need {
+    /// What must be constant, and what to write instead.
+    fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Automaton => {
+                ("the moves and states of `regular`", "only the sequence that is read may hold variables")
+            }
+            Self::BlockCondition => (
+                "a block's condition",
+                "for a rule that depends on a variable, write `constraint condition implies rule;`",
+            ),
+            Self::Cycle => {
+                ("the arguments of `cycle`", "use `cycle` in an `output`; the constraint is `circuit`")
+            }
+            Self::Default => ("a parameter's default", "name an expression on variables with `let`"),
+            Self::Domain => {
+                ("a domain", "give the widest range, and narrow it with a rule such as `constraint y <= x;`")
+            }
+            Self::Exponent => {
+                ("an exponent", "look the power up in a list, as in `[2 ^ k for k in 1..9][x]`")
+            }
+            Self::IndexSet => ("an array's indexes", "declare the array at its largest size"),
+            Self::LoopRange | Self::Range => (
+                "a range or anything else that is looped over",
+                "take the widest range and filter it, as in `for i in 1..n where i <= x`; `y in x..z` is allowed",
+            ),
+            Self::MemberName => {
+                ("a string that stands for a member", "give the variable the enum as its domain")
+            }
+            Self::ParamType => ("a parameter's type", "use numbers and other parameters"),
+            Self::Require => ("the condition of `require`", "write `constraint` for a rule on variables"),
+            Self::Set => (
+                "a set",
+                "write a list, as in `y in [x, z]`; `y in allowed[x]` and `y in x..z` are allowed too",
+            ),
+            Self::Slice => ("a slice's indexes", "write a generator, as in `[a[x + k] for k in 0..2]`"),
+            Self::Text => {
+                ("text that is built or split", "build it in an `output`, where every variable has its value")
+            }
+        }
+    }
+}
+
+/// Bounds, far above real use, that keep the check's time and stack in hand.
+#[derive(Clone, Copy)]
+pub(super) enum Limit {
+    Calls,
+    Depth,
+    Instances,
+    TypeSize,
+}
+
+impl Limit {
+    pub(super) fn most(self) -> usize {
+        match self {
+            Self::Calls => 200,
+            Self::Depth => 4_000,
+            Self::Instances => 50_000,
+            Self::TypeSize => 1_000,
+        }
+    }
+
+    fn describe(self) -> Diagnostic {
+        let most = self.most();
+        let (message, help) = match self {
+            Self::Calls => {
+                (format!("functions call each other more than {most} deep"), "merge some of the functions")
+            }
+            Self::Depth => (
+                format!("with its functions written out, this is nested more than {most} deep"),
+                "name the inner parts with `let`",
+            ),
+            Self::Instances => (
+                format!("functions are called with more than {most} different kinds of argument"),
+                "pass lists rather than nested tuples",
+            ),
+            Self::TypeSize => (
+                format!("this value's tuples and lists nest into more than {most} parts"),
+                "use a flat list rather than a long or nested tuple",
+            ),
+        };
+        error(Code("too-complex"), message, help)
+    }
+}
+
+fn error(code: Code, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(code, message).help(help)
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+impl CheckError {
+    pub(super) fn into_diagnostic(self, span: Span) -> Diagnostic {
+        let diagnostic = self.describe().label(span, "");
+        match self {
+            Self::UsedBeforeDeclaration { declared, .. }
+            | Self::OutOfScope { declared, .. }
+            | Self::UnknownMember { declared, .. } => diagnostic.label(declared, "declared here"),
+            Self::Redeclared { first, .. } => diagnostic.label(first, "first declared here"),
+            Self::MixedGoals { first, .. } | Self::SecondSolve { first } => {
+                diagnostic.label(first, "the other is here")
+            }
+            Self::PenaltyIgnored { prefer } => {
+                diagnostic.label(prefer, "this preference would have no effect")
+            }
+            _ => diagnostic,
+        }
+    }
+
+    fn describe(&self) -> Diagnostic {
+        match self {
+            Self::UnknownName { name, help: specific, open_enum } => {
+                let mut help = format!("declare `{name}` with `param`, `var` or `let` before this line");
+                if matches!(name.as_str(), "i" | "j" | "k") {
+                    help += &format!(", or loop over it with `for {name} in 1..n`");
+                } else if let Some(owner) = open_enum {
+                    help += &format!(
+                        "; a member that comes from the data is written `\"{name}\"` or `{owner}.{name}`"
+                    );
+                }
+                error(
+                    Code("unknown-name"),
+                    format!("nothing is named `{name}`"),
+                    specific.clone().unwrap_or(help),
+                )
+            }
+            Self::UndeclaredMembers(names) => error(
+                Code("unknown-name"),
+                format!("nothing is named `{}`", names.join("` or `")),
+                format!(
+                    "declare them above with `enum Kind = {{{}}};`, and write `Kind` here",
+                    names.join(", ")
+                ),
+            ),
+            Self::UsedBeforeDeclaration { name, .. } => error(
+                Code("used-before-declaration"),
+                format!("`{name}` is used before its declaration is complete"),
+                format!("declare `{name}` in a statement above this one"),
+            ),
+            Self::OutOfScope { name, .. } => error(
+                Code("out-of-scope"),
+                format!("`{name}` exists only inside the block, generator or function that names it"),
+                format!("move this inside, or declare `{name}` here too"),
+            ),
+            Self::Redeclared { name, .. } => error(
+                Code("redeclared"),
+                format!("`{name}` is declared twice"),
+                "rename or remove one of them; a name keeps its value, and `constraint` says what a variable must equal",
+            ),
+            Self::DomainFirst { name, domain } => error(
+                Code("foreign-syntax"),
+                "a declaration's name comes first, and its domain or type after the `:`",
+                format!("write `var {name}: {domain};`"),
+            ),
+            Self::UnknownMember { name, owner, help, .. } => error(
+                Code("unknown-member"),
+                format!("`{owner}` has no member `{name}`"),
+                help.clone().unwrap_or(format!("use one of the members of `{owner}`, or add `{name}` to it")),
+            ),
+            Self::AmbiguousMember { name, enums } => error(
+                Code("ambiguous-member"),
+                format!("`{name}` is a member of `{}`", enums.join("` and of `")),
+                format!("write `{}.{name}`", enums.join(&format!(".{name}` or `"))),
+            ),
+            Self::NotAnEnum(name) => error(
+                Code("not-an-enum"),
+                format!("`{name}` is not an enum, so `.` cannot follow it"),
+                "`.` names a member, as in `Color.red`; functions are called as in `size(xs)`",
+            ),
+            Self::NotAVariable(name) => error(
+                Code("not-a-variable"),
+                format!("`over` takes variables, and `{name}` is not one"),
+                "list names that `var` declares",
+            ),
+            Self::UnknownFunction { name, help } => error(
+                Code("unknown-function"),
+                format!("there is no function `{name}`"),
+                help.clone().unwrap_or(format!("define it above, as in `def {name}(x) = ...;`")),
+            ),
+            Self::FunctionAsValue(name) => error(
+                Code("function-as-value"),
+                format!("`{name}` is a function, and no value has that name"),
+                format!("call it, as in `{name}(...)`, or declare `{name}` with `param`, `var` or `let`"),
+            ),
+            Self::ValueAsFunction { name, help } => {
+                error(Code("value-as-function"), format!("`{name}` is not a function"), help)
+            }
+            Self::BuiltinRedefined(name) => error(
+                Code("redeclared"),
+                format!("`{name}` is a built-in function already"),
+                "choose another name",
+            ),
+            Self::Recursive(name) => error(
+                Code("recursive-function"),
+                format!("`{name}` calls itself, and functions cannot be recursive"),
+                "use a generator instead, as in `product(i for i in 1..n)`",
+            ),
+            Self::ArgumentCount { name, given, usage } => error(
+                Code("argument-count"),
+                format!("`{name}` cannot be called with {}", counted(*given, "argument", "arguments")),
+                format!("write `{usage}`"),
+            ),
+            Self::Mismatch { expected, found, help } => {
+                error(Code("type-mismatch"), format!("expected {expected}, but this is {found}"), help)
+            }
+            Self::Incomparable { left, right, help } => {
+                error(Code("incomparable"), format!("{left} cannot be compared with {right}"), help)
+            }
+            Self::Unordered(found) => error(
+                Code("incomparable"),
+                format!("{found} has no order"),
+                "compare arrays with `lex_less` or `lex_less_eq`; for a subset, write `forall(v in b for v in a)`",
+            ),
+            Self::RealDivision => error(
+                Code("type-mismatch"),
+                "`div` and `mod` take integers, but there is a real here",
+                "divide reals with `/`, or use `round`, `floor` or `ceil` first",
+            ),
+            Self::MixedConcatenation => error(
+                Code("type-mismatch"),
+                "`++` joins strings or arrays, so it does not mix with `+` and `-`",
+                "write `++` throughout, and put arithmetic inside a string or a list, as in \"{a + b}\"",
+            ),
+            Self::PatternMismatch { parts, found } => error(
+                Code("pattern-mismatch"),
+                format!("this takes apart a tuple of {parts} parts, but the value is {found}"),
+                "write one name, or `_`, for each part of the value",
+            ),
+            Self::NotAnArray { subject, found, help } => {
+                error(Code("not-an-array"), format!("{subject} is {found}, so it takes no index"), *help)
+            }
+            Self::IndexCount { array, dimensions, given } => error(
+                Code("index-count"),
+                format!("{array} takes {}, not {given}", counted(*dimensions, "index", "indexes")),
+                if given < dimensions {
+                    "put all the indexes in one pair of brackets, as in `a[i, j]`; `_` takes a whole dimension"
+                } else {
+                    "give one index for each of its dimensions"
+                },
+            ),
+            Self::IndexType { array, expected, found, real } => error(
+                Code("index-type"),
+                format!("this index of {array} must be {expected}, but it is {found}"),
+                if *real {
+                    "divide with `div` rather than `/`, or use `round`".to_owned()
+                } else {
+                    format!("write {expected} here, and check the order of the indexes")
+                },
+            ),
+            Self::NotConstant(need) => {
+                let (subject, help) = need.describe();
+                error(
+                    Code("not-constant"),
+                    format!("{subject} must be constant, but this depends on a variable"),
+                    help,
+                )
+            }
+            Self::VariableReal => error(
+                Code("variable-real"),
+                "this computes a real from variables, which only a `factor` or an `output` may do",
+                "multiply both sides until every number is an integer, as in `2 * x == 3 * y` for `x / y == 1.5`; `div` divides and rounds down",
+            ),
+            Self::OptionalItems => error(
+                Code("optional-items"),
+                "a `where` on variables makes these items optional, which is not allowed here",
+                "optional items go only to `sum`, `product`, `min`, `max`, `count`, `forall`, `exists`, \
+                 `count_distinct`, `all_different`, `no_overlap`, `no_overlap_2d` and `cumulative`",
+            ),
+            Self::InsideBlock(keyword) => error(
+                Code("inside-block"),
+                format!("`{keyword}` cannot stand inside a block"),
+                match *keyword {
+                    "var" | "param" | "output" => {
+                        format!("move it out, with an index if need be: `{keyword} x[i in 1..n]`")
+                    }
+                    _ => "move it out of the block".to_owned(),
+                },
+            ),
+            Self::MisplacedPenalty => error(
+                Code("misplaced-penalty"),
+                "`penalty()` can be used only in an objective or an output",
+                "write it in the `minimize`, `maximize` or `output` itself",
+            ),
+            Self::MixedGoals { keyword, .. } => error(
+                Code("mixed-goals"),
+                format!("a model cannot have both `factor` and `{keyword}`"),
+                "rank solutions by weight with `factor` alone, or by cost with `prefer`, `minimize` and `maximize`",
+            ),
+            Self::PenaltyIgnored { .. } => error(
+                Code("penalty-ignored"),
+                "the model has preferences, but no objective uses `penalty()`",
+                "add `penalty()` to this objective, or add `minimize penalty();` before or after it",
+            ),
+            Self::SecondSolve { .. } => {
+                error(Code("second-solve"), "a model can have only one `solve`", "remove one of them")
+            }
+            Self::Beyond(limit) => limit.describe(),
+            Self::UnusedVariable(name) => {
+                Diagnostic::warning(Code("unused-variable"), format!("the variable `{name}` is never used"))
+                    .help("remove it or constrain it: each of its values multiplies the number of solutions")
+            }
+            Self::UnusedParameter(name) => {
+                Diagnostic::warning(Code("unused-parameter"), format!("the parameter `{name}` is never used"))
+                    .help("remove it, or check whether a rule should use it")
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Checks expressions: the entry points, literals, generators and `if`.
+
+use super::error::{CheckError, Limit, Need};
+use super::ir::{Expr, ExprKind, Piece, Type};
+use super::loops::Header;
+use super::typed::{Dependence, Traits, Typed, expressions};
+use super::types::{is_ordered, list_of, node_count};
+use super::{Checked, Checker, all};
+use crate::base::diagnostic::Span;
+use crate::lang::syntax::ast;
+
+impl Checker<'_> {
+    /// Checks any expression. Only a few places take optional items or a set that variables choose;
+    /// the others call `value`.
+    pub(super) fn expression(&mut self, expr: &ast::Expr) -> Checked<Typed> {
+        if self.depth == Limit::Depth.most() {
+            return Err(self.fail(expr.span, CheckError::Beyond(Limit::Depth)));
+        }
+        self.lint_list(&expr.kind);
+        self.depth += 1;
+        let checked = self.dispatch(&expr.kind, expr.span);
+        self.depth -= 1;
+        let typed = checked?;
+        if node_count(&typed.ty) > Limit::TypeSize.most() {
+            return Err(self.fail(expr.span, CheckError::Beyond(Limit::TypeSize)));
+        }
+        self.note_real(&typed);
+        Ok(typed)
+    }
+
+    pub(super) fn note_real(&mut self, value: &Typed) {
+        if value.traits.dependence.varies_real(&value.ty) {
+            self.findings.variable_real.get_or_insert(value.expr.span);
+        }
+    }
+
+    pub(super) fn value(&mut self, expr: &ast::Expr) -> Checked<Typed> {
+        let typed = self.expression(expr)?;
+        self.plain(typed)
+    }
+
+    /// Refuses optional items, and sets that depend on variables.
+    pub(super) fn plain(&mut self, value: Typed) -> Checked<Typed> {
+        if value.traits.optional {
+            return Err(self.fail_at(&value, CheckError::OptionalItems));
+        }
+        if matches!(value.ty, Type::Set(_)) { self.constant(value, Need::Set) } else { Ok(value) }
+    }
+
+    pub(super) fn values(&mut self, exprs: &[ast::Expr]) -> Checked<Vec<Typed>> {
+        all(exprs.iter().map(|expr| self.value(expr)))
+    }
+
+    pub(super) fn value_as(&mut self, expr: &ast::Expr, ty: &Type) -> Checked<Typed> {
+        let value = self.value(expr)?;
+        self.convert(value, ty)
+    }
+
+    pub(super) fn condition(&mut self, expr: &ast::Expr) -> Checked<Typed> {
+        self.value_as(expr, &Type::Bool)
+    }
+
+    fn dispatch(&mut self, kind: &ast::ExprKind, span: Span) -> Checked<Typed> {
+        use ast::ExprKind as Written;
+        match kind {
+            Written::Bool(value) => Ok(Typed::constant(ExprKind::Bool(*value), span, Type::Bool)),
+            Written::Int(value) => Ok(Typed::constant(ExprKind::Int(*value), span, Type::Int)),
+            Written::Real(value) => Ok(Typed::constant(ExprKind::Real(*value), span, Type::Real)),
+            Written::Str(text) => Ok(Typed::constant(ExprKind::Str(text.as_str().into()), span, Type::Str)),
+            Written::Format(pieces) => self.format(pieces, span),
+            Written::Name(name) => self.reference(name, span),
+            Written::Member { owner, member } => self.qualified_member(owner, member, span),
+            Written::Tuple(parts) => self.tuple(parts, span),
+            Written::List(items) => self.values(items).and_then(|items| self.list(items, span)),
+            Written::Set(items) => self.set(items, span),
+            Written::ListGenerator(item, loops) => self.generator(item, loops, span),
+            Written::SetGenerator(item, loops) => {
+                self.generator(item, loops, span).and_then(|list| self.constant_set(list, Need::Set))
+            }
+            Written::Range { from, to, inclusive } => {
+                self.range(from, to, *inclusive, span).and_then(|range| self.constant(range, Need::Range))
+            }
+            Written::Index(array, indexes) => self.index(array, indexes, span),
+            Written::Call(name, arguments) => self.call(name, arguments, span),
+            Written::Not(operand) => self.negation(operand, span),
+            Written::Negate(operand) => self.minus(operand, span),
+            Written::And(operands) => self.junction(operands, ExprKind::And, span),
+            Written::Or(operands) => self.junction(operands, ExprKind::Or, span),
+            Written::Implies(left, right) => self.connective(left, right, ExprKind::Implies, span),
+            Written::Iff(left, right) => self.connective(left, right, ExprKind::Iff, span),
+            Written::Compare(first, rest) => self.compare(first, rest, span),
+            Written::In { item, container, negated } => self.membership(item, container, *negated, span),
+            Written::Chain(first, rest) => self.chain(first, rest, span),
+            Written::Power(base, exponent) => self.power(base, exponent, span),
+            Written::If { branches, otherwise } => self.conditional(branches, otherwise, span),
+        }
+    }
+
+    fn format(&mut self, pieces: &[ast::Piece], span: Span) -> Checked<Typed> {
+        let pieces = all(pieces.iter().map(|piece| match piece {
+            ast::Piece::Text(text) => Ok(Piece::Text(text.clone())),
+            ast::Piece::Insert(value, layout) => {
+                let value = self.value(value)?;
+                Ok(Piece::Insert(self.constant(value, Need::Text)?.expr, *layout))
+            }
+        }))?;
+        Ok(Typed::constant(ExprKind::Format(pieces), span, Type::Str))
+    }
+
+    fn tuple(&mut self, parts: &[ast::Expr], span: Span) -> Checked<Typed> {
+        let parts = self.values(parts)?;
+        let ty = Type::Tuple(parts.iter().map(|part| part.ty.clone()).collect());
+        let mut traits = Traits::merged(&parts);
+        traits.dependence = if traits.varies() {
+            Dependence::Parts(parts.iter().map(|part| part.traits.dependence.clone()).collect())
+        } else {
+            Dependence::Constant
+        };
+        Ok(Typed::new(ExprKind::Tuple(expressions(parts)), span, ty, traits))
+    }
+
+    pub(super) fn list(&mut self, items: Vec<Typed>, span: Span) -> Checked<Typed> {
+        let (items, element) = self.unified(items)?;
+        let traits = Traits::merged(&items);
+        Ok(Typed::new(ExprKind::List(expressions(items)), span, list_of(element), traits))
+    }
+
+    fn set(&mut self, items: &[ast::Expr], span: Span) -> Checked<Typed> {
+        let items = self.values(items)?;
+        let items = items.into_iter().map(|item| self.constant(item, Need::Set)).collect::<Checked<_>>()?;
+        let (items, element) = self.unified(items)?;
+        Ok(Typed::constant(ExprKind::Set(expressions(items)), span, Type::Set(Box::new(element))))
+    }
+
+    fn generator(&mut self, item: &ast::Expr, loops: &ast::Loops, span: Span) -> Checked<Typed> {
+        let (loops, item) = self.scoped(|this| (this.loops(loops, Header::Generator), this.value(item)));
+        let (loops, Typed { expr, ty, traits }) = (loops?, item?);
+        let traits = Traits { optional: loops.optional, ..traits };
+        Ok(Typed::new(ExprKind::Generator(Box::new(expr), Box::new(loops.loops)), span, list_of(ty), traits))
+    }
+
+    fn conditional(
+        &mut self,
+        branches: &[(ast::Expr, ast::Expr)],
+        last: &ast::Expr,
+        span: Span,
+    ) -> Checked<Typed> {
+        let conditions = all(branches.iter().map(|(condition, _)| self.condition(condition)));
+        let results = branches.iter().map(|(_, result)| result).chain([last]);
+        let results = all(results.map(|result| self.expression(result)));
+        let (conditions, (mut results, ty)) = (conditions?, self.unified(results?)?);
+        let mut traits = Traits::merged(&results);
+        if conditions.iter().any(Typed::varies) {
+            if traits.optional {
+                return Err(self.fail(span, CheckError::OptionalItems));
+            }
+            traits = Traits { chosen: !is_ordered(&ty), ..Traits::varying(true) };
+        }
+        let last = results.pop().expect("there is an else part").expr;
+        let nested = conditions.into_iter().zip(results).rfold(last, |otherwise, (condition, then)| Expr {
+            span: condition.expr.span.to(otherwise.span),
+            kind: ExprKind::If {
+                condition: condition.boxed(),
+                then: then.boxed(),
+                otherwise: Box::new(otherwise),
+            },
+        });
+        Ok(Typed::new(nested.kind, span, ty, traits))
+    }
+}

@@ -1,0 +1,110 @@
+//! Warns of what is valid, but means something else in the language that it was likely written in.
+
+use super::Checker;
+use super::ir::Type;
+use super::typed::Typed;
+use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::lang::syntax::ast::{Expr, ExprKind, Name, Pattern, Statement, StatementKind};
+
+impl Checker<'_> {
+    fn warn(&mut self, code: Code, span: Span, message: String, help: String) {
+        if self.reported.insert((span, code)) {
+            self.warnings.push(Diagnostic::warning(code, message).label(span, "").help(help));
+        }
+    }
+
+    /// `wet <- rain`. Between numbers, `x <-1` is plain enough.
+    pub(super) fn lint_arrow(&mut self, operands: &[Typed]) {
+        for pair in operands.windows(2) {
+            let (left, right) = (pair[0].expr.span, pair[1].expr.span);
+            let Some(negated) = self.text_of(right).strip_prefix('-') else { continue };
+            if self.between(left, right).ends_with('<')
+                && (negated.starts_with(' ') || pair[0].ty == Type::Bool)
+            {
+                let (first, last) = (operands[0].expr.span, operands[operands.len() - 1].expr.span);
+                let (rule, cause) = (
+                    self.written(first.to(left)),
+                    self.written(Span { start: right.start + 1, ..last }).trim(),
+                );
+                self.warn(
+                    Code("foreign-operator"),
+                    Span { start: right.start - 1, end: right.start + 1, ..right },
+                    "`<-` is read as `<` and a minus sign".into(),
+                    format!("write `{cause} implies {rule}` for a rule, or `< -` to compare numbers"),
+                );
+            }
+        }
+    }
+
+    /// `var x: [0, 10]`.
+    pub(super) fn lint_domain(&mut self, domain: &Expr, element: &Type) {
+        let ExprKind::List(items) = &domain.kind else { return };
+        let [low, high] = &items[..] else { return };
+        let no_gap =
+            matches!((&low.kind, &high.kind), (ExprKind::Int(low), ExprKind::Int(high)) if high - low < 2);
+        if *element == Type::Int && !no_gap {
+            let (low, high) = (self.written(low.span), self.written(high.span));
+            let help = format!(
+                "write `{low}..{high}` for every value between, or `{{{low}, {high}}}` for just these two"
+            );
+            self.warn(
+                Code("foreign-syntax"),
+                domain.span,
+                "this domain has two values, and is not an interval".into(),
+                help,
+            );
+        }
+    }
+
+    /// `[1,000, 2,500]`.
+    pub(super) fn lint_list(&mut self, kind: &ExprKind) {
+        let (ExprKind::List(items)
+        | ExprKind::Set(items)
+        | ExprKind::Tuple(items)
+        | ExprKind::Call(_, items)) = kind
+        else {
+            return;
+        };
+        let is_grouped = |pair: &&[Expr]| {
+            matches!((&pair[0].kind, &pair[1].kind), (ExprKind::Int(1..1000), ExprKind::Int(0..100)))
+                && matches!(self.text_of(pair[1].span).as_bytes(), [b'0', _, _])
+                && self.between(pair[0].span, pair[1].span) == ","
+        };
+        if let Some(pair) = items.windows(2).find(is_grouped) {
+            let span = pair[0].span.to(pair[1].span);
+            let text = self.written(span);
+            let help = format!("write `{}`, and likewise for the others", text.replace(',', "_"));
+            self.warn(Code("foreign-syntax"), span, format!("`{text}` is read as two numbers"), help);
+        }
+    }
+
+    /// `sum({cost[i] for i in I})`.
+    pub(super) fn lint_call(&mut self, name: &Name, arguments: &[Expr]) {
+        if let ("sum" | "product", [Expr { kind: ExprKind::SetGenerator(item, _), span }]) =
+            (name.text.as_str(), arguments)
+            && matches!(item.kind, ExprKind::Index(..))
+        {
+            let help = "remove the braces to take every item; if each value is to count once, name the set with `let`";
+            self.warn(Code("foreign-syntax"), *span, "a set holds equal items only once".into(), help.into());
+        }
+    }
+
+    /// `let total = total + x[i];` in a block, whose names start at `first_slot`.
+    pub(super) fn lint_block(&mut self, body: &[Statement], first_slot: usize) {
+        for statement in body {
+            let StatementKind::Let { pattern: Pattern::Bind(name), .. } = &statement.kind else { continue };
+            let mut declared = self.program.names[first_slot..].iter().zip(&self.facts[first_slot..]);
+            if self.scopes.find(&name.text).is_some()
+                && declared.any(|(each, facts)| each.span == name.span && facts.uses == 0)
+            {
+                let Name { text, span } = name;
+                self.warn(
+                    Code("foreign-syntax"),
+                    *span,
+                    format!("this `{text}` ends with its block, and does not change the `{text}` outside"),
+                    format!("compute the whole value at once, as in `let {text} = sum(a[i] for i in 1..n);` or `let {text} = if c then a else b;`"),
+                );
+            }
+        }
+    }
+}

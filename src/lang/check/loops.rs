@@ -1,0 +1,150 @@
+//! Checks loops, index sets and patterns, and binds their names.
+
+use super::error::{CheckError, Need};
+use super::ir::{Clause, Loops, Pattern, Type};
+use super::scope::pattern_names;
+use super::typed::{Traits, Typed};
+use super::types::{element_of, is_ordered, spread};
+use super::{Checked, Checker, Role, all};
+use crate::base::diagnostic::Reported;
+use crate::lang::syntax::ast;
+
+/// Where a list of clauses stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Header {
+    Block,
+    Generator,
+    Declaration,
+}
+
+pub(super) struct CheckedLoops {
+    pub(super) loops: Loops,
+    /// A `where` depends on variables.
+    pub(super) optional: bool,
+    /// For a declaration, the index type of each dimension.
+    pub(super) dimensions: Vec<Type>,
+}
+
+impl Checker<'_> {
+    /// Binds the loops' names in the current scope, even if it fails.
+    pub(super) fn loops(&mut self, written: &ast::Loops, header: Header) -> Checked<CheckedLoops> {
+        let loops = Loops { clauses: Vec::new(), sparse: false, span: written.span };
+        let mut checked = CheckedLoops { loops, optional: false, dimensions: Vec::new() };
+        let first_slot = self.facts.len();
+        let clauses =
+            all(written.clauses.iter().map(|clause| self.clause(clause, header, first_slot, &mut checked)));
+        checked.loops.clauses = clauses?;
+        Ok(checked)
+    }
+
+    /// How often the names in a range of slots have been used.
+    pub(super) fn uses(&self, slots: std::ops::Range<usize>) -> usize {
+        self.facts[slots].iter().map(|facts| facts.uses).sum()
+    }
+
+    fn clause(
+        &mut self,
+        clause: &ast::Clause,
+        header: Header,
+        first_slot: usize,
+        checked: &mut CheckedLoops,
+    ) -> Checked<Clause> {
+        let source = if header == Header::Declaration {
+            self.index_set(clause, first_slot, checked)
+        } else {
+            self.loop_source(&clause.source)
+        };
+        let pattern = match &source {
+            Ok(source) => {
+                let element = element_of(&source.ty).unwrap_or(&Type::Unknown);
+                self.bind(&clause.pattern, element, &source.traits)
+            }
+            Err(Reported) => Err(self.bind_faulty(&clause.pattern)),
+        };
+        let filter = clause.filter.as_ref().map(|filter| self.filter(filter, header)).transpose()?;
+        checked.optional |= filter.as_ref().is_some_and(Typed::varies);
+        Ok(Clause { pattern: pattern?, source: source?.expr, filter: filter.map(|filter| filter.expr) })
+    }
+
+    fn filter(&mut self, filter: &ast::Expr, header: Header) -> Checked<Typed> {
+        let condition = self.condition(filter)?;
+        match header {
+            Header::Block => self.constant(condition, Need::BlockCondition),
+            Header::Declaration => self.constant(condition, Need::IndexSet),
+            Header::Generator => Ok(condition),
+        }
+    }
+
+    fn loop_source(&mut self, source: &ast::Expr) -> Checked<Typed> {
+        let source = self.expression(source)?;
+        if element_of(&source.ty).is_none() {
+            let help = &self.set_help(&source);
+            return Err(self.mismatch(&source, "a set or an array to loop over", help));
+        }
+        if source.traits.chosen || matches!(source.ty, Type::Set(_)) && source.varies() {
+            return Err(self.fail_at(&source, CheckError::NotConstant(Need::LoopRange)));
+        }
+        self.plain(source)
+    }
+
+    fn index_set(
+        &mut self,
+        clause: &ast::Clause,
+        first_slot: usize,
+        checked: &mut CheckedLoops,
+    ) -> Checked<Typed> {
+        let earlier_names = first_slot..self.facts.len();
+        let uses_before = self.uses(earlier_names.clone());
+        let set = self.expression(&clause.source)?;
+        let set = self.constant_set(set, Need::IndexSet)?;
+        let dimensions = spread(element_of(&set.ty).unwrap_or(&Type::Unknown));
+        if dimensions.iter().any(|index| *index == Type::Real || !is_ordered(index)) {
+            let expected = "a set of integers, members, strings or tuples of them";
+            return Err(self.mismatch(&set, expected, "number the elements, and index by `1..n`"));
+        }
+        checked.loops.sparse |=
+            dimensions.len() > 1 || clause.filter.is_some() || self.uses(earlier_names) > uses_before;
+        checked
+            .dimensions
+            .extend(dimensions.into_iter().map(|ty| if ty == Type::Unknown { Type::Int } else { ty }));
+        Ok(set)
+    }
+
+    /// Binds a pattern's names to the parts of a value, or as faulty if it has other parts.
+    pub(super) fn bind(&mut self, pattern: &ast::Pattern, ty: &Type, traits: &Traits) -> Checked<Pattern> {
+        let (parts, span) = match pattern {
+            ast::Pattern::Ignore => return Ok(Pattern::Ignore),
+            ast::Pattern::Bind(name) => {
+                return self.declare(name, Role::Binding, ty.clone(), traits.clone()).map(Pattern::Bind);
+            }
+            ast::Pattern::Tuple(parts, span) => (parts, *span),
+        };
+        let types = match ty {
+            Type::Tuple(types) if types.len() == parts.len() => types.clone(),
+            Type::Unknown => vec![Type::Unknown; parts.len()],
+            _ => {
+                self.bind_faulty(pattern);
+                return Err(self.fail(
+                    span,
+                    CheckError::PatternMismatch { parts: parts.len(), found: self.describe(ty) },
+                ));
+            }
+        };
+        let bound = parts.iter().zip(&types).enumerate().map(|(at, (part, ty))| {
+            let dependence = traits.dependence.part(at).clone();
+            self.bind(
+                part,
+                ty,
+                &Traits { dependence, optional: false, chosen: traits.chosen && !is_ordered(ty) },
+            )
+        });
+        all(bound).map(Pattern::Tuple)
+    }
+
+    pub(super) fn bind_faulty(&mut self, pattern: &ast::Pattern) -> Reported {
+        for name in pattern_names(pattern) {
+            self.declare_faulty(name);
+        }
+        Reported
+    }
+}

@@ -1,0 +1,170 @@
+//! Resolves names and checks types, without data.
+//!
+//! A part with an error gives `Err(Reported)`, and so does, silently, everything that uses it. Its
+//! siblings are still checked, so each mistake is reported once and none hides another.
+
+mod builtin;
+mod convert;
+mod declaration;
+mod error;
+mod expression;
+mod function;
+mod global;
+mod goal;
+mod help;
+mod index;
+pub(crate) mod ir;
+mod lint;
+mod loops;
+mod names;
+mod operator;
+mod scope;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod typed;
+mod types;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::diagnostic::{Code, Diagnostic, Reported, Span};
+use crate::lang::syntax::ast;
+use error::CheckError;
+use ir::{ExprKind, Program, Slot};
+use typed::{Traits, Typed};
+
+type Checked<T> = Result<T, Reported>;
+
+/// Checks a model, and leaves out each statement that has an error.
+///
+/// Warnings are added only if `diagnostics` ends up with no error.
+pub(crate) fn check(model: &ast::Model, diagnostics: &mut Vec<Diagnostic>) -> Program {
+    let mut checker = Checker { text: &model.text, scopes: scope::Scopes::new(model), ..Checker::default() };
+    checker.program.statements = checker.statements(&model.statements);
+    checker.check_goals();
+    if !diagnostics.iter().chain(&checker.diagnostics).any(Diagnostic::is_error) {
+        checker.warn_of_unused();
+        checker.diagnostics.append(&mut checker.warnings);
+    }
+    diagnostics.append(&mut checker.diagnostics);
+    checker.program
+}
+
+#[derive(Default)]
+struct Checker<'a> {
+    text: &'a str,
+    program: Program,
+    /// Indexed by slot, like `program.names`.
+    facts: Vec<Facts>,
+    enums: FxHashMap<Slot, Enum>,
+    scopes: scope::Scopes,
+    functions: function::Functions<'a>,
+    goals: goal::Goals,
+    place: Place,
+    findings: Findings,
+    /// How many expressions are being checked, one inside another, through calls too.
+    depth: usize,
+    diagnostics: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    /// A function's body is checked several times, but each mistake in it is reported once.
+    reported: FxHashSet<(Span, Code)>,
+}
+
+/// What is known about a slot, beside its name and type.
+struct Facts {
+    role: Role,
+    traits: Traits,
+    uses: usize,
+    /// Where its definition computes a real from variables.
+    variable_real: Option<Span>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Enum,
+    Param,
+    Var,
+    /// A `let`, a loop's name or a function's argument.
+    Binding,
+    /// Nothing is known about it, so nothing that uses it can be checked.
+    Faulty,
+}
+
+struct Enum {
+    members: IndexSet<String>,
+    open: bool,
+}
+
+/// The kind of statement that an expression stands in.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+enum Place {
+    #[default]
+    Model,
+    Objective,
+    /// Every variable is a constant here.
+    Output,
+}
+
+/// What has been met so far in one statement, or in one function's body.
+#[derive(Default)]
+struct Findings {
+    /// The first real that depends on variables.
+    variable_real: Option<Span>,
+    penalty: bool,
+    /// Names that several enums share, by position, until their context tells which is meant.
+    ambiguous: std::collections::BTreeMap<Span, ast::Name>,
+}
+
+impl Checker<'_> {
+    fn fail(&mut self, span: Span, error: CheckError) -> Reported {
+        self.report(error.into_diagnostic(span))
+    }
+
+    /// Reports an error at an expression, and shows where the name in it was declared.
+    fn fail_at(&mut self, subject: &Typed, error: CheckError) -> Reported {
+        let diagnostic = error.into_diagnostic(subject.expr.span);
+        self.report(self.with_declaration(diagnostic, &subject.expr))
+    }
+
+    fn with_declaration(&self, diagnostic: Diagnostic, expr: &ir::Expr) -> Diagnostic {
+        match &expr.kind {
+            ExprKind::Index(array, _) => self.with_declaration(diagnostic, array),
+            ExprKind::Slot(slot) => {
+                let name = self.program.name(*slot);
+                diagnostic.label(name.span, format!("`{}` is declared here", name.text))
+            }
+            _ => diagnostic,
+        }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) -> Reported {
+        if diagnostic.span().is_none_or(|span| self.reported.insert((span, diagnostic.code))) {
+            self.diagnostics.push(self.functions.with_calls(diagnostic));
+        }
+        Reported
+    }
+
+    fn facts(&self, slot: Slot) -> &Facts {
+        &self.facts[slot.0 as usize]
+    }
+
+    fn warn_of_unused(&mut self) {
+        for (name, facts) in self.program.names.iter().zip(&self.facts) {
+            let error = match facts.role {
+                _ if facts.uses > 0 || name.text.starts_with('_') => continue,
+                Role::Var => CheckError::UnusedVariable(name.text.clone()),
+                Role::Param => CheckError::UnusedParameter(name.text.clone()),
+                _ => continue,
+            };
+            self.diagnostics.push(error.into_diagnostic(name.span));
+        }
+    }
+}
+
+/// Collects results, and unlike `collect` goes on after a failure, so that every item is checked.
+fn all<T>(results: impl Iterator<Item = Checked<T>>) -> Checked<Vec<T>> {
+    let mut failed = false;
+    let items = results.filter_map(|result| result.inspect_err(|_| failed = true).ok()).collect();
+    if failed { Err(Reported) } else { Ok(items) }
+}

@@ -1,0 +1,195 @@
+//! Checks statements and blocks.
+
+use super::error::{CheckError, Need};
+use super::ir::{Expr, Statement, StatementKind, Type};
+use super::loops::Header;
+use super::{Checked, Checker, Findings, Place, all};
+use crate::base::diagnostic::{Reported, Span};
+use crate::lang::syntax::ast::{self, Name, StatementKind as Written};
+
+fn label_text(label: &Option<Name>) -> Option<String> {
+    label.as_ref().map(|label| label.text.clone())
+}
+
+/// The keyword of a statement that cannot stand in a block.
+fn outermost_keyword(kind: &Written) -> Option<&'static str> {
+    Some(match kind {
+        Written::Enum { .. } => "enum",
+        Written::Param { .. } => "param",
+        Written::Var { .. } => "var",
+        Written::Def { .. } => "def",
+        Written::Objective { maximize: true, .. } => "maximize",
+        Written::Objective { maximize: false, .. } => "minimize",
+        Written::Solve { .. } => "solve",
+        Written::Output { .. } => "output",
+        _ => return None,
+    })
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn statements(&mut self, written: &'a [ast::Statement]) -> Vec<Statement> {
+        let mut checked = Vec::new();
+        for statement in written {
+            let span = statement.span;
+            match (&statement.kind, outermost_keyword(&statement.kind)) {
+                (kind, Some(keyword)) if !self.scopes.is_global() => self.misplaced(kind, keyword, span),
+                (Written::Var { declared, domain }, _) => {
+                    for each in declared {
+                        let kind = self.part(|this| this.variable(each, domain.as_ref()));
+                        checked.extend(kind.map(|kind| Statement { kind, span }));
+                    }
+                }
+                (kind, _) => {
+                    let kind = self.part(|this| this.statement(kind, span));
+                    checked.extend(kind.map(|kind| Statement { kind, span }));
+                }
+            }
+        }
+        checked
+    }
+
+    /// Checks a statement or a block's header, and then what was found in it as a whole.
+    fn part<T>(&mut self, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let result = check(self).and_then(|checked| self.settle_members().map(|()| checked));
+        self.place = Place::Model;
+        let Findings { variable_real, .. } = std::mem::take(&mut self.findings);
+        match variable_real {
+            Some(span) if result.is_ok() => Err(self.fail(span, CheckError::VariableReal)),
+            _ => result,
+        }
+    }
+
+    fn misplaced(&mut self, kind: &Written, keyword: &'static str, span: Span) {
+        self.fail(span, CheckError::InsideBlock(keyword));
+        match kind {
+            Written::Enum { name, members, .. } => self.doubt(members.iter().chain([name])),
+            Written::Param { declared, .. } => self.doubt([&declared.name]),
+            Written::Var { declared, .. } => self.doubt(declared.iter().map(|each| &each.name)),
+            Written::Def { name, .. } => self.doubt([name]),
+            _ => self.doubt([]),
+        }
+    }
+
+    /// Notes a statement that could not be checked, so that nothing which it may have provided is missed.
+    fn doubt<'n>(&mut self, names: impl IntoIterator<Item = &'n Name>) {
+        self.scopes.doubtful.extend(names.into_iter().map(|name| name.text.clone()));
+        self.goals.penalty_counted = true;
+    }
+
+    /// An error also stands for a statement that leaves nothing to compile.
+    fn statement(&mut self, kind: &'a Written, span: Span) -> Checked<StatementKind> {
+        match kind {
+            Written::Enum { name, members, open } => self.enumeration(name, members, *open),
+            Written::Param { declared, ty, default } => self.param(declared, ty, default.as_ref()),
+            Written::Var { .. } => unreachable!("each variable is a statement of its own"),
+            Written::Let { pattern, indexes, value } => self.definition(pattern, indexes.as_ref(), value),
+            Written::Def { name, arguments, body } => {
+                self.define(name, arguments, body);
+                Err(Reported)
+            }
+            Written::Require { condition, message } => self.require(condition, message.as_ref()),
+            Written::Constraint { label, condition } => Ok(StatementKind::Constraint {
+                name: label_text(label),
+                condition: self.condition(condition)?.expr,
+            }),
+            Written::Prefer { label, condition, price } => {
+                self.goals.prefer.get_or_insert(span);
+                let condition = self.condition(condition);
+                let price = price.as_ref().map(|price| self.integer(price)).transpose()?;
+                Ok(StatementKind::Prefer { name: label_text(label), condition: condition?.expr, price })
+            }
+            Written::Factor { label, weight } => {
+                self.goals.factor.get_or_insert(span);
+                let weight = self.number(weight)?.expr;
+                self.findings.variable_real = None;
+                Ok(StatementKind::Factor { name: label_text(label), weight })
+            }
+            Written::Objective { maximize, value } => self.objective(*maximize, value, span),
+            Written::Solve { all: every, over } => {
+                let over = all(over.iter().map(|name| self.decision(name)));
+                self.note_solve(span)?;
+                Ok(StatementKind::Solve { all: *every, over: over? })
+            }
+            Written::Output { declared, value } => self.output(declared, value),
+            Written::For { loops, body } => self.scoped(|this| {
+                let loops = this.part(|this| this.loops(loops, Header::Block));
+                let body = this.block(body);
+                Ok(StatementKind::For { loops: loops?.loops, body })
+            }),
+            Written::If { branches, otherwise } => self.choice(branches, otherwise),
+            Written::Faulty { names } => {
+                self.doubt(names);
+                Err(Reported)
+            }
+            Written::FaultyBlock { names, body } => self.faulty_block(names, body),
+        }
+    }
+
+    fn integer(&mut self, value: &ast::Expr) -> Checked<Expr> {
+        Ok(self.value_as(value, &Type::Int)?.expr)
+    }
+
+    fn constant_as(&mut self, value: &ast::Expr, ty: &Type, need: Need) -> Checked<Expr> {
+        let value = self.value_as(value, ty)?;
+        Ok(self.constant(value, need)?.expr)
+    }
+
+    fn require(&mut self, condition: &ast::Expr, message: Option<&ast::Expr>) -> Checked<StatementKind> {
+        let condition = self.constant_as(condition, &Type::Bool, Need::Require);
+        let message = message.map(|message| self.constant_as(message, &Type::Str, Need::Text)).transpose()?;
+        Ok(StatementKind::Require { condition: condition?, message })
+    }
+
+    fn objective(&mut self, maximize: bool, value: &ast::Expr, span: Span) -> Checked<StatementKind> {
+        self.goals.objective.get_or_insert((span, if maximize { "maximize" } else { "minimize" }));
+        self.place = Place::Objective;
+        let value = self.integer(value);
+        self.goals.penalty_counted |= self.findings.penalty || value.is_err();
+        Ok(StatementKind::Objective { maximize, value: value? })
+    }
+
+    fn output(&mut self, declared: &ast::Declared, value: &ast::Expr) -> Checked<StatementKind> {
+        self.place = Place::Output;
+        let unique = self.note_output(&declared.name);
+        let (indexes, value) = self.indexed(declared.indexes.as_ref(), |this, _| this.value(value))?;
+        unique?;
+        Ok(StatementKind::Output {
+            name: declared.name.text.clone(),
+            indexes: indexes.loops,
+            value: value.expr,
+        })
+    }
+
+    fn block(&mut self, body: &'a [ast::Statement]) -> Vec<Statement> {
+        let first_slot = self.facts.len();
+        let checked = self.scoped(|this| this.statements(body));
+        self.lint_block(body, first_slot);
+        checked
+    }
+
+    fn choice(
+        &mut self,
+        branches: &'a [(ast::Expr, Vec<ast::Statement>)],
+        otherwise: &'a [ast::Statement],
+    ) -> Checked<StatementKind> {
+        let branches = all(branches.iter().map(|(condition, body)| {
+            let condition = self.part(|this| this.constant_as(condition, &Type::Bool, Need::BlockCondition));
+            let body = self.block(body);
+            Ok((condition?, body))
+        }));
+        let otherwise = self.block(otherwise);
+        Ok(StatementKind::If { branches: branches?, otherwise })
+    }
+
+    fn faulty_block(&mut self, names: &[Name], body: &'a [ast::Statement]) -> Checked<StatementKind> {
+        self.scoped(|this| {
+            let distinct: indexmap::IndexMap<&str, &Name> =
+                names.iter().map(|name| (name.text.as_str(), name)).collect();
+            for name in distinct.values() {
+                this.declare_faulty(name);
+            }
+            this.block(body);
+        });
+        Err(Reported)
+    }
+}

@@ -1,0 +1,88 @@
+//! Turns a file of values for the model's variables into the integers of the graph.
+
+use std::sync::Arc;
+
+use super::declarations::Variables;
+use super::{Citation, Compiled};
+use crate::base::diagnostic::{Diagnostic, Reported, Sources};
+use crate::base::input::Input;
+use crate::graph::VarId;
+use crate::lang::check::ir::StatementKind;
+use crate::lang::data::{Decision, Decisions, Kind, Purpose, read_assignment};
+use crate::lang::value::{Set, Sort, Value};
+
+#[derive(Debug, Default)]
+pub(crate) struct Assignment {
+    /// By variable. `None` if no value is given, or one outside the domain.
+    pub(crate) codes: Vec<Option<i64>>,
+    /// For each declared name that has any, its declaration and the values outside their domains.
+    pub(crate) strays: Vec<(Citation, Vec<(VarId, Value)>)>,
+}
+
+impl Compiled {
+    pub(crate) fn read_assignment(
+        &self,
+        input: &Input,
+        purpose: Purpose,
+        sources: &mut Sources,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Assignment, Reported> {
+        let decisions: Decisions<'_> = self.variables.iter().map(|it| self.decision(it)).collect();
+        let given = read_assignment(input, &decisions, purpose, sources, diagnostics)?;
+        let mut assignment = Assignment::default();
+        for (variables, values) in self.variables.iter().zip(given) {
+            let mut strays = Vec::new();
+            for (index, value) in variables.ids.clone().zip(values) {
+                let variable = VarId(index as u32);
+                let code = value.as_ref().and_then(|value| self.code(variable, value));
+                strays.extend(value.filter(|_| code.is_none()).map(|value| (variable, value)));
+                assignment.codes.push(code);
+            }
+            if !strays.is_empty() {
+                assignment.strays.push((self.declaration_citation(variables), strays));
+            }
+        }
+        Ok(assignment)
+    }
+
+    /// A variable's domain in the model's terms, such as `1..9` or `{early, late}`.
+    pub(crate) fn domain_name(&self, variable: VarId) -> String {
+        let codes = self.graph.domains[variable.index()].clone();
+        let set = match self.sort(variable) {
+            Sort::Int | Sort::Real => Set::from_codes(None, codes),
+            Sort::Member(of) => Set::from_codes(Some(of.clone()), codes),
+            sort => Set::Items(codes.iter().map(|code| sort.decode(code)).collect()),
+        };
+        set.describe()
+    }
+
+    fn decision<'a>(&'a self, variables: &'a Variables) -> (&'a str, Decision<'a>) {
+        let kinds = variables.sorts.iter().map(|sort| match sort {
+            Sort::Bool => Kind::Bool,
+            Sort::Int | Sort::Real => Kind::Int,
+            Sort::Member(of) => Kind::Within(Arc::new(Set::all_members(of.clone()))),
+            Sort::Str(_) => Kind::Str,
+        });
+        let (slot, shape, name) =
+            (variables.slot, variables.shape.as_deref(), self.program.name(variables.slot));
+        (&name.text, Decision { slot, declaration: name.span, shape, kinds: kinds.collect() })
+    }
+
+    /// `None` if the value is outside the domain.
+    fn code(&self, variable: VarId, value: &Value) -> Option<i64> {
+        let code = match self.sort(variable) {
+            Sort::Str(strings) => strings.binary_search(value).ok()? as i64,
+            _ => value.as_int()?,
+        };
+        self.graph.domains[variable.index()].contains(code).then_some(code)
+    }
+
+    fn declaration_citation(&self, variables: &Variables) -> Citation {
+        let name = self.program.name(variables.slot);
+        let declares =
+            |kind: &StatementKind| matches!(kind, StatementKind::Var { slot, .. } if *slot == variables.slot);
+        let statement = self.program.statements.iter().find(|statement| declares(&statement.kind));
+        let span = statement.map_or(name.span, |statement| statement.span);
+        Citation { name: Some(name.text.clone()), span, bindings: Vec::new() }
+    }
+}

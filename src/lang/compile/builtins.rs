@@ -1,0 +1,191 @@
+//! The language's functions: dispatch, and those on sets and members.
+
+use std::sync::Arc;
+
+use super::convert::unknown_shape;
+use super::error::{Halt, Outcome, Problem, Undefined};
+use super::evaluate::{Evaluator, defined};
+use super::terms::{term, truth};
+use crate::base::diagnostic::Span;
+use crate::graph::{RealUnary, Rounding, within_limit};
+use crate::lang::check::ir::{Builtin, Expr, Type};
+use crate::lang::value::{Set, Shape, Sort, Symbolic, Value};
+
+impl Evaluator<'_> {
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[Expr],
+        result: &Type,
+        span: Span,
+    ) -> Outcome<Value> {
+        let values: Outcome<Vec<_>> = arguments.iter().map(|argument| self.evaluate(argument)).collect();
+        let outcome = values.and_then(|values| self.apply(builtin, values, result, span));
+        if *result == Type::Bool && !matches!(builtin, Builtin::Min | Builtin::Max) {
+            let value = self.absorbing(outcome, Value::Bool(false))?;
+            return self.as_condition(&value, span).map(truth);
+        }
+        outcome
+    }
+
+    fn apply(
+        &mut self,
+        builtin: Builtin,
+        arguments: Vec<Value>,
+        result: &Type,
+        span: Span,
+    ) -> Outcome<Value> {
+        for (at, argument) in arguments.iter().enumerate() {
+            if let Value::Symbolic(Symbolic::Choice(index, options)) = argument {
+                return self.for_each_option(*index, options, span, |this, option| {
+                    let mut arguments = arguments.clone();
+                    arguments[at] = option.clone();
+                    this.apply(builtin, arguments, result, span)
+                });
+            }
+        }
+        let Some(first) = arguments.first() else {
+            return defined(self.penalty.clone().ok_or(Halt::Unavailable)?, span);
+        };
+        match builtin {
+            Builtin::Min | Builtin::Max
+                if let Value::Set(set) = first
+                    && !set.is_empty() =>
+            {
+                Ok(set.get(if builtin == Builtin::Min { 0 } else { set.len() - 1 }))
+            }
+            Builtin::Sum
+            | Builtin::Product
+            | Builtin::Min
+            | Builtin::Max
+            | Builtin::Count
+            | Builtin::Forall
+            | Builtin::Exists
+            | Builtin::CountDistinct => {
+                let items = self.items(first, span)?;
+                self.aggregate(builtin, &items, result, span)
+            }
+            Builtin::Abs => self.absolute(first, span),
+            Builtin::Size => size(first, span),
+            Builtin::Indexes => self.indexes(first, span).map(Value::Set),
+            Builtin::Union | Builtin::Intersection | Builtin::Difference => {
+                let (a, b) = (self.as_set(first, span)?, self.as_set(&arguments[1], span)?);
+                self.combine_sets(builtin, &a, &b, span).map(Value::from)
+            }
+            Builtin::Ord => self.integer(first, span).map(|ordinal| self.int_value(ordinal)),
+            Builtin::Next | Builtin::Prev => self.neighbour(first, builtin == Builtin::Next, span),
+            Builtin::Round => self.round(Rounding::Nearest, first, span),
+            Builtin::Floor => self.round(Rounding::Down, first, span),
+            Builtin::Ceil => self.round(Rounding::Up, first, span),
+            Builtin::Sqrt => self.real_unary(RealUnary::Sqrt, first, span),
+            Builtin::Exp => self.real_unary(RealUnary::Exp, first, span),
+            Builtin::Log => self.real_unary(RealUnary::Log, first, span),
+            Builtin::Join => self.join(first, arguments.get(1), span),
+            Builtin::Chars => self.chars(first, span),
+            Builtin::Cycle => self.cycle(first, &arguments[1], span),
+            _ => self.global(builtin, &arguments, span).map(truth),
+        }
+    }
+
+    fn aggregate(&mut self, builtin: Builtin, items: &[Value], result: &Type, span: Span) -> Outcome<Value> {
+        match builtin {
+            Builtin::Sum => self.sum(items, result, span),
+            Builtin::Product => self.product(items, result, span),
+            Builtin::Min | Builtin::Max => {
+                let extreme = self.extreme(items, builtin == Builtin::Max, span)?;
+                self.convert(&extreme, result, span)
+            }
+            Builtin::Count => self.conditions(items, false, span).map(|each| self.count(&each)),
+            Builtin::Forall => {
+                self.conditions(items, true, span).map(|each| truth(self.graph.exprs.and(&each)))
+            }
+            Builtin::Exists => {
+                self.conditions(items, false, span).map(|each| truth(self.graph.exprs.or(&each)))
+            }
+            _ => self.count_distinct(items, span),
+        }
+    }
+
+    /// The set of an array's indexes. A set is read as the list of its elements.
+    pub(super) fn indexes(&mut self, array: &Value, span: Span) -> Outcome<Arc<Set>> {
+        let shape = match array {
+            Value::Array(array) => &array.shape,
+            Value::Set(set) => return Ok(Arc::new(Set::range(1, set.len() as i64))),
+            _ => return Err(unknown_shape(array, span)),
+        };
+        if let Shape::Dense(sets) = &**shape
+            && let [only] = &sets[..]
+        {
+            return Ok(only.clone());
+        }
+        let size = shape.len().saturating_mul(shape.rank() + 1) as u64;
+        self.hold(size, span)?;
+        self.spend(size, span)?;
+        let key =
+            |at| if shape.rank() == 1 { shape.index(at, 0) } else { Value::Tuple(shape.key(at).into()) };
+        Ok(Arc::new(Set::from_values((0..shape.len()).map(key).collect())))
+    }
+
+    fn combine_sets(&mut self, operation: Builtin, a: &Set, b: &Set, span: Span) -> Outcome<Set> {
+        if let (Some(left), Some(right)) = (a.codes(), b.codes()) {
+            let size = (left.ranges().len() + right.ranges().len()) as u64;
+            self.hold(size, span)?;
+            self.spend(size, span)?;
+            let codes = match operation {
+                Builtin::Union => left.union(&right),
+                Builtin::Intersection => left.intersection(&right),
+                _ => left.difference(&right),
+            };
+            return Ok(Set::from_codes(a.enumeration().or(b.enumeration()).cloned(), codes));
+        }
+        let size = a.len().saturating_add(b.len());
+        self.hold(size, span)?;
+        self.spend(size, span)?;
+        Ok(Set::from_values(match operation {
+            Builtin::Union => a.iter().chain(b.iter()).collect(),
+            _ => a.iter().filter(|value| b.contains(value) == (operation == Builtin::Intersection)).collect(),
+        }))
+    }
+
+    fn neighbour(&mut self, member: &Value, after: bool, span: Span) -> Outcome<Value> {
+        let step = if after { 1 } else { -1 };
+        match member {
+            Value::Member(of, ordinal) => match ordinal.saturating_add_signed(step) {
+                next if (1..=of.members.len()).contains(&(next as usize)) => {
+                    Ok(Value::Member(of.clone(), next))
+                }
+                _ => Err(Undefined::NoNeighbour { member: member.clone(), after }.at(span)),
+            },
+            Value::Symbolic(Symbolic::Term(id, sort @ Sort::Member(of))) => {
+                let moved = self.graph.exprs.shifted(*id, step.into());
+                Ok(term(self.graph.exprs.within(moved, 1, of.members.len() as i64), sort.clone()))
+            }
+            _ => Err(unknown_shape(member, span)),
+        }
+    }
+
+    fn cycle(&mut self, successors: &Value, first: &Value, span: Span) -> Outcome<Value> {
+        let (indexes, successors) = (self.indexes(successors, span)?, self.items(successors, span)?);
+        self.hold(successors.len() as u64, span)?;
+        let mut visited = vec![first.clone()];
+        while visited.len() <= successors.len() {
+            let Some(position) = visited.last().and_then(|current| indexes.position(current)) else { break };
+            match &successors[position as usize] {
+                next if next == first => return Ok(Value::list(visited)),
+                next => visited.push(next.clone()),
+            }
+        }
+        Err(Undefined::NotACycle.at(span))
+    }
+}
+
+fn size(container: &Value, span: Span) -> Outcome<Value> {
+    let length = match container {
+        Value::Set(set) => set.len(),
+        Value::Array(array) => array.items.len() as u64,
+        _ => return Err(unknown_shape(container, span)),
+    };
+    within_limit(length.into())
+        .map(Value::Int)
+        .ok_or_else(|| Problem::IntegerOverflow { variable: false }.at(span))
+}

@@ -1,0 +1,197 @@
+//! Comparisons.
+
+use smallvec::SmallVec;
+
+use super::error::{Outcome, Problem};
+use super::evaluate::Evaluator;
+use super::terms::{is_constant, is_real, is_single, is_string, truth};
+use crate::base::diagnostic::Span;
+use crate::graph::{self, ExprId, Exprs, Formula, LIMIT, Real, Relation, Rounding, within_limit};
+use crate::lang::check::ir::{Comparison, Expr};
+use crate::lang::value::{Sort, Symbolic, Value};
+
+/// A double holds every integer up to this magnitude.
+const LARGEST_EXACT: i64 = 1 << f64::MANTISSA_DIGITS;
+
+impl Evaluator<'_> {
+    /// A chain is an `and` of its links, so a link that is constantly false guards what follows.
+    pub(super) fn comparisons(
+        &mut self,
+        first: &Expr,
+        rest: &[(Comparison, Expr)],
+        span: Span,
+    ) -> Outcome<ExprId> {
+        let mut left = self.evaluate(first)?;
+        let mut links = SmallVec::<[ExprId; 2]>::new();
+        for (comparison, operand) in rest {
+            let right = self.evaluate(operand)?;
+            let (relation, a, b) = match comparison {
+                Comparison::Equal => (Relation::Equal, &left, &right),
+                Comparison::NotEqual => (Relation::NotEqual, &left, &right),
+                Comparison::Less => (Relation::Less, &left, &right),
+                Comparison::LessOrEqual => (Relation::LessOrEqual, &left, &right),
+                Comparison::Greater => (Relation::Less, &right, &left),
+                Comparison::GreaterOrEqual => (Relation::LessOrEqual, &right, &left),
+            };
+            match self.compare(relation, a, b, span)? {
+                ExprId::FALSE => return Ok(ExprId::FALSE),
+                ExprId::TRUE => {}
+                link => links.push(self.undivided(link)),
+            }
+            left = right;
+        }
+        Ok(if links.is_empty() { ExprId::TRUE } else { self.graph.exprs.and(&links) })
+    }
+
+    /// The textbook search splits only the `and`s that a model writes. This hides from it one that the
+    /// compiler has made, where the split would change the search: on two variables.
+    pub(super) fn undivided(&mut self, condition: ExprId) -> ExprId {
+        let exprs = &mut self.graph.exprs;
+        let is_small = |parts: &[ExprId]| parts.len() <= 8 && exprs.depth(condition) <= 8;
+        match &exprs[condition] {
+            graph::Expr::And(parts) if is_small(parts) && Formula::new(exprs, parts).scope.len() == 2 => {
+                exprs.add(graph::Expr::Or([condition].into()))
+            }
+            _ => condition,
+        }
+    }
+
+    pub(super) fn compare(
+        &mut self,
+        relation: Relation,
+        a: &Value,
+        b: &Value,
+        span: Span,
+    ) -> Outcome<ExprId> {
+        let constant = |holds: bool| Ok(if holds { ExprId::TRUE } else { ExprId::FALSE });
+        match (a, b) {
+            (Value::Int(a), Value::Int(b)) => constant(relation.holds(a, b)),
+            (Value::Symbolic(Symbolic::Choice(index, options)), _) => {
+                let result = self.for_each_option(*index, options, span, |this, a| {
+                    this.compare(relation, a, b, span).map(truth)
+                })?;
+                self.as_condition(&result, span)
+            }
+            (_, Value::Symbolic(Symbolic::Choice(index, options))) => {
+                let result = self.for_each_option(*index, options, span, |this, b| {
+                    this.compare(relation, a, b, span).map(truth)
+                })?;
+                self.as_condition(&result, span)
+            }
+            _ if let (Some(left), Some(right)) = (a.parts(), b.parts()) => {
+                self.spend((left.len() + right.len()) as u64, span)?;
+                let holds = self.compare_parts(relation, left, right, span)?;
+                let parts = [self.all_defined(a, span)?, self.all_defined(b, span)?, holds];
+                Ok(self.graph.exprs.and(&parts))
+            }
+            _ if is_single(a) && is_single(b) && is_real(a) != is_real(b) => {
+                self.compare_mixed(relation, a, b, span)
+            }
+            _ if is_constant(a) && is_constant(b) => constant(relation.holds(a, b)),
+            (Value::Undefined, _) | (_, Value::Undefined) => constant(false),
+            _ if is_single(a) && is_single(b) => self.compare_singles(relation, a, b, span),
+            _ => Err(Problem::VariableShape.at(span)),
+        }
+    }
+
+    fn compare_singles(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Outcome<ExprId> {
+        let (a, b) = if is_real(a) || is_string(a) {
+            let (ids, sort) = self.encode([a, b].into_iter(), span)?;
+            if let Sort::Real = sort {
+                return Ok(self.graph.exprs.add(graph::Expr::Real(Real::Compare(relation, ids[0], ids[1]))));
+            }
+            (ids[0], ids[1])
+        } else {
+            (self.integer(a, span)?, self.integer(b, span)?)
+        };
+        Ok(self.graph.exprs.add(graph::Expr::Compare(relation, a, b)))
+    }
+
+    /// Compares an integer and a real, in either order, by their exact values.
+    fn compare_mixed(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Outcome<ExprId> {
+        let is_real_first = is_real(a);
+        let (integer, real) = in_order(a, b, is_real_first);
+        let Value::Real(real) = *real else {
+            let (integer, real) = (self.integer(integer, span)?, self.real(real, span)?);
+            return Ok(compare_with_real_term(&mut self.graph.exprs, relation, integer, real, is_real_first));
+        };
+        // No real enters the graph: the integer is compared with the whole number that gives the same answers.
+        let bound = match (relation, is_real_first) {
+            (Relation::Equal | Relation::NotEqual, _) if real.fract() != 0.0 => i128::MAX,
+            (Relation::Less, false) | (Relation::LessOrEqual, true) => Rounding::Up.apply(real),
+            _ => Rounding::Down.apply(real),
+        };
+        let holds_for = |value: i64| {
+            let (a, b) = in_order(value.into(), bound, is_real_first);
+            relation.holds(a, b)
+        };
+        if let Some(value) = integer.as_int() {
+            return Ok(if holds_for(value) { ExprId::TRUE } else { ExprId::FALSE });
+        }
+        let integer = self.integer(integer, span)?;
+        let exprs = &mut self.graph.exprs;
+        // Beyond the limit all integers give one answer. It is still a condition on the integer, which may be
+        // undefined.
+        let (relation, (a, b)) = match within_limit(bound) {
+            Some(bound) => (relation, in_order(integer, exprs.constant(bound), is_real_first)),
+            None if holds_for(0) => (Relation::LessOrEqual, (integer, exprs.constant(LIMIT))),
+            None => (Relation::Less, (exprs.constant(LIMIT), integer)),
+        };
+        Ok(exprs.add(graph::Expr::Compare(relation, a, b)))
+    }
+
+    /// Dictionary order on parts that are all defined.
+    pub(super) fn compare_parts(
+        &mut self,
+        relation: Relation,
+        left: &[Value],
+        right: &[Value],
+        span: Span,
+    ) -> Outcome<ExprId> {
+        let mut holds = self.graph.exprs.constant(relation.holds(left.len(), right.len()).into());
+        let pairs = left.iter().zip(right);
+        if let Relation::Equal | Relation::NotEqual = relation {
+            let mut parts =
+                pairs.map(|(a, b)| self.compare(relation, a, b, span)).collect::<Outcome<Vec<_>>>()?;
+            parts.push(holds);
+            let exprs = &mut self.graph.exprs;
+            return Ok(if relation == Relation::Equal { exprs.and(&parts) } else { exprs.or(&parts) });
+        }
+        for (a, b) in pairs.rev() {
+            let less = self.compare(Relation::Less, a, b, span)?;
+            let at_most = self.compare(Relation::LessOrEqual, a, b, span)?;
+            let decided = self.graph.exprs.or(&[less, holds]);
+            holds = self.graph.exprs.and(&[at_most, decided]);
+        }
+        Ok(holds)
+    }
+}
+
+fn in_order<T>(a: T, b: T, is_swapped: bool) -> (T, T) {
+    if is_swapped { (b, a) } else { (a, b) }
+}
+
+/// The integer's nearest double decides, unless that is the real itself, which is then whole.
+fn compare_with_real_term(
+    exprs: &mut Exprs,
+    relation: Relation,
+    integer: ExprId,
+    real: ExprId,
+    is_real_first: bool,
+) -> ExprId {
+    let range = exprs.range(integer);
+    let mut add = |real| exprs.add(graph::Expr::Real(real));
+    let nearest = add(Real::FromInt(integer));
+    let (a, b) = in_order(nearest, real, is_real_first);
+    let as_reals = add(Real::Compare(relation, a, b));
+    if -LARGEST_EXACT <= range.low && range.high <= LARGEST_EXACT {
+        return as_reals;
+    }
+    let (is_tie, whole) =
+        (add(Real::Compare(Relation::Equal, a, b)), add(Real::Round(Rounding::Down, nearest)));
+    let (a, b) = in_order(integer, whole, is_real_first);
+    let as_integers = exprs.compare(relation, a, b);
+    let (is_apart, breaks_tie) = (exprs.not(is_tie), exprs.and(&[is_tie, as_integers]));
+    let decides = exprs.and(&[is_apart, as_reals]);
+    exprs.or(&[decides, breaks_tie])
+}

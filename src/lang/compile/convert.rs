@@ -1,0 +1,128 @@
+//! Conversions between types.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::error::{Halt, Outcome, Problem, Undefined};
+use super::evaluate::Evaluator;
+use super::terms::{is_constant, term};
+use crate::base::diagnostic::Span;
+use crate::lang::check::ir::{Slot, Type};
+use crate::lang::value::{Array, Enumeration, Set, Sort, Symbolic, Value};
+
+impl Evaluator<'_> {
+    fn enumeration(&self, slot: Slot) -> Outcome<Arc<Enumeration>> {
+        match self.read(slot)? {
+            Value::Set(members) => members.enumeration().cloned().ok_or(Halt::Unavailable),
+            _ => Err(Halt::Unavailable),
+        }
+    }
+
+    pub(super) fn member(&self, slot: Slot, name: &str, span: Span) -> Outcome<Value> {
+        let enumeration = self.enumeration(slot)?;
+        enumeration
+            .member(name)
+            .ok_or_else(|| Problem::UnknownMember { enumeration, name: name.into() }.at(span))
+    }
+
+    /// The elements of a set or an array, in order, accounted as read.
+    pub(super) fn items<'v>(&mut self, container: &'v Value, span: Span) -> Outcome<Cow<'v, [Value]>> {
+        let items = match container {
+            Value::Array(array) => Cow::Borrowed(&array.items[..]),
+            Value::Set(set) if let Set::Items(items) = &**set => Cow::Borrowed(&items[..]),
+            Value::Set(set) => {
+                self.hold(set.len(), span)?;
+                set.iter().collect()
+            }
+            _ => return Err(unknown_shape(container, span)),
+        };
+        self.spend(items.len() as u64, span)?;
+        Ok(items)
+    }
+
+    /// A constant set, or the set of a constant array's elements.
+    pub(super) fn as_set(&mut self, value: &Value, span: Span) -> Outcome<Arc<Set>> {
+        match value {
+            Value::Set(set) => Ok(set.clone()),
+            _ if is_constant(value) => {
+                let items = self.items(value, span)?;
+                self.hold(items.len() as u64, span)?;
+                Ok(Arc::new(Set::from_values(items.into_owned())))
+            }
+            _ if self.in_output => Err(Undefined::Inherited.at(span)),
+            _ => Err(Problem::VariableShape.at(span)),
+        }
+    }
+
+    pub(super) fn convert(&mut self, value: &Value, target: &Type, span: Span) -> Outcome<Value> {
+        Ok(match (value, target) {
+            (Value::Bool(holds), Type::Int) => Value::Int((*holds).into()),
+            (Value::Bool(_) | Value::Int(_), Type::Real) => {
+                value.as_real().map_or(Value::Undefined, Value::Real)
+            }
+            (Value::Str(name), Type::Member(slot)) => self.member(*slot, name, span)?,
+            (Value::Symbolic(symbolic), _) => self.convert_symbolic(symbolic, target, span)?,
+            (Value::Tuple(parts), Type::Tuple(types)) => {
+                self.hold(parts.len() as u64, span)?;
+                Value::Tuple(
+                    parts
+                        .iter()
+                        .zip(types)
+                        .map(|(part, ty)| self.convert(part, ty, span))
+                        .collect::<Outcome<_>>()?,
+                )
+            }
+            (Value::Array(array), Type::Array { element, .. }) => {
+                Array { shape: array.shape.clone(), items: self.convert_items(value, element, span)? }.into()
+            }
+            (Value::Set(set), Type::Set(element)) if set.codes().is_some() && **element != Type::Real => {
+                value.clone()
+            }
+            (Value::Set(_), Type::Array { element, .. }) => {
+                Value::list(self.convert_items(value, element, span)?)
+            }
+            (Value::Set(_) | Value::Array(_), Type::Set(element)) => {
+                let list = Value::list(self.convert_items(value, element, span)?);
+                Value::Set(self.as_set(&list, span)?)
+            }
+            _ => value.clone(),
+        })
+    }
+
+    fn convert_items(&mut self, container: &Value, element: &Type, span: Span) -> Outcome<Vec<Value>> {
+        let items = self.items(container, span)?;
+        self.hold(items.len() as u64, span)?;
+        items.iter().map(|item| self.convert(item, element, span)).collect()
+    }
+
+    fn convert_symbolic(&mut self, symbolic: &Symbolic, target: &Type, span: Span) -> Outcome<Value> {
+        let value = Value::Symbolic(symbolic.clone());
+        Ok(match (symbolic, target) {
+            (Symbolic::Term(id, Sort::Bool), Type::Int) => term(*id, Sort::Int),
+            (Symbolic::Term(_, Sort::Bool | Sort::Int), Type::Real) => {
+                term(self.real(&value, span)?, Sort::Real)
+            }
+            (Symbolic::Term(id, Sort::Str(strings)), Type::Member(_)) => {
+                self.for_each_option(*id, strings, span, |this, name| this.convert(name, target, span))?
+            }
+            (Symbolic::Choice(index, options), _) => {
+                self.for_each_option(*index, options, span, |this, option| {
+                    this.convert(option, target, span)
+                })?
+            }
+            (Symbolic::Optional(when, item), _) => {
+                Value::Symbolic(Symbolic::Optional(*when, Arc::new(self.convert(item, target, span)?)))
+            }
+            _ => value,
+        })
+    }
+}
+
+/// Why a value that should be a set, an array or a tuple is not one.
+pub(super) fn unknown_shape(value: &Value, span: Span) -> Halt {
+    if matches!(value, Value::Undefined) {
+        Undefined::Inherited.at(span)
+    } else {
+        Problem::VariableShape.at(span)
+    }
+}

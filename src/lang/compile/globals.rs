@@ -1,0 +1,154 @@
+//! Global constraints, from the language's arguments to the graph's.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::aggregates::{have_codes, optional};
+use super::convert::unknown_shape;
+use super::error::Outcome;
+use super::evaluate::Evaluator;
+use super::membership::code_for;
+use super::terms::is_constant;
+use crate::base::diagnostic::Span;
+use crate::graph::{Automaton, ExprId, Global, Interval, Optional, Relation};
+use crate::lang::check::ir::Builtin;
+use crate::lang::value::{Set, Sort, Value};
+
+impl Evaluator<'_> {
+    pub(super) fn global(&mut self, builtin: Builtin, arguments: &[Value], span: Span) -> Outcome<ExprId> {
+        let first = &arguments[0];
+        let items = self.items(first, span)?;
+        let interval = |start, length| Interval { start, length };
+        let global = match builtin {
+            Builtin::AllDifferent if have_codes(&items) => {
+                Global::AllDifferent(self.encode_optional(&items, span)?.0)
+            }
+            Builtin::AllDifferent => return self.all_different_by_pairs(&items, span),
+            Builtin::AllEqual => return self.neighbours(Relation::Equal, &items, span),
+            Builtin::Increasing => return self.neighbours(Relation::LessOrEqual, &items, span),
+            Builtin::LexLess | Builtin::LexLessEq => {
+                let (others, strict) = (self.items(&arguments[1], span)?, builtin == Builtin::LexLess);
+                if !have_codes(&items) || !have_codes(&others) {
+                    let relation = if strict { Relation::Less } else { Relation::LessOrEqual };
+                    return self.compare(
+                        relation,
+                        &Value::list(items.into_owned()),
+                        &Value::list(others.into_owned()),
+                        span,
+                    );
+                }
+                let (mut left, _) = self.encode(items.iter().chain(&*others), span)?;
+                Global::Lex { right: left.split_off(items.len()), left, strict }
+            }
+            Builtin::Inverse => {
+                let (f, g) = (
+                    self.positions(first, &arguments[1], span)?,
+                    self.positions(&arguments[1], first, span)?,
+                );
+                if f.len() != g.len() {
+                    return Ok(ExprId::FALSE);
+                }
+                Global::Inverse(f, g)
+            }
+            Builtin::Circuit => Global::Circuit(self.positions(first, first, span)?),
+            Builtin::Subcircuit => Global::Subcircuit(self.positions(first, first, span)?),
+            Builtin::NoOverlap => {
+                Global::NoOverlap(self.tasks(&items, span, |[start, length]| interval(start, length))?)
+            }
+            Builtin::NoOverlap2d => Global::NoOverlap2d(self.tasks(
+                &items,
+                span,
+                |[x, y, width, height]| [interval(x, width), interval(y, height)],
+            )?),
+            Builtin::Cumulative => Global::Cumulative {
+                tasks: self
+                    .tasks(&items, span, |[start, length, demand]| (interval(start, length), demand))?,
+                capacity: self.integer(&arguments[1], span)?,
+            },
+            _ => self.regular(&items, &arguments[1..], span)?,
+        };
+        Ok(self.graph.exprs.global(global))
+    }
+
+    fn all_different_by_pairs(&mut self, items: &[Value], span: Span) -> Outcome<ExprId> {
+        if items.iter().all(is_constant) {
+            let distinct = Set::from_values(items.to_vec()).len() == items.len() as u64;
+            return Ok(self.graph.exprs.constant(distinct.into()));
+        }
+        let (firsts, known) = self.first_occurrences(items, span)?;
+        let exprs = &mut self.graph.exprs;
+        let each = items.iter().zip(firsts).map(|(item, first)| exprs.implies(optional(item).when, first));
+        let parts: Vec<_> = each.chain([known]).collect();
+        Ok(exprs.and(&parts))
+    }
+
+    /// The condition that each item stands in a relation to the next.
+    fn neighbours(&mut self, relation: Relation, items: &[Value], span: Span) -> Outcome<ExprId> {
+        if let [only] = items {
+            return self.all_defined(only, span);
+        }
+        let links = items.windows(2).map(|pair| self.compare(relation, &pair[0], &pair[1], span));
+        let links = links.collect::<Outcome<Vec<_>>>()?;
+        let all = self.graph.exprs.and(&links);
+        Ok(self.undivided(all))
+    }
+
+    /// The position of each of `pointers` among the indexes of `target`.
+    fn positions(&mut self, pointers: &Value, target: &Value, span: Span) -> Outcome<Vec<ExprId>> {
+        let indexes = self.indexes(target, span)?;
+        self.items(pointers, span)?.iter().map(|pointer| self.position_in(&indexes, pointer, span)).collect()
+    }
+
+    /// Optional tuples of integers.
+    fn tasks<const PARTS: usize, T>(
+        &mut self,
+        items: &[Value],
+        span: Span,
+        build: impl Fn([ExprId; PARTS]) -> T,
+    ) -> Outcome<Vec<Optional<T>>> {
+        let each = items.iter().map(optional).map(|Optional { when, item }| {
+            let mut ids = [ExprId::UNDEFINED; PARTS];
+            for (id, part) in ids.iter_mut().zip(item.parts().unwrap_or_default()) {
+                *id = self.integer(part, span)?;
+            }
+            Ok(Optional { when, item: build(ids) })
+        });
+        each.collect()
+    }
+
+    /// `automaton` is the moves, the first state and the accepting states.
+    fn regular(&mut self, word: &[Value], automaton: &[Value], span: Span) -> Outcome<Global> {
+        let (listed, accepting) = (self.as_set(&automaton[0], span)?, self.as_set(&automaton[2], span)?);
+        if !is_constant(&automaton[1]) {
+            return Err(unknown_shape(&automaton[1], span));
+        }
+        self.spend(listed.len(), span)?;
+        // A real or a tuple has no code, so its position among the letters of the moves stands for it.
+        let letter = |row: Value| row.parts()?.get(1).cloned();
+        let alphabet =
+            (!have_codes(word)).then(|| Set::from_values(listed.iter().filter_map(letter).collect()));
+        let (letters, sort) = match &alphabet {
+            Some(set) => {
+                (word.iter().map(|it| self.position_in(set, it, span)).collect::<Outcome<_>>()?, Sort::Int)
+            }
+            None => self.encode(word.iter(), span)?,
+        };
+        let code = |letter: &Value| match &alphabet {
+            Some(set) => set.position(letter).map(|at| at as i64),
+            None => code_for(&sort, letter),
+        };
+        let mut states = BTreeMap::from([(automaton[1].clone(), 0)]);
+        let mut number = |state: &Value| {
+            let next = states.len();
+            *states.entry(state.clone()).or_insert(next)
+        };
+        let moves = listed.iter().filter_map(|row| match row.parts()? {
+            [from, letter, to] => Some((number(from), code(letter)?, number(to))),
+            _ => None,
+        });
+        let moves = moves.collect();
+        let mut automaton = Automaton { first: 0, accepting: vec![false; states.len()], moves };
+        states.iter().for_each(|(state, &number)| automaton.accepting[number] = accepting.contains(state));
+        Ok(Global::Regular(letters, Arc::new(automaton)))
+    }
+}

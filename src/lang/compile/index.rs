@@ -1,0 +1,409 @@
+//! Indexing and slicing, by constants and by variables.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Weak};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::convert::unknown_shape;
+use super::error::{Outcome, Undefined};
+use super::evaluate::{Evaluator, defined};
+use super::loops::spread;
+use super::terms::{is_bool, is_single, void};
+use crate::base::diagnostic::Span;
+use crate::graph::ExprId;
+use crate::lang::check::ir::{Expr, ExprKind, Index, Slot};
+use crate::lang::value::{Array, Set, Shape, Sort, Symbolic, Value};
+
+/// What is asked of one dimension.
+#[derive(Clone)]
+enum Pick {
+    Constant(Value),
+    Variable(Value),
+    All,
+    Slice(Arc<Set>),
+}
+
+/// One indexing, for its messages.
+#[derive(Clone, Copy)]
+struct Site {
+    array: Option<Slot>,
+    span: Span,
+}
+
+/// For a sparse shape, by its address, and a dimension: the positions in order of that index. They keep
+/// `flow[_, b]` from reading every element. An entry keeps its shape alive.
+#[derive(Default)]
+pub(super) struct SparseOrders(FxHashMap<(usize, usize), (Arc<Shape>, Vec<usize>)>);
+
+impl SparseOrders {
+    /// A smaller array is as quick to scan.
+    const SMALLEST: usize = 256;
+    const MOST_KEPT: usize = 32;
+
+    fn with_index(&mut self, shape: &Arc<Shape>, dimension: usize, index: &Value) -> Vec<usize> {
+        if self.0.len() > Self::MOST_KEPT {
+            self.0.clear();
+        }
+        let of = |position: usize| shape.index(position, dimension);
+        let (_, order) = self.0.entry((Arc::as_ptr(shape).addr(), dimension)).or_insert_with(|| {
+            let mut order: Vec<_> = (0..shape.len()).collect();
+            order.sort_by_key(|&position| of(position));
+            (shape.clone(), order)
+        });
+        let first = order.partition_point(|&position| of(position) < *index);
+        order[first..].iter().copied().take_while(|&position| of(position) == *index).collect()
+    }
+}
+
+/// The elements of a dense array that variable indexes choose among.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Choosable {
+    /// The address of the array.
+    array: usize,
+    first: usize,
+    /// The length and the stride of each dimension, from the last.
+    dimensions: SmallVec<[(usize, usize); 2]>,
+}
+
+impl Choosable {
+    fn len(&self) -> usize {
+        self.dimensions.iter().fold(1, |count, &(length, _)| count.saturating_mul(length))
+    }
+
+    fn position(&self, option: usize) -> usize {
+        let step = |(position, rest), &(length, stride): &(usize, usize)| {
+            (position + rest % length * stride, rest / length)
+        };
+        self.dimensions.iter().fold((self.first, option), step).0
+    }
+}
+
+/// They keep `c[x[i]]` from reading all of `c` for each `i`. An entry keeps its array's address from being reused.
+pub(super) type OptionLists = FxHashMap<Choosable, (Weak<Array>, Arc<[ExprId]>, Sort)>;
+
+/// Fewer options are as quick to read again.
+const FEWEST_KEPT_OPTIONS: usize = 32;
+
+type Picks = SmallVec<[(Pick, Span); 3]>;
+
+impl Evaluator<'_> {
+    pub(super) fn index(&mut self, base: &Expr, indexes: &[Index], span: Span) -> Outcome<Value> {
+        if let Some(element) = self.plain_element(base, indexes) {
+            return Ok(element.clone());
+        }
+        let array = self.evaluate(base)?;
+        let site = Site { array: if let ExprKind::Slot(slot) = base.kind { Some(slot) } else { None }, span };
+        let outcome =
+            self.picks(indexes, span).and_then(|picks| defined(self.pick(&array, &picks, site)?, span));
+        let is_element = indexes.iter().all(|index| matches!(index, Index::At(_)));
+        // A bool element is a condition.
+        if is_element && array.parts().and_then(<[Value]>::first).is_some_and(is_bool) {
+            return self.absorbing(outcome, Value::Bool(false));
+        }
+        outcome
+    }
+
+    /// The commonest case by far, with no copying: `a[i, 2]` in a dense array, within its range.
+    fn plain_element(&self, base: &Expr, indexes: &[Index]) -> Option<&Value> {
+        let named =
+            |expr: &Expr| if let ExprKind::Slot(slot) = expr.kind { self.read(slot).ok() } else { None };
+        let Value::Array(array) = named(base)? else { return None };
+        let Shape::Dense(sets) = &*array.shape else { return None };
+        let position = sets.iter().zip(indexes).try_fold(0_u64, |position, (set, index)| {
+            let at = match index {
+                Index::At(Expr { kind: ExprKind::Int(number), .. }) => set.position(&Value::Int(*number)),
+                Index::At(expr) => set.position(named(expr).filter(|it| it.as_int().is_some())?),
+                Index::All | Index::Slice(_) => None,
+            };
+            position.checked_mul(set.len())?.checked_add(at?)
+        })?;
+        array.items.get(position as usize).filter(|_| sets.len() == indexes.len())
+    }
+
+    fn picks(&mut self, indexes: &[Index], span: Span) -> Outcome<Picks> {
+        let mut picks = Picks::new();
+        for index in indexes {
+            match index {
+                Index::All => picks.push((Pick::All, span)),
+                Index::Slice(set) => picks.push((Pick::Slice(self.constant_set(set)?), set.span)),
+                Index::At(at) => {
+                    let mut parts = SmallVec::<[Value; 2]>::new();
+                    spread(&self.evaluate(at)?, &mut parts);
+                    picks.extend(parts.into_iter().map(|part| match part {
+                        Value::Symbolic(_) => (Pick::Variable(part), at.span),
+                        _ => (Pick::Constant(part), at.span),
+                    }));
+                }
+            }
+        }
+        Ok(picks)
+    }
+
+    fn pick(&mut self, from: &Value, picks: &[(Pick, Span)], site: Site) -> Outcome<Value> {
+        match from {
+            Value::Symbolic(Symbolic::Choice(index, options)) => {
+                self.for_each_option(*index, options, site.span, |this, option| {
+                    this.pick(option, picks, site)
+                })
+            }
+            Value::Array(array) if picks.len() != array.shape.rank() => {
+                self.pick_by_tuples(from, array.shape.rank(), picks, site)
+            }
+            Value::Array(array) => match &*array.shape {
+                Shape::Dense(sets) => self.pick_dense(array, sets, picks, site),
+                Shape::Sparse { .. } => {
+                    let positions = self.sparse_candidates(&array.shape, picks, site.span)?;
+                    self.pick_sparse(array, positions, picks, 0, site)
+                }
+            },
+            _ => Err(unknown_shape(from, site.span)),
+        }
+    }
+
+    /// A set of tuples slices several dimensions at once: all of them are taken, and then sifted.
+    fn pick_by_tuples(
+        &mut self,
+        from: &Value,
+        rank: usize,
+        picks: &[(Pick, Span)],
+        site: Site,
+    ) -> Outcome<Value> {
+        let is_kept = |(pick, _): &&(Pick, Span)| matches!(pick, Pick::All | Pick::Slice(_));
+        let width = |set: &Set| {
+            let mut parts = Vec::new();
+            set.iter().take(1).for_each(|tuple| spread(&tuple, &mut parts));
+            parts.len()
+        };
+        let spans_dimensions = |(at, (pick, _)): (usize, &(Pick, Span))| match pick {
+            Pick::Slice(set) if width(set) != 1 => Some((at, set.clone())),
+            _ => None,
+        };
+        // Otherwise an undefined tuple has left too few indexes.
+        let Some((at, tuples)) = picks.iter().enumerate().find_map(spans_dimensions) else {
+            return Ok(void());
+        };
+        if tuples.is_empty() {
+            let rank = rank - (picks.len() - picks.iter().filter(is_kept).count());
+            return Ok(Array {
+                shape: Arc::new(Shape::Sparse { rank, keys: Vec::new() }),
+                items: Vec::new(),
+            }
+            .into());
+        }
+        let all = vec![(Pick::All, site.span); width(&tuples)];
+        let whole = self.pick(from, &[&picks[..at], &all, &picks[at + 1..]].concat(), site)?;
+        self.sift(&whole, picks[..at].iter().filter(is_kept).count(), &tuples, site)
+    }
+
+    /// The elements whose indexes, from dimension `first` on, start with one of the tuples.
+    fn sift(&mut self, whole: &Value, first: usize, tuples: &Set, site: Site) -> Outcome<Value> {
+        let array = match whole {
+            Value::Array(array) => array,
+            Value::Symbolic(Symbolic::Choice(index, options)) => {
+                return self.for_each_option(*index, options, site.span, |this, it| {
+                    this.sift(it, first, tuples, site)
+                });
+            }
+            _ => return Err(unknown_shape(whole, site.span)),
+        };
+        self.spend(tuples.len() + array.items.len() as u64, site.span)?;
+        let mut wanted = BTreeSet::new();
+        for tuple in tuples.iter() {
+            let mut key = Vec::new();
+            spread(&tuple, &mut key);
+            if let Shape::Dense(sets) = &*array.shape
+                && let Some((set, index)) =
+                    sets[first..].iter().zip(&key).find(|(set, index)| !set.contains(index))
+            {
+                return Err(Undefined::IndexOutside {
+                    array: site.array,
+                    index: index.clone(),
+                    indexes: set.clone(),
+                }
+                .at(site.span));
+            }
+            wanted.insert(key);
+        }
+        let width = wanted.first().map_or(0, Vec::len);
+        let is_wanted = |&at: &usize| wanted.contains(&array.shape.key(at)[first..][..width]);
+        let positions: Vec<_> = (0..array.items.len()).filter(is_wanted).collect();
+        self.gather(array, &positions, &Vec::from_iter(0..array.shape.rank()), &[], site)
+    }
+
+    fn pick_dense(
+        &mut self,
+        array: &Arc<Array>,
+        sets: &[Arc<Set>],
+        picks: &[(Pick, Span)],
+        site: Site,
+    ) -> Outcome<Value> {
+        let span = site.span;
+        // An element's position is `base`, plus one of `kept_offsets`, plus the offset that variables choose.
+        let (mut base, mut stride) = (0, 1_usize);
+        let mut kept_offsets = SmallVec::<[usize; 1]>::from_buf([0]);
+        let mut choosable =
+            Choosable { array: Arc::as_ptr(array).addr(), first: 0, dimensions: SmallVec::new() };
+        let (mut kept, mut choice) = (Vec::new(), Vec::new());
+        for (set, (pick, at)) in sets.iter().zip(picks).rev() {
+            let position = |index: Value| match set.position(&index) {
+                Some(position) => Ok((position as usize).saturating_mul(stride)),
+                None => {
+                    Err(Undefined::IndexOutside { array: site.array, index, indexes: set.clone() }.at(*at))
+                }
+            };
+            let widened = |this: &mut Self, offsets: &[usize], by: &Set| {
+                let size = by.len().saturating_mul(offsets.len().max(1) as u64);
+                // A slice that is larger than its set fails at its first stray index.
+                this.spend(size.min(array.items.len() as u64), span)?;
+                let mut wider = SmallVec::new();
+                for index in by.iter().take(array.items.len().max(1) + 1) {
+                    let step = position(index)?;
+                    wider.extend(offsets.iter().map(|offset| offset + step));
+                }
+                Outcome::Ok(wider)
+            };
+            match pick {
+                Pick::Constant(index) => base = position(index.clone())?.saturating_add(base),
+                Pick::Variable(index) => {
+                    // Only an empty array can have more combinations of indexes than elements.
+                    let step = choosable.len().min(array.items.len());
+                    choice.push((step as i64, self.position_in(set, index, span)?));
+                    choosable.dimensions.push((set.len() as usize, stride));
+                }
+                Pick::All | Pick::Slice(_) => {
+                    let slice = if let Pick::Slice(slice) = pick { slice } else { set };
+                    kept_offsets = widened(self, &kept_offsets, slice)?;
+                    kept.insert(0, slice.clone());
+                }
+            }
+            stride = stride.saturating_mul(set.len() as usize);
+        }
+        let chosen = (!choice.is_empty()).then(|| self.graph.exprs.linear(&choice, 0));
+        let element = |this: &mut Self, offset: usize| {
+            let Some(chosen) = chosen else { return Ok(array.items[base + offset].clone()) };
+            this.choose_element(array, Choosable { first: base + offset, ..choosable.clone() }, chosen, span)
+        };
+        if kept.is_empty() {
+            return element(self, 0);
+        }
+        self.hold(kept_offsets.len() as u64, span)?;
+        let items = kept_offsets.iter().map(|&offset| element(self, offset)).collect::<Outcome<_>>()?;
+        Ok(Array { shape: Arc::new(Shape::Dense(kept)), items }.into())
+    }
+
+    fn choose_element(
+        &mut self,
+        array: &Arc<Array>,
+        among: Choosable,
+        index: ExprId,
+        span: Span,
+    ) -> Outcome<Value> {
+        if let Some((_, ids, sort)) = self.option_lists.get(&among).cloned() {
+            return self.select_encoded(index, ids, sort, span);
+        }
+        let options: Vec<_> = (0..among.len()).map(|at| array.items[among.position(at)].clone()).collect();
+        if options.len() < FEWEST_KEPT_OPTIONS || !is_single(&options[0]) {
+            return self.select(index, &options, span);
+        }
+        self.spend(options.len() as u64, span)?;
+        let (ids, sort) = self.encode(options.iter(), span)?;
+        let ids = self.graph.exprs.options(ids.into());
+        self.option_lists.insert(among, (Arc::downgrade(array), ids.clone(), sort.clone()));
+        self.select_encoded(index, ids, sort, span)
+    }
+
+    /// The positions that agree with every constant index and slice, ascending.
+    fn sparse_candidates(
+        &mut self,
+        shape: &Arc<Shape>,
+        picks: &[(Pick, Span)],
+        span: Span,
+    ) -> Outcome<Vec<usize>> {
+        let constant = |(pick, _): &(Pick, Span)| {
+            if let Pick::Constant(index) = pick { Some(index.clone()) } else { None }
+        };
+        let prefix: Vec<_> = picks.iter().map_while(constant).collect();
+        let first_constant =
+            picks.iter().enumerate().find_map(|(dimension, pick)| Some((dimension, constant(pick)?)));
+        let mut positions = match first_constant {
+            Some((dimension @ 1.., index)) if shape.len() >= SparseOrders::SMALLEST => {
+                self.sparse_orders.with_index(shape, dimension, &index)
+            }
+            _ => shape.starting_with(&prefix).collect(),
+        };
+        self.spend(positions.len() as u64, span)?;
+        positions.retain(|&position| {
+            picks.iter().enumerate().skip(prefix.len()).all(|(dimension, (pick, _))| match pick {
+                Pick::Constant(index) => shape.index(position, dimension) == *index,
+                Pick::Slice(set) => set.contains(&shape.index(position, dimension)),
+                Pick::Variable(_) | Pick::All => true,
+            })
+        });
+        Ok(positions)
+    }
+
+    /// Chooses by each variable index from dimension `from` on.
+    fn pick_sparse(
+        &mut self,
+        array: &Array,
+        positions: Vec<usize>,
+        picks: &[(Pick, Span)],
+        from: usize,
+        site: Site,
+    ) -> Outcome<Value> {
+        let kept: Vec<_> =
+            (0..picks.len()).filter(|&at| matches!(picks[at].0, Pick::All | Pick::Slice(_))).collect();
+        let variable = (from..picks.len())
+            .find_map(|at| if let Pick::Variable(index) = &picks[at].0 { Some((at, index)) } else { None });
+        let Some((dimension, index)) = variable else {
+            return self.gather(array, &positions, &kept, picks, site);
+        };
+        let mut groups = BTreeMap::<Value, Vec<usize>>::new();
+        positions
+            .into_iter()
+            .for_each(|at| groups.entry(array.shape.index(at, dimension)).or_default().push(at));
+        let mut chosen =
+            self.position_in(&Set::from_values(groups.keys().cloned().collect()), index, site.span)?;
+        let mut groups: Vec<_> = groups.into_values().collect();
+        if !kept.is_empty() {
+            // An index that no element has gives an empty slice.
+            let is_index = self.all_defined(index, site.span)?;
+            let exprs = &mut self.graph.exprs;
+            let (found, last) = (exprs.defined(chosen), exprs.constant(groups.len() as i64));
+            let otherwise = exprs.choose(is_index, last, ExprId::UNDEFINED);
+            chosen = exprs.choose(found, chosen, otherwise);
+            groups.push(Vec::new());
+        }
+        let options =
+            groups.into_iter().map(|group| self.pick_sparse(array, group, picks, dimension + 1, site));
+        let options = options.collect::<Outcome<Vec<_>>>()?;
+        self.select(chosen, &options, site.span)
+    }
+
+    /// The element at the one position, or the slice over the `kept` dimensions.
+    fn gather(
+        &mut self,
+        array: &Array,
+        positions: &[usize],
+        kept: &[usize],
+        picks: &[(Pick, Span)],
+        site: Site,
+    ) -> Outcome<Value> {
+        if kept.is_empty() {
+            return positions.first().map(|&at| array.items[at].clone()).ok_or_else(|| {
+                let key = picks.iter().filter_map(|(pick, _)| {
+                    if let Pick::Constant(index) = pick { Some(index.clone()) } else { None }
+                });
+                Undefined::NoSuchElement { array: site.array, key: key.collect() }.at(site.span)
+            });
+        }
+        self.hold((positions.len() * (kept.len() + 1)) as u64, site.span)?;
+        let keys = positions
+            .iter()
+            .flat_map(|&at| kept.iter().map(move |&dimension| array.shape.index(at, dimension)));
+        let shape = Arc::new(Shape::Sparse { rank: kept.len(), keys: keys.collect() });
+        Ok(Array { shape, items: positions.iter().map(|&at| array.items[at].clone()).collect() }.into())
+    }
+}

@@ -1,0 +1,152 @@
+//! `in` and `not in`, tables included.
+
+use std::sync::Arc;
+
+use super::error::{Outcome, Problem};
+use super::evaluate::Evaluator;
+use super::terms::{codes, is_constant, is_real, is_single, is_string, truth};
+use crate::base::diagnostic::Span;
+use crate::graph::{self, ExprId, Global, LIMIT, RealBinary, Relation, Rounding, Table};
+use crate::lang::check::ir::{Expr, ExprKind, Type};
+use crate::lang::value::{Set, Sort, Symbolic, Value};
+
+/// The integer that stands for a constant where `operand` is encoded, if `operand` can equal it.
+pub(super) fn code_for(operand: &Sort, constant: &Value) -> Option<i64> {
+    match (operand, constant) {
+        (Sort::Str(strings), _) => strings.binary_search(constant).ok().map(|at| at as i64),
+        (_, Value::Real(real)) => (real.fract() == 0.0).then_some(*real as i64),
+        _ => constant.as_int(),
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn membership(
+        &mut self,
+        item: &Expr,
+        container: &Expr,
+        negated: bool,
+        span: Span,
+    ) -> Outcome<Value> {
+        // A real is looked for among integers as they are, since a wide range could not be listed as reals.
+        let container = match &container.kind {
+            ExprKind::Convert(integers, Type::Set(element)) if **element == Type::Real => integers,
+            _ => container,
+        };
+        let (item, container) = (self.evaluate(item)?, self.evaluate(container)?);
+        self.test_membership(&item, &container, negated, span)
+    }
+
+    fn test_membership(
+        &mut self,
+        item: &Value,
+        container: &Value,
+        negated: bool,
+        span: Span,
+    ) -> Outcome<Value> {
+        if let Value::Symbolic(Symbolic::Choice(index, options)) = container {
+            let test = |this: &mut Self, option: &Value| this.test_membership(item, option, negated, span);
+            let chosen = self.for_each_option(*index, options, span, test)?;
+            return self.as_condition(&chosen, span).map(truth);
+        }
+        let mut parts = vec![self.all_defined(container, span)?, self.contains(container, item, span)?];
+        if negated {
+            parts[1] = self.graph.exprs.not(parts[1]);
+            parts.push(self.all_defined(item, span)?);
+        }
+        let condition = self.graph.exprs.and(&parts);
+        Ok(truth(self.undivided(condition)))
+    }
+
+    fn contains(&mut self, container: &Value, item: &Value, span: Span) -> Outcome<ExprId> {
+        match (container, item) {
+            (Value::Set(set), _) if is_constant(item) => {
+                Ok(self.graph.exprs.constant(set.contains(item).into()))
+            }
+            (Value::Set(set), _) if is_real(item) && set.codes().is_some() => {
+                self.contains_whole(container, item, span)
+            }
+            (Value::Symbolic(Symbolic::Between(_)), _) if is_real(item) => {
+                self.contains_whole(container, item, span)
+            }
+            (Value::Symbolic(Symbolic::Between(ends)), _) => {
+                let above = self.compare(Relation::LessOrEqual, &ends[0], item, span)?;
+                let below = self.compare(Relation::LessOrEqual, item, &ends[1], span)?;
+                Ok(self.graph.exprs.and(&[above, below]))
+            }
+            (_, Value::Symbolic(Symbolic::Term(id, sort))) if !is_real(item) && is_constant(container) => {
+                let set = self.as_set(container, span)?;
+                let allowed = match (&*set, sort) {
+                    (_, Sort::Str(strings)) => (0..)
+                        .zip(strings.iter())
+                        .filter(|(_, it)| set.contains(it))
+                        .map(|(at, _)| at)
+                        .collect(),
+                    (set, _) => codes(set),
+                };
+                self.spend(allowed.ranges().len() as u64, span)?;
+                Ok(self.graph.exprs.add(graph::Expr::In(*id, Arc::new(allowed))))
+            }
+            (_, Value::Tuple(parts)) if fits_table(parts) && !is_constant(item) && is_constant(container) => {
+                self.table(parts, container, span)
+            }
+            (Value::Set(_) | Value::Array(_), _) => {
+                let candidates = self.items(container, span)?;
+                let equal =
+                    candidates.iter().map(|candidate| self.compare(Relation::Equal, item, candidate, span));
+                let equal = equal.collect::<Outcome<Vec<_>>>()?;
+                Ok(self.graph.exprs.or(&equal))
+            }
+            _ => Err(Problem::VariableShape.at(span)),
+        }
+    }
+
+    /// Whether a real equals one of a set of integers.
+    fn contains_whole(&mut self, integers: &Value, real: &Value, span: Span) -> Outcome<ExprId> {
+        let capped = self.real_binary(RealBinary::Min, real, &Value::Int(LIMIT), span)?;
+        let capped = self.real_binary(RealBinary::Max, &capped, &Value::Int(-LIMIT), span)?;
+        let floor = self.round(Rounding::Down, &capped, span)?;
+        let parts =
+            [self.compare(Relation::Equal, &floor, real, span)?, self.contains(integers, &floor, span)?];
+        Ok(self.graph.exprs.and(&parts))
+    }
+
+    fn table(&mut self, parts: &[Value], rows: &Value, span: Span) -> Outcome<ExprId> {
+        let columns = parts.iter().map(|part| self.encode(std::iter::once(part), span));
+        let (operands, sorts): (Vec<_>, Vec<_>) =
+            columns.map(|column| column.map(|(ids, sort)| (ids[0], sort))).collect::<Outcome<_>>()?;
+        let address = match rows {
+            // The encoding of a string depends on the operand, so such a table is not shared.
+            _ if parts.iter().any(is_string) => None,
+            Value::Set(set) => Some(Arc::<Set>::as_ptr(set).addr()),
+            Value::Array(array) => Some(Arc::as_ptr(array).addr()),
+            _ => None,
+        };
+        if let Some((_, known)) = address.and_then(|address| self.tables.get(&address)) {
+            return Ok(self.graph.exprs.global(Global::Table(operands, known.clone())));
+        }
+        let mut cells = Vec::new();
+        for row in self.items(rows, span)?.iter().filter_map(Value::parts) {
+            let encoded: Option<Vec<_>> =
+                sorts.iter().zip(row).map(|(sort, cell)| code_for(sort, cell)).collect();
+            cells.extend(encoded.into_iter().flatten());
+        }
+        let table = self.graph.exprs.table(Table::new(parts.len(), &cells));
+        // Rows that nothing else holds will not be seen again.
+        if let Some(address) = address.filter(|_| is_shared(rows)) {
+            self.tables.insert(address, (rows.clone(), table.clone()));
+        }
+        Ok(self.graph.exprs.global(Global::Table(operands, table)))
+    }
+}
+
+fn fits_table(parts: &[Value]) -> bool {
+    parts.iter().all(|part| is_single(part) && !is_real(part))
+}
+
+fn is_shared(rows: &Value) -> bool {
+    match rows {
+        Value::Set(set) => Arc::strong_count(set) > 1,
+        Value::Array(array) => Arc::strong_count(array) > 1,
+        _ => false,
+    }
+}

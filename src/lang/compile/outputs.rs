@@ -1,0 +1,86 @@
+//! Evaluates a model's outputs for one solution.
+
+use std::sync::Arc;
+
+use super::Compiled;
+use super::error::Halt;
+use super::evaluate::Evaluator;
+use super::terms::is_constant;
+use crate::base::Control;
+use crate::base::diagnostic::Diagnostic;
+use crate::graph::Valuation;
+use crate::lang::check::ir::StatementKind;
+use crate::lang::value::{Array, Set, Sort, Symbolic, Value};
+
+/// The best solution is shown after a stop, so outputs may go on for a fraction of a second.
+const ROUNDS_AFTER_A_STOP: u64 = 3_000_000;
+
+impl Compiled {
+    pub(crate) fn has_outputs(&self) -> bool {
+        self.program.statements.iter().any(|statement| matches!(statement.kind, StatementKind::Output { .. }))
+    }
+
+    /// `valuation` holds the value of every expression. Gives `None` if a stop cuts the outputs short.
+    pub(crate) fn outputs(
+        &self,
+        valuation: &Valuation,
+        control: &Control,
+    ) -> Result<Option<Vec<(&str, Value)>>, Diagnostic> {
+        let mut evaluator = Evaluator::new(&self.program, control, self.slots.clone());
+        evaluator.usage.grace = ROUNDS_AFTER_A_STOP;
+        evaluator.in_output = true;
+        evaluator.penalty = self.penalty.as_ref().map(|penalty| known(penalty, valuation));
+        for slot in &self.symbolic_slots {
+            let value = &mut evaluator.slots[slot.0 as usize];
+            *value = value.as_ref().map(|value| known(value, valuation));
+        }
+        let mut shown = Vec::new();
+        for statement in &self.program.statements {
+            let StatementKind::Output { name, indexes, value } = &statement.kind else { continue };
+            let outcome =
+                evaluator.definition(indexes.as_ref(), 1, value, statement.span).and_then(|value| {
+                    evaluator.usage.elements = 0;
+                    evaluator.account_for_text(&value, statement.span).map(|()| value)
+                });
+            shown.push(match evaluator.absorbing(outcome, Value::Undefined) {
+                Err(Halt::Fault(fault)) => return Err(fault.diagnostic(&self.program)),
+                Err(Halt::Stopped) => return Ok(None),
+                other => (name.as_str(), other.unwrap_or(Value::Undefined)),
+            });
+        }
+        Ok(Some(shown))
+    }
+}
+
+/// The constant that a value is in a solution.
+fn known(value: &Value, valuation: &Valuation) -> Value {
+    match value {
+        Value::Symbolic(symbolic) => known_symbolic(symbolic, valuation).unwrap_or(Value::Undefined),
+        Value::Tuple(parts) => Value::Tuple(parts.iter().map(|part| known(part, valuation)).collect()),
+        Value::Array(array) if !is_constant(value) => {
+            let absent = |item: &&Value| matches!(item, Value::Symbolic(Symbolic::Optional(when, _)) if !valuation.holds(*when));
+            let items: Vec<_> =
+                array.items.iter().filter(|item| !absent(item)).map(|item| known(item, valuation)).collect();
+            if items.len() < array.items.len() {
+                Value::list(items)
+            } else {
+                Array { shape: Arc::clone(&array.shape), items }.into()
+            }
+        }
+        _ => value.clone(),
+    }
+}
+
+fn known_symbolic(symbolic: &Symbolic, valuation: &Valuation) -> Option<Value> {
+    Some(match symbolic {
+        Symbolic::Term(id, Sort::Real) => Value::Real(valuation.real(*id)?),
+        Symbolic::Term(id, sort) => sort.decode(valuation.int(*id)?),
+        Symbolic::Between(ends) => {
+            Set::range(known(&ends[0], valuation).as_int()?, known(&ends[1], valuation).as_int()?).into()
+        }
+        Symbolic::Choice(index, options) => {
+            known(options.get(usize::try_from(valuation.int(*index)?).ok()?)?, valuation)
+        }
+        Symbolic::Optional(_, item) => known(item, valuation),
+    })
+}

@@ -1,0 +1,177 @@
+//! Constraints, preferences, factors and objectives.
+
+use super::arithmetic::Sum;
+use super::error::{Outcome, Problem};
+use super::limits::Limit;
+use super::statements::Compiler;
+use super::terms::{is_real, term};
+use crate::base::diagnostic::Span;
+use crate::graph::{ExprId, Factor, Formula, Objective, Origin, Preference, Valuation};
+use crate::lang::check::ir::{Expr, Statement, StatementKind};
+use crate::lang::value::Sort;
+
+/// A factor whose range goes below 0 is tried on every assignment, if it has no more than this.
+const MOST_ASSIGNMENTS_TRIED: u64 = 1 << 20;
+
+impl Compiler<'_> {
+    fn origin(&mut self, name: Option<&str>, span: Span) -> Outcome<Origin> {
+        Limit::Rules.check(self.origins.len() as u64 + 1, span)?;
+        Limit::Elements.check(self.origins.stored_bindings() as u64, span)?;
+        Ok(self.origins.add(name, span, &self.loop_variables, &self.evaluator))
+    }
+
+    fn impose(&mut self, expr: ExprId, origin: Origin) {
+        if expr != ExprId::TRUE {
+            self.evaluator.graph.constraints.push(Factor { expr, origin });
+        }
+    }
+
+    /// An assignment that leaves an objective or a price undefined is not a solution.
+    fn keep_defined(&mut self, expr: ExprId, origin: Origin) {
+        let defined = self.evaluator.graph.exprs.defined(expr);
+        self.impose(defined, origin);
+    }
+
+    pub(super) fn constraint(&mut self, name: Option<&str>, condition: &Expr, span: Span) -> Outcome<()> {
+        let expr = self.evaluator.condition(condition)?;
+        let verdict = self.evaluator.graph.exprs.range(expr).fixed();
+        self.suspect(span, (verdict == Some(1)).then_some(Problem::AlwaysTrue));
+        if verdict == Some(0) {
+            self.report_in_round(Problem::AlwaysFalse.into_fault(span));
+        }
+        if expr != ExprId::TRUE {
+            let origin = self.origin(name, span)?;
+            self.impose(expr, origin);
+        }
+        Ok(())
+    }
+
+    pub(super) fn preference(
+        &mut self,
+        name: Option<&str>,
+        condition: &Expr,
+        price: Option<&Expr>,
+        span: Span,
+    ) -> Outcome<()> {
+        let condition = self.evaluator.condition(condition)?;
+        let price = price.map_or(Ok(ExprId::TRUE), |price| self.integer(price))?;
+        let origin = self.origin(name, span)?;
+        let exprs = &mut self.evaluator.graph.exprs;
+        let charge = if exprs.as_constant(price).is_some() {
+            let broken = exprs.not(condition);
+            exprs.multiply(price, broken)
+        } else {
+            exprs.choose(condition, ExprId::FALSE, price)
+        };
+        self.keep_defined(charge, origin);
+        self.charges.push(charge);
+        self.evaluator.graph.preferences.push(Preference { condition, price, origin });
+        Ok(())
+    }
+
+    fn integer(&mut self, expr: &Expr) -> Outcome<ExprId> {
+        let value = self.evaluator.evaluate(expr)?;
+        self.evaluator.integer(&value, expr.span)
+    }
+
+    pub(super) fn factor(&mut self, name: Option<&str>, weight: &Expr, span: Span) -> Outcome<()> {
+        let value = self.evaluator.evaluate(weight)?;
+        let expr = if is_real(&value) {
+            self.evaluator.real(&value, span)
+        } else {
+            self.evaluator.integer(&value, span)
+        }?;
+        let origin = self.origin(name, span)?;
+        self.evaluator.graph.weights.push(Factor { expr, origin });
+        Ok(())
+    }
+
+    /// What needs every other statement to have run.
+    pub(super) fn finish(&mut self, statements: &[Statement]) -> Outcome<()> {
+        let outcome = self.total_penalty();
+        self.recover(outcome)?;
+        for Statement { kind, span } in statements {
+            if let StatementKind::Objective { maximize, value } = kind {
+                let outcome = self.objective(*maximize, value, *span);
+                self.recover(outcome)?;
+            }
+        }
+        let first_preference =
+            self.evaluator.graph.preferences.first().map(|it| self.origins.span(it.origin));
+        if self.has_preferences && self.evaluator.graph.objectives.is_empty() {
+            let expr = match self.evaluator.penalty.clone().zip(first_preference) {
+                Some((penalty, span)) => self.evaluator.integer(&penalty, span)?,
+                None => ExprId::FALSE,
+            };
+            self.evaluator.graph.objectives.push(Objective { maximize: false, expr });
+        }
+        // Citations are listed in source order, then loop order.
+        self.evaluator.graph.preferences.sort_by_key(|preference| self.origins.span(preference.origin));
+        self.refuse_negative_factors()
+    }
+
+    fn total_penalty(&mut self) -> Outcome<()> {
+        let mut sum = Sum::default();
+        for (at, &charge) in self.charges.iter().enumerate() {
+            let span = self.origins.span(self.evaluator.graph.preferences[at].origin);
+            sum.add(&mut self.evaluator, 1, &term(charge, Sort::Int), span)?;
+        }
+        self.evaluator.penalty = Some(sum.total(&mut self.evaluator));
+        Ok(())
+    }
+
+    fn objective(&mut self, maximize: bool, value: &Expr, span: Span) -> Outcome<()> {
+        let expr = self.integer(value)?;
+        let origin = self.origin(None, span)?;
+        self.keep_defined(expr, origin);
+        self.evaluator.graph.objectives.push(Objective { maximize, expr });
+        Ok(())
+    }
+
+    fn refuse_negative_factors(&mut self) -> Outcome<()> {
+        let graph = &self.evaluator.graph;
+        let suspects: Vec<_> =
+            graph.weights.iter().copied().filter(|it| graph.exprs.real_range(it.expr).0 < 0.0).collect();
+        if suspects.is_empty() {
+            return Ok(());
+        }
+        let (mut valuation, mut assignment) = (Valuation::new(&graph.exprs), vec![0; graph.domains.len()]);
+        for Factor { expr, origin } in suspects {
+            let span = self.origins.span(origin);
+            if let Some(problem) = self.find_negative(expr, &mut assignment, &mut valuation, span)? {
+                let mut fault = problem.into_fault(span);
+                fault.bindings.extend(self.origins.bindings(origin).rev());
+                self.report(&fault);
+            }
+        }
+        Ok(())
+    }
+
+    /// Interval arithmetic alone would refuse `if x > 0 then x else -x`.
+    fn find_negative(
+        &mut self,
+        weight: ExprId,
+        assignment: &mut [i64],
+        valuation: &mut Valuation,
+        span: Span,
+    ) -> Outcome<Option<Problem>> {
+        let formula = Formula::new(&self.evaluator.graph.exprs, &[weight]);
+        let sizes = formula.scope.iter().map(|variable| self.evaluator.graph.domains[variable.index()].len());
+        let assignments = sizes.fold(1, u64::saturating_mul);
+        if assignments > MOST_ASSIGNMENTS_TRIED {
+            return Ok(Some(Problem::NegativeFactor(None)));
+        }
+        self.evaluator.spend(assignments.saturating_mul(formula.steps.len() as u64) / 4, span)?;
+        let graph = &self.evaluator.graph;
+        let mut negative = None;
+        formula.for_each_assignment(graph, assignment, valuation, |_, valuation| {
+            let value = if graph.exprs.is_real(weight) {
+                valuation.real(weight)
+            } else {
+                valuation.int(weight).map(|it| it as f64)
+            };
+            negative = negative.or(value.filter(|&value| value < 0.0));
+        });
+        Ok(negative.map(|value| Problem::NegativeFactor(Some(value))))
+    }
+}

@@ -1,0 +1,120 @@
+//! Building and taking apart strings, and joining lists.
+
+use std::sync::Arc;
+
+use super::convert::unknown_shape;
+use super::error::Outcome;
+use super::evaluate::{Evaluator, defined};
+use super::terms::is_constant;
+use crate::base::diagnostic::Span;
+use crate::lang::check::ir::{Align, Layout, Piece};
+use crate::lang::value::Value;
+
+impl Evaluator<'_> {
+    pub(super) fn format(&mut self, pieces: &[Piece], span: Span) -> Outcome<Value> {
+        let mut text = String::new();
+        for piece in pieces {
+            let before = text.len();
+            match piece {
+                Piece::Text(literal) => text += literal,
+                Piece::Insert(expr, layout) => {
+                    let value = self.evaluate(expr)?;
+                    self.account_for_text(&value, expr.span)?;
+                    text += &laid_out(&value, *layout);
+                }
+            }
+            self.hold_text(text.len() - before, span)?;
+        }
+        Ok(Value::Str(text.into()))
+    }
+
+    /// Refuses a value that is not known, or whose text would pass the limits, before the text is made.
+    pub(super) fn account_for_text(&mut self, value: &Value, span: Span) -> Outcome<()> {
+        match value {
+            Value::Symbolic(_) => Err(unknown_shape(value, span)),
+            Value::Str(text) => self.hold_text(text.len(), span),
+            Value::Set(set) if set.codes().is_some() => self.hold(set.len(), span),
+            Value::Set(set) => set.iter().try_for_each(|item| self.account_for_text(&item, span)),
+            _ => {
+                let parts = value.parts().unwrap_or_default();
+                self.hold(parts.len() as u64, span)?;
+                parts.iter().try_for_each(|part| self.account_for_text(part, span))
+            }
+        }
+    }
+
+    pub(super) fn join(&mut self, items: &Value, separator: Option<&Value>, span: Span) -> Outcome<Value> {
+        let separator = separator.map(Value::to_string).unwrap_or_default();
+        let mut text = String::new();
+        for (position, item) in self.items(items, span)?.iter().enumerate() {
+            if position > 0 && !separator.is_empty() {
+                self.hold_text(separator.len(), span)?;
+                text += &separator;
+            }
+            self.account_for_text(item, span)?;
+            match item {
+                Value::Str(part) => text += part,
+                _ => text += &defined(item.clone(), span)?.to_string(),
+            }
+        }
+        Ok(Value::Str(text.into()))
+    }
+
+    pub(super) fn chars(&mut self, string: &Value, span: Span) -> Outcome<Value> {
+        let Value::Str(text) = string else { return Err(unknown_shape(string, span)) };
+        self.hold(2 * text.len() as u64, span)?;
+        self.spend(text.len() as u64, span)?;
+        Ok(Value::list(text.chars().map(|letter| Value::Str(letter.to_string().into())).collect()))
+    }
+
+    /// `++`. A list that nothing else holds grows in place, so a long chain takes linear time.
+    pub(super) fn concatenate(&mut self, left: Value, right: &Value, span: Span) -> Outcome<Value> {
+        if matches!(left, Value::Str(_)) && is_constant(right) {
+            return self.join(&Value::list(vec![left, right.clone()]), None, span);
+        }
+        let owned = match left {
+            Value::Array(array) => Arc::try_unwrap(array).map(|array| array.items).map_err(Value::Array),
+            other => Err(other),
+        };
+        let mut items = match owned {
+            Ok(items) => items,
+            Err(shared) => {
+                let items = self.items(&shared, span)?;
+                self.hold(items.len() as u64, span)?;
+                self.check_nested(&items, span)?;
+                items.into_owned()
+            }
+        };
+        let more = self.items(right, span)?;
+        self.hold(more.len() as u64, span)?;
+        self.check_nested(&more, span)?;
+        items.extend_from_slice(&more);
+        Ok(Value::list(items))
+    }
+}
+
+/// As Rust would format it, except that a precision applies to an integer too.
+fn laid_out(value: &Value, layout: Layout) -> String {
+    let is_number = matches!(value, Value::Int(_) | Value::Real(_));
+    let mut text = match (value, layout.precision.map(usize::from)) {
+        (Value::Real(real), Some(digits)) => format!("{real:.digits$}"),
+        (Value::Int(whole), Some(digits @ 1..)) => format!("{whole}.{}", "0".repeat(digits)),
+        (_, Some(length)) if !is_number => value.to_string().chars().take(length).collect(),
+        _ => value.to_string(),
+    };
+    if is_number && layout.plus_sign && !text.starts_with('-') {
+        text.insert(0, '+');
+    }
+    let gap = usize::from(layout.width).saturating_sub(text.chars().count());
+    if is_number && layout.zero_pad {
+        text.insert_str(usize::from(text.starts_with(['+', '-'])), &"0".repeat(gap));
+        return text;
+    }
+    let before = match layout.align.unwrap_or(if is_number { Align::Right } else { Align::Left }) {
+        Align::Left => 0,
+        Align::Center => gap / 2,
+        Align::Right => gap,
+    };
+    let fill = layout.fill.unwrap_or(' ').to_string();
+    fill.repeat(before) + &text + &fill.repeat(gap - before)
+}

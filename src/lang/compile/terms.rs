@@ -1,0 +1,327 @@
+//! Crossing between the language's values and the graph's expressions.
+
+use std::sync::Arc;
+
+use super::error::{Outcome, Problem, Undefined};
+use super::evaluate::Evaluator;
+use crate::base::diagnostic::Span;
+use crate::graph::{Expr, ExprId, IntSet, Real, Relation};
+use crate::lang::value::{Array, Set, Sort, Symbolic, Value};
+
+/// A set of indexes that spans more values than this, for each of its elements, is not tabulated.
+const SPARSEST_TABLE: u64 = 64;
+
+pub(super) fn term(id: ExprId, sort: Sort) -> Value {
+    Value::Symbolic(Symbolic::Term(id, sort))
+}
+
+/// The value of a condition.
+pub(super) fn truth(id: ExprId) -> Value {
+    match id {
+        ExprId::TRUE | ExprId::FALSE => Value::Bool(id == ExprId::TRUE),
+        _ => term(id, Sort::Bool),
+    }
+}
+
+/// Whether a value is one bool, number, member or string, constant or not.
+pub(super) fn is_single(value: &Value) -> bool {
+    matches!(
+        value,
+        Value::Bool(_)
+            | Value::Int(_)
+            | Value::Real(_)
+            | Value::Str(_)
+            | Value::Member(..)
+            | Value::Symbolic(Symbolic::Term(..))
+    )
+}
+
+pub(super) fn is_bool(value: &Value) -> bool {
+    matches!(value, Value::Bool(_) | Value::Symbolic(Symbolic::Term(_, Sort::Bool)))
+}
+
+pub(super) fn is_real(value: &Value) -> bool {
+    matches!(value, Value::Real(_) | Value::Symbolic(Symbolic::Term(_, Sort::Real)))
+}
+
+pub(super) fn is_string(value: &Value) -> bool {
+    matches!(value, Value::Str(_) | Value::Symbolic(Symbolic::Term(_, Sort::Str(_))))
+}
+
+/// Whether a value is known and defined throughout.
+pub(super) fn is_constant(value: &Value) -> bool {
+    match value {
+        Value::Tuple(parts) => parts.iter().all(is_constant),
+        Value::Array(array) => array.items.iter().all(is_constant),
+        Value::Symbolic(_) | Value::Undefined => false,
+        _ => true,
+    }
+}
+
+/// Whether a variable makes a value undefined whatever it is, so that it has no type to tell.
+fn is_void(value: &Value) -> bool {
+    matches!(value, Value::Symbolic(Symbolic::Choice(_, options)) if options.is_empty())
+}
+
+/// What stands for an undefined option of a choice that a variable makes.
+pub(super) fn void() -> Value {
+    Value::Symbolic(Symbolic::Choice(ExprId::UNDEFINED, Arc::new([])))
+}
+
+/// The integers that stand for those elements of a set that have one.
+pub(super) fn codes(set: &Set) -> IntSet {
+    let whole =
+        |value: Value| value.as_int().or(value.as_real().filter(|it| it.fract() == 0.0).map(|it| it as i64));
+    set.codes().unwrap_or_else(|| set.iter().filter_map(whole).collect())
+}
+
+impl Evaluator<'_> {
+    pub(super) fn int_value(&self, id: ExprId) -> Value {
+        self.graph.exprs.as_constant(id).map_or(term(id, Sort::Int), Value::Int)
+    }
+
+    /// The expression for a bool, an integer or a member; for a variable string, its position.
+    pub(super) fn integer(&mut self, value: &Value, span: Span) -> Outcome<ExprId> {
+        match value {
+            Value::Symbolic(Symbolic::Term(id, _)) => Ok(*id),
+            Value::Undefined => Err(Undefined::Inherited.at(span)),
+            _ if is_void(value) => Ok(ExprId::UNDEFINED),
+            _ => value
+                .as_int()
+                .map(|code| self.graph.exprs.constant(code))
+                .ok_or_else(|| Problem::VariableShape.at(span)),
+        }
+    }
+
+    pub(super) fn real(&mut self, value: &Value, span: Span) -> Outcome<ExprId> {
+        let real = match value.as_real() {
+            Some(constant) => Real::Const(constant),
+            None if is_real(value) => return self.integer(value, span),
+            None => Real::FromInt(self.integer(value, span)?),
+        };
+        Ok(self.graph.exprs.add(Expr::Real(real)))
+    }
+
+    pub(super) fn as_condition(&mut self, value: &Value, span: Span) -> Outcome<ExprId> {
+        match value {
+            Value::Bool(true) => Ok(ExprId::TRUE),
+            Value::Bool(false) | Value::Undefined => Ok(ExprId::FALSE),
+            _ if is_void(value) => Ok(self.graph.exprs.defined(ExprId::UNDEFINED)),
+            _ => self.integer(value, span),
+        }
+    }
+
+    /// Expressions for single values of one type, encoded alike, so that they compare as the values do.
+    pub(super) fn encode<'v>(
+        &mut self,
+        values: impl Iterator<Item = &'v Value> + Clone,
+        span: Span,
+    ) -> Outcome<(Vec<ExprId>, Sort)> {
+        let sort = common_sort(values.clone());
+        let ids = values.map(|value| match &sort {
+            Sort::Real => self.real(value, span),
+            Sort::Str(strings) => self.string_position(value, strings, span),
+            _ => self.integer(value, span),
+        });
+        Ok((ids.collect::<Outcome<_>>()?, sort))
+    }
+
+    fn string_position(&mut self, value: &Value, strings: &Arc<Vec<Value>>, span: Span) -> Outcome<ExprId> {
+        let position = |string: &Value| strings.binary_search(string).ok().map(|at| at as i64);
+        match value {
+            Value::Symbolic(Symbolic::Term(id, Sort::Str(own))) if own.len() != strings.len() => {
+                Ok(self.look_up(*id, own.iter().map(position)))
+            }
+            Value::Str(_) => Ok(self.constant_or_undefined(position(value))),
+            _ => self.integer(value, span),
+        }
+    }
+
+    fn constant_or_undefined(&mut self, value: Option<i64>) -> ExprId {
+        value.map_or(ExprId::UNDEFINED, |value| self.graph.exprs.constant(value))
+    }
+
+    /// The constant at a variable position from 0.
+    pub(super) fn look_up(&mut self, index: ExprId, table: impl Iterator<Item = Option<i64>>) -> ExprId {
+        let options = table.map(|value| self.constant_or_undefined(value)).collect();
+        self.graph.exprs.element(index, options)
+    }
+
+    /// The position from 0 of a single value or a tuple in a set, undefined if it is not there.
+    pub(super) fn position_in(&mut self, set: &Set, value: &Value, span: Span) -> Outcome<ExprId> {
+        let position = |value: &Value| set.position(value).map(|at| at as i64);
+        match value {
+            Value::Symbolic(Symbolic::Term(id, Sort::Str(own))) => {
+                Ok(self.look_up(*id, own.iter().map(position)))
+            }
+            Value::Symbolic(Symbolic::Term(_, Sort::Real)) | Value::Tuple(_) if !is_constant(value) => {
+                self.position_by_comparing(set, value, span)
+            }
+            Value::Symbolic(_) | Value::Undefined => {
+                let id = self.integer(value, span)?;
+                self.spend(if matches!(set, Set::Range { .. }) { 1 } else { set.len() }, span)?;
+                let id = self.rank(&codes(set), id);
+                self.check_size(id, span).map(|()| id)
+            }
+            _ => Ok(self.constant_or_undefined(position(value))),
+        }
+    }
+
+    /// For a real or a tuple, which has no code.
+    fn position_by_comparing(&mut self, set: &Set, value: &Value, span: Span) -> Outcome<ExprId> {
+        self.spend(set.len(), span)?;
+        let equal = set.iter().map(|element| self.compare(Relation::Equal, value, &element, span));
+        let equal = equal.collect::<Outcome<Vec<_>>>()?;
+        let exprs = &mut self.graph.exprs;
+        let member = exprs.or(&equal);
+        let position = exprs.linear(&Vec::from_iter((0..).zip(equal)), 0);
+        let position = exprs.within(position, 0, set.len() as i64 - 1);
+        let id = exprs.choose(member, position, ExprId::UNDEFINED);
+        self.check_size(id, span).map(|()| id)
+    }
+
+    fn rank(&mut self, codes: &IntSet, id: ExprId) -> ExprId {
+        let exprs = &mut self.graph.exprs;
+        let Some((low, high)) = codes.bounds() else { return ExprId::UNDEFINED };
+        let inside = exprs.within(id, low, high);
+        if codes.ranges().len() == 1 {
+            return exprs.shifted(inside, -low);
+        }
+        if high.abs_diff(low) / SPARSEST_TABLE < codes.len() {
+            let offset = exprs.shifted(inside, -low);
+            let mut ranks = 0..;
+            return self
+                .look_up(offset, (low..=high).map(|code| codes.contains(code).then(|| ranks.next())?));
+        }
+        let passed = codes.iter().skip(1).map(|code| {
+            let code = exprs.constant(code);
+            (1, exprs.compare(Relation::LessOrEqual, code, id))
+        });
+        let passed: Vec<_> = passed.collect();
+        let (member, rank) = (exprs.is_in(id, codes.clone()), exprs.linear(&passed, 0));
+        exprs.choose(member, rank, ExprId::UNDEFINED)
+    }
+
+    /// The option at a variable position from 0. A condition is such a position, among two.
+    pub(super) fn select(&mut self, index: ExprId, options: &[Value], span: Span) -> Outcome<Value> {
+        self.spend(options.len() as u64, span)?;
+        let Some(first) = options.iter().find(|option| !is_void(option)) else { return Ok(void()) };
+        let range = self.graph.exprs.range(index);
+        // An array that may be undefined stays a choice, since one of undefined items would still have a size.
+        let is_always_alike = |array: &Array| {
+            let is_total = !range.partial && range.low >= 0 && range.high < options.len() as i64;
+            is_total && options.iter().all(|option| is_alike(array, option))
+        };
+        let part = |at: usize| {
+            options
+                .iter()
+                .map(|option| option.parts().map_or_else(void, |it| it[at].clone()))
+                .collect::<Vec<_>>()
+        };
+        match first {
+            _ if is_single(first) => self.select_single(index, options, span),
+            Value::Tuple(parts) => {
+                self.hold(parts.len() as u64, span)?;
+                (0..parts.len())
+                    .map(|at| self.select(index, &part(at), span))
+                    .collect::<Outcome<_>>()
+                    .map(Value::Tuple)
+            }
+            Value::Array(array) if !array.items.is_empty() && is_always_alike(array) => {
+                self.hold(array.items.len() as u64, span)?;
+                let items = (0..array.items.len()).map(|at| self.select(index, &part(at), span));
+                Ok(Array { shape: array.shape.clone(), items: items.collect::<Outcome<_>>()? }.into())
+            }
+            _ => {
+                self.hold(options.len() as u64, span)?;
+                Ok(Value::Symbolic(Symbolic::Choice(index, options.into())))
+            }
+        }
+    }
+
+    fn select_single(&mut self, index: ExprId, options: &[Value], span: Span) -> Outcome<Value> {
+        let (ids, sort) = self.encode(options.iter(), span)?;
+        self.select_encoded(index, ids.into(), sort, span)
+    }
+
+    pub(super) fn select_encoded(
+        &mut self,
+        index: ExprId,
+        ids: Arc<[ExprId]>,
+        sort: Sort,
+        span: Span,
+    ) -> Outcome<Value> {
+        let exprs = &mut self.graph.exprs;
+        let range = exprs.range(index);
+        let chosen = match ids[..] {
+            [otherwise, then] if !range.partial && range.low >= 0 && range.high <= 1 => {
+                exprs.choose(index, then, otherwise)
+            }
+            _ => exprs.element(index, ids),
+        };
+        let id = match sort {
+            Sort::Bool if exprs.range(chosen).partial => exprs.compare(Relation::Equal, chosen, ExprId::TRUE),
+            _ => chosen,
+        };
+        self.check_size(id, span)?;
+        Ok(term(id, sort))
+    }
+
+    /// Applies an operation to each option of a choice. What is undefined for one option is no error.
+    pub(super) fn for_each_option(
+        &mut self,
+        index: ExprId,
+        options: &[Value],
+        span: Span,
+        mut operation: impl FnMut(&mut Self, &Value) -> Outcome<Value>,
+    ) -> Outcome<Value> {
+        let results = options.iter().map(|option| match operation(self, option) {
+            Err(halt) if halt.is_undefined() => Ok(void()),
+            other => other,
+        });
+        let results = results.collect::<Outcome<Vec<_>>>()?;
+        self.select(index, &results, span)
+    }
+
+    /// The condition that every part of a value is defined.
+    pub(super) fn all_defined(&mut self, value: &Value, span: Span) -> Outcome<ExprId> {
+        if let Some(parts) = value.parts() {
+            let parts = parts.iter().map(|part| self.all_defined(part, span)).collect::<Outcome<Vec<_>>>()?;
+            return Ok(self.graph.exprs.and(&parts));
+        }
+        match value {
+            Value::Symbolic(Symbolic::Term(id, _) | Symbolic::Choice(id, _)) => {
+                Ok(self.graph.exprs.defined(*id))
+            }
+            Value::Symbolic(Symbolic::Between(ends)) => self.all_defined(&Value::Tuple(ends.clone()), span),
+            Value::Undefined => Err(Undefined::Inherited.at(span)),
+            _ => Ok(ExprId::TRUE),
+        }
+    }
+}
+
+/// Whether an option is an array with the same indexes, whose items all take part.
+fn is_alike(array: &Array, option: &Value) -> bool {
+    let always = |item: &Value| !matches!(item, Value::Symbolic(Symbolic::Optional(..)));
+    matches!(option, Value::Array(other) if other.shape == array.shape && other.items.iter().all(always))
+}
+
+fn common_sort<'v>(values: impl Iterator<Item = &'v Value> + Clone) -> Sort {
+    let mut typed = values.filter(|value| is_single(value));
+    match typed.clone().next() {
+        Some(Value::Member(of, _) | Value::Symbolic(Symbolic::Term(_, Sort::Member(of)))) => {
+            Sort::Member(of.clone())
+        }
+        Some(first) if is_string(first) => {
+            let possible = typed.flat_map(|value| match value {
+                Value::Symbolic(Symbolic::Term(_, Sort::Str(strings))) => strings.as_slice(),
+                constant => std::slice::from_ref(constant),
+            });
+            let distinct: std::collections::BTreeSet<_> = possible.collect();
+            Sort::Str(Arc::new(distinct.into_iter().cloned().collect()))
+        }
+        Some(_) if typed.clone().all(is_bool) => Sort::Bool,
+        _ if typed.any(is_real) => Sort::Real,
+        _ => Sort::Int,
+    }
+}

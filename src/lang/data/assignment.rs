@@ -1,0 +1,184 @@
+//! Reads values for a model's variables: what `solve` wrote, or a bare `values` object.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+
+use super::document::{Document, Form, Node, NodeId, shortened};
+use super::error::AssignmentError;
+use super::typing::{Purpose, Typing};
+use super::{ERROR_LIMIT, Kind, Wanted, elements, json};
+use crate::base::diagnostic::{Diagnostic, Reported, Severity, Sources, Span, nearest};
+use crate::base::input::Input;
+use crate::lang::check::ir::Slot;
+use crate::lang::length::Length;
+use crate::lang::value::{Shape, Value};
+
+/// A variable, or an array of them, as the model declares it.
+pub(crate) struct Decision<'a> {
+    pub(crate) slot: Slot,
+    pub(crate) declaration: Span,
+    pub(crate) shape: Option<&'a Shape>,
+    /// The types of the elements, not their domains: one for all, or one for each.
+    pub(crate) kinds: Vec<Kind>,
+}
+
+pub(crate) type Decisions<'a> = IndexMap<&'a str, Decision<'a>>;
+
+/// For each decision, an entry for each element. Only a hint has entries without a value.
+pub(crate) fn read_assignment(
+    input: &Input,
+    decisions: &Decisions<'_>,
+    purpose: Purpose,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Vec<Vec<Option<Value>>>, Reported> {
+    let mut reader = Reader { decisions, purpose, diagnostics };
+    let document = read_document(input, sources).map_err(|error| reader.report(error))?;
+    let values = reader.values_in(document.node(NodeId::default(), sources));
+    let values = values.map_err(|error| reader.report(error))?;
+    let earlier = reader.diagnostics.len();
+    let given = reader.given(values);
+    let is_misnamed = reader.diagnostics.len() > earlier;
+    let read = decisions.iter().zip(given).map(|((name, decision), given)| match given {
+        Some((_, node)) => reader.elements(name, decision, node),
+        None if purpose == Purpose::Hint => Ok(vec![None; decision.shape.map_or(1, Shape::len)]),
+        None if decision.shape.is_some_and(|shape| shape.len() == 0) => Ok(Vec::new()),
+        // After a misspelt name, the variable that it meant is not a second mistake.
+        None if is_misnamed => Err(Reported),
+        None => {
+            let (span, name, declaration) = (values.place(), (*name).to_owned(), decision.declaration);
+            Err(reader.report(AssignmentError::MissingVariable { span, name, declaration }))
+        }
+    });
+    let read: Vec<_> = read.collect();
+    if diagnostics[earlier..].iter().any(Diagnostic::is_error) {
+        Err(Reported)
+    } else {
+        read.into_iter().collect()
+    }
+}
+
+fn read_document(input: &Input, sources: &mut Sources) -> Result<Document, Diagnostic> {
+    let file = input.read(sources)?;
+    let text = sources.text(file);
+    Length::DATA.check(file, text)?;
+    Ok(match line_of_stream(text) {
+        Some(line) => json::read_part(file, text, line),
+        None => json::read(file, text),
+    }?)
+}
+
+/// In what `--format jsonl` wrote: the first solution, or else the last improvement, or else the summary.
+/// A run that was killed may have left half a line at the end.
+fn line_of_stream(text: &str) -> Option<Range<usize>> {
+    let (mut chosen, mut start) = (None, 0);
+    // A single line is an ordinary document.
+    text.trim().split_once('\n')?;
+    for line in text.split_inclusive('\n') {
+        let range = start..start + line.len();
+        start = range.end;
+        let object = serde_json::from_str::<serde_json::Value>(line).unwrap_or_default();
+        match object["type"].as_str() {
+            Some("solution") => return Some(range),
+            Some("improved") => chosen = Some(range),
+            Some("summary") => return chosen.or(Some(range)),
+            _ if line.trim().is_empty() => {}
+            _ => return chosen.filter(|_| text[start..].trim().is_empty()),
+        }
+    }
+    chosen
+}
+
+/// An object's field, if it has this form.
+fn field<'a>(object: Node<'a>, name: &str, form: Form) -> Option<Node<'a>> {
+    let mut pairs = Some(object).filter(|it| it.form() == Form::Object)?.pairs();
+    pairs.find(|(key, value)| key.text() == name && value.form() == form).map(|(_, value)| value)
+}
+
+struct Reader<'a> {
+    decisions: &'a Decisions<'a>,
+    purpose: Purpose,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    fn report(&mut self, error: impl Into<Diagnostic>) -> Reported {
+        self.diagnostics.push(error.into());
+        Reported
+    }
+
+    /// The object that is keyed by variable. A variable may have the name of any field of a result.
+    fn values_in<'n>(&self, root: Node<'n>) -> Result<Node<'n>, AssignmentError> {
+        if root.form() != Form::Object {
+            return Err(AssignmentError::NotAnObject { span: root.place(), found: root.describe() });
+        }
+        let names_variable = |(key, _): (Node<'_>, _)| self.decisions.contains_key(key.text());
+        let has_statistics = field(root, "stats", Form::Object)
+            .is_some_and(|it| field(it, "strategies", Form::List).is_some());
+        if has_statistics || !root.pairs().all(names_variable) {
+            let first = field(root, "solutions", Form::List).and_then(|list| list.items().next());
+            if let Some(values) = first.and_then(|first| field(first, "values", Form::Object)) {
+                return Ok(values);
+            }
+            let is_result = has_statistics
+                || field(root, "diagnostics", Form::List).is_some()
+                || field(root, "solutions", Form::List).is_some_and(|it| it.items().next().is_none());
+            if let Some(status) = field(root, "status", Form::Quoted).filter(|_| is_result) {
+                return Err(AssignmentError::NoSolution {
+                    span: status.span(),
+                    status: shortened(status.text()),
+                });
+            }
+        }
+        let is_wrapper = |values: &Node<'_>| {
+            !self.decisions.contains_key("values") || values.pairs().any(|(key, _)| key.text() == "values")
+        };
+        Ok(field(root, "values", Form::Object).filter(is_wrapper).unwrap_or(root))
+    }
+
+    /// For each decision, the key and the node that give it.
+    fn given<'n>(&mut self, values: Node<'n>) -> Vec<Option<(Span, Node<'n>)>> {
+        let (mut given, mut unknown) = (vec![None; self.decisions.len()], 0);
+        for (key, node) in values.pairs() {
+            let span = key.span();
+            let Some((position, name, decision)) = self.decisions.get_full(key.text()) else {
+                unknown += 1;
+                if unknown <= ERROR_LIMIT {
+                    self.report_unknown(key);
+                }
+                continue;
+            };
+            if let Some((first, _)) = given[position].replace((span, node)) {
+                let (name, declaration) = ((*name).to_owned(), decision.declaration);
+                self.report(AssignmentError::GivenTwice { span, first, name, declaration });
+            }
+        }
+        given
+    }
+
+    fn report_unknown(&mut self, key: Node<'_>) {
+        let suggestion = nearest(key.text(), self.decisions.keys().copied()).map(str::to_owned);
+        let error =
+            AssignmentError::UnknownVariable { span: key.span(), name: shortened(key.text()), suggestion };
+        let severity = if self.purpose == Purpose::Hint { Severity::Warning } else { Severity::Error };
+        self.report(Diagnostic { severity, ..error.into() });
+    }
+
+    fn elements(
+        &mut self,
+        name: &str,
+        decision: &Decision<'_>,
+        node: Node<'_>,
+    ) -> Result<Vec<Option<Value>>, Reported> {
+        let &Decision { slot, declaration, shape, ref kinds } = decision;
+        let wanted = Wanted { slot, shape, kinds, has_default: self.purpose == Purpose::Hint };
+        let mut typing = Typing::new(name, declaration);
+        typing.purpose = self.purpose;
+        let values = elements::read(node, &wanted, &mut typing);
+        if let Some((first, others)) = typing.skipped.take() {
+            self.report(AssignmentError::Skipped { first, others });
+        }
+        typing.finish(values, self.diagnostics)
+    }
+}

@@ -1,0 +1,221 @@
+//! What a model lets data give, and what its other names are.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::document::shortened;
+use super::error::SourceError;
+use super::table::cell::{folded, spellings};
+use crate::base::diagnostic::{Sources, Span, nearest};
+use crate::lang::check::ir::{
+    Expr, ExprKind, Loops, Name, ParamType, Pattern, Program, Slot, StatementKind, Type,
+};
+
+#[derive(Clone, Copy)]
+pub(super) enum Role<'a> {
+    Enum {
+        members: &'a [String],
+        open: bool,
+    },
+    Parameter {
+        indexes: Option<&'a Loops>,
+        ty: &'a ParamType,
+        has_default: bool,
+    },
+    /// A parameter or an enum whose statement has an error.
+    Faulty,
+    /// A name that data cannot give; holds what it is instead.
+    Other(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Declaration<'a> {
+    pub(super) slot: Slot,
+    pub(super) name: &'a Name,
+    pub(super) role: Role<'a>,
+}
+
+impl<'a> Declaration<'a> {
+    /// The type of each index, none for a single value, and the type of an element.
+    pub(super) fn layout(&self) -> (&'a [Type], &'a Type) {
+        match (self.role, &self.name.ty) {
+            (Role::Parameter { indexes: Some(_), .. }, Type::Array { indexes, element }) => {
+                (indexes, element)
+            }
+            (_, ty) => (&[], ty),
+        }
+    }
+
+    pub(super) fn is_array(&self) -> bool {
+        !self.layout().0.is_empty()
+    }
+
+    pub(super) fn is_enum(&self) -> bool {
+        matches!(self.role, Role::Enum { .. })
+    }
+
+    pub(super) fn is_collection(&self) -> bool {
+        matches!(self.name.ty, Type::Set(_) | Type::Array { .. })
+    }
+
+    pub(super) fn is_sparse(&self) -> bool {
+        matches!(self.role, Role::Parameter { indexes: Some(loops), .. } if loops.sparse)
+    }
+
+    /// The dimensions whose index set is the whole of an enum.
+    pub(super) fn dimensions_over(&self, enumeration: Slot) -> Vec<usize> {
+        let clauses = match self.role {
+            Role::Parameter { indexes: Some(loops), .. } if !loops.sparse => loops.clauses.as_slice(),
+            _ => &[],
+        };
+        (0..clauses.len())
+            .filter(|&dimension| slot_of(&clauses[dimension].source) == Some(enumeration))
+            .collect()
+    }
+}
+
+/// The name that an expression is, if it is no more than that.
+fn slot_of(expr: &Expr) -> Option<Slot> {
+    match &expr.kind {
+        ExprKind::Slot(slot) => Some(*slot),
+        ExprKind::Convert(inner, _) => slot_of(inner),
+        _ => None,
+    }
+}
+
+/// The names in a pattern, from left to right.
+fn bound(pattern: &Pattern) -> Vec<Option<Slot>> {
+    match pattern {
+        Pattern::Ignore => vec![None],
+        Pattern::Bind(slot) => vec![Some(*slot)],
+        Pattern::Tuple(parts) => parts.iter().flat_map(bound).collect(),
+    }
+}
+
+/// The model's top-level names, in order.
+pub(super) struct Declarations<'a> {
+    program: &'a Program,
+    by_name: IndexMap<&'a str, Declaration<'a>>,
+    /// Only parameters and enums.
+    by_folded: FxHashMap<String, Vec<Declaration<'a>>>,
+    listed: Arc<FxHashSet<String>>,
+}
+
+impl<'a> Declarations<'a> {
+    pub(super) fn of(program: &'a Program, sources: &Sources) -> Self {
+        let sound = program.statements.iter().filter_map(|statement| match &statement.kind {
+            StatementKind::Enum { slot, members, open } => Some((*slot, Role::Enum { members, open: *open })),
+            StatementKind::Param { slot, indexes, ty, default } => Some((
+                *slot,
+                Role::Parameter { indexes: indexes.as_ref(), ty, has_default: default.is_some() },
+            )),
+            StatementKind::Var { slot, .. } => Some((*slot, Role::Other("a variable"))),
+            StatementKind::Let { pattern: Pattern::Bind(slot), .. } => Some((*slot, Role::Other("a `let`"))),
+            _ => None,
+        });
+        // A faulty statement leaves only its name behind, so the keyword in front tells what it was.
+        let slots = (0..program.names.len() as u32).map(Slot);
+        let faulty = slots.filter(|&slot| follows_data_keyword(program.name(slot).span, sources));
+        let mut by_name = IndexMap::new();
+        for (slot, role) in sound.chain(faulty.map(|slot| (slot, Role::Faulty))) {
+            let name = program.name(slot);
+            by_name.entry(name.text.as_str()).or_insert(Declaration { slot, name, role });
+        }
+        let (mut by_folded, mut listed) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
+        for &declared in by_name.values().filter(|declared| !matches!(declared.role, Role::Other(_))) {
+            by_folded.entry(folded(&declared.name.text)).or_default().push(declared);
+            if let Role::Enum { members, .. } = declared.role {
+                listed.extend(members.iter().map(|member| folded(member)));
+            }
+        }
+        Self { program, by_name, by_folded, listed: Arc::new(listed) }
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = Declaration<'a>> {
+        self.by_name.values().copied()
+    }
+
+    /// The parameter or enum with this name.
+    pub(super) fn get(&self, name: &str) -> Option<Declaration<'a>> {
+        self.by_name.get(name).copied().filter(|declaration| !matches!(declaration.role, Role::Other(_)))
+    }
+
+    /// The parameters that a header may mean, or failing those the enums: `Shift` may head `shift`.
+    /// A plural counts only where nothing else matches.
+    pub(super) fn headed(&self, header: &str) -> Vec<Declaration<'a>> {
+        let loose = spellings(&folded(header)).find_map(|name| self.by_folded.get(&name));
+        let mut matches = loose.cloned().unwrap_or_default();
+        if !matches.iter().all(Declaration::is_enum) {
+            matches.retain(|it| !it.is_enum());
+        }
+        if matches.iter().any(|it| it.name.text == header) {
+            matches.retain(|it| it.name.text == header);
+        }
+        matches
+    }
+
+    /// The members of all enums that the model lists, folded.
+    pub(super) fn listed_members(&self) -> Arc<FxHashSet<String>> {
+        self.listed.clone()
+    }
+
+    pub(super) fn name_of(&self, expr: &Expr) -> Option<&'a str> {
+        Some(&self.program.name(slot_of(expr)?).text)
+    }
+
+    /// For each dimension of an array, the name of its index and that of its set.
+    pub(super) fn index_names(&self, array: &Declaration<'_>) -> Vec<(Option<&'a str>, Option<&'a str>)> {
+        let Role::Parameter { indexes: Some(loops), .. } = array.role else { return Vec::new() };
+        let mut names = Vec::new();
+        for clause in &loops.clauses {
+            let slots = bound(&clause.pattern);
+            let set = self.name_of(&clause.source).filter(|_| slots.len() == 1);
+            names.extend(
+                slots.into_iter().map(|slot| (slot.map(|slot| self.program.name(slot).text.as_str()), set)),
+            );
+        }
+        // A set of tuples that no pattern takes apart leaves its dimensions without names.
+        let rank = array.layout().0.len();
+        if names.len() == rank { names } else { vec![(None, None); rank] }
+    }
+
+    /// The candidate that an unknown name in a file may be a slip for. A unit, as in `length (days)`, is none
+    /// of the name, and the shortest names are near each other by chance.
+    pub(super) fn slip_of(
+        &self,
+        name: &str,
+        is_candidate: impl Fn(&Declaration<'a>) -> bool,
+    ) -> Option<Declaration<'a>> {
+        let bare = name.split(['(', '[']).next()?.trim().trim_end_matches([':', '?', '*']);
+        let is_comparable = |other: &str| bare.len().min(other.len()) > 2 || bare.eq_ignore_ascii_case(other);
+        let candidates = self.iter().filter(|it| !matches!(it.role, Role::Other(_)) && is_candidate(it));
+        self.get(nearest(
+            bare,
+            candidates.map(|it| it.name.text.as_str()).filter(|other| is_comparable(other)),
+        )?)
+    }
+
+    pub(super) fn nearest(&self, name: &str) -> Option<Declaration<'a>> {
+        self.get(nearest(name, self.by_name.keys().copied().filter(|name| self.get(name).is_some()))?)
+    }
+
+    /// Why data cannot give a name that `get` does not find.
+    pub(super) fn refusal(&self, name: &str, span: Span) -> SourceError {
+        match self.by_name.get(name) {
+            Some(&Declaration { name: declared, role: Role::Other(what), .. }) => {
+                SourceError::NotAParameter { span, name: name.to_owned(), what, declaration: declared.span }
+            }
+            _ => {
+                let suggestion = self.nearest(name).map(|near| (near.name.text.clone(), near.name.span));
+                SourceError::UnknownName { span, name: shortened(name), suggestion }
+            }
+        }
+    }
+}
+
+fn follows_data_keyword(name: Span, sources: &Sources) -> bool {
+    let before = sources.text(name.file)[..name.start as usize].trim_end();
+    ["param", "enum"].iter().any(|keyword| before.ends_with(keyword))
+}

@@ -1,0 +1,103 @@
+//! A parameter's type, with its sets evaluated.
+
+use std::sync::Arc;
+
+use crate::lang::value::{Set, Value};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Bool,
+    Int,
+    Real,
+    Str,
+    Within(Arc<Set>),
+    Tuple(Vec<Kind>),
+    Set(Box<Kind>),
+    List(Box<Kind>),
+}
+
+impl Kind {
+    /// For defaults: the first part of the value that lies outside its set, and that set.
+    pub(crate) fn misfit(&self, value: &Value) -> Option<(Value, Arc<Set>)> {
+        match (self, value) {
+            (Self::Within(set), _) => (!set.contains(value)).then(|| (value.clone(), set.clone())),
+            (Self::Tuple(kinds), Value::Tuple(parts)) => {
+                kinds.iter().zip(parts.iter()).find_map(|(kind, part)| kind.misfit(part))
+            }
+            (Self::Set(kind) | Self::List(kind), Value::Set(set)) => kind.misfit_among(set),
+            (Self::Set(kind) | Self::List(kind), Value::Array(array)) => {
+                array.items.iter().find_map(|item| kind.misfit(item))
+            }
+            _ => None,
+        }
+    }
+
+    /// Compares ranges whole, since `1..10^12` is too wide to walk.
+    fn misfit_among(&self, items: &Set) -> Option<(Value, Arc<Set>)> {
+        let Some(codes) = items.codes() else { return items.iter().find_map(|item| self.misfit(&item)) };
+        let Self::Within(allowed) = self else { return None };
+        let Some(allowed_codes) = allowed.codes() else {
+            return items.iter().find_map(|item| self.misfit(&item));
+        };
+        let allowed_ranges = allowed_codes.ranges();
+        let outside = codes.ranges().iter().find_map(|&(low, high)| {
+            match allowed_ranges.get(allowed_ranges.partition_point(|&(_, last)| last < low)) {
+                Some(&(first, last)) if first <= low => (last < high).then_some(last + 1),
+                _ => Some(low),
+            }
+        })?;
+        Some((items.get(items.position(&Value::Int(outside))?), allowed.clone()))
+    }
+
+    /// The widest kind with the same type as a constant.
+    pub(super) fn like(sample: &Value) -> Self {
+        match sample {
+            Value::Bool(_) => Self::Bool,
+            Value::Real(_) => Self::Real,
+            Value::Str(_) => Self::Str,
+            Value::Member(enumeration, _) => Self::Within(Arc::new(Set::all_members(enumeration.clone()))),
+            Value::Tuple(parts) => Self::Tuple(parts.iter().map(Self::like).collect()),
+            Value::Set(set) => Self::Set(Box::new(Self::like_elements(set))),
+            Value::Array(array) => Self::List(Box::new(array.items.last().map_or(Self::Int, Self::like))),
+            Value::Int(_) | Value::Undefined | Value::Symbolic(_) => Self::Int,
+        }
+    }
+
+    /// The last element is the sample, because an empty set or list, which shows no type, sorts first.
+    pub(super) fn like_elements(set: &Set) -> Self {
+        set.len().checked_sub(1).map_or(Self::Int, |last| Self::like(&set.get(last)))
+    }
+
+    /// What a message calls a value of this kind.
+    pub(super) fn describe(&self) -> String {
+        match self {
+            Self::Bool => "`true` or `false`".to_owned(),
+            Self::Int => "an integer".to_owned(),
+            Self::Real => "a number".to_owned(),
+            Self::Str => "a string".to_owned(),
+            Self::Within(set) => format!("one of {}", set.describe()),
+            Self::Tuple(parts) => format!("a tuple of {} parts", parts.len()),
+            Self::Set(_) => "a set".to_owned(),
+            Self::List(_) => "a list".to_owned(),
+        }
+    }
+
+    /// How to write a value of this kind, in a form that both JSON and `-D` take.
+    pub(super) fn example(&self) -> String {
+        match self {
+            Self::Bool => "true".to_owned(),
+            Self::Int => "12".to_owned(),
+            Self::Real => "0.5".to_owned(),
+            Self::Str => "\"text\"".to_owned(),
+            Self::Within(set) => match set.iter().next() {
+                Some(member @ Value::Member(..)) => format!("\"{member}\""),
+                Some(single @ (Value::Int(_) | Value::Real(_) | Value::Str(_))) => single.quoted(),
+                _ => Self::like_elements(set).example(),
+            },
+            Self::Tuple(parts) => {
+                format!("[{}]", parts.iter().map(Self::example).collect::<Vec<_>>().join(", "))
+            }
+            Self::Set(item) | Self::List(item) => format!("[{}, ...]", item.example()),
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! Reads every `-D` and data file, and decides which of them gives each name.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::declarations::{Declaration, Declarations, Role};
+use super::document::{Document, Form, Node, NodeId, normalized, shortened};
+use super::error::{SourceError, ValueError};
+use super::format::{self, Content};
+use super::table::{self, KnownMembers, Sheet, Target, Unread};
+use super::typing::Typing;
+use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, members};
+use crate::base::diagnostic::{Diagnostic, Reported, Severity, Sources, Span};
+use crate::base::input::{Input, with_plain_line_ends};
+use crate::lang::check::ir::{Program, Slot, Type};
+
+pub(super) fn load(
+    program: &Program,
+    inputs: &DataInputs,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Data {
+    let declarations = Declarations::of(program, sources);
+    let mut loader = Loader {
+        inputs,
+        declarations,
+        unread: Vec::new(),
+        data: Data::default(),
+        named: FxHashMap::default(),
+        waiting: Vec::new(),
+        diagnostics,
+    };
+    inputs.files.iter().for_each(|input| loader.file(input, sources));
+    // A `-D` replaces what a file gave, and clashes only with another `-D`.
+    loader.named.clear();
+    inputs.defines.iter().for_each(|define| loader.define(define, sources));
+    loader.read_waiting(sources);
+    loader.enums(sources);
+    loader.report_unread();
+    loader.data
+}
+
+struct Loader<'a> {
+    inputs: &'a DataInputs,
+    /// For each file, its unknown names. How grave they are depends on what the other inputs give.
+    unread: Vec<Vec<Unread>>,
+    declarations: Declarations<'a>,
+    data: Data,
+    /// Where each name was first given.
+    named: FxHashMap<Slot, Span>,
+    /// The sheets of `-D name=@FILE`, with their places in `documents`. Their headers depend on the other data.
+    waiting: Vec<(Declaration<'a>, Sheet, usize)>,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl<'a> Loader<'a> {
+    fn file(&mut self, input: &Input, sources: &mut Sources) {
+        if let Err(diagnostic) = self.try_file(input, sources) {
+            self.lose(diagnostic);
+        }
+    }
+
+    fn try_file(&mut self, input: &Input, sources: &mut Sources) -> Result<(), Diagnostic> {
+        let content = format::read(input, self.inputs, &self.declarations, sources)?;
+        let is_table = matches!(content, Content::Table(_));
+        let (document, mut unread) = match content {
+            Content::Json(document) => (keyed_by_name(document, sources)?, Vec::new()),
+            Content::Table(sheet) => table::read_named(&sheet, &self.declarations)?,
+        };
+        let (root, mut gives_any) = (document.node(NodeId::default(), sources), false);
+        for (key, value) in root.pairs() {
+            if let Some(declaration) = self.declarations.get(key.text()) {
+                self.give(declaration, key.span(), Ok(value.id()));
+                gives_any = true;
+            } else {
+                unread.push(Unread { span: key.span(), name: key.text().to_owned(), is_column: false });
+            }
+        }
+        if !gives_any {
+            let slip = unread
+                .iter()
+                .find_map(|name| Some(misspelt(name, self.declarations.slip_of(&name.name, |_| true)?)));
+            return Err(
+                slip.unwrap_or_else(|| SourceError::NothingRead { span: root.place(), is_table }.into())
+            );
+        }
+        self.unread.push(unread);
+        self.data.documents.push(document);
+        Ok(())
+    }
+
+    /// A slip for a name that nothing gives is an error, so that no default takes its place.
+    fn report_unread(&mut self) {
+        for names in std::mem::take(&mut self.unread) {
+            let mut warnings = 0;
+            for unread in names {
+                let is_wanting = |declared: &Declaration<'_>| {
+                    let is_settled = match declared.role {
+                        Role::Enum { open, .. } => !open || self.data.members.contains_key(&declared.slot),
+                        _ => false,
+                    };
+                    !is_settled && !self.data.is_incomplete && !self.data.given.contains_key(&declared.slot)
+                };
+                if let Some(meant) = self.declarations.slip_of(&unread.name, is_wanting) {
+                    self.diagnostics.push(misspelt(&unread, meant));
+                    self.data.given.insert(meant.slot, Err(Reported));
+                    self.data.members.insert(meant.slot, Err(Reported));
+                } else if warnings < ERROR_LIMIT {
+                    warnings += 1;
+                    let refusal = || self.declarations.refusal(&unread.name, unread.span).into();
+                    let diagnostic = if unread.is_column { unread.column_warning() } else { refusal() };
+                    self.diagnostics.push(Diagnostic { severity: Severity::Warning, ..diagnostic });
+                }
+            }
+        }
+    }
+
+    /// Reports an input that could have given any name.
+    fn lose(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+        self.data.is_incomplete = true;
+    }
+
+    /// The node belongs to the document that is added next.
+    fn give(&mut self, declaration: Declaration<'_>, span: Span, node: Result<NodeId, Reported>) {
+        let Declaration { slot, name, .. } = declaration;
+        let document = self.data.documents.len();
+        let mut given =
+            node.map(|node| Given { name: name.text.clone(), declaration: name.span, document, node });
+        if let Some(first) = self.named.insert(slot, span) {
+            if self.data.given.get(&slot).is_some_and(Result::is_ok) {
+                let error =
+                    SourceError::GivenTwice { span, first, name: name.text.clone(), declaration: name.span };
+                self.diagnostics.push(error.into());
+            }
+            given = Err(Reported);
+        }
+        self.data.given.insert(slot, given);
+    }
+
+    fn define(&mut self, define: &str, sources: &mut Sources) {
+        let text = with_plain_line_ends(define.to_owned());
+        let argument = sources.add("-D", text.clone());
+        let whole = Span::new(argument, 0, text.len());
+        let Some((name, value)) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty()) else {
+            return self.lose(SourceError::NotADefinition { span: whole }.into());
+        };
+        let name_span = Span::new(argument, 0, name.len());
+        let name = normalized(name.trim());
+        let Some(declaration) = self.declarations.get(&name) else { return self.misnamed(&name, name_span) };
+        let read = match (declaration.role, value.strip_prefix('@')) {
+            (Role::Faulty, _) => return,
+            _ if value == "@" || (value.is_empty() && declaration.name.ty != Type::Str) => {
+                Err(SourceError::NoValue { span: whole, name }.into())
+            }
+            (_, Some(path)) => self
+                .read_one(path, declaration, sources)
+                .map_err(|error| if error.labels.is_empty() { error.label(whole, "") } else { error }),
+            (_, None) => {
+                let file = sources.add(format!("-D {name}"), value.to_owned());
+                self.data.in_place.push(file);
+                constant::read(file, value, &declaration, &self.declarations)
+                    .map(|read| (read, NodeId::default()))
+            }
+        };
+        match read {
+            Ok((document, node)) => {
+                self.give(declaration, name_span, Ok(node));
+                self.data.documents.push(document);
+            }
+            Err(diagnostic) => {
+                self.diagnostics.push(diagnostic.label(declaration.name.span, "declared here"));
+                self.give(declaration, name_span, Err(Reported));
+            }
+        }
+    }
+
+    /// Reads the file of `-D name=@FILE`, for the document that is added next.
+    fn read_one(
+        &mut self,
+        path: &str,
+        declaration: Declaration<'a>,
+        sources: &mut Sources,
+    ) -> Result<(Document, NodeId), Diagnostic> {
+        let input = if path == "-" { Input::Stdin } else { Input::File(path.into()) };
+        let sheet = match format::read(&input, self.inputs, &self.declarations, sources)? {
+            Content::Table(sheet) => sheet,
+            Content::Json(document) => {
+                let node =
+                    value_of(document.node(NodeId::default(), sources), &declaration, &self.declarations);
+                return Ok((document, node));
+            }
+        };
+        let mut document = Document::new(sheet.file);
+        document.push_written(Form::Null, Span::new(sheet.file, 0, 0));
+        self.waiting.push((declaration, sheet, self.data.documents.len()));
+        Ok((document, NodeId::default()))
+    }
+
+    /// Enums go first, then arrays, since the members that they give tell other headers from data.
+    fn read_waiting(&mut self, sources: &Sources) {
+        let mut waiting = std::mem::take(&mut self.waiting);
+        waiting.sort_by_key(|(declaration, ..)| (!declaration.is_enum(), !declaration.is_array()));
+        for (declaration, sheet, position) in waiting {
+            let target =
+                Target::of(&declaration, &self.declarations, &self.known_members(&declaration, sources));
+            let read = if !target.is_array() {
+                Some(table::read_one(&sheet, &target, None, self.diagnostics))
+            } else {
+                // An array is read once its shape is known. This first reading serves only to find members.
+                let has_members =
+                    self.declarations.iter().any(|it| members::mentions(&declaration.name.ty, it.slot));
+                let read = has_members.then(|| table::read_one(&sheet, &target, None, &mut Vec::new()));
+                self.data.sheets.insert(declaration.slot, (sheet, target));
+                read
+            };
+            match read {
+                Some(Ok(document)) => self.data.documents[position] = document,
+                Some(Err(error)) => {
+                    self.diagnostics.push(error.label(declaration.name.span, "declared here"));
+                    self.data.given.insert(declaration.slot, Err(Reported));
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn known_members<'s>(&'s self, target: &Declaration<'_>, sources: &'s Sources) -> KnownMembers<'s> {
+        let known = self.declarations.iter().filter_map(|Declaration { slot, role, .. }| {
+            let Role::Enum { members: declared, open: true } = role else { return None };
+            let found = match self.data.given.get(&slot) {
+                _ if slot == target.slot || !members::mentions(&target.name.ty, slot) => return None,
+                Some(Ok(given)) => self.data.node(given, sources).items().map(Node::text).collect(),
+                _ => members::keyed(slot, declared, &self.users(slot, sources).ok()?)?.members(),
+            };
+            Some((slot, found))
+        });
+        known.collect()
+    }
+
+    fn misnamed(&mut self, name: &str, span: Span) {
+        self.diagnostics.push(self.declarations.refusal(name, span).into());
+        // That the name which was meant has no value is the same mistake.
+        if let Some(meant) = self.declarations.nearest(name) {
+            self.data.given.entry(meant.slot).or_insert(Err(Reported));
+        }
+    }
+
+    fn enums(&mut self, sources: &Sources) {
+        for declaration in self.declarations.iter() {
+            let Role::Enum { members: declared, open } = declaration.role else { continue };
+            let mut typing = Typing::new(&declaration.name.text, declaration.name.span);
+            let found = match self.data.given.get(&declaration.slot) {
+                Some(Ok(given)) => {
+                    let node = self.data.node(given, sources);
+                    let listed = members::listed(node, declared, &mut typing);
+                    if !open && typing.errors.is_empty() && listed != declared {
+                        typing.fail(node, ValueError::ClosedEnum);
+                    }
+                    Ok(Some((joined(declared, &listed), node.span().file)))
+                }
+                Some(Err(Reported)) => Err(Reported),
+                None if open => self.users(declaration.slot, sources).map(|users| {
+                    let uses = members::keyed(declaration.slot, declared, &users)
+                        .or_else(|| members::used(declaration.slot, declared, &users))?;
+                    uses.check(&mut typing);
+                    Some((joined(declared, &uses.members()), uses.origin.span().file))
+                }),
+                None => continue,
+            };
+            if let Some(found) = typing.finish(found, self.diagnostics).flatten().transpose() {
+                self.data.members.insert(declaration.slot, found);
+            }
+        }
+    }
+
+    /// The given parameters that may hold members of an enum, in the order of the data.
+    fn users<'s>(
+        &'s self,
+        enumeration: Slot,
+        sources: &'s Sources,
+    ) -> Result<Vec<(Declaration<'a>, Node<'s>)>, Reported> {
+        if self.data.is_incomplete {
+            return Err(Reported);
+        }
+        let mut users = Vec::new();
+        for parameter in self.declarations.iter() {
+            let may_use =
+                matches!(parameter.role, Role::Faulty) || members::mentions(&parameter.name.ty, enumeration);
+            match self.data.given.get(&parameter.slot) {
+                Some(Ok(given)) if may_use && !matches!(parameter.role, Role::Faulty) => {
+                    users.push((parameter, self.data.node(given, sources)));
+                }
+                Some(_) if may_use => return Err(Reported),
+                _ => {}
+            }
+        }
+        users.sort_by_key(|(_, node)| node.span());
+        Ok(users)
+    }
+}
+
+fn misspelt(unread: &Unread, meant: Declaration<'_>) -> Diagnostic {
+    let suggestion = Some((meant.name.text.clone(), meant.name.span));
+    SourceError::UnknownName { span: unread.span, name: shortened(&unread.name), suggestion }.into()
+}
+
+/// The data may repeat members that the model lists.
+fn joined(declared: &[String], found: &[&str]) -> Vec<String> {
+    let all: IndexSet<_> = declared.iter().map(String::as_str).chain(found.iter().copied()).collect();
+    all.into_iter().map(str::to_owned).collect()
+}
+
+fn keyed_by_name(document: Document, sources: &Sources) -> Result<Document, Diagnostic> {
+    let root = document.node(NodeId::default(), sources);
+    match root.form() {
+        Form::Object => Ok(document),
+        _ => Err(SourceError::NotAnObject { span: root.place(), found: root.describe() }.into()),
+    }
+}
+
+/// The JSON of `-D name=@FILE` holds the value alone, or an object keyed by name.
+fn value_of(root: Node<'_>, declaration: &Declaration<'_>, declarations: &Declarations<'_>) -> NodeId {
+    let mut named =
+        root.pairs().filter(|(key, _)| root.form() == Form::Object && key.text() == declaration.name.text);
+    // The name might also be one of the array's own keys.
+    let could_be_index = matches!(declaration.layout().0.first(), Some(Type::Member(_) | Type::Str));
+    let has_only_names = || root.pairs().all(|(key, _)| declarations.get(key.text()).is_some());
+    match (named.next(), named.next()) {
+        (Some((_, value)), None) if !could_be_index || (value.form().holds_items() && has_only_names()) => {
+            value.id()
+        }
+        _ => root.id(),
+    }
+}

@@ -1,0 +1,164 @@
+//! Reads a sheet that holds one array: a line, a grid, or rows of indexes and a value.
+
+use super::builder::Builder;
+use super::error::TableError;
+use super::field::{Field, Fit, Target};
+use super::grid;
+use super::header::{Table, named_columns, named_header, refuse_totals};
+use super::list::{Line, line};
+use super::sheet::{Cell, Row};
+use crate::lang::check::ir::Type;
+use crate::lang::data::document::{Decimals, Form};
+use crate::lang::value::{Shape, Value};
+
+pub(super) fn read<'a>(
+    builder: &mut Builder<'a>,
+    rows: &[Row<'a>],
+    target: &Target,
+    shape: Option<&Shape>,
+) -> Result<(), TableError> {
+    match &target.indexes[..] {
+        [index] => read_vector(builder, rows, target, index, shape),
+        [_, _] => {
+            let size = match shape {
+                Some(Shape::Dense(sets)) => Some([0, 1].map(|dimension| sets[dimension].len() as usize)),
+                _ => None,
+            };
+            grid::read(builder, rows, target, size)
+        }
+        _ => read_rows(builder, rows, target),
+    }
+}
+
+/// The rows from the first that has several cells.
+pub(super) fn wide<'r, 'a>(rows: &'r [Row<'a>]) -> &'r [Row<'a>] {
+    &rows[rows.iter().position(|row| row.width() > 1).unwrap_or(rows.len())..]
+}
+
+pub(super) fn all_are(fit: Fit, field: &Field, row: Row<'_>) -> bool {
+    row.filled().all(|cell| field.fit(cell) == fit)
+}
+
+fn read_vector<'a>(
+    builder: &mut Builder<'a>,
+    rows: &[Row<'a>],
+    target: &Target,
+    index: &Field,
+    shape: Option<&Shape>,
+) -> Result<(), TableError> {
+    let (value, length) = (&target.value, shape.map(Shape::len));
+    let is_integers =
+        |row: &Row<'_>| row.width() == 2 && row.cells().all(|cell| cell.text.parse::<i64>().is_ok());
+    let header = named_header(rows, &target.row_fields(), target).map(|at| rows[at]);
+    // The row numbers of pandas are no index for an array that has no element 0.
+    let lacks_zero = match shape {
+        Some(Shape::Dense(sets)) if index.ty == Type::Int => !sets[0].contains(&Value::Int(0)),
+        _ => rows.first().is_some_and(|row| index.fit(Cell { text: "0", ..row.cell(0) }) == Fit::No),
+    };
+    let is_numbered = header.is_some_and(|row| row.width() == 2) && Table::headed(wide(rows)).counts_rows(0);
+    match *wide(rows) {
+        [row] if row.width() == 2 && value.fit(row.cell(0)) == Fit::No && !value.is_named(row.cell(0)) => {
+            read_rows(builder, rows, target)
+        }
+        // Labels above the values, perhaps after a corner.
+        [labels, values]
+            if !labels.cells().skip(1).any(|cell| value.is_named(cell) || index.is_named(cell))
+                && labels.filled().count() > 1
+                && index.ty != Type::Int
+                && (!index.is_named(labels.cell(0)) || value.is_named(values.cell(0)))
+                && (labels.width() > 2
+                    || (header.is_none()
+                        && all_are(Fit::No, value, labels)
+                        && all_are(Fit::Yes, value, values))) =>
+        {
+            let has_corner =
+                labels.cell(0).is_empty() || index.is_named(labels.cell(0)) || value.is_named(values.cell(0));
+            let [labels, values] = [labels, values].map(|row| row.without(usize::from(has_corner)));
+            refuse_totals(labels.cells(), target)?;
+            values.require_width(labels.width())?;
+            write_keyed(
+                builder,
+                labels.cell(0),
+                (0..labels.width()).map(|at| (labels.cell(at), values.cell(at))),
+                target,
+            );
+            Ok(())
+        }
+        // `1,5` may be an index and a value, or a number with a decimal comma.
+        [_, _, ..]
+            if value.ty == Type::Real
+                && builder.sheet.decimals == Decimals::Point
+                && wide(rows).iter().all(is_integers) =>
+        {
+            Err(builder.misfit(
+                &target.name,
+                "one row or one column with decimal points, or a header above its indexes and values",
+            ))
+        }
+        [first, _, ..]
+            if (first.width() == 2 || header.is_some() || wide(rows).len() > 2)
+                && !(is_numbered && lacks_zero) =>
+        {
+            read_rows(builder, rows, target)
+        }
+        _ => {
+            let Line { mut cells, is_column, .. } = line(builder, rows, target)?;
+            let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+            let end = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+            cells.truncate(end.max(length.unwrap_or(0)));
+            // Empty lines and a margin are no elements if the array is full without them.
+            if length == Some(filled)
+                && (is_column || cells[end - filled..].iter().all(|cell| !cell.is_empty()))
+            {
+                cells.retain(|cell| !cell.is_empty());
+            }
+            builder.list(builder.start(), cells.into_iter(), &value.ty);
+            Ok(())
+        }
+    }
+}
+
+pub(super) fn read_rows(
+    builder: &mut Builder<'_>,
+    rows: &[Row<'_>],
+    target: &Target,
+) -> Result<(), TableError> {
+    let (fields, rank) = (target.row_fields(), target.indexes.len());
+    let table = Table::find(rows, &fields, target)?;
+    let width = table.header.map_or(0, Row::width);
+    let named = table.header.and_then(|header| named_columns(header, &fields)[rank]);
+    let columns = match named {
+        Some(value) if width > rank + 1 => {
+            [table.columns(&fields[..rank], value, &target.name)?, vec![value]].concat()
+        }
+        _ => table.columns(&fields, width, &target.name)?,
+    };
+    let unread = table.unread(&columns);
+    if let Some(rival) =
+        unread.iter().find(|cell| named.is_none() || target.value.goes_by(&target.name, **cell))
+    {
+        let name = target.name.clone();
+        return Err(TableError::WhichColumn { span: rival.span, field: name.clone(), name });
+    }
+    table.check(fields.len(), &columns[..rank], target)?;
+    unread.into_iter().for_each(|cell| builder.leave(cell, true));
+    builder.indexed_rows(builder.start(), &table.body, &columns[..rank], columns[rank], &target.ty);
+    Ok(())
+}
+
+/// An object of labels and their values, which messages place at `start`.
+pub(super) fn write_keyed<'a>(
+    builder: &mut Builder<'_>,
+    start: Cell<'_>,
+    pairs: impl Iterator<Item = (Cell<'a>, Cell<'a>)>,
+    target: &Target,
+) {
+    builder.group(Form::Object, start.span, |builder| {
+        for (label, cell) in
+            pairs.filter(|(label, cell)| !(cell.is_empty() && (target.is_sparse || label.is_empty())))
+        {
+            builder.single(label);
+            builder.value(cell, &target.ty);
+        }
+    });
+}

@@ -1,0 +1,216 @@
+//! Reads a sheet that holds an array of two dimensions.
+
+use super::TITLE_LIMIT;
+use super::array::{all_are, read_rows, wide, write_keyed};
+use super::builder::Builder;
+use super::cell::is_same_name;
+use super::error::TableError;
+use super::field::{Field, Fit, Target};
+use super::header::{Table, named_header, refuse_totals};
+use super::sheet::{Cell, Row};
+use crate::lang::check::ir::Type;
+use crate::lang::data::document::Form;
+
+/// Tells rows of indexes and a value from a grid. `size` is `None` for a sparse array, and while unknown.
+pub(super) fn read<'a>(
+    builder: &mut Builder<'a>,
+    rows: &[Row<'a>],
+    target: &Target,
+    size: Option<[usize; 2]>,
+) -> Result<(), TableError> {
+    let (fields, value) = (target.row_fields(), &target.value);
+    let names_column = |row: &Row<'_>| {
+        let is_name =
+            |cell| fields[..2].iter().any(|index| index.is_named(cell)) || value.goes_by(&target.name, cell);
+        let start = 1 + usize::from(row.cell(0).is_empty());
+        row.filled().count() > 2 && row.cells().skip(start).any(is_name)
+    };
+    if named_header(rows, &fields, target).is_some_and(|at| names_column(&rows[at])) {
+        return read_rows(builder, rows, target);
+    }
+    let mut grid = from_labels(rows, target).to_vec();
+    let Some(&top) = grid.first() else { return read_unlabelled(builder, rows, target, size) };
+    let has_labels_at =
+        |column, rows: &[Row<'_>]| rows[1..].iter().all(|row| value.fit(row.cell(column)) == Fit::No);
+    if Table::headed(&grid).counts_rows(0)
+        && (is_corner(top.cell(1), target) || has_labels_at(1, &grid) || all_are(Fit::No, fields[1], top))
+    {
+        grid.iter_mut().for_each(|row| *row = row.without(1));
+    }
+    let (top, is_numbered) =
+        (grid[0], fields[..2].iter().all(|index| !matches!(index.ty, Type::Member(_) | Type::Str)));
+    if top.width() == 3 && grid.len() > 1 && !top.cell(0).is_empty() {
+        let is_header = value.fit(top.cell(2)) < Fit::Slip && fields[1].fit(top.cell(2)) < Fit::Slip;
+        let has_no_labels =
+            all_are(Fit::No, fields[1], top.without(1)) && !is_transposed(top.cell(0), target);
+        let could_be_rows = is_header
+            && grid[1..].iter().all(|row| matches!(fields[1].fit(row.cell(1)), Fit::Yes | Fit::Unknown));
+        let could_be_grid = match size {
+            _ if is_header && has_labels_at(1, &grid) => false,
+            Some(size) if is_numbered => size == [grid.len() - 1, 3],
+            _ => !has_no_labels,
+        };
+        // A sparse array's grid needs labels, so a first row that fits is data.
+        let is_plain_row = target.is_sparse
+            && value.fit(top.cell(2)) >= Fit::Slip
+            && !is_corner(top.cell(0), target)
+            && fields[0].fit(top.cell(0)) != Fit::No;
+        if (could_be_rows && !could_be_grid) || is_plain_row {
+            return read_rows(builder, rows, target);
+        }
+        let hints_at = |column: usize, name: &str| {
+            top.cell(column).text.split([' ', '_']).any(|word| is_same_name(word, name))
+        };
+        let is_hinted =
+            hints_at(2, &target.name) || (hints_at(1, fields[1].name()) && !hints_at(2, fields[1].name()));
+        if could_be_rows && (is_hinted || !is_corner(top.cell(0), target)) {
+            let header = fields.iter().map(|field| field.name()).collect::<Vec<_>>().join(",");
+            return Err(TableError::GridOrRows { span: top.span(), header });
+        }
+    }
+    let is_integer = |cell: Cell<'_>| cell.text.parse::<i64>().is_ok();
+    let has_labels = match size {
+        _ if !is_numbered || target.is_sparse => true,
+        Some(mut size) => {
+            size.rotate_left(usize::from(is_transposed(top.cell(0), target)));
+            grid.len() == size[0] + 1 && grid.iter().map(|row| row.width()).max() == Some(size[1] + 1)
+        }
+        None => {
+            !is_integer(top.cell(0))
+                && top.cells().skip(1).all(is_integer)
+                && grid[1..].iter().all(|row| is_integer(row.cell(0)))
+        }
+    };
+    if !has_labels {
+        let below_numbers = grid[0].margin > rows[0].margin;
+        return read_unlabelled(builder, if below_numbers { &grid } else { rows }, target, size);
+    }
+    if !is_numbered && value.fit(top.cell(0)) == Fit::Yes && !is_corner(top.cell(0), target) {
+        return Err(builder.misfit(&target.name, "a grid with row and column labels"));
+    }
+    read_labelled(builder, &Table::headed(&grid), top, target)
+}
+
+/// A corner such as `Nurse` or `Nurse \ Day` starts with the name of what runs down.
+fn runs_down(corner: Cell<'_>, index: &Field) -> bool {
+    index.is_named(corner.part(0, corner.text.find(['\\', '/']).unwrap_or(corner.text.len())))
+}
+
+fn is_transposed(corner: Cell<'_>, target: &Target) -> bool {
+    runs_down(corner, &target.indexes[1]) && !runs_down(corner, &target.indexes[0])
+}
+
+fn is_corner(cell: Cell<'_>, target: &Target) -> bool {
+    cell.is_empty()
+        || target.value.is_named(cell)
+        || target.indexes.iter().any(|index| runs_down(cell, index))
+}
+
+/// The rows from the column labels on. A title is a lone cell, or a shorter row of words above a corner.
+fn from_labels<'r, 'a>(rows: &'r [Row<'a>], target: &Target) -> &'r [Row<'a>] {
+    let rows = wide(rows);
+    let is_title = |row: &Row<'_>, labels: Row<'_>| {
+        let is_shorter = row.width() < labels.width() || row.is_apart_from(labels);
+        is_shorter && row.cells().skip(1).all(|cell| target.value.fit(cell) != Fit::Yes)
+    };
+    let has_labels = |&at: &usize| {
+        rows[at].width() > 1
+            && is_corner(rows[at].cell(0), target)
+            && rows[..at].iter().all(|row| is_title(row, rows[at]))
+    };
+    &rows[(0..rows.len().min(TITLE_LIMIT)).rfind(has_labels).unwrap_or(0)..]
+}
+
+fn read_labelled(
+    builder: &mut Builder<'_>,
+    table: &Table<'_>,
+    top: Row<'_>,
+    target: &Target,
+) -> Result<(), TableError> {
+    refuse_totals(top.cells().skip(1), target)?;
+    let mut labels = top.cells().skip(1).chain(table.body.iter().map(|row| row.cell(0)));
+    if labels
+        .any(|label| target.indexes.iter().any(|index| index.set_names.iter().any(|name| name == label.text)))
+    {
+        return Err(builder.misfit(&target.name, "a grid with one row and one column of labels"));
+    }
+    table.check(0, &[], target)?;
+    // The margins of a pivot table in pandas.
+    if let Some(last) = table.body.last().map(|row| row.cell(0))
+        && [last, top.cell(top.width() - 1)].iter().all(|label| label.text == "All")
+        && !target.listed.contains("all")
+    {
+        return Err(TableError::Total { span: last.span, text: last.shown() });
+    }
+    let (rows, columns) = (table.body.iter(), 1..top.width());
+    builder.group(Form::Object, top.span(), |builder| {
+        if is_transposed(top.cell(0), target) {
+            for column in columns.filter(|&at| {
+                !top.cell(at).is_empty() || table.body.iter().any(|row| !row.cell(at).is_empty())
+            }) {
+                builder.single(top.cell(column));
+                write_keyed(
+                    builder,
+                    top.cell(column),
+                    rows.clone().map(|row| (row.cell(0), row.cell(column))),
+                    target,
+                );
+            }
+        } else {
+            for row in rows {
+                builder.single(row.cell(0));
+                write_keyed(
+                    builder,
+                    row.cell(0),
+                    columns.clone().map(|at| (top.cell(at), row.cell(at))),
+                    target,
+                );
+            }
+        }
+    });
+    Ok(())
+}
+
+/// A grid whose size must be the array's.
+fn read_unlabelled<'a>(
+    builder: &mut Builder<'a>,
+    rows: &[Row<'a>],
+    target: &Target,
+    size: Option<[usize; 2]>,
+) -> Result<(), TableError> {
+    if target.is_sparse || target.indexes.iter().any(|index| matches!(index.ty, Type::Member(_) | Type::Str))
+    {
+        return Err(builder.misfit(&target.name, "a grid with row and column labels"));
+    }
+    let is_title = |row: &&Row<'_>| {
+        let is_phrase =
+            row.width() == 1 && row.cell(0).text.contains(' ') && !all_are(Fit::Yes, &target.value, **row);
+        all_are(Fit::No, &target.value, **row) || (is_phrase && wide(rows).len() > 1)
+    };
+    let (titles, filled) = rows.split_at(rows.iter().take_while(is_title).count());
+    let widest = filled.iter().map(|row| row.width()).max().unwrap_or(0);
+    let [height, width] = size.unwrap_or([filled.len(), widest]);
+    // A row of separators alone may be a row of empty cells, as in a sudoku, and so may a column.
+    let mut spaced = builder.sheet.all_rows().split_off(titles.last().map_or(0, |title| title.number + 1));
+    spaced.retain(|row| row.width() > 0 || row.written_width() >= width);
+    let unspaced: Vec<_> = spaced.iter().copied().filter(|row| row.width() > 0).collect();
+    let fits = |rows: &&[Row<'_>]| {
+        rows.len() == height
+            && rows.iter().all(|row| row.width() <= width)
+            && (size.is_none() || rows.iter().any(|row| row.written_width() >= width))
+    };
+    let Some(rows) = [&spaced[..], &unspaced, filled].into_iter().find(fits) else {
+        let expected =
+            format!("a grid of {height} by {width}, or of {} by {} with labels", height + 1, width + 1);
+        return Err(builder.misfit(&target.name, expected));
+    };
+    refuse_totals(
+        titles.last().into_iter().filter(|row| row.width() > 1).flat_map(|row| row.cells()),
+        target,
+    )?;
+    builder.group(Form::List, builder.start(), |builder| {
+        rows.iter()
+            .for_each(|row| builder.list(row.span(), (0..width).map(|column| row.cell(column)), &target.ty));
+    });
+    Ok(())
+}

@@ -1,0 +1,268 @@
+//! Gives one node of a document the type that the model declares.
+
+use std::sync::Arc;
+
+use super::document::{Form, Node, shortened};
+use super::error::ValueError;
+use super::number::{self, NumberError};
+use super::table::cell::{self, LooseMembers};
+use super::{ERROR_LIMIT, Kind};
+use crate::base::diagnostic::{Diagnostic, Reported, Span, nearest};
+use crate::lang::value::{Enumeration, Set, Shape, Value};
+
+/// What values are read for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Parameter,
+    /// An integer beyond the limit is read as a string of its digits, which no domain of integers holds.
+    Solution,
+    /// As `Solution`, but it may have gaps, and what the model has no place for is skipped.
+    Hint,
+}
+
+/// Reads the values of one parameter, and collects their errors.
+pub(super) struct Typing<'a> {
+    pub(super) name: &'a str,
+    declaration: Span,
+    /// The array element being read, if any.
+    pub(super) element: Option<(&'a Shape, usize)>,
+    /// The positions, from 1, of the list items being read inside that element.
+    path: Vec<usize>,
+    /// The node being read is an index, not a value.
+    in_index: bool,
+    loose: LooseMembers,
+    pub(super) errors: Vec<Diagnostic>,
+    pub(super) purpose: Purpose,
+    /// The first part of a hint that was skipped, and how many others were.
+    pub(super) skipped: Option<(Diagnostic, usize)>,
+}
+
+impl<'a> Typing<'a> {
+    pub(super) fn new(name: &'a str, declaration: Span) -> Self {
+        Self {
+            name,
+            declaration,
+            element: None,
+            path: Vec::new(),
+            in_index: false,
+            loose: LooseMembers::default(),
+            errors: Vec::new(),
+            purpose: Purpose::Parameter,
+            skipped: None,
+        }
+    }
+
+    /// Enough has been said about this parameter, so reading may stop.
+    pub(super) fn is_saturated(&self) -> bool {
+        self.errors.len() >= ERROR_LIMIT
+    }
+
+    /// Hands over the errors; what was read counts only if there are none.
+    pub(super) fn finish<T>(self, read: T, diagnostics: &mut Vec<Diagnostic>) -> Result<T, Reported> {
+        let result = if self.errors.is_empty() { Ok(read) } else { Err(Reported) };
+        // A label in a CSV file serves many elements, and a mistake in it is still one mistake.
+        for error in self.errors {
+            if !diagnostics
+                .iter()
+                .any(|earlier| earlier.code.0 == error.code.0 && earlier.span() == error.span())
+            {
+                diagnostics.push(error);
+            }
+        }
+        result
+    }
+
+    /// Reports an error in the value being read.
+    pub(super) fn fail(&mut self, node: Node<'_>, error: ValueError) -> Reported {
+        let mut name = match self.element {
+            Some((shape, position)) => shape.element_name(self.name, position),
+            None => self.name.to_owned(),
+        };
+        name.extend(self.path.iter().map(|position| format!("[{position}]")));
+        self.fail_in(&name, node, error)
+    }
+
+    /// Reports an error in a named part of the parameter.
+    pub(super) fn fail_in(&mut self, part: &str, node: Node<'_>, error: ValueError) -> Reported {
+        let is_skipped = self.purpose == Purpose::Hint && error.may_be_outdated();
+        if let Some((_, others)) = self.skipped.as_mut().filter(|_| is_skipped) {
+            *others += 1;
+        } else if !self.is_saturated() {
+            let subject = if self.in_index { format!("an index of `{part}`") } else { format!("`{part}`") };
+            let fix = error.fix_in_solution().filter(|_| self.purpose != Purpose::Parameter);
+            let mut diagnostic = error.diagnostic(&subject, node.place(), self.declaration);
+            diagnostic.help = fix.or(diagnostic.help);
+            if is_skipped {
+                self.skipped = Some((diagnostic, 0));
+            } else {
+                self.errors.push(diagnostic);
+            }
+        }
+        Reported
+    }
+
+    pub(super) fn index(&mut self, node: Node<'_>, kind: &Kind) -> Result<Value, Reported> {
+        self.in_index = true;
+        let index = self.value(node, kind);
+        self.in_index = false;
+        index
+    }
+
+    pub(super) fn value(&mut self, node: Node<'_>, kind: &Kind) -> Result<Value, Reported> {
+        match (kind, node.form()) {
+            (_, Form::Cell) if cell::is_error_value(node.text()) => {
+                Err(self.fail(node, ValueError::ErrorValue { text: shortened(node.text()) }))
+            }
+            (Kind::Bool, Form::Blank) => Ok(Value::Bool(false)),
+            (Kind::List(_), Form::Blank) => Ok(Value::list(Vec::new())),
+            (Kind::Set(_), Form::Blank) => Ok(Set::from_values(Vec::new()).into()),
+            (_, Form::Blank) => Err(self.fail(node, ValueError::EmptyCell)),
+            (Kind::Bool, Form::Cell) => {
+                cell::boolean(node.text()).map(Value::Bool).ok_or_else(|| self.wrong_type(node, kind))
+            }
+            (Kind::Int | Kind::Real, Form::Cell) => {
+                let plain = cell::plain_number(node.text(), node.decimals(), matches!(kind, Kind::Int))
+                    .map_err(|doubt| {
+                        self.fail(node, ValueError::Doubtful { text: shortened(node.text()), doubt })
+                    })?;
+                self.number(node, kind, &plain)
+            }
+            (Kind::Bool, Form::Bool | Form::Word) => {
+                node.text().parse().map(Value::Bool).map_err(|_| self.wrong_type(node, kind))
+            }
+            (Kind::Int | Kind::Real, Form::Number | Form::Word) => self.number(node, kind, node.text()),
+            (Kind::Str, Form::Quoted | Form::Word | Form::Cell) => Ok(Value::Str(node.text().into())),
+            (Kind::Within(set), _) => self.within(node, set),
+            (Kind::Tuple(parts), Form::List) => self.tuple(node, parts),
+            (Kind::List(item), Form::List) => self.items(node, item, true).map(Value::list),
+            (Kind::Set(item), Form::List | Form::Set) => {
+                Ok(Set::from_values(self.items(node, item, false)?).into())
+            }
+            (Kind::Set(item), Form::Range | Form::RangeBelow) => self.range(node, item, kind),
+            _ => Err(self.wrong_type(node, kind)),
+        }
+    }
+
+    fn wrong_type(&mut self, node: Node<'_>, kind: &Kind) -> Reported {
+        let example = kind.example();
+        self.fail(node, ValueError::WrongType { expected: kind.describe(), found: node.describe(), example })
+    }
+
+    fn number(&mut self, node: Node<'_>, kind: &Kind, text: &str) -> Result<Value, Reported> {
+        let read = match kind {
+            Kind::Int => number::integer(text).map(Value::Int),
+            _ => number::real(text).map(Value::Real),
+        };
+        if matches!(read, Err(NumberError::TooLarge)) && self.purpose != Purpose::Parameter && !self.in_index
+        {
+            return Ok(Value::Str(shortened(text).into()));
+        }
+        read.map_err(|error| self.bad_number(node, kind, error))
+    }
+
+    fn bad_number(&mut self, node: Node<'_>, kind: &Kind, error: NumberError) -> Reported {
+        let number = shortened(node.text());
+        match error {
+            NumberError::NotANumber => self.wrong_type(node, kind),
+            NumberError::Fraction => self.fail(node, ValueError::Fraction { number }),
+            NumberError::TooLarge => self.fail(node, ValueError::TooLarge { number }),
+        }
+    }
+
+    fn within(&mut self, node: Node<'_>, set: &Arc<Set>) -> Result<Value, Reported> {
+        let value = match (set.enumeration(), node.member_name()) {
+            (Some(enumeration), Some(name)) => self.member(node, name, enumeration)?,
+            (Some(_), None) => return Err(self.wrong_type(node, &Kind::Within(set.clone()))),
+            (None, _) if set.is_empty() => return Err(self.outside(node, shortened(node.text()), set)),
+            (None, _) => self.value(node, &Kind::like_elements(set))?,
+        };
+        if set.contains(&value) {
+            Ok(value)
+        } else {
+            Err(self.outside(node, shortened(&value.quoted()), set))
+        }
+    }
+
+    fn outside(&mut self, node: Node<'_>, value: String, set: &Set) -> Reported {
+        let strings = if let Set::Items(items) = set { items.as_slice() } else { &[] };
+        let strings =
+            strings.iter().filter_map(|item| if let Value::Str(text) = item { Some(&**text) } else { None });
+        let suggestion = nearest(node.text(), strings).map(shortened);
+        self.fail(node, ValueError::Outside { value, set: set.describe(), suggestion })
+    }
+
+    fn member(&mut self, node: Node<'_>, name: &str, of: &Arc<Enumeration>) -> Result<Value, Reported> {
+        if let Some(member) = of.member(name) {
+            return Ok(member);
+        }
+        let error = match if node.is_cell() { self.loose.matching(name, of) } else { &[] } {
+            &[only] => return of.member(&of.members[only]).ok_or(Reported),
+            &[first, second, ..] => {
+                let members = [first, second].map(|position| shortened(&of.members[position]));
+                ValueError::AmbiguousMember { name: shortened(name), members }
+            }
+            [] => {
+                let suggestion = nearest(name, of.members.iter().map(String::as_str)).map(shortened);
+                ValueError::UnknownMember { name: shortened(name), of: of.clone(), suggestion }
+            }
+        };
+        Err(self.fail(node, error))
+    }
+
+    /// Whether a node is several words that do not name one member together.
+    fn is_several(&mut self, node: Node<'_>, kind: &Kind) -> bool {
+        let enumeration = if let Kind::Within(set) = kind { set.enumeration() } else { None };
+        node.form() == Form::Phrase
+            && enumeration.is_none_or(|of| self.loose.matching(node.text(), of).is_empty())
+    }
+
+    fn tuple(&mut self, node: Node<'_>, kinds: &[Kind]) -> Result<Value, Reported> {
+        let found = node.items().count();
+        if found != kinds.len() {
+            return Err(self.fail(node, ValueError::TupleLength { expected: kinds.len(), found }));
+        }
+        let parts: Result<_, _> =
+            node.items().zip(kinds).map(|(part, kind)| self.value(part, kind)).collect();
+        parts.map(Value::Tuple)
+    }
+
+    /// Goes on after a faulty item, to report the others too. Messages name `numbered` items by position.
+    fn items(&mut self, node: Node<'_>, kind: &Kind, numbered: bool) -> Result<Vec<Value>, Reported> {
+        let mut values = Vec::with_capacity(node.items().count());
+        let mut outcome = Ok(());
+        let depth = self.path.len();
+        for (position, item) in node.items().enumerate() {
+            self.path.extend(numbered.then_some(position + 1));
+            let read = match self.is_several(item, kind) {
+                true => {
+                    item.words().try_for_each(|word| self.value(word, kind).map(|value| values.push(value)))
+                }
+                false => self.value(item, kind).map(|value| values.push(value)),
+            };
+            outcome = outcome.and(read);
+            self.path.truncate(depth);
+            if self.is_saturated() {
+                return Err(Reported);
+            }
+        }
+        outcome.map(|()| values)
+    }
+
+    fn range(&mut self, node: Node<'_>, item: &Kind, kind: &Kind) -> Result<Value, Reported> {
+        // The ends need not be allowed elements: `1..<4` and the empty `1..0` both fit `set of 1..3`.
+        let end_kind = if let Kind::Within(set) = item { Kind::like_elements(set) } else { item.clone() };
+        let left_out = i64::from(node.form() == Form::RangeBelow);
+        let range = match self.items(node, &end_kind, false)?.as_slice() {
+            [Value::Int(low), Value::Int(high)] => Set::range(*low, high - left_out),
+            [Value::Member(of, low), Value::Member(_, high)] => {
+                Set::Range { of: Some(of.clone()), low: i64::from(*low), high: i64::from(*high) - left_out }
+            }
+            _ => return Err(self.wrong_type(node, kind)),
+        };
+        let range = range.into();
+        match kind.misfit(&range) {
+            Some((value, set)) => Err(self.outside(node, value.quoted(), &set)),
+            None => Ok(range),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Reads the text of a model into a syntax tree, and recovers from its errors.
+//!
+//! The grammar alone decides what is valid. Tokens serve what it cannot do: bounding its recursion,
+//! explaining a failure, and finding where the next statement starts.
+
+pub(crate) mod ast;
+mod blocks;
+mod diagnose;
+mod error;
+mod expression;
+mod foreign_syntax;
+mod grammar;
+mod literal;
+mod misspellings;
+mod nesting;
+mod pattern;
+mod recover;
+mod scan;
+mod statement;
+#[cfg(test)]
+pub(crate) mod tests;
+mod token;
+
+use crate::base::diagnostic::{Diagnostic, FileId};
+pub(crate) use foreign_syntax::Translator;
+use grammar::Rule;
+
+/// Reads every statement that it can. Each of the others gives one diagnostic and a faulty statement.
+pub(crate) fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> ast::Model {
+    let scanned = scan::scan(file, text);
+    let (statements, mut mistakes) = blocks::read(file, &scanned.text, &scanned.tokens);
+    mistakes.extend(scanned.mistakes);
+    mistakes.sort_by_key(|mistake| mistake.span);
+    diagnostics.extend(mistakes.into_iter().map(Diagnostic::from));
+    ast::Model { statements, text: text.to_owned() }
+}
+
+/// Reads a text that is one expression and nothing else.
+pub(crate) fn parse_expression(file: FileId, text: &str) -> Result<ast::Expr, Diagnostic> {
+    let tokens = scan::scan(file, text).tokens;
+    if let Some(at) = tokens.iter().position(token::Token::is_bad_string) {
+        return Err(diagnose::bad_start(&tokens[at..], || None).into());
+    }
+    nesting::check(&tokens)?;
+    let pair = grammar::first_pair(Rule::lone_expression, text, 0)
+        .map_err(|failure| diagnose::explain(&tokens, &failure, || None))?;
+    Ok(expression::Builder::new(file, 0).expression(pair)?)
+}

@@ -1,0 +1,5 @@
+//! Linear programming, with no knowledge of search.
+
+mod simplex;
+
+pub(crate) use simplex::{Outcome, Simplex};

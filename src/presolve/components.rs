@@ -1,0 +1,280 @@
+//! Splits a graph into components that share no variable, in time linear in its size.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::graph::{Expr, ExprId, Factor, Global, Graph, Interval, Objective, Optional, Real, VarId};
+
+/// A solution of the graph is a solution of each component with any values for the free variables, and
+/// it is optimal when its share of the ranked component is.
+pub(crate) struct Components {
+    /// The variables that nothing reads, other than those of one value.
+    pub(crate) free: Vec<VarId>,
+    pub(crate) parts: Vec<Component>,
+}
+
+#[derive(Default)]
+pub(crate) struct Component {
+    /// Ascending, and without the expressions that `is_fixed`.
+    exprs: Vec<ExprId>,
+    constraints: Vec<Factor>,
+    /// Whether it has the objectives and the weights, which all lie in one component.
+    pub(crate) is_ranked: bool,
+    /// The number of assignments to its variables, or `u64::MAX`.
+    pub(crate) assignments: u64,
+}
+
+/// Such an expression has the same value in every component, so it joins none.
+fn is_fixed(graph: &Graph, id: ExprId) -> bool {
+    match graph.exprs[id] {
+        Expr::Const(_) | Expr::Undefined => true,
+        Expr::Var(_) => graph.exprs.range(id).fixed().is_some(),
+        _ => false,
+    }
+}
+
+/// A union-find forest on the expressions that are in use.
+struct Classes {
+    parents: Vec<Option<ExprId>>,
+}
+
+impl Classes {
+    fn insert(&mut self, id: ExprId) {
+        self.parents[id.index()].get_or_insert(id);
+    }
+
+    fn root(&mut self, mut id: ExprId) -> Option<ExprId> {
+        loop {
+            let parent = self.parents[id.index()]?;
+            if parent == id {
+                return Some(id);
+            }
+            self.parents[id.index()] = self.parents[parent.index()];
+            id = self.parents[id.index()]?;
+        }
+    }
+
+    fn join(&mut self, member: ExprId, other: ExprId) {
+        self.insert(other);
+        if let Some(root) = self.root(other) {
+            self.parents[root.index()] = self.root(member);
+        }
+    }
+}
+
+impl Components {
+    /// `None` if splitting would gain nothing.
+    pub(crate) fn of(graph: &Graph) -> Option<Self> {
+        let constraints = graph.conjuncts();
+        let mut classes = Classes { parents: vec![None; graph.exprs.len()] };
+        constraints.iter().for_each(|constraint| classes.insert(constraint.expr));
+        // The constant 0 is never joined as an operand, so its class can stand for the ranking.
+        let ranking = ExprId::FALSE;
+        classes.insert(ranking);
+        let ranked = graph.objectives.iter().map(|it| it.expr).chain(graph.weights.iter().map(|it| it.expr));
+        ranked.filter(|&id| !is_fixed(graph, id)).for_each(|id| classes.join(ranking, id));
+        // For each list of options that has been joined: one of them that is not fixed.
+        let mut delegates = FxHashMap::<_, Option<ExprId>>::default();
+        for id in graph.exprs.ids().rev() {
+            if classes.root(id).is_none() {
+                continue;
+            }
+            let mut join = |operand| {
+                if !is_fixed(graph, operand) {
+                    classes.join(id, operand);
+                }
+            };
+            match &graph.exprs[id] {
+                Expr::Element(index, options) => {
+                    let delegate = *delegates.entry(options.as_ptr()).or_insert_with(|| {
+                        options.iter().copied().for_each(&mut join);
+                        options.iter().copied().find(|&option| !is_fixed(graph, option))
+                    });
+                    delegate.into_iter().chain([*index]).for_each(join);
+                }
+                expr => expr.for_each_operand(join),
+            }
+        }
+        let components = Self::gathered(graph, &mut classes, constraints, ranking);
+        let open = components.parts.iter().filter(|part| part.assignments > 1).count();
+        (open > 1 || !components.free.is_empty()).then_some(components)
+    }
+
+    fn gathered(graph: &Graph, classes: &mut Classes, constraints: Vec<Factor>, ranking: ExprId) -> Self {
+        let (mut free, mut parts, mut places) = (Vec::new(), Vec::new(), vec![None; graph.exprs.len()]);
+        let mut place = |parts: &mut Vec<Component>, id| {
+            Some(*places[classes.root(id)?.index()].get_or_insert_with(|| {
+                parts.push(Component { assignments: 1, ..Component::default() });
+                parts.len() - 1
+            }))
+        };
+        for id in graph.exprs.ids().filter(|&id| !is_fixed(graph, id)) {
+            let variable = graph.exprs.as_variable(id);
+            let Some(at) = place(&mut parts, id) else {
+                free.extend(variable);
+                continue;
+            };
+            let values = variable.map_or(1, |variable| graph.domains[variable.index()].len());
+            parts[at].assignments = parts[at].assignments.saturating_mul(values);
+            parts[at].exprs.push(id);
+        }
+        for constraint in constraints {
+            let at = place(&mut parts, constraint.expr).expect("a constraint has a class");
+            parts[at].constraints.push(constraint);
+        }
+        if let Some(at) = graph.optimizes().then(|| place(&mut parts, ranking)).flatten() {
+            parts[at].is_ranked = true;
+        }
+        Self { free, parts }
+    }
+}
+
+impl Graph {
+    /// Whether solutions that differ in this variable count separately.
+    pub(crate) fn distinguishes(&self, variable: VarId) -> bool {
+        self.over.as_ref().is_none_or(|over| over.binary_search(&variable).is_ok())
+    }
+}
+
+impl Component {
+    pub(crate) fn variables(&self, whole: &Graph) -> Vec<VarId> {
+        self.exprs.iter().filter_map(|&id| whole.exprs.as_variable(id)).collect()
+    }
+
+    /// The component as a graph of its own.
+    pub(crate) fn graph(&self, whole: &Graph) -> Graph {
+        let mut copier = Copier {
+            whole,
+            old: &self.exprs,
+            new: Vec::new(),
+            lists: FxHashMap::default(),
+            graph: Graph::default(),
+        };
+        copier.graph.over = whole.over.as_ref().map(|_| Vec::new());
+        self.exprs.iter().for_each(|&id| copier.add(id));
+        copier.graph.constraints = copier.factors(&self.constraints);
+        if self.is_ranked {
+            let objectives = whole.objectives.iter().map(|it| Objective { expr: copier.id(it.expr), ..*it });
+            copier.graph.objectives = objectives.collect();
+            copier.graph.weights = copier.factors(&whole.weights);
+            copier.graph.weighted = whole.weighted;
+        }
+        copier.graph
+    }
+}
+
+struct Copier<'a> {
+    whole: &'a Graph,
+    old: &'a [ExprId],
+    /// The copies of the first of `old`.
+    new: Vec<ExprId>,
+    /// The copies of lists of options, by the address of the original.
+    lists: FxHashMap<*const ExprId, Arc<[ExprId]>>,
+    graph: Graph,
+}
+
+impl Copier<'_> {
+    fn id(&mut self, old: ExprId) -> ExprId {
+        match (self.old.binary_search(&old), self.whole.exprs.range(old).fixed()) {
+            (Ok(at), _) => self.new[at],
+            (Err(_), Some(value)) => self.graph.exprs.constant(value),
+            (Err(_), None) => ExprId::UNDEFINED,
+        }
+    }
+
+    fn ids<List: FromIterator<ExprId>>(&mut self, old: &[ExprId]) -> List {
+        old.iter().map(|&id| self.id(id)).collect()
+    }
+
+    fn factors(&mut self, old: &[Factor]) -> Vec<Factor> {
+        old.iter().map(|it| Factor { expr: self.id(it.expr), ..*it }).collect()
+    }
+
+    fn items<T: Copy>(&mut self, old: &[Optional<T>], copy: impl Fn(&mut Self, T) -> T) -> Vec<Optional<T>> {
+        old.iter().map(|it| Optional { when: self.id(it.when), item: copy(self, it.item) }).collect()
+    }
+
+    fn interval(&mut self, old: Interval) -> Interval {
+        Interval { start: self.id(old.start), length: self.id(old.length) }
+    }
+
+    fn add(&mut self, old: ExprId) {
+        let new = match self.whole.exprs[old] {
+            Expr::Var(variable) => {
+                if let Some(over) = self.graph.over.as_mut().filter(|_| self.whole.distinguishes(variable)) {
+                    over.push(VarId(self.graph.domains.len() as u32));
+                }
+                self.graph.hint.extend(self.whole.hint.get(variable.index()));
+                self.graph.add_variable(self.whole.domains[variable.index()].clone())
+            }
+            Expr::Element(index, ref options) => {
+                let index = self.id(index);
+                let copy = self.lists.get(&options.as_ptr()).cloned().unwrap_or_else(|| self.ids(options));
+                let copy = self.graph.exprs.options(copy);
+                self.lists.insert(options.as_ptr(), copy.clone());
+                self.graph.exprs.element(index, copy)
+            }
+            ref other => {
+                let copy = self.expr(other);
+                self.graph.exprs.add(copy)
+            }
+        };
+        self.new.push(new);
+    }
+
+    fn expr(&mut self, old: &Expr) -> Expr {
+        match *old {
+            Expr::Const(_) | Expr::Undefined | Expr::Var(_) | Expr::Element(..) => {
+                unreachable!("`id` and `add` copy these")
+            }
+            Expr::Linear(ref terms, offset) => {
+                Expr::Linear(terms.iter().map(|&(by, operand)| (by, self.id(operand))).collect(), offset)
+            }
+            Expr::Arithmetic(operator, a, b) => Expr::Arithmetic(operator, self.id(a), self.id(b)),
+            Expr::Abs(a) => Expr::Abs(self.id(a)),
+            Expr::Min(ref items) => Expr::Min(self.items(items, Self::id).into()),
+            Expr::Max(ref items) => Expr::Max(self.items(items, Self::id).into()),
+            Expr::CountDistinct(ref items) => Expr::CountDistinct(self.items(items, Self::id).into()),
+            Expr::Within(a, low, high) => Expr::Within(self.id(a), low, high),
+            Expr::If(test, then, otherwise) => Expr::If(self.id(test), self.id(then), self.id(otherwise)),
+            Expr::Compare(relation, a, b) => Expr::Compare(relation, self.id(a), self.id(b)),
+            Expr::In(a, ref set) => Expr::In(self.id(a), set.clone()),
+            Expr::Defined(a) => Expr::Defined(self.id(a)),
+            Expr::Not(a) => Expr::Not(self.id(a)),
+            Expr::And(ref parts) => Expr::And(self.ids(parts)),
+            Expr::Or(ref parts) => Expr::Or(self.ids(parts)),
+            Expr::Global(ref global) => Expr::Global(Box::new(self.global(global))),
+            Expr::Real(real) => Expr::Real(match real {
+                Real::Const(_) => real,
+                Real::FromInt(a) => Real::FromInt(self.id(a)),
+                Real::Unary(operator, a) => Real::Unary(operator, self.id(a)),
+                Real::Binary(operator, a, b) => Real::Binary(operator, self.id(a), self.id(b)),
+                Real::Compare(relation, a, b) => Real::Compare(relation, self.id(a), self.id(b)),
+                Real::Round(rounding, a) => Real::Round(rounding, self.id(a)),
+            }),
+        }
+    }
+
+    fn global(&mut self, old: &Global) -> Global {
+        match old {
+            Global::AllDifferent(items) => Global::AllDifferent(self.items(items, Self::id)),
+            Global::Table(operands, table) => Global::Table(self.ids(operands), table.clone()),
+            Global::Lex { left, right, strict } => {
+                Global::Lex { left: self.ids(left), right: self.ids(right), strict: *strict }
+            }
+            Global::Inverse(f, g) => Global::Inverse(self.ids(f), self.ids(g)),
+            Global::Circuit(next) => Global::Circuit(self.ids(next)),
+            Global::Subcircuit(next) => Global::Subcircuit(self.ids(next)),
+            Global::NoOverlap(tasks) => Global::NoOverlap(self.items(tasks, Self::interval)),
+            Global::NoOverlap2d(boxes) => Global::NoOverlap2d(
+                self.items(boxes, |copier, sides| sides.map(|side| copier.interval(side))),
+            ),
+            Global::Cumulative { tasks, capacity } => Global::Cumulative {
+                tasks: self.items(tasks, |copier, (time, demand)| (copier.interval(time), copier.id(demand))),
+                capacity: self.id(*capacity),
+            },
+            Global::Regular(word, automaton) => Global::Regular(self.ids(word), automaton.clone()),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Why a graph has no solution: a minimal conflict, and the fewest rules to drop.
+
+mod judge;
+mod rules;
+mod shrink;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::num::NonZeroU64;
+use std::ops::ControlFlow;
+
+use crate::base::Control;
+use crate::base::diagnostic::Diagnostic;
+use crate::graph::{Graph, Origin};
+use crate::solve::{EngineChoice, Request, Status, Wanted, solve};
+use judge::Judge;
+use rules::Rules;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Explanation {
+    Satisfiable,
+    /// The run was stopped before it knew whether there is a solution.
+    Unknown,
+    Unsatisfiable(Conflict, Repair),
+}
+
+/// Rules that cannot all hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Conflict {
+    pub(crate) rules: Vec<Origin>,
+    /// Whether it is proved that they can without any one of them.
+    pub(crate) is_minimal: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Repair {
+    /// The fewest rules found without which there is a solution. `None` if the run was stopped too soon.
+    pub(crate) rules: Option<Vec<Origin>>,
+    /// Dropping fewer than this cannot do.
+    pub(crate) bound: usize,
+}
+
+impl Repair {
+    pub(crate) fn is_fewest(&self) -> bool {
+        self.rules.as_ref().is_some_and(|rules| rules.len() == self.bound)
+    }
+}
+
+/// `statement` tells the rounds of one statement from those of another. The search for a repair may spend
+/// `repair_conflicts`. An error means that an engine contradicted the graph. Needs a deep stack.
+pub(crate) fn explain<S: Ord + Copy>(
+    graph: &Graph,
+    statement: impl Fn(Origin) -> S,
+    repair_conflicts: u64,
+    control: &Control,
+) -> Result<Explanation, Diagnostic> {
+    let mut rules = Rules::new(graph);
+    let everything: Vec<_> = (0..rules.len()).collect();
+    let wanted = Wanted { limit: Some(NonZeroU64::MIN), count_only: true };
+    let request =
+        Request { engine: EngineChoice::Auto, wanted, threads: None, seed: 0, control: control.clone() };
+    // A weighted graph would go on to its optimum.
+    let mut is_solved = false;
+    let outcome = solve(rules.only(&everything), &request, &mut |_, _| {
+        is_solved = true;
+        ControlFlow::Break(())
+    })?;
+    match outcome.status {
+        _ if is_solved => return Ok(Explanation::Satisfiable),
+        Status::Satisfiable | Status::Optimal => return Ok(Explanation::Satisfiable),
+        Status::Unknown => return Ok(Explanation::Unknown),
+        Status::Unsatisfiable => {}
+    }
+    let origins = rules.origins.clone();
+    let cite = |chosen: &[usize]| chosen.iter().map(|&rule| origins[rule]).collect();
+    let Some(mut judge) = Judge::new(rules, control) else {
+        let conflict = Conflict { rules: origins, is_minimal: false };
+        return Ok(Explanation::Unsatisfiable(conflict, Repair { rules: None, bound: 1 }));
+    };
+    let (conflict, is_minimal) = shrink::simplest(&mut judge, everything, |rule| statement(origins[rule]));
+    let (dropped, bound) = judge.fewest_to_drop(&conflict, repair_conflicts);
+    let repair = Repair { rules: dropped.as_deref().map(cite), bound };
+    Ok(Explanation::Unsatisfiable(Conflict { rules: cite(&conflict), is_minimal }, repair))
+}

@@ -1,0 +1,109 @@
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+
+use super::{Explanation, Judge, Rules, explain, shrink};
+use crate::base::Control;
+use crate::graph::{Factor, Graph, IntSet, Origin, Relation, Valuation, random};
+
+fn explained(graph: &Graph) -> Explanation {
+    explain(graph, |origin| origin.0 / 3, u64::MAX, &Control::default()).unwrap()
+}
+
+/// The rules, ascending, that are broken under the assignment that `valuation` was evaluated for.
+pub(crate) fn broken_rules(graph: &Graph, valuation: &Valuation) -> Vec<Origin> {
+    let constraints = graph.constraints.iter().filter(|it| !valuation.holds(it.expr));
+    let weights = graph.weights.iter().filter(|it| valuation.log10_weight(&graph.exprs, it.expr).is_none());
+    BTreeSet::from_iter(constraints.chain(weights).map(|it| it.origin)).into_iter().collect()
+}
+
+/// For each assignment, the rules that it breaks.
+fn breaches(graph: &Graph) -> Vec<Vec<Origin>> {
+    let mut valuation = Valuation::new(&graph.exprs);
+    let broken = |assignment: &Vec<i64>| {
+        valuation.evaluate_all(&graph.exprs, assignment);
+        broken_rules(graph, &valuation)
+    };
+    random::assignments(graph).iter().map(broken).collect()
+}
+
+/// A random graph with so many further comparisons that it seldom has a solution.
+fn overconstrained(seed: u64) -> Graph {
+    let (mut graph, mut random) = (random::any_graph(seed), Rng::with_seed(seed));
+    let variables: Vec<_> = graph.exprs.ids().filter(|&id| graph.exprs.as_variable(id).is_some()).collect();
+    for _ in 0..random.usize(0..12) {
+        let Some((&a, &b)) = random.choice(&variables).zip(random.choice(&variables)) else { break };
+        let relation = random.choice([Relation::NotEqual, Relation::LessOrEqual, Relation::Less]).unwrap();
+        let b = graph.exprs.shifted(b, random.i64(-1..=2));
+        graph.constraints.push(Factor { expr: graph.exprs.compare(relation, a, b), origin: Origin(0) });
+    }
+    for (number, factor) in (0..).zip(graph.constraints.iter_mut().chain(&mut graph.weights)) {
+        factor.origin = Origin(number);
+    }
+    graph
+}
+
+/// Asserts that the verdict is right, the conflict minimal and the repair the fewest. Gives their lengths.
+pub(crate) fn assert_is_explained(graph: &Graph, case: &str) -> (usize, usize) {
+    let breaches = breaches(graph);
+    let can_hold = |rules: &[Origin]| breaches.iter().any(|it| it.iter().all(|rule| !rules.contains(rule)));
+    let fewest = breaches.iter().map(Vec::len).min().unwrap();
+    let explanation = explained(graph);
+    let Explanation::Unsatisfiable(conflict, repair) = explanation else {
+        assert_eq!((explanation, fewest), (Explanation::Satisfiable, 0), "{case}");
+        return (0, 0);
+    };
+    assert!(conflict.is_minimal && !can_hold(&conflict.rules), "{case}");
+    for left_out in &conflict.rules {
+        let rest: Vec<_> = conflict.rules.iter().copied().filter(|rule| rule != left_out).collect();
+        assert!(can_hold(&rest), "{case}: {left_out:?} is needless");
+    }
+    assert!(repair.is_fewest() && repair.bound == fewest, "{case}: {repair:?}, not {fewest}");
+    assert!(breaches.contains(repair.rules.as_ref().unwrap()), "{case}");
+    (conflict.rules.len(), fewest)
+}
+
+#[test]
+fn conflicts_are_minimal_and_repairs_the_fewest() {
+    let (mut long_conflicts, mut long_repairs) = (0, 0);
+    for seed in 0..random::models(1500) {
+        let (conflict, repair) = assert_is_explained(&overconstrained(seed), &format!("seed {seed}"));
+        long_conflicts += u32::from(conflict > 1);
+        long_repairs += u32::from(repair > 1);
+    }
+    assert!(long_conflicts > 20 && long_repairs > 20, "{long_conflicts} and {long_repairs}");
+}
+
+#[test]
+fn a_clique_that_switches_hide_is_still_explained() {
+    let mut graph = Graph::default();
+    let pigeons: Vec<_> = (0..13).map(|_| graph.add_variable(IntSet::range(1, 12))).collect();
+    for (at, &a) in pigeons.iter().enumerate() {
+        for &b in &pigeons[..at] {
+            let origin = Origin(graph.constraints.len() as u32);
+            graph.constraints.push(Factor { expr: graph.exprs.compare(Relation::NotEqual, a, b), origin });
+        }
+    }
+    let Explanation::Unsatisfiable(conflict, repair) = explained(&graph) else { panic!("a solution") };
+    assert_eq!((conflict.rules.len(), conflict.is_minimal), (78, true));
+    assert_eq!((repair.bound, repair.is_fewest()), (1, true));
+}
+
+#[test]
+fn a_stop_gives_the_conflict_so_far() {
+    // A chain that is too long for its values, among rules that take no part.
+    let mut graph = Graph::default();
+    let chain: Vec<_> = (0..100).map(|_| graph.add_variable(IntSet::range(1, 99))).collect();
+    for relation in [Relation::Less, Relation::LessOrEqual] {
+        for pair in chain.windows(2) {
+            let origin = Origin(graph.constraints.len() as u32);
+            graph.constraints.push(Factor { expr: graph.exprs.compare(relation, pair[0], pair[1]), origin });
+        }
+    }
+    let control = Control::default();
+    let mut judge = Judge::new(Rules::new(&graph), &control).unwrap();
+    control.limit_turn(Some(1000));
+    let (mut conflict, is_minimal) = shrink::simplest(&mut judge, (0..198).collect(), |rule| rule);
+    conflict.sort_unstable();
+    assert_eq!((conflict, is_minimal), ((0..99).collect(), false));
+}

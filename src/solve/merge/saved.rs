@@ -1,0 +1,197 @@
+//! Reads what `solve --shard --format json` wrote.
+
+use std::time::Duration;
+
+use num_bigint::BigUint;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::error::{Flaw, MergeError};
+use crate::base::diagnostic::Diagnostic;
+use crate::engines::Statistics;
+use crate::solve::shard::{FORMAT, Label, Shard};
+use crate::solve::{Outcome, Score, Status, Weight};
+
+/// One shard's result, whose parts agree with each other.
+pub(super) struct Saved<'a> {
+    pub(super) file: &'a str,
+    pub(super) label: Label,
+    pub(super) outcome: Outcome,
+    /// Objects, as they were written.
+    pub(super) solutions: Vec<&'a RawValue>,
+    pub(super) warnings: Vec<Note>,
+    pub(super) size: (usize, usize),
+    pub(super) loading: Duration,
+    pub(super) total: Duration,
+}
+
+/// What says how the rest is to be read.
+#[derive(Deserialize)]
+struct Envelope {
+    #[serde(rename = "type")]
+    line_type: Option<IgnoredAny>,
+    status: Option<String>,
+    shard: Option<Version>,
+    #[serde(default)]
+    diagnostics: Vec<Note>,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: u64,
+}
+
+/// A diagnostic as JSON holds it.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Note {
+    severity: String,
+    pub(crate) code: String,
+    pub(crate) message: String,
+    pub(crate) help: Option<String>,
+    pub(crate) file: Option<String>,
+    pub(crate) line: Option<u64>,
+    pub(crate) column: Option<u64>,
+}
+
+/// For those of `merge` itself, which have no place.
+impl From<&Diagnostic> for Note {
+    fn from(diagnostic: &Diagnostic) -> Self {
+        Self {
+            severity: if diagnostic.is_error() { "error" } else { "warning" }.to_owned(),
+            code: diagnostic.code.0.to_owned(),
+            message: diagnostic.message.clone(),
+            help: diagnostic.help.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Contents<'a> {
+    shard: Label,
+    status: String,
+    complete: bool,
+    /// It may have any number of digits.
+    #[serde(borrow)]
+    count: &'a RawValue,
+    #[serde(borrow)]
+    solutions: Vec<&'a RawValue>,
+    #[serde(default)]
+    objective: Vec<i64>,
+    log10_weight: Option<f64>,
+    weight: Option<f64>,
+    bound: Option<i64>,
+    stats: Totals,
+}
+
+#[derive(Deserialize)]
+struct Totals {
+    operations: u64,
+    variables: usize,
+    factors: usize,
+    load_seconds: f64,
+    seconds: f64,
+}
+
+/// A file holds one result, or several in a row. Gives its first flaw, but reads on as far as it can.
+pub(super) fn read<'a>(file: &'a str, text: &'a str, shards: &mut Vec<Saved<'a>>) -> Result<(), MergeError> {
+    let flawed = |flaw| MergeError::Flawed { file: file.to_owned(), flaw };
+    if text.trim().is_empty() {
+        return Err(flawed(Flaw::Empty));
+    }
+    let mut first_flaw = None;
+    for document in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
+        let unreadable = |error: serde_json::Error| {
+            if error.is_eof() { Flaw::CutShort } else { Flaw::NotJson(error.to_string()) }
+        };
+        match document.map_err(unreadable).and_then(|document| result(file, document.get())) {
+            Ok(saved) => shards.push(saved),
+            Err(flaw) => first_flaw = first_flaw.or(Some(flaw)),
+        }
+    }
+    first_flaw.map_or(Ok(()), |flaw| Err(flawed(flaw)))
+}
+
+fn result<'a>(file: &'a str, document: &'a str) -> Result<Saved<'a>, Flaw> {
+    let warnings = open_envelope(document)?;
+    let contents: Contents<'a> = serde_json::from_str(document).map_err(|error| {
+        // The position counts from the start of this result, and not of the file.
+        Flaw::Damaged(error.to_string().split(" at line ").next().unwrap_or_default().to_owned())
+    })?;
+    let damaged = |what: &str| Flaw::Damaged(what.to_owned());
+    let Contents { shard: label, complete, solutions, objective, bound, stats, .. } = contents;
+    let status = match contents.status.as_str() {
+        "satisfiable" => Status::Satisfiable,
+        "optimal" => Status::Optimal,
+        "unsatisfiable" => Status::Unsatisfiable,
+        "unknown" => Status::Unknown,
+        _ => return Err(damaged("its `status` is not one that `solve` gives")),
+    };
+    let count = contents.count.get().parse().map_err(|_| damaged("its `count` is not a whole number"))?;
+    let weight = contents.log10_weight.map(|log10| Weight { log10, value: contents.weight });
+    let statistics = Statistics { operations: stats.operations, ..Statistics::default() };
+    let score = Score { objective, weight };
+    let outcome = Outcome { status, complete, count, score, bound, engine: None, statistics };
+    let time = |seconds| Duration::try_from_secs_f64(seconds).map_err(|_| damaged("a time is out of range"));
+    let (loading, total) = (time(stats.load_seconds)?, time(stats.seconds)?);
+    let saved = Saved {
+        file,
+        label,
+        outcome,
+        solutions,
+        warnings,
+        size: (stats.variables, stats.factors),
+        loading,
+        total,
+    };
+    saved.contradiction().map_or(Ok(saved), |what| Err(damaged(what)))
+}
+
+/// Gives the warnings of a result that can be read.
+fn open_envelope(document: &str) -> Result<Vec<Note>, Flaw> {
+    let envelope = serde_json::from_str(document).ok().filter(|_| document.starts_with('{'));
+    let Envelope { line_type, status, shard, diagnostics } = envelope.ok_or(Flaw::NotAShard)?;
+    match (shard, status.as_deref()) {
+        _ if line_type.is_some() => Err(Flaw::JsonLines),
+        (Some(Version { format }), _) if format > FORMAT => Err(Flaw::Newer(format)),
+        (_, Some("error")) => {
+            let first = diagnostics.into_iter().find(|note| note.severity == "error");
+            Err(Flaw::Failed(first.map_or_else(|| "no cause is given".to_owned(), |note| note.message)))
+        }
+        (Some(Version { format: FORMAT }), _) => Ok(diagnostics),
+        (None, Some("unknown")) => Err(Flaw::StoppedEarly),
+        _ => Err(Flaw::NotAShard),
+    }
+}
+
+impl Saved<'_> {
+    pub(super) fn is_unfinished(&self) -> bool {
+        !self.outcome.is_finished(self.label.wanted())
+    }
+
+    fn contradiction(&self) -> Option<&'static str> {
+        let (label, Outcome { status, complete, count, score, .. }) = (&self.label, &self.outcome);
+        let is_solved = *count != BigUint::ZERO;
+        let status_fits = match status {
+            Status::Satisfiable => is_solved && !(label.optimizes() && *complete),
+            Status::Optimal => is_solved && label.optimizes(),
+            Status::Unsatisfiable => !is_solved && *complete,
+            Status::Unknown => !is_solved && !complete,
+        };
+        let scores = if is_solved { (label.objectives.len(), label.weighted) } else { (0, false) };
+        let listed = if label.count_only { &BigUint::ZERO } else { count };
+        let rules = [
+            (Shard::new(label.index, label.of).is_some(), "its `index` and `of` name no shard"),
+            (status_fits, "its `status` does not fit its `count` and `complete`"),
+            (
+                (score.objective.len(), score.weight.is_some()) == scores,
+                "its objective does not fit its `shard`",
+            ),
+            (*listed == self.solutions.len().into(), "its `count` is not the number of its `solutions`"),
+            (self.solutions.iter().all(|it| it.get().starts_with('{')), "a solution is not an object"),
+        ];
+        rules.into_iter().find(|(holds, _)| !holds).map(|(_, what)| what)
+    }
+}
