@@ -40,8 +40,8 @@ const WEIGHTED: [&str; 2] = ["edac", "elimination"];
 pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Settings) -> Turns<'a> {
     let backtrack = |strategies| EngineName { name: "backtrack", strategies };
     // The first turns last a few milliseconds each.
-    let learn = move || {
-        Contender::new(EngineName { name: "learn", strategies: Vec::new() }, FIRST_LEARNING_TURN, || {
+    let learn = || {
+        Contender::new(EngineName { name: "learn", strategies: Vec::new() }, FIRST_LEARNING_TURN, move || {
             Some(Lcg::new(graph, settings))
         })
     };
