@@ -4,6 +4,7 @@ pub(crate) mod backtrack;
 pub(crate) mod bitset;
 pub(crate) mod lcg;
 pub(crate) mod local;
+mod queue;
 pub(crate) mod wcsp;
 
 use std::ops::ControlFlow;
@@ -11,6 +12,7 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use crate::base::Control;
+use queue::UniqueQueue;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {

@@ -78,6 +78,16 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
+    /// Two values fail this relation exactly when, swapped, they stand in the one given.
+    pub(crate) fn negated_converse(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::LessOrEqual,
+            Self::LessOrEqual => Self::Less,
+        }
+    }
+
     pub(crate) fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
         match self {
             Self::Equal => left == right,
@@ -222,6 +232,10 @@ pub(crate) struct Automaton {
 }
 
 impl Expr {
+    pub(crate) fn is_constant(&self) -> bool {
+        matches!(self, Self::Const(_) | Self::Undefined | Self::Real(Real::Const(_)))
+    }
+
     /// Calls `visit` with each direct operand, repeats included.
     pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
         match self {

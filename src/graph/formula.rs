@@ -1,8 +1,9 @@
 //! One expression with everything below it, ready to be evaluated again and again.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
-use super::{Expr, ExprId, Exprs, Graph, Real, Valuation, VarId};
+use super::{ExprId, Exprs, Graph, IntSet, Valuation, VarId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
@@ -17,8 +18,7 @@ impl Formula {
         let mut seen = FxHashSet::default();
         let mut steps = Vec::new();
         let mut visit = |id: ExprId, steps: &mut Vec<ExprId>| {
-            let constant = matches!(exprs[id], Expr::Const(_) | Expr::Undefined | Expr::Real(Real::Const(_)));
-            if !constant && seen.insert(id) {
+            if !exprs[id].is_constant() && seen.insert(id) {
                 steps.push(id);
             }
         };
@@ -39,27 +39,52 @@ impl Formula {
     }
 
     /// Evaluates the roots under each assignment of the scope, in dictionary order.
+    pub(crate) fn for_each_assignment_in(
+        &self,
+        exprs: &Exprs,
+        domains: &[IntSet],
+        assignment: &mut [i64],
+        valuation: &mut Valuation,
+        mut visit: impl FnMut(&[i64], &Valuation),
+    ) {
+        for_each_tuple(self.scope.iter().map(|variable| domains[variable.index()].iter()), |values| {
+            self.scope.iter().zip(values).for_each(|(variable, &value)| assignment[variable.index()] = value);
+            self.evaluate(exprs, assignment, valuation);
+            visit(assignment, valuation);
+        });
+    }
+
     pub(crate) fn for_each_assignment(
         &self,
         graph: &Graph,
         assignment: &mut [i64],
         valuation: &mut Valuation,
-        mut visit: impl FnMut(&[i64], &Valuation),
+        visit: impl FnMut(&[i64], &Valuation),
     ) {
-        let from = |variable: &VarId, least: i64| graph.domains[variable.index()].at_or_above(least);
-        let mut settled = 0;
-        loop {
-            for variable in &self.scope[settled..] {
-                assignment[variable.index()] = from(variable, i64::MIN).unwrap_or_default();
-            }
-            self.evaluate(&graph.exprs, assignment, valuation);
-            visit(assignment, valuation);
-            let raise = |(at, variable): (usize, &VarId)| {
-                Some((at, from(variable, assignment[variable.index()] + 1)?))
-            };
-            let Some((at, value)) = self.scope.iter().enumerate().rev().find_map(raise) else { return };
-            assignment[self.scope[at].index()] = value;
-            settled = at + 1;
+        self.for_each_assignment_in(&graph.exprs, &graph.domains, assignment, valuation, visit);
+    }
+}
+
+/// Visits each way to take one value of every column, in dictionary order. Every table is filled through this.
+pub(crate) fn for_each_tuple<Column: Iterator + Clone>(
+    columns: impl Iterator<Item = Column>,
+    mut visit: impl FnMut(&[Column::Item]),
+) {
+    let columns: SmallVec<[Column; 4]> = columns.collect();
+    let mut rests = columns.clone();
+    let Some(mut tuple) = rests.iter_mut().map(Iterator::next).collect::<Option<SmallVec<[_; 4]>>>() else {
+        return;
+    };
+    let (columns, rests, tuple) = (&columns[..], &mut rests[..], &mut tuple[..]);
+    loop {
+        visit(tuple);
+        let Some((at, value)) = (0..rests.len()).rev().find_map(|at| Some((at, rests[at].next()?))) else {
+            return;
+        };
+        tuple[at] = value;
+        for later in at + 1..rests.len() {
+            rests[later] = columns[later].clone();
+            tuple[later] = rests[later].next().expect("no column is empty");
         }
     }
 }

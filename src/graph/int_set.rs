@@ -57,7 +57,7 @@ impl IntSet {
         self.ranges.get(index).is_some_and(|&(start, end)| start <= low && high <= end)
     }
 
-    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = i64> + '_ {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = i64> + Clone {
         self.ranges.iter().flat_map(|&(low, high)| low..=high)
     }
 

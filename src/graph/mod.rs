@@ -28,7 +28,7 @@ pub(crate) use expr::{
     Arithmetic, Automaton, Expr, ExprId, Global, Interval, Optional, Real, RealBinary, RealUnary, Relation,
     Rounding, Table,
 };
-pub(crate) use formula::Formula;
+pub(crate) use formula::{Formula, for_each_tuple};
 pub(crate) use int_set::IntSet;
 pub(crate) use range::Range;
 pub(crate) use scopes::Scopes;
@@ -132,20 +132,9 @@ impl Graph {
         }
     }
 
-    /// The constraints, with each `and` at the top replaced by its operands. An expression that several
-    /// constraints share is taken once, with the origin of the first.
-    pub(crate) fn conjuncts(&self) -> Vec<Factor> {
-        let mut is_seen = vec![false; self.exprs.len()];
-        let (mut pending, mut conjuncts): (Vec<_>, _) =
-            (self.constraints.iter().rev().copied().collect(), vec![]);
-        while let Some(factor) = pending.pop() {
-            match &self.exprs[factor.expr] {
-                _ if std::mem::replace(&mut is_seen[factor.expr.index()], true) => {}
-                Expr::And(parts) => pending.extend(parts.iter().rev().map(|&expr| Factor { expr, ..factor })),
-                _ => conjuncts.push(factor),
-            }
-        }
-        conjuncts
+    /// Whether solutions that differ in this variable count separately.
+    pub(crate) fn distinguishes(&self, variable: VarId) -> bool {
+        self.over.as_ref().is_none_or(|over| over.binary_search(&variable).is_ok())
     }
 
     pub(crate) fn shard_condition(&self) -> Option<ExprId> {

@@ -25,7 +25,7 @@ pub(crate) struct Scopes<'a> {
 }
 
 #[derive(Default)]
-struct Walk {
+struct ScopeWalk {
     variables: Vec<ExprId>,
     /// Where it first came upon what an earlier walk had reached.
     meetings: Vec<ExprId>,
@@ -47,7 +47,7 @@ impl<'a> Scopes<'a> {
 
     /// Ascending and distinct.
     pub(crate) fn of(&mut self, roots: &[ExprId]) -> Vec<VarId> {
-        let Walk { variables, meetings, .. } = self.walk(roots);
+        let ScopeWalk { variables, meetings, .. } = self.walk(roots);
         meetings.into_iter().for_each(|id| self.store(id));
         let mut scope: Vec<_> = variables.into_iter().filter_map(|id| self.exprs.as_variable(id)).collect();
         scope.sort_unstable();
@@ -56,15 +56,15 @@ impl<'a> Scopes<'a> {
 
     fn store(&mut self, id: ExprId) {
         if 2 * self.storing_steps <= self.steps && !self.variables_below.contains_key(&id) {
-            let Walk { variables, steps, .. } = self.walk(&[id]);
+            let ScopeWalk { variables, steps, .. } = self.walk(&[id]);
             self.storing_steps += steps;
             self.variables_below.insert(id, (steps > 4 * variables.len() as u64).then(|| variables.into()));
         }
     }
 
-    fn walk(&mut self, roots: &[ExprId]) -> Walk {
+    fn walk(&mut self, roots: &[ExprId]) -> ScopeWalk {
         self.walks += 1;
-        let mut walk = Walk::default();
+        let mut walk = ScopeWalk::default();
         let mut pending: Vec<_> = roots.iter().map(|&root| (root, false)).collect();
         while let Some((id, is_below_meeting)) = pending.pop() {
             walk.steps += 1;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::{Fact, Presolved, UnionFind};
 use crate::graph::{Expr, ExprId, Factor, Global, Graph, Interval, Objective, Optional, Real, VarId};
 
 /// A solution of the graph is a solution of each component with any values for the free variables, and
@@ -34,50 +35,38 @@ fn is_fixed(graph: &Graph, id: ExprId) -> bool {
     }
 }
 
-/// A union-find forest on the expressions that are in use.
+/// The expressions that are in use, joined with those that they read.
 struct Classes {
-    parents: Vec<Option<ExprId>>,
+    sets: UnionFind,
+    is_used: Vec<bool>,
 }
 
 impl Classes {
-    fn insert(&mut self, id: ExprId) {
-        self.parents[id.index()].get_or_insert(id);
-    }
-
-    fn root(&mut self, mut id: ExprId) -> Option<ExprId> {
-        loop {
-            let parent = self.parents[id.index()]?;
-            if parent == id {
-                return Some(id);
-            }
-            self.parents[id.index()] = self.parents[parent.index()];
-            id = self.parents[id.index()]?;
-        }
+    fn root(&mut self, id: ExprId) -> Option<usize> {
+        self.is_used[id.index()].then(|| self.sets.find(id.index()))
     }
 
     fn join(&mut self, member: ExprId, other: ExprId) {
-        self.insert(other);
-        if let Some(root) = self.root(other) {
-            self.parents[root.index()] = self.root(member);
-        }
+        self.is_used[other.index()] = true;
+        self.sets.union(member.index(), other.index());
     }
 }
 
 impl Components {
     /// `None` if splitting would gain nothing.
-    pub(crate) fn of(graph: &Graph) -> Option<Self> {
-        let constraints = graph.conjuncts();
-        let mut classes = Classes { parents: vec![None; graph.exprs.len()] };
-        constraints.iter().for_each(|constraint| classes.insert(constraint.expr));
+    pub(crate) fn of(graph: &Presolved<'_>) -> Option<Self> {
+        let (constraints, size) = (graph.conjuncts(), graph.exprs.len());
+        let mut classes = Classes { sets: UnionFind::new(size), is_used: vec![false; size] };
+        constraints.iter().for_each(|constraint| classes.is_used[constraint.expr.index()] = true);
         // The constant 0 is never joined as an operand, so its class can stand for the ranking.
         let ranking = ExprId::FALSE;
-        classes.insert(ranking);
+        classes.is_used[ranking.index()] = true;
         let ranked = graph.objectives.iter().map(|it| it.expr).chain(graph.weights.iter().map(|it| it.expr));
         ranked.filter(|&id| !is_fixed(graph, id)).for_each(|id| classes.join(ranking, id));
         // For each list of options that has been joined: one of them that is not fixed.
         let mut delegates = FxHashMap::<_, Option<ExprId>>::default();
         for id in graph.exprs.ids().rev() {
-            if classes.root(id).is_none() {
+            if !classes.is_used[id.index()] {
                 continue;
             }
             let mut join = |operand| {
@@ -101,10 +90,10 @@ impl Components {
         (open > 1 || !components.free.is_empty()).then_some(components)
     }
 
-    fn gathered(graph: &Graph, classes: &mut Classes, constraints: Vec<Factor>, ranking: ExprId) -> Self {
+    fn gathered(graph: &Graph, classes: &mut Classes, constraints: &[Fact], ranking: ExprId) -> Self {
         let (mut free, mut parts, mut places) = (Vec::new(), Vec::new(), vec![None; graph.exprs.len()]);
         let mut place = |parts: &mut Vec<Component>, id| {
-            Some(*places[classes.root(id)?.index()].get_or_insert_with(|| {
+            Some(*places[classes.root(id)?].get_or_insert_with(|| {
                 parts.push(Component { assignments: 1, ..Component::default() });
                 parts.len() - 1
             }))
@@ -119,21 +108,14 @@ impl Components {
             parts[at].assignments = parts[at].assignments.saturating_mul(values);
             parts[at].exprs.push(id);
         }
-        for constraint in constraints {
-            let at = place(&mut parts, constraint.expr).expect("a constraint has a class");
-            parts[at].constraints.push(constraint);
+        for &Fact { expr, origin, .. } in constraints {
+            let at = place(&mut parts, expr).expect("a constraint has a class");
+            parts[at].constraints.push(Factor { expr, origin });
         }
         if let Some(at) = graph.optimizes().then(|| place(&mut parts, ranking)).flatten() {
             parts[at].is_ranked = true;
         }
         Self { free, parts }
-    }
-}
-
-impl Graph {
-    /// Whether solutions that differ in this variable count separately.
-    pub(crate) fn distinguishes(&self, variable: VarId) -> bool {
-        self.over.as_ref().is_none_or(|over| over.binary_search(&variable).is_ok())
     }
 }
 

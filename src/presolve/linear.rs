@@ -69,11 +69,16 @@ impl Affine {
     pub(crate) fn of(exprs: &Exprs, id: ExprId) -> Option<Self> {
         match exprs[id] {
             Expr::Var(variable) => Some(Self { variable, coefficient: 1, offset: 0 }),
-            Expr::Linear(ref terms, offset) if let [(coefficient @ (..0 | 1..), operand)] = terms[..] => {
+            Expr::Linear(ref terms, offset) if let [(coefficient @ (..=-1 | 1..), operand)] = terms[..] => {
                 Some(Self { variable: exprs.as_variable(operand)?, coefficient, offset })
             }
             _ => None,
         }
+    }
+
+    /// The variable and the offset of an expression that is just their sum.
+    pub(crate) fn shift(exprs: &Exprs, id: ExprId) -> Option<(VarId, i64)> {
+        Self::of(exprs, id).filter(|it| it.coefficient == 1).map(|it| (it.variable, it.offset))
     }
 
     /// For a value of the domain the result is within the limit, so wrapping on the way loses nothing.

@@ -5,6 +5,7 @@ mod facts;
 mod linear;
 mod small_scope;
 pub(crate) mod split;
+mod union_find;
 
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
@@ -15,6 +16,7 @@ pub(crate) use components::{Component, Components};
 pub(crate) use facts::{Fact, conjuncts};
 pub(crate) use linear::{Affine, LinearForm};
 pub(crate) use small_scope::SmallScope;
+pub(crate) use union_find::UnionFind;
 
 /// A graph with its analyses. A clone is another handle on the same.
 #[derive(Clone, Debug)]
@@ -25,6 +27,7 @@ pub(crate) struct Presolved<'a> {
 
 #[derive(Debug, Default)]
 struct Analyses {
+    conjuncts: OnceLock<Vec<Fact>>,
     facts: OnceLock<Vec<Fact>>,
     small_scopes: OnceLock<Vec<SmallScope>>,
 }
@@ -42,6 +45,11 @@ impl<'a> From<&'a Graph> for Presolved<'a> {
 impl Presolved<'_> {
     pub(crate) fn share(&self) -> SharedPresolved {
         SharedPresolved(Arc::new(self.graph.clone()), Arc::clone(&self.analyses))
+    }
+
+    /// The constraints, split only at `and`, so each fact holds.
+    pub(crate) fn conjuncts(&self) -> &[Fact] {
+        self.analyses.conjuncts.get_or_init(|| conjuncts(self))
     }
 
     /// The constraints, split at every conjunction however it is spelt.

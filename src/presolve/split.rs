@@ -2,13 +2,14 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::graph::{Expr, ExprId, Exprs, Factor, Formula, Global, Graph, Optional, Origin, Valuation};
+use super::{Fact, Presolved};
+use crate::graph::{Expr, ExprId, Exprs, Formula, Global, Optional, Origin, Valuation};
 
 /// Takes space in step with the graph: the pairs of a clique are made only when asked for.
 #[derive(Debug)]
-pub(crate) struct Split<'a> {
+pub(crate) struct Decomposition<'a> {
     /// Every part that is not a pair of a clique, in the order of the constraints.
-    pub(crate) singles: Vec<Part>,
+    pub(crate) singles: Vec<Subconstraint>,
     pub(crate) cliques: Vec<Clique<'a>>,
 }
 
@@ -21,13 +22,13 @@ pub(crate) struct Clique<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Part {
-    pub(crate) rule: Rule,
+pub(crate) struct Subconstraint {
+    pub(crate) rule: Requirement,
     pub(crate) origin: Origin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rule {
+pub(crate) enum Requirement {
     Holds(ExprId),
     /// One of the items is absent, or both are defined and differ.
     Differ(Optional<ExprId>, Optional<ExprId>),
@@ -35,9 +36,10 @@ pub(crate) enum Rule {
     Defined(Optional<ExprId>),
 }
 
-pub(crate) fn split(graph: &Graph) -> Split<'_> {
-    let mut split = Split { singles: Vec::new(), cliques: Vec::new() };
-    for Factor { expr, origin } in graph.conjuncts() {
+pub(crate) fn split<'a>(presolved: impl Into<Presolved<'a>>) -> Decomposition<'a> {
+    let presolved @ Presolved { graph, .. } = presolved.into();
+    let mut split = Decomposition { singles: Vec::new(), cliques: Vec::new() };
+    for &Fact { expr, origin, .. } in presolved.conjuncts() {
         match &graph.exprs[expr] {
             _ if expr == ExprId::TRUE => {}
             Expr::Global(global) if let Global::AllDifferent(items) = &**global => {
@@ -45,39 +47,42 @@ pub(crate) fn split(graph: &Graph) -> Split<'_> {
                 split.singles.extend(clique.lone_items(&graph.exprs));
                 split.cliques.push(clique);
             }
-            _ => split.singles.push(Part { rule: Rule::Holds(expr), origin }),
+            _ => split.singles.push(Subconstraint { rule: Requirement::Holds(expr), origin }),
         }
     }
     split
 }
 
-impl Split<'_> {
+impl Decomposition<'_> {
     /// The constraints hold exactly when all of these do. Their number is quadratic in a clique's size.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Subconstraint> {
         self.singles.iter().copied().chain(self.cliques.iter().flat_map(|clique| clique.pairs()))
     }
 }
 
 impl Clique<'_> {
-    pub(crate) fn pair(self, first: usize, second: usize) -> Part {
-        Part { rule: Rule::Differ(self.items[first], self.items[second]), origin: self.origin }
+    pub(crate) fn pair(self, first: usize, second: usize) -> Subconstraint {
+        Subconstraint {
+            rule: Requirement::Differ(self.items[first], self.items[second]),
+            origin: self.origin,
+        }
     }
 
-    pub(crate) fn pairs(self) -> impl Iterator<Item = Part> {
+    pub(crate) fn pairs(self) -> impl Iterator<Item = Subconstraint> {
         let size = self.items.len();
         (0..size).flat_map(move |first| (first + 1..size).map(move |second| self.pair(first, second)))
     }
 
     /// An item that may take part alone has no pair to keep it defined.
-    fn lone_items(self, exprs: &Exprs) -> impl Iterator<Item = Part> {
+    pub(crate) fn lone_items(self, exprs: &Exprs) -> impl Iterator<Item = Subconstraint> {
         let certain = self.items.iter().filter(|it| it.when == ExprId::TRUE).count();
         let may_be_alone = move |it: &Optional<ExprId>| certain == usize::from(it.when == ExprId::TRUE);
         let at_risk = self.items.iter().filter(move |it| may_be_alone(it) && exprs.range(it.item).partial);
-        at_risk.map(move |&item| Part { rule: Rule::Defined(item), origin: self.origin })
+        at_risk.map(move |&item| Subconstraint { rule: Requirement::Defined(item), origin: self.origin })
     }
 }
 
-impl Rule {
+impl Requirement {
     /// The expressions that `holds` reads.
     pub(crate) fn roots(self) -> SmallVec<[ExprId; 4]> {
         match self {

@@ -5,20 +5,18 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use super::engine::{EngineChoice, EngineName, start};
-use super::turns::Turns;
+use super::turns::EnginePortfolio;
+use crate::base::Method;
 use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
 use crate::graph::Graph;
-use crate::presolve::{Component, Components};
-
-/// A component with no more assignments than this is counted at once, on one thread.
-const FEW_ASSIGNMENTS: u64 = 1 << 16;
+use crate::presolve::{Component, Components, Presolved};
 
 /// The chosen engine, which counts by components unless it is the textbook search.
 pub(super) struct ByComponents<'a> {
-    graph: &'a Graph,
+    graph: Presolved<'a>,
     choice: EngineChoice,
     settings: &'a Settings,
-    whole: Turns<'a>,
+    whole: EnginePortfolio<'a>,
     /// Of the engine that had the last and largest component.
     name: Option<EngineName>,
     /// Totals over the components.
@@ -26,11 +24,12 @@ pub(super) struct ByComponents<'a> {
 }
 
 /// Gives a lower bound on the number of a graph's optimal solutions.
-type Job = fn(&Graph, &mut dyn Engine) -> (BigUint, Ending);
+type CountJob = fn(&Graph, &mut dyn Engine) -> (BigUint, Ending);
 
 impl<'a> ByComponents<'a> {
-    pub(super) fn new(graph: &'a Graph, choice: EngineChoice, settings: &'a Settings) -> Self {
-        let whole = start(graph, choice, settings);
+    pub(super) fn new(graph: impl Into<Presolved<'a>>, choice: EngineChoice, settings: &'a Settings) -> Self {
+        let graph = graph.into();
+        let whole = start(&graph, choice, settings);
         Self { graph, choice, settings, whole, name: None, spent: Statistics::default() }
     }
 
@@ -45,7 +44,9 @@ impl<'a> ByComponents<'a> {
         parts.sort_by_key(|part| part.assignments);
         let free = free.into_iter().filter(|&variable| self.graph.distinguishes(variable));
         let mut counts: Vec<_> = free.map(|it| BigUint::from(self.graph.domains[it.index()].len())).collect();
-        let small = parts.partition_point(|part| part.assignments <= FEW_ASSIGNMENTS);
+        let small = parts.partition_point(|part| {
+            part.assignments <= self.settings.control.params().solve.solve_few_assignments
+        });
         let first_postponed = if small + 1 < parts.len() { small } else { parts.len() };
         let mut is_complete = true;
         for (at, part) in parts.iter().enumerate() {
@@ -67,14 +68,18 @@ impl<'a> ByComponents<'a> {
         (product(&counts), if is_complete { Ending::Exhausted } else { Ending::Stopped })
     }
 
-    fn search(&mut self, part: &Component, job: Job, is_first_visit: bool) -> (BigUint, Ending) {
+    fn search(&mut self, part: &Component, job: CountJob, is_first_visit: bool) -> (BigUint, Ending) {
         if self.settings.control.is_stopped() {
             return (BigUint::ZERO, Ending::Stopped);
         }
-        let graph = part.graph(self.graph);
-        let threads = if part.assignments <= FEW_ASSIGNMENTS { 1 } else { self.settings.threads };
+        let graph = part.graph(&self.graph);
+        let threads = if part.assignments <= self.settings.control.params().solve.solve_few_assignments {
+            1
+        } else {
+            self.settings.threads
+        };
         let settings = Settings { threads, ..self.settings.clone() };
-        let mut engine = start(&graph, self.choice, &settings);
+        let mut engine = start(&Presolved::from(&graph), self.choice, &settings);
         let outcome = job(&graph, &mut engine);
         let statistics = engine.statistics();
         // The graph has a solution once the last component has one.
@@ -151,9 +156,19 @@ impl Engine for ByComponents<'_> {
     }
 
     fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending) {
-        let may_split = !matches!(self.choice, EngineChoice::Backtrack(_) | EngineChoice::BoundedBacktrack);
-        match may_split.then(|| Components::of(self.graph)).flatten() {
-            Some(components) => self.multiplied(components),
+        let control = &self.settings.control;
+        let may_split = control.params().allows(Method::Components)
+            && !matches!(self.choice, EngineChoice::Backtrack(_) | EngineChoice::BoundedBacktrack);
+        match may_split.then(|| Components::of(&self.graph)).flatten() {
+            Some(components) => {
+                let (before, (count, ending)) = (control.work(), self.multiplied(components));
+                control.ledger().record(Method::Components, |totals| {
+                    totals.work += control.work() - before;
+                    totals.solutions = u64::try_from(&count).unwrap_or(u64::MAX);
+                    totals.bounds += u64::from(ending == Ending::Exhausted);
+                });
+                (count, ending)
+            }
             None => self.whole.count(optimum),
         }
     }
@@ -172,7 +187,7 @@ mod tests {
     use num_bigint::BigUint;
 
     use super::{ByComponents, Components, Ending, Engine, EngineChoice, Graph, Settings};
-    use crate::base::Control;
+    use crate::base::{Control, Params};
     use crate::graph::random::{any_graph, assert_agrees_with_enumeration, models};
     use crate::graph::{ExprId, Factor, Global, IntSet, Optional, Origin, Relation};
 
@@ -197,11 +212,52 @@ mod tests {
         let (settings, mut split) = (settings(), 0);
         for seed in 0..models(3000) {
             let graph = any_graph(seed);
-            split += Components::of(&graph).map_or(0, |it| it.parts.len().saturating_sub(1));
+            split += Components::of(&(&graph).into()).map_or(0, |it| it.parts.len().saturating_sub(1));
             let mut engine = ByComponents::new(&graph, EngineChoice::Auto, &settings);
             assert_agrees_with_enumeration(&graph, &mut engine, &format!("seed {seed}"));
         }
         assert!(split > 0);
+    }
+
+    #[test]
+    fn any_switches_and_any_ends_of_the_ranges_give_right_answers() {
+        let (list, mut ran) = (Params::default().list(), std::collections::BTreeSet::new());
+        let switches = [
+            "bitset",
+            "backtrack",
+            "lcg",
+            "wcsp",
+            "local",
+            "components",
+            "elimination",
+            "and_or",
+            "edac",
+            "trws",
+        ];
+        let groups = ["solve_", "backtrack_", "bitset_", "wcsp_", "local_"];
+        for seed in 0..models(2048) {
+            let (mut params, mut random) = (Params::default(), fastrand::Rng::with_seed(seed));
+            for (bit, name) in switches.iter().enumerate() {
+                params.set(name, &(seed >> bit & 1 == 0).to_string()).unwrap();
+            }
+            for number in list.iter().filter(|it| groups.iter().any(|group| it.name.starts_with(group))) {
+                if let Some(end) = number.range.split("..").nth(random.usize(..12)) {
+                    params.set(number.name, end).unwrap();
+                }
+            }
+            let graph = any_graph(seed);
+            let settings = Settings { control: Control::new(params), ..settings() };
+            let mut engine = ByComponents::new(&graph, EngineChoice::Auto, &settings);
+            assert_agrees_with_enumeration(&graph, &mut engine, &format!("seed {seed}"));
+            for (name, _) in settings.control.ledger().totals() {
+                let is_off =
+                    switches.iter().position(|&it| it == name).is_some_and(|bit| seed >> bit & 1 == 1);
+                assert!(!is_off || ["backtrack", "edac"].contains(&name), "seed {seed}: {name} ran");
+                ran.insert(name);
+            }
+        }
+        let expected = ["bitset", "backtrack", "wcsp", "components", "elimination", "and_or", "edac"];
+        assert!(expected.iter().all(|name| ran.contains(name)), "{ran:?}");
     }
 
     #[test]

@@ -1,13 +1,15 @@
-//! Chooses the engine for a graph.
+//! Chooses the engines of the portfolio for a graph, and their first turns.
 
-use super::turns::{Contender, Turns};
+use super::turns::{EnginePortfolio, budgeted};
+use crate::base::Method;
 use crate::engines::Settings;
 use crate::engines::backtrack::{Backtrack, Strategies};
 use crate::engines::bitset::Bitset;
 use crate::engines::lcg::Lcg;
-use crate::engines::local::{Local, Pace, Seat};
+use crate::engines::local::{Local, LocalShare, Pace};
 use crate::engines::wcsp::Wcsp;
 use crate::graph::{Expr, Graph};
+use crate::presolve::Presolved;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum EngineChoice {
@@ -31,73 +33,85 @@ pub(crate) struct EngineName {
     pub(crate) strategies: Vec<&'static str>,
 }
 
-/// Backtracking steps through a domain's values, so on a wider one a single operation may never end.
-const WIDEST_FOR_BACKTRACKING: u64 = 1 << 12;
-
-const FIRST_LEARNING_TURN: u64 = 1 << 14;
-const WEIGHTED: [&str; 2] = ["edac", "elimination"];
-
-pub(super) fn start<'a>(graph: &'a Graph, choice: EngineChoice, settings: &'a Settings) -> Turns<'a> {
-    let backtrack = |strategies| EngineName { name: "backtrack", strategies };
-    // The first turns last a few milliseconds each.
-    let learn = || {
-        Contender::new(EngineName { name: "learn", strategies: Vec::new() }, FIRST_LEARNING_TURN, move || {
-            Some(Lcg::new(graph, settings))
-        })
+pub(super) fn start<'a>(
+    presolved: &Presolved<'a>,
+    choice: EngineChoice,
+    settings: &'a Settings,
+) -> EnginePortfolio<'a> {
+    let (graph, params) = (presolved.graph, settings.control.params());
+    let turns = &params.solve;
+    let lcg = || {
+        let graph = presolved.clone();
+        budgeted(Method::Lcg, &[], turns.solve_lcg_turn, move || Some(Lcg::new(graph, settings)))
     };
-    let packed = || Contender::new(backtrack(vec!["packed"]), 1 << 16, || Bitset::new(graph, settings));
-    let automatic = || {
-        let is_narrow = || graph.domains.iter().all(|domain| domain.len() <= WIDEST_FOR_BACKTRACKING);
-        Contender::new(backtrack(vec!["automatic"]), 1 << 8, move || {
-            is_narrow().then(|| Backtrack::automatic(graph, settings))
+    let bitset = || {
+        let graph = presolved.clone();
+        budgeted(Method::Bitset, &["packed"], turns.solve_bitset_turn, move || Bitset::new(graph, settings))
+    };
+    let automatic = |widest, first_turn| {
+        let graph = presolved.clone();
+        budgeted(Method::Backtrack, &["automatic"], first_turn, move || {
+            graph.domains.iter().all(|it| it.len() <= widest).then(|| Backtrack::automatic(graph, settings))
         })
     };
     let textbook = |strategies| {
-        let start = move || Some(Backtrack::new(graph, strategies, settings));
-        Contender::new(EngineName::textbook(strategies), u64::MAX, start)
+        let graph = presolved.clone();
+        budgeted(Method::Backtrack, &flags(strategies), u64::MAX, move || {
+            Some(Backtrack::new(graph, strategies, settings))
+        })
     };
-    let weighted = |first_turn| {
-        let may_suit = graph.over.is_none() || matches!(choice, EngineChoice::AutoForOne);
-        Contender::new(backtrack(WEIGHTED.into()), first_turn, move || {
+    let wcsp = |first_turn| {
+        let (may_suit, graph) =
+            (graph.over.is_none() || matches!(choice, EngineChoice::AutoForOne), presolved.clone());
+        budgeted(Method::Wcsp, &["edac", "elimination"], first_turn, move || {
             may_suit.then(|| Wcsp::new(graph, settings))?
         })
     };
     let local = |pace, first_turn| {
-        let start = move || Some(Local::new(graph, settings, pace));
-        Contender::new(EngineName { name: "local", strategies: Vec::new() }, first_turn, start)
+        let graph = presolved.clone();
+        budgeted(Method::Local, &[], first_turn, move || Some(Local::new(graph, settings, pace)))
     };
-    let mut contenders = match choice {
+    let mut engines = match choice {
         EngineChoice::Local(pace) => vec![local(pace, u64::MAX)],
         EngineChoice::Backtrack(strategies) => vec![textbook(strategies)],
-        EngineChoice::BoundedBacktrack => vec![weighted(u64::MAX), textbook(Strategies::default())],
-        EngineChoice::Learn => vec![learn()],
-        _ if graph.optimizes() && !graph.hint.is_empty() => vec![learn(), weighted(1 << 15)],
-        EngineChoice::AutoForOne if !graph.hint.is_empty() => vec![learn()],
+        EngineChoice::BoundedBacktrack => vec![wcsp(u64::MAX), textbook(Strategies::default())],
+        EngineChoice::Learn => vec![lcg()],
+        _ if graph.optimizes() && !graph.hint.is_empty() => vec![lcg(), wcsp(turns.solve_wcsp_turn)],
+        EngineChoice::AutoForOne if !graph.hint.is_empty() => vec![lcg()],
         // Learning bounds weights and large tables poorly, so it gets a turn only to get past hard constraints.
-        _ if graph.weighted || (graph.optimizes() && is_mostly_tables(graph)) => {
-            vec![weighted(1 << 19), learn()]
+        _ if graph.weighted || (graph.optimizes() && is_mostly_tables(graph, turns.solve_table_ratio)) => {
+            vec![wcsp(turns.solve_wcsp_lead_turn), lcg()]
         }
-        _ if graph.optimizes() && has_sum_to_bound(graph) => vec![weighted(1 << 15), learn()],
-        _ if graph.optimizes() => vec![learn()],
+        _ if graph.optimizes() && has_sum_to_bound(graph) => vec![wcsp(turns.solve_wcsp_turn), lcg()],
+        _ if graph.optimizes() => vec![lcg()],
         // Where solutions are easy to find, backtracking lists and counts them the faster.
-        EngineChoice::Auto => vec![packed(), automatic(), learn()],
-        EngineChoice::AutoForOne => vec![learn(), packed()],
+        EngineChoice::Auto => {
+            vec![bitset(), automatic(turns.solve_widest_backtracked, turns.solve_backtrack_turn), lcg()]
+        }
+        EngineChoice::AutoForOne => vec![lcg(), bitset()],
     };
     // Local search would claim a listing at its first solution, and could not finish it.
-    let may_be_local = matches!(choice, EngineChoice::AutoForOne)
-        || (matches!(choice, EngineChoice::Auto) && graph.optimizes());
-    if let Some(seat) = may_be_local.then(|| Seat::at(graph, FIRST_LEARNING_TURN)).flatten()
+    let may_be_local = params.allows(Method::Local)
+        && (matches!(choice, EngineChoice::AutoForOne)
+            || (matches!(choice, EngineChoice::Auto) && graph.optimizes()));
+    if let Some(share) = may_be_local.then(|| LocalShare::at(graph, turns.solve_lcg_turn, &params.local)).flatten()
         // Learning stays nearer to a hint, so it yields only a model that is too large for it.
-        && (graph.hint.is_empty() || seat.lead.is_some())
+        && (graph.hint.is_empty() || share.lead.is_some())
     {
-        contenders.iter_mut().for_each(|it| it.lengthen_turn(seat.lead.unwrap_or(0)));
+        engines.iter_mut().for_each(|(_, budget)| budget.turn = budget.turn.max(share.lead.unwrap_or(0)));
         // The weighted search solves a narrow graph outright, however large it is.
-        let after_weighted =
-            contenders.iter().position(|it| it.name().strategies == WEIGHTED).map_or(0, |at| at + 1);
-        let place = if seat.lead.is_some() { after_weighted } else { contenders.len() };
-        contenders.insert(place, local(seat.pace, seat.first_turn));
+        let after_wcsp = engines.iter().position(|(it, _)| it.method == Method::Wcsp).map_or(0, |at| at + 1);
+        let place = if share.lead.is_some() { after_wcsp } else { engines.len() };
+        engines.insert(place, local(share.pace, share.first_turn));
     }
-    Turns::new(contenders, &settings.control)
+    engines.retain(|(it, _)| params.allows(it.method));
+    let last_resort = match choice {
+        EngineChoice::Local(_) if params.allows(Method::Local) => None,
+        EngineChoice::Backtrack(strategies) => Some(textbook(strategies)),
+        // Backtracking cannot resume an optimisation, so there it gets one turn with no end.
+        _ => Some(automatic(u64::MAX, if graph.optimizes() { u64::MAX } else { turns.solve_backtrack_turn })),
+    };
+    EnginePortfolio::new(engines, last_resort, &settings.control)
 }
 
 /// Soft arc consistency moves costs between the terms of a sum. With one term it is not worth its tables.
@@ -114,15 +128,24 @@ fn has_sum_to_bound(Graph { exprs, objectives, .. }: &Graph) -> bool {
     false
 }
 
-fn is_mostly_tables(Graph { exprs, .. }: &Graph) -> bool {
+fn is_mostly_tables(Graph { exprs, .. }: &Graph, ratio: usize) -> bool {
     let entries =
         exprs.ids().map(|id| if let Expr::Element(_, options) = &exprs[id] { options.len() } else { 0 });
-    entries.sum::<usize>() > 16 * exprs.len()
+    entries.sum::<usize>() > ratio * exprs.len()
 }
 
 impl EngineName {
+    pub(super) fn new(method: Method, strategies: Vec<&'static str>) -> Self {
+        let name = match method {
+            Method::Lcg => "learn",
+            Method::Local => "local",
+            _ => "backtrack",
+        };
+        Self { name, strategies }
+    }
+
     pub(super) fn textbook(strategies: Strategies) -> Self {
-        Self { name: "backtrack", strategies: flags(strategies) }
+        Self::new(Method::Backtrack, flags(strategies))
     }
 }
 

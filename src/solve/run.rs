@@ -19,11 +19,11 @@ pub(super) fn search(
     control: &Control,
     observer: &mut Observer<'_>,
 ) -> Result<Outcome, EngineFault> {
-    let mut run = Run { graph, wanted, control, observer, verifier: Verifier::new(graph) };
+    let mut run = SearchRun { graph, wanted, control, observer, verifier: Verifier::new(graph) };
     if graph.optimizes() { run.optimize(engine) } else { run.satisfy(engine) }
 }
 
-struct Run<'a, 'o> {
+struct SearchRun<'a, 'o> {
     graph: &'a Graph,
     wanted: Wanted,
     control: &'a Control,
@@ -31,23 +31,23 @@ struct Run<'a, 'o> {
     verifier: Verifier<'a>,
 }
 
-struct Best {
+struct Scored {
     assignment: Vec<i64>,
     score: Score,
 }
 
 /// What the search for the optimum left.
-struct Ascent {
-    best: Option<Best>,
+struct OptimumSearch {
+    best: Option<Scored>,
     bound: Option<i64>,
     ending: Ending,
 }
 
-impl Run<'_, '_> {
+impl SearchRun<'_, '_> {
     fn satisfy(&mut self, engine: &mut dyn Engine) -> Result<Outcome, EngineFault> {
         let (count, complete) = match self.wanted.is_one().then(|| self.graph.hinted_solution()).flatten() {
             Some(assignment) => {
-                (self.show_alone(Role::Answer, &Best { assignment, score: Score::default() })?, false)
+                (self.show_alone(Role::Answer, &Scored { assignment, score: Score::default() })?, false)
             }
             None => self.list(engine, None)?,
         };
@@ -55,7 +55,7 @@ impl Run<'_, '_> {
     }
 
     fn optimize(&mut self, engine: &mut dyn Engine) -> Result<Outcome, EngineFault> {
-        let Ascent { best, bound, ending } = self.ascend(engine)?;
+        let OptimumSearch { best, bound, ending } = self.seek_optimum(engine)?;
         let blank = Outcome::unknown();
         match (best, ending) {
             (None, Ending::Stopped) => Ok(Outcome { bound, ..blank }),
@@ -73,7 +73,7 @@ impl Run<'_, '_> {
         }
     }
 
-    fn ascend(&mut self, engine: &mut dyn Engine) -> Result<Ascent, EngineFault> {
+    fn seek_optimum(&mut self, engine: &mut dyn Engine) -> Result<OptimumSearch, EngineFault> {
         let first = self.graph.objectives.first();
         let maximize = first.is_some_and(|objective| objective.maximize);
         let range = first.map(|objective| self.graph.exprs.range(objective.expr));
@@ -91,10 +91,10 @@ impl Run<'_, '_> {
             }
             (Progress::Improved(_), Err(_)) => {}
         });
-        Ok(Ascent { best: best?, bound, ending })
+        Ok(OptimumSearch { best: best?, bound, ending })
     }
 
-    fn improve(&mut self, previous: Option<&Best>, assignment: &[i64]) -> Result<Best, EngineFault> {
+    fn improve(&mut self, previous: Option<&Scored>, assignment: &[i64]) -> Result<Scored, EngineFault> {
         let solution = self.verifier.verify(assignment)?;
         if previous.is_some_and(|previous| solution.score.compare(&previous.score, self.graph).is_lt()) {
             return Err(EngineFault::NoImprovement);
@@ -102,11 +102,11 @@ impl Run<'_, '_> {
         if (self.observer)(Role::Improved, &solution).is_break() {
             self.control.stop();
         }
-        Ok(Best { assignment: assignment.to_vec(), score: solution.score })
+        Ok(Scored { assignment: assignment.to_vec(), score: solution.score })
     }
 
     /// The optimum itself is the answer if one is enough, or if the second search is stopped before its first.
-    fn list_ties(&mut self, engine: &mut dyn Engine, best: &Best) -> Result<(BigUint, bool), EngineFault> {
+    fn list_ties(&mut self, engine: &mut dyn Engine, best: &Scored) -> Result<(BigUint, bool), EngineFault> {
         if !self.wanted.is_one() {
             let (count, complete) = self.list(engine, Some(best))?;
             if count != BigUint::ZERO {
@@ -119,7 +119,7 @@ impl Run<'_, '_> {
     }
 
     /// Gives the count of a run with this one solution.
-    fn show_alone(&mut self, role: Role, best: &Best) -> Result<BigUint, EngineFault> {
+    fn show_alone(&mut self, role: Role, best: &Scored) -> Result<BigUint, EngineFault> {
         if !self.wanted.count_only {
             // Nothing follows that the observer could stop.
             let _ = (self.observer)(role, &self.verifier.verify(&best.assignment)?);
@@ -128,7 +128,11 @@ impl Run<'_, '_> {
     }
 
     /// How many solutions were found, and whether that is all of them.
-    fn list(&mut self, engine: &mut dyn Engine, best: Option<&Best>) -> Result<(BigUint, bool), EngineFault> {
+    fn list(
+        &mut self,
+        engine: &mut dyn Engine,
+        best: Option<&Scored>,
+    ) -> Result<(BigUint, bool), EngineFault> {
         let optimum = best.map(|best| best.assignment.as_slice());
         if self.wanted.count_only && self.wanted.limit.is_none() {
             let (count, ending) = engine.count(optimum);
@@ -147,7 +151,7 @@ impl Run<'_, '_> {
     fn accept(
         &mut self,
         assignment: &[i64],
-        best: Option<&Best>,
+        best: Option<&Scored>,
         count: u64,
     ) -> Result<ControlFlow<()>, EngineFault> {
         let solution = self.verifier.verify(assignment)?;

@@ -1,6 +1,6 @@
-//! Lets several engines take turns, until one of them gets somewhere.
+//! The portfolio of engines (Gomes and Selman 2001), interleaved on one thread until one of them gets somewhere.
 //!
-//! Each turn is longer than the last, and is counted in work and not in time, so a run repeats exactly. The first
+//! Each turn is twice as long as the last, and is counted in work and not in time, so a run repeats exactly. The first
 //! engine to find a solution, or to prove that there is none, does the rest of the job. In an optimisation
 //! they share their solutions, and go on until one proves the optimum.
 
@@ -10,101 +10,141 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use super::EngineName;
-use crate::base::Control;
+use crate::base::{Control, EffortBudget, Interleaver, Method, MethodTotals};
 use crate::engines::{Ending, Engine, Progress, Statistics};
 
-type Start<'a> = Box<dyn FnOnce() -> Option<Box<dyn Engine + 'a>> + 'a>;
+type EngineMaker<'a> = Box<dyn FnOnce() -> Option<Box<dyn Engine + 'a>> + 'a>;
 
-pub(super) struct Contender<'a> {
-    name: EngineName,
+pub(super) struct LazyEngine<'a> {
+    pub(super) method: Method,
+    /// Only for the statistics.
+    strategies: Vec<&'static str>,
     /// Set up at its first turn. `None` if it does not suit the graph.
-    engine: LazyCell<Option<Box<dyn Engine + 'a>>, Start<'a>>,
-    /// The work of its next turn.
-    turn: u64,
+    engine: LazyCell<Option<Box<dyn Engine + 'a>>, EngineMaker<'a>>,
 }
 
-impl<'a> Contender<'a> {
-    pub(super) fn new<E: Engine + 'a>(
-        name: EngineName,
-        first_turn: u64,
-        start: impl FnOnce() -> Option<E> + 'a,
-    ) -> Self {
-        let start: Start<'a> = Box::new(|| start().map(|engine| Box::new(engine) as Box<dyn Engine>));
-        Self { name, engine: LazyCell::new(start), turn: first_turn }
-    }
+pub(super) type BudgetedEngine<'a> = (LazyEngine<'a>, EffortBudget);
 
-    pub(super) fn name(&self) -> &EngineName {
-        &self.name
-    }
+pub(super) fn budgeted<'a, E: Engine + 'a>(
+    method: Method,
+    strategies: &[&'static str],
+    first_turn: u64,
+    start: impl FnOnce() -> Option<E> + 'a,
+) -> BudgetedEngine<'a> {
+    let start: EngineMaker<'a> = Box::new(|| start().map(|engine| Box::new(engine) as Box<dyn Engine>));
+    (
+        LazyEngine { method, strategies: strategies.to_vec(), engine: LazyCell::new(start) },
+        EffortBudget::new(first_turn),
+    )
+}
 
-    pub(super) fn lengthen_turn(&mut self, least: u64) {
-        self.turn = self.turn.max(least);
+impl LazyEngine<'_> {
+    fn statistics(&self) -> Option<Statistics> {
+        LazyCell::get(&self.engine)?.as_ref().map(|engine| engine.statistics())
     }
 }
 
-pub(super) struct Turns<'a> {
-    /// The first is the one whose turn it is. At least one suits the graph.
-    contenders: Vec<Contender<'a>>,
+pub(super) struct EnginePortfolio<'a> {
+    engines: Interleaver<LazyEngine<'a>>,
+    /// Suits every graph, and joins in if no complete search is left. Without it, one of the engines suits the graph.
+    last_resort: Option<BudgetedEngine<'a>>,
     control: Control,
     /// The operations of the engines that have dropped out.
     spent: u64,
 }
 
-impl<'a> Turns<'a> {
-    pub(super) fn new(contenders: Vec<Contender<'a>>, control: &Control) -> Self {
-        Self { contenders, control: control.clone(), spent: 0 }
+impl<'a> EnginePortfolio<'a> {
+    pub(super) fn new(
+        engines: Vec<BudgetedEngine<'a>>,
+        last_resort: Option<BudgetedEngine<'a>>,
+        control: &Control,
+    ) -> Self {
+        let mut portfolio =
+            Self { engines: Interleaver(engines), last_resort, control: control.clone(), spent: 0 };
+        portfolio.keep_complete();
+        portfolio
+    }
+
+    fn keep_complete(&mut self) {
+        if self.engines.0.iter().all(|(it, _)| it.method == Method::Local) {
+            self.engines.0.splice(..0, self.last_resort.take());
+        }
+    }
+
+    fn due(&self) -> &LazyEngine<'a> {
+        &self.engines.0[self.engines.next_due()].0
     }
 
     pub(super) fn name(&self) -> EngineName {
-        self.contenders[0].name.clone()
+        EngineName::new(self.due().method, self.due().strategies.clone())
     }
 
-    fn current(&mut self) -> &mut dyn Engine {
-        while self.contenders[0].engine.is_none() {
-            self.contenders.remove(0);
+    /// Sets up the engine that is due, dropping those that do not suit, and tells whether it is the last one.
+    fn is_alone(&mut self) -> bool {
+        while self.due().engine.is_none() {
+            self.engines.0.remove(self.engines.next_due());
+            self.keep_complete();
         }
-        LazyCell::force_mut(&mut self.contenders[0].engine).as_deref_mut().expect("the loop has found it")
+        self.engines.0.len() == 1
     }
 
-    /// Gives turns until `attempt` ends a search, or calls its second argument to claim the job.
-    fn take_turns(&mut self, mut attempt: impl FnMut(&mut dyn Engine, &mut dyn FnMut()) -> Ending) -> Ending {
+    /// Runs the engine that is due, which is set up, and enters in the ledger what `attempt` has found.
+    fn take_turn(&mut self, attempt: impl FnOnce(&mut dyn Engine, &mut MethodTotals) -> Ending) -> Ending {
+        let (LazyEngine { method, engine, .. }, _) = self.engines.next_turn();
+        let (before, mut found) = (self.control.work(), MethodTotals::default());
+        let ending = attempt(LazyCell::force_mut(engine).as_deref_mut().expect("it suits"), &mut found);
+        // Lazy clause generation keeps its own accounts, method by method.
+        if *method != Method::Lcg {
+            self.control.ledger().record(*method, |totals| {
+                totals.work += self.control.work() - before;
+                totals.solutions = totals.solutions.saturating_add(found.solutions);
+                totals.bounds += found.bounds + u64::from(ending == Ending::Exhausted);
+            });
+        }
+        ending
+    }
+
+    /// Gives turns until `attempt` ends a search, or calls its last argument to claim the job.
+    fn interleave(
+        &mut self,
+        mut attempt: impl FnMut(&mut dyn Engine, &mut MethodTotals, &mut dyn FnMut()) -> Ending,
+    ) -> Ending {
         let control = self.control.clone();
         loop {
-            self.current();
-            let mut claimed = self.contenders.len() == 1;
-            control.limit_turn((!claimed).then_some(self.contenders[0].turn));
-            let ending = attempt(self.current(), &mut || {
-                claimed = true;
-                control.limit_turn(None);
+            let mut claimed = self.is_alone();
+            control.limit_turn((!claimed).then_some(self.engines.next_turn().1.turn));
+            let ending = self.take_turn(|engine, found| {
+                attempt(engine, found, &mut || {
+                    claimed = true;
+                    control.limit_turn(None);
+                })
             });
             control.limit_turn(None);
             if claimed || ending == Ending::Exhausted || control.is_stopped() {
-                self.spent += self
-                    .contenders
-                    .drain(1..)
-                    .filter_map(|it| statistics(&it))
-                    .map(|it| it.operations)
-                    .sum::<u64>();
+                let winner = self.engines.0.remove(self.engines.next_due());
+                let losers = std::mem::replace(&mut self.engines.0, vec![winner]);
+                self.spent +=
+                    losers.iter().filter_map(|(it, _)| Some(it.statistics()?.operations)).sum::<u64>();
                 return ending;
             }
-            self.contenders[0].turn = self.contenders[0].turn.saturating_mul(2);
-            self.contenders.rotate_left(1);
+            self.engines.next_turn().1.end_round();
         }
     }
 }
 
-fn statistics(contender: &Contender<'_>) -> Option<Statistics> {
-    LazyCell::get(&contender.engine)?.as_ref().map(|engine| engine.statistics())
-}
-
-impl Engine for Turns<'_> {
+impl Engine for EnginePortfolio<'_> {
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
-        let mut best: Option<Vec<i64>> = None;
-        self.take_turns(|engine, _| {
+        let (mut best, mut last_bound) = (None::<Vec<i64>>, None);
+        self.interleave(|engine, found, _| {
             best.iter().for_each(|best| engine.offer(best));
             engine.optimize(&mut |progress| {
-                if let Progress::Improved(solution) = progress {
-                    best = Some(solution.to_vec());
+                match progress {
+                    Progress::Improved(solution) => {
+                        (best, found.solutions) = (Some(solution.to_vec()), found.solutions + 1)
+                    }
+                    Progress::Bound(bound) => {
+                        found.bounds += u64::from(last_bound.replace(bound) != Some(bound))
+                    }
                 }
                 report(progress);
             })
@@ -116,31 +156,41 @@ impl Engine for Turns<'_> {
         optimum: Option<&[i64]>,
         report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Ending {
-        self.take_turns(|engine, claim| {
+        self.interleave(|engine, found, claim| {
             engine.enumerate(optimum, &mut |solution| {
                 claim();
+                found.solutions += u64::from(optimum.is_none());
                 report(solution)
             })
         })
     }
 
     fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending) {
-        self.current();
-        if self.contenders.len() > 1 {
+        let mut count = BigUint::ZERO;
+        if !self.is_alone() {
             let mut solved = false;
-            let ending = self.enumerate(optimum, &mut |_| {
-                solved = true;
-                ControlFlow::Break(())
+            let ending = self.interleave(|engine, _, claim| {
+                engine.enumerate(optimum, &mut |_| {
+                    claim();
+                    solved = true;
+                    ControlFlow::Break(())
+                })
             });
             if !solved {
-                return (BigUint::ZERO, ending);
+                return (count, ending);
             }
         }
-        self.current().count(optimum)
+        let ending = self.take_turn(|engine, found| {
+            let ending;
+            (count, ending) = engine.count(optimum);
+            found.solutions = optimum.map_or(u64::try_from(&count).unwrap_or(u64::MAX), |_| 0);
+            ending
+        });
+        (count, ending)
     }
 
     fn statistics(&self) -> Statistics {
-        let mut total = statistics(&self.contenders[0]).unwrap_or_default();
+        let mut total = self.due().statistics().unwrap_or_default();
         total.operations = total.operations.saturating_add(self.spent);
         total.first_solution_operations = total.first_solution_operations.map(|first| first + self.spent);
         total
@@ -149,7 +199,7 @@ impl Engine for Turns<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Contender, Control, EngineName, Turns};
+    use super::{Control, EnginePortfolio, Method, budgeted};
     use crate::engines::backtrack::{Backtrack, Strategies};
     use crate::engines::bitset::Bitset;
     use crate::engines::lcg::Lcg;
@@ -158,17 +208,18 @@ mod tests {
     use crate::graph::{Factor, Global, Graph, IntSet, Optional, Origin, random};
 
     /// Turns of one operation end as early as an engine can notice.
-    fn in_short_turns<'a>(graph: &'a Graph, settings: &'a Settings) -> Turns<'a> {
-        let name = || EngineName { name: "any", strategies: Vec::new() };
-        let contenders = vec![
-            Contender::new(name(), 1, || {
+    fn in_short_turns<'a>(graph: &'a Graph, settings: &'a Settings) -> EnginePortfolio<'a> {
+        let engines = vec![
+            budgeted(Method::Backtrack, &[], 1, move || {
                 (!graph.optimizes()).then(|| Backtrack::new(graph, Strategies::default(), settings))
             }),
-            Contender::new(name(), 1, move || Some(Lcg::new(graph, settings))),
-            Contender::new(name(), 1, || Bitset::new(graph, settings)),
-            Contender::new(name(), 1, || graph.over.is_none().then(|| Wcsp::new(graph, settings))?),
+            budgeted(Method::Lcg, &[], 1, move || Some(Lcg::new(graph, settings))),
+            budgeted(Method::Bitset, &[], 1, move || Bitset::new(graph, settings)),
+            budgeted(Method::Wcsp, &[], 1, move || {
+                graph.over.is_none().then(|| Wcsp::new(graph, settings))?
+            }),
         ];
-        Turns::new(contenders, &settings.control)
+        EnginePortfolio::new(engines, None, &settings.control)
     }
 
     fn settings() -> Settings {

@@ -79,7 +79,6 @@ impl Method {
 pub(crate) struct Params {
     is_off: [bool; METHODS.len()],
     pub(crate) solve: SolveParams,
-    pub(crate) presolve: PresolveParams,
     pub(crate) backtrack: BacktrackParams,
     pub(crate) bitset: BitsetParams,
     pub(crate) wcsp: WcspParams,
@@ -132,7 +131,6 @@ impl Params {
             *is_off = !is_on;
         }
         self.solve.visit(visit);
-        self.presolve.visit(visit);
         self.backtrack.visit(visit);
         self.bitset.visit(visit);
         self.wcsp.visit(visit);

@@ -2,13 +2,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::check::as_shifted;
-use super::domains::{Outcome, conflict_if};
-use super::narrow::Narrower;
+use super::domains::{Propagated, conflict_if};
+use super::hc4::Hc4Revise;
 use crate::graph::{ExprId, IntSet, Optional, VarId};
-
-/// In a longer list only the first open item is pruned, as pruning all would fill the trail with n² changes.
-const LONGEST_PRUNED: usize = 1024;
+use crate::presolve::Affine;
 
 /// A variable plus a constant.
 type Shifted = (VarId, i64);
@@ -21,8 +18,8 @@ enum Takers {
     Many,
 }
 
-impl Narrower<'_> {
-    pub(super) fn all_different(&mut self, items: &[Optional<ExprId>]) -> Outcome {
+impl Hc4Revise<'_> {
+    pub(super) fn all_different(&mut self, items: &[Optional<ExprId>]) -> Propagated {
         let mut taken = SmallVec::<[i64; 32]>::new();
         let mut open = SmallVec::<[ExprId; 32]>::new();
         for it in items {
@@ -34,7 +31,7 @@ impl Narrower<'_> {
                 }
             }
         }
-        if items.len() > LONGEST_PRUNED {
+        if items.len() > self.params.backtrack_longest_pruned {
             self.check_room(&open)?;
             return open.first().map_or(Ok(()), |&first| self.exclude_many(first, &taken));
         }
@@ -43,9 +40,11 @@ impl Narrower<'_> {
         }
         self.check_room(&open)?;
         let shifted: SmallVec<[Shifted; 32]> =
-            open.iter().filter_map(|&id| as_shifted(self.exprs, id)).collect();
+            open.iter().filter_map(|&id| Affine::shift(self.exprs, id)).collect();
         match self.hull(&open) {
-            Some((low, high)) if high.abs_diff(low) < 4 * items.len() as u64 => {
+            Some((low, high))
+                if high.abs_diff(low) < self.params.backtrack_values_per_item * items.len() as u64 =>
+            {
                 self.place_values(&shifted, low, high)
             }
             _ => Ok(()),
@@ -57,19 +56,19 @@ impl Narrower<'_> {
         ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
-    fn check_room(&self, open: &[ExprId]) -> Outcome {
+    fn check_room(&self, open: &[ExprId]) -> Propagated {
         conflict_if(self.hull(open).is_some_and(|(low, high)| high.abs_diff(low) + 1 < open.len() as u64))
     }
 
-    fn exclude_many(&mut self, item: ExprId, values: &[i64]) -> Outcome {
-        let Some((variable, offset)) = as_shifted(self.exprs, item) else { return Ok(()) };
+    fn exclude_many(&mut self, item: ExprId, values: &[i64]) -> Propagated {
+        let Some((variable, offset)) = Affine::shift(self.exprs, item) else { return Ok(()) };
         let range = self.range(item);
         let inside = values.iter().filter(|value| (range.low..=range.high).contains(value));
         self.domains.remove_all(variable, &inside.map(|value| value - offset).collect::<IntSet>())
     }
 
     /// When the items have just as many values as they need, a value that only one can take is that one's.
-    fn place_values(&mut self, items: &[Shifted], low: i64, high: i64) -> Outcome {
+    fn place_values(&mut self, items: &[Shifted], low: i64, high: i64) -> Propagated {
         let mut takers: SmallVec<[Takers; 64]> = smallvec![Takers::None; (high - low) as usize + 1];
         for (position, &(variable, offset)) in (0..).zip(items) {
             for value in self.domains.values(variable) {

@@ -1,21 +1,18 @@
 //! The two-variable factors, merged for each pair of variables and tabulated on demand.
 
-use super::check::{Check, Demand, Evaluator, Pin};
-use super::domains::{Domains, Layout, Outcome, write_bits};
-use super::sift::{Verdict, candidates, questions_for, sift};
+use super::bisection::{Entailment, bisect, candidates, questions_for};
+use super::check::{Check, Obligation, Pin, RangeEvaluator};
+use super::domains::{BitLayout, Propagated, TrailedDomains, write_bits};
 use crate::base::Control;
 use crate::graph::{Graph, IntSet, VarId};
-use crate::presolve::split::Part;
+use crate::presolve::split::Subconstraint;
 
-/// The words that all tables may take together (128 MB), and that one may.
-const TABLE_BUDGET: usize = 1 << 24;
-const LARGEST_TABLE: usize = 1 << 15;
 /// Roughly the words of a pair's cached formula.
 const CHECK_COST: usize = 32;
 
 /// The factor that ties a variable to `target`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
+pub(super) struct DirectedArc {
     pub(super) target: VarId,
     pair: u32,
 }
@@ -38,16 +35,20 @@ struct Cache {
 pub(super) struct Arcs<'a> {
     graph: &'a Graph,
     control: Control,
-    links: Vec<Vec<Link>>,
+    links: Vec<Vec<DirectedArc>>,
     pairs: Vec<Pair>,
-    parts: Vec<Part>,
+    parts: Vec<Subconstraint>,
     words_left: usize,
     supported: Vec<u64>,
 }
 
 impl<'a> Arcs<'a> {
     /// Takes, for each variable, its parts with a later variable. Gives `None` if it is stopped.
-    pub(super) fn new(graph: &'a Graph, binary: Vec<Vec<(VarId, Part)>>, control: &Control) -> Option<Self> {
+    pub(super) fn new(
+        graph: &'a Graph,
+        binary: Vec<Vec<(VarId, Subconstraint)>>,
+        control: &Control,
+    ) -> Option<Self> {
         let (mut links, mut pairs, mut parts) = (vec![Vec::new(); binary.len()], Vec::new(), Vec::new());
         for (first, mut own) in (0..).map(VarId).zip(binary) {
             if control.is_stopped() {
@@ -56,22 +57,22 @@ impl<'a> Arcs<'a> {
             own.sort_by_key(|&(second, _)| second);
             for merged in own.chunk_by(|a, b| a.0 == b.0) {
                 let (second, pair) = (merged[0].0, pairs.len() as u32);
-                links[first.index()].push(Link { target: second, pair });
-                links[second.index()].push(Link { target: first, pair });
+                links[first.index()].push(DirectedArc { target: second, pair });
+                links[second.index()].push(DirectedArc { target: first, pair });
                 pairs.push(Pair { parts: parts.len()..parts.len() + merged.len(), cache: None });
                 parts.extend(merged.iter().map(|&(_, part)| part));
             }
         }
-        let control = control.clone();
-        Some(Self { graph, control, links, pairs, parts, words_left: TABLE_BUDGET, supported: Vec::new() })
+        let (words_left, control) = (control.params().backtrack.backtrack_table_words, control.clone());
+        Some(Self { graph, control, links, pairs, parts, words_left, supported: Vec::new() })
     }
 
-    pub(super) fn links(&self, source: VarId) -> &[Link] {
+    pub(super) fn links(&self, source: VarId) -> &[DirectedArc] {
         &self.links[source.index()]
     }
 
     /// The parts that were merged into a link's factor.
-    pub(super) fn parts(&self, link: Link) -> &[Part] {
+    pub(super) fn parts(&self, link: DirectedArc) -> &[Subconstraint] {
         &self.parts[self.pairs[link.pair as usize].parts.clone()]
     }
 
@@ -80,10 +81,10 @@ impl<'a> Arcs<'a> {
         &self,
         check: &Check,
         source: VarId,
-        link: Link,
+        link: DirectedArc,
         values: &IntSet,
-        domains: &Domains,
-        evaluator: &mut Evaluator<'_>,
+        domains: &TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
     ) -> IntSet {
         Revision { graph: self.graph, control: &self.control, check, source, target: link.target }
             .supported(values, domains, evaluator)
@@ -94,20 +95,20 @@ impl<'a> Arcs<'a> {
     pub(super) fn revise(
         &mut self,
         source: VarId,
-        link: Link,
-        domains: &mut Domains,
-        evaluator: &mut Evaluator<'_>,
-    ) -> Outcome {
+        link: DirectedArc,
+        domains: &mut TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
+    ) -> Propagated {
         let (graph, control, target) = (self.graph, &self.control, link.target);
         let pair = &mut self.pairs[link.pair as usize];
         let parts = &self.parts[pair.parts.clone()];
-        let make_check = || Check::new(&graph.exprs, parts.iter().map(|part| Demand::Rule(part.rule)));
+        let make_check = || Check::new(&graph.exprs, parts.iter().map(|part| Obligation::Rule(part.rule)));
         if pair.cache.is_none() && spend(&mut self.words_left, CHECK_COST) {
             pair.cache = Some(Box::new(Cache { check: make_check(), tables: Default::default() }));
         }
         let Some(Cache { check, tables }) = pair.cache.as_deref_mut() else {
             return Revision { graph, control, check: &make_check(), source, target }
-                .by_halving(domains, evaluator);
+                .by_bisection(domains, evaluator);
         };
         let revision = Revision { graph, control, check, source, target };
         let table = &mut tables[usize::from(source < target)];
@@ -115,7 +116,9 @@ impl<'a> Arcs<'a> {
             if table.is_empty() {
                 let rows = graph.domains[source.index()].bounds().map_or(0, |(low, high)| high - low + 1);
                 let words = rows as usize * (layouts.1.words + 1);
-                if words <= LARGEST_TABLE && spend(&mut self.words_left, words) {
+                if words <= control.params().backtrack.backtrack_largest_table
+                    && spend(&mut self.words_left, words)
+                {
                     *table = vec![0; words];
                 }
             }
@@ -123,7 +126,7 @@ impl<'a> Arcs<'a> {
                 return revision.by_table(table, layouts, &mut self.supported, domains, evaluator);
             }
         }
-        revision.by_halving(domains, evaluator)
+        revision.by_bisection(domains, evaluator)
     }
 }
 
@@ -144,9 +147,9 @@ impl Revision<'_> {
         &self,
         source: (i64, i64),
         target: (i64, i64),
-        domains: &Domains,
-        evaluator: &mut Evaluator<'_>,
-    ) -> Verdict {
+        domains: &TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
+    ) -> Entailment {
         let pin = |variable, (low, high)| Pin { variable, low, high };
         evaluator.judge(self.check, domains, &[pin(self.source, source), pin(self.target, target)])
     }
@@ -154,20 +157,20 @@ impl Revision<'_> {
     fn by_table(
         &self,
         table: &mut [u64],
-        (from, to): (Layout, Layout),
+        (from, to): (BitLayout, BitLayout),
         supported: &mut Vec<u64>,
-        domains: &mut Domains,
-        evaluator: &mut Evaluator<'_>,
-    ) -> Outcome {
+        domains: &mut TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
+    ) -> Propagated {
         supported.clear();
         supported.resize(to.words, 0);
         for value in domains.values(self.source) {
             let row = &mut table[(value - from.base) as usize * (to.words + 1)..][..=to.words];
             if row[0] == 0 {
                 let test = |low, high| self.judge((value, value), (low, high), domains, evaluator);
-                let sifted = sift(&self.graph.domains[self.target.index()], u64::MAX, self.control, test);
-                write_bits(&sifted.kept, to.base, &mut row[1..]);
-                row[0] = sifted.exact.into();
+                let bisected = bisect(&self.graph.domains[self.target.index()], u64::MAX, self.control, test);
+                write_bits(&bisected.kept, to.base, &mut row[1..]);
+                row[0] = bisected.exact.into();
             }
             let mut lacking = 0;
             for ((all, allowed), left) in supported.iter_mut().zip(&row[1..]).zip(domains.bits(to)) {
@@ -181,29 +184,36 @@ impl Revision<'_> {
         domains.mask(self.target, to, |first| supported[(first - to.base) as usize / 64])
     }
 
-    fn by_halving(&self, domains: &mut Domains, evaluator: &mut Evaluator<'_>) -> Outcome {
+    fn by_bisection(&self, domains: &mut TrailedDomains, evaluator: &mut RangeEvaluator<'_>) -> Propagated {
         let kept = self.supported(&domains.to_set(self.target), domains, evaluator);
         domains.keep(self.target, &kept)
     }
 
-    fn supported(&self, targets: &IntSet, domains: &Domains, evaluator: &mut Evaluator<'_>) -> IntSet {
+    fn supported(
+        &self,
+        targets: &IntSet,
+        domains: &TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
+    ) -> IntSet {
         let sources = domains.to_set(self.source);
         let (least, greatest) = domains.bounds(self.source);
         let test = |low, high| {
             let mut judge = |from, to| self.judge((from, to), (low, high), domains, evaluator);
             match judge(least, greatest) {
-                Verdict::Unknown if least == greatest => Verdict::Unknown,
-                Verdict::Unknown if low == high => {
-                    let found = candidates(&sources, questions_for(&sources), self.control, judge).next();
-                    Verdict::new(found.is_some(), found.is_none())
+                Entailment::Unknown if least == greatest => Entailment::Unknown,
+                Entailment::Unknown if low == high => {
+                    let found =
+                        candidates(&sources, questions_for(&sources, self.control), self.control, judge)
+                            .next();
+                    Entailment::new(found.is_some(), found.is_none())
                 }
-                Verdict::Unknown => Verdict::new(
-                    [least, greatest].iter().any(|&end| judge(end, end) == Verdict::Always),
+                Entailment::Unknown => Entailment::new(
+                    [least, greatest].iter().any(|&end| judge(end, end) == Entailment::Always),
                     false,
                 ),
                 verdict => verdict,
             }
         };
-        sift(targets, questions_for(targets), self.control, test).kept
+        bisect(targets, questions_for(targets, self.control), self.control, test).kept
     }
 }

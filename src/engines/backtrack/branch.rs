@@ -2,16 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::Style;
-use super::network::Trial;
-use super::search::{Goal, Search};
-use super::sift::{LARGEST_EXACT, middle};
-use super::sort::SMALL_DOMAIN;
+use super::SearchMode;
+use super::bisection::{LARGEST_EXACT, middle};
+use super::network::Branched;
+use super::search::{Dfs, DfsGoal};
 use super::trace::Tracing;
 use crate::graph::VarId;
-
-/// The automatic choice looks no further along the order, so that a node's cost does not grow with the model.
-const CHOICE_WINDOW: usize = 2048;
 
 /// The ranges of values that a node has yet to try.
 #[derive(Debug)]
@@ -21,50 +17,54 @@ pub(super) enum Branches {
     Listed(std::vec::IntoIter<(i64, i64)>),
 }
 
-impl<'a, T: Tracing<'a>> Search<'a, T> {
+impl<'a, T: Tracing<'a>> Dfs<'a, T> {
     /// The automatic search never branches on a variable that has one value left.
     pub(super) fn is_open(&self, variable: VarId) -> bool {
         match self.style {
-            Style::Automatic => self.network.domains.size(variable) > 1,
-            Style::Textbook(_) => !self.network.assigned[variable.index()],
+            SearchMode::Automatic => self.network.domains.size(variable) > 1,
+            SearchMode::Textbook(_) => !self.network.assigned[variable.index()],
         }
     }
 
     /// The first of the candidates is open.
     pub(super) fn choose(&self, candidates: &[VarId]) -> VarId {
-        let network = &self.network;
+        let (network, params) = (&self.network, &self.control.params().backtrack);
         let is_open = |variable: &&VarId| self.is_open(**variable);
         let best = match self.style {
-            // The fewest values for each conflict: Boussemart's dom/wdeg.
-            Style::Automatic => candidates.iter().take(CHOICE_WINDOW).filter(is_open).min_by(|&&a, &&b| {
-                let scaled = |own, other: VarId| {
-                    u128::from(network.domains.size(own)) * u128::from(network.blame[other.index()])
-                };
-                scaled(a, b).cmp(&scaled(b, a))
-            }),
-            Style::Textbook(strategies) if strategies.mcv => {
+            // The fewest values for each conflict: dom/wdeg (Boussemart, Hemery, Lecoutre and Sais 2004).
+            SearchMode::Automatic => {
+                candidates.iter().take(params.backtrack_choice_window).filter(is_open).min_by(|&&a, &&b| {
+                    let scaled = |own, other: VarId| {
+                        u128::from(network.domains.size(own))
+                            * u128::from(network.weighted_degrees[other.index()])
+                    };
+                    scaled(a, b).cmp(&scaled(b, a))
+                })
+            }
+            SearchMode::Textbook(strategies) if strategies.mcv => {
                 candidates.iter().filter(is_open).min_by_key(|&&variable| network.values_left(variable))
             }
-            Style::Textbook(_) => None,
+            SearchMode::Textbook(_) => None,
         };
         *best.unwrap_or(&candidates[0])
     }
 
-    pub(super) fn branches(&mut self, variable: VarId, goal: Goal) -> Branches {
+    pub(super) fn branches(&mut self, variable: VarId, goal: DfsGoal) -> Branches {
         let size = self.network.domains.size(variable);
-        let improves = matches!(goal, Goal::Lower(_) | Goal::Heavier);
-        let listed = if size > SMALL_DOMAIN && !self.network.by_the_book {
-            let (low, high) = self.network.domains.bounds(variable);
-            let half = middle(low, high);
-            let parts = vec![(low, low), (low + 1, half), (half + 1, high - 1), (high, high)];
-            if improves { self.most_promising_first(variable, parts, goal) } else { parts }
-        } else if self.style.strategies().lcv && self.network.values_left(variable) <= LARGEST_EXACT {
-            self.least_constraining_first(variable)
-        } else if improves && self.style == Style::Automatic {
-            self.most_promising_first(variable, self.single_values(variable), goal)
-        } else {
-            return Branches::From(i64::MIN);
-        };
+        let improves = matches!(goal, DfsGoal::Lower(_) | DfsGoal::Heavier);
+        let listed =
+            if size > self.control.params().backtrack.backtrack_small_domain && !self.network.by_the_book {
+                let (low, high) = self.network.domains.bounds(variable);
+                let half = middle(low, high);
+                let parts = vec![(low, low), (low + 1, half), (half + 1, high - 1), (high, high)];
+                if improves { self.most_promising_first(variable, parts, goal) } else { parts }
+            } else if self.style.strategies().lcv && self.network.values_left(variable) <= LARGEST_EXACT {
+                self.least_constraining_first(variable)
+            } else if improves && self.style == SearchMode::Automatic {
+                self.most_promising_first(variable, self.single_values(variable), goal)
+            } else {
+                return Branches::From(i64::MIN);
+            };
         Branches::Listed(listed.into_iter())
     }
 
@@ -79,7 +79,7 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
             let network = &mut search.network;
             let trial = network.take_branch(variable, low, high);
             let left = neighbours.iter().map(|&other| u128::from(network.values_left(other)));
-            let is_viable = trial == Trial::Open || (trial == Trial::Emptied && network.by_the_book);
+            let is_viable = trial == Branched::Open || (trial == Branched::Emptied && network.by_the_book);
             let left = is_viable.then(|| left.sum::<u128>())?;
             network.trace_rank(low, left);
             Some(Reverse(left))
@@ -93,11 +93,11 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
         &mut self,
         variable: VarId,
         branches: Vec<(i64, i64)>,
-        goal: Goal,
+        goal: DfsGoal,
     ) -> Vec<(i64, i64)> {
         self.ranked(variable, branches, |search, low, high| {
-            (search.network.try_branch(variable, low, high) == Trial::Open).then(|| match goal {
-                Goal::Lower(objective) => search.least_cost(objective),
+            (search.network.try_branch(variable, low, high) == Branched::Open).then(|| match goal {
+                DfsGoal::Lower(objective) => search.least_cost(objective),
                 // The cast saturates, and nine decimals are enough for an order.
                 _ => (search.network.weights.bound(&search.network.domains) * -1e9) as i64,
             })

@@ -2,15 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::domains::Domains;
+use super::bisection::Entailment;
+use super::domains::TrailedDomains;
 use super::refute::refutes;
-use super::sift::Verdict;
+use crate::base::BacktrackParams;
 use crate::graph::{Expr, ExprId, Exprs, Formula, Graph, Optional, Range, Relation, Valuation, VarId};
-use crate::presolve::split::Rule;
+use crate::presolve::Affine;
+use crate::presolve::split::Requirement;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Demand {
-    Rule(Rule),
+pub(super) enum Obligation {
+    Rule(Requirement),
     /// The expression is defined, and lies in `low..=high`.
     Between(ExprId, i64, i64),
 }
@@ -19,17 +21,17 @@ pub(super) enum Demand {
 #[derive(Debug)]
 pub(super) struct Check {
     pub(super) formula: Formula,
-    pub(super) demands: SmallVec<[Demand; 1]>,
+    pub(super) demands: SmallVec<[Obligation; 1]>,
 }
 
 impl Check {
-    pub(super) fn new(exprs: &Exprs, demands: impl IntoIterator<Item = Demand>) -> Self {
-        let demands: SmallVec<[Demand; 1]> = demands.into_iter().collect();
+    pub(super) fn new(exprs: &Exprs, demands: impl IntoIterator<Item = Obligation>) -> Self {
+        let demands: SmallVec<[Obligation; 1]> = demands.into_iter().collect();
         let mut roots = SmallVec::<[ExprId; 8]>::new();
         for demand in &demands {
             match *demand {
-                Demand::Rule(rule) => roots.extend(rule.roots()),
-                Demand::Between(id, ..) => roots.push(id),
+                Obligation::Rule(rule) => roots.extend(rule.roots()),
+                Obligation::Between(id, ..) => roots.push(id),
             }
         }
         Self { formula: Formula::new(exprs, &roots), demands }
@@ -52,25 +54,15 @@ impl Pin {
 
 /// What is known of each expression of the formula in hand.
 #[derive(Clone, Copy)]
-pub(super) struct View<'a> {
+pub(super) struct RangeView<'a> {
     pub(super) exprs: &'a Exprs,
     pub(super) ranges: &'a [Range],
-    pub(super) domains: &'a Domains,
+    pub(super) domains: &'a TrailedDomains,
     pub(super) pins: &'a [Pin],
+    pub(super) params: &'a BacktrackParams,
 }
 
-/// The variable and the constant of an expression that is their sum.
-pub(super) fn as_shifted(exprs: &Exprs, id: ExprId) -> Option<(VarId, i64)> {
-    match exprs[id] {
-        Expr::Var(variable) => Some((variable, 0)),
-        Expr::Linear(ref terms, offset) if let [(1, operand)] = terms[..] => {
-            Some((exprs.as_variable(operand)?, offset))
-        }
-        _ => None,
-    }
-}
-
-impl View<'_> {
+impl RangeView<'_> {
     pub(super) fn range(self, id: ExprId) -> Range {
         self.ranges[id.index()]
     }
@@ -84,7 +76,7 @@ impl View<'_> {
             self.pin(variable).is_some() || self.domains.contains(variable, value - offset)
         };
         let Range { low, high, .. } = self.range(id);
-        low <= value && value <= high && as_shifted(self.exprs, id).is_none_or(in_domain)
+        low <= value && value <= high && Affine::shift(self.exprs, id).is_none_or(in_domain)
     }
 
     fn pin(self, variable: VarId) -> Option<(i64, i64)> {
@@ -131,24 +123,26 @@ impl View<'_> {
         if hull.is_empty() { Range::UNDEFINED } else { hull }
     }
 
-    fn judge(self, demand: Demand) -> Verdict {
+    fn judge(self, demand: Obligation) -> Entailment {
         let between = |id, low, high| {
             let range = self.range(id);
             let always = !range.partial && low <= range.low && range.high <= high;
-            Verdict::new(always, range.low.max(low) > range.high.min(high))
+            Entailment::new(always, range.low.max(low) > range.high.min(high))
         };
         let unless_absent = |items: &[Optional<ExprId>], range: Range| {
             let absent = items.iter().any(|it| self.range(it.when).high == 0);
-            Verdict::new(
+            Entailment::new(
                 absent || range.low == 1,
                 range.high == 0 && items.iter().all(|it| self.is_present(it)),
             )
         };
         match demand {
-            Demand::Between(id, low, high) => between(id, low, high),
-            Demand::Rule(Rule::Holds(condition)) => between(condition, 1, 1),
-            Demand::Rule(Rule::Defined(it)) => unless_absent(&[it], self.range_of(&Expr::Defined(it.item))),
-            Demand::Rule(Rule::Differ(a, b)) => {
+            Obligation::Between(id, low, high) => between(id, low, high),
+            Obligation::Rule(Requirement::Holds(condition)) => between(condition, 1, 1),
+            Obligation::Rule(Requirement::Defined(it)) => {
+                unless_absent(&[it], self.range_of(&Expr::Defined(it.item)))
+            }
+            Obligation::Rule(Requirement::Differ(a, b)) => {
                 unless_absent(&[a, b], self.range_of(&Expr::Compare(Relation::NotEqual, a.item, b.item)))
             }
         }
@@ -157,33 +151,40 @@ impl View<'_> {
 
 /// Room to evaluate one formula at a time.
 #[derive(Debug)]
-pub(super) struct Evaluator<'a> {
+pub(super) struct RangeEvaluator<'a> {
     pub(super) exprs: &'a Exprs,
     pub(super) ranges: Vec<Range>,
     pub(super) valuation: Valuation,
     pub(super) assignment: Vec<i64>,
+    pub(super) params: BacktrackParams,
 }
 
-impl<'a> Evaluator<'a> {
-    pub(super) fn new(graph: &'a Graph) -> Self {
+impl<'a> RangeEvaluator<'a> {
+    pub(super) fn new(graph: &'a Graph, params: &BacktrackParams) -> Self {
         let exprs = &graph.exprs;
         let ranges = exprs.ids().map(|id| exprs.range(id)).collect();
-        Self { exprs, ranges, valuation: Valuation::new(exprs), assignment: vec![0; graph.domains.len()] }
+        Self {
+            exprs,
+            ranges,
+            valuation: Valuation::new(exprs),
+            assignment: vec![0; graph.domains.len()],
+            params: params.clone(),
+        }
     }
 
-    pub(super) fn view<'b>(&'b self, domains: &'b Domains, pins: &'b [Pin]) -> View<'b> {
-        View { exprs: self.exprs, ranges: &self.ranges, domains, pins }
+    pub(super) fn view<'b>(&'b self, domains: &'b TrailedDomains, pins: &'b [Pin]) -> RangeView<'b> {
+        RangeView { exprs: self.exprs, ranges: &self.ranges, domains, pins, params: &self.params }
     }
 
     /// Brings the formula's `ranges` up to date. No domain of its scope is empty.
-    pub(super) fn bound(&mut self, formula: &Formula, domains: &Domains, pins: &[Pin]) {
+    pub(super) fn bound(&mut self, formula: &Formula, domains: &TrailedDomains, pins: &[Pin]) {
         for &id in &formula.steps {
             self.ranges[id.index()] = self.view(domains, pins).range_of(&self.exprs[id]);
         }
     }
 
     /// Exact when every variable has one value. An `Unknown` leaves the formula's `ranges` up to date.
-    pub(super) fn judge(&mut self, check: &Check, domains: &Domains, pins: &[Pin]) -> Verdict {
+    pub(super) fn judge(&mut self, check: &Check, domains: &TrailedDomains, pins: &[Pin]) -> Entailment {
         let is_fixed = check.formula.scope.iter().all(|&variable| {
             let (low, high) = self.view(domains, pins).bounds(variable);
             self.assignment[variable.index()] = low;
@@ -192,15 +193,15 @@ impl<'a> Evaluator<'a> {
         if is_fixed {
             check.formula.evaluate(self.exprs, &self.assignment, &mut self.valuation);
             let holds = check.demands.iter().all(|demand| match *demand {
-                Demand::Rule(rule) => rule.holds(&self.valuation),
-                Demand::Between(id, low, high) => {
+                Obligation::Rule(rule) => rule.holds(&self.valuation),
+                Obligation::Between(id, low, high) => {
                     self.valuation.int(id).is_some_and(|it| low <= it && it <= high)
                 }
             });
-            return Verdict::new(holds, !holds);
+            return Entailment::new(holds, !holds);
         }
         self.bound(&check.formula, domains, pins);
         let view = self.view(domains, pins);
-        check.demands.iter().fold(Verdict::Always, |all, &demand| all.and(view.judge(demand)))
+        check.demands.iter().fold(Entailment::Always, |all, &demand| all.and(view.judge(demand)))
     }
 }

@@ -7,26 +7,26 @@ const WIDEST_BITS: u64 = 4096;
 
 /// No solution lies below the current node.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Conflict;
+pub(super) struct Inconsistency;
 
-pub(super) type Outcome = Result<(), Conflict>;
+pub(super) type Propagated = Result<(), Inconsistency>;
 
-pub(super) fn conflict_if(fails: bool) -> Outcome {
-    if fails { Err(Conflict) } else { Ok(()) }
+pub(super) fn conflict_if(fails: bool) -> Propagated {
+    if fails { Err(Inconsistency) } else { Ok(()) }
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Summary {
+struct DomainSummary {
     low: i64,
     high: i64,
     size: u64,
 }
 
-const EMPTY: Summary = Summary { low: 1, high: 0, size: 0 };
+const EMPTY: DomainSummary = DomainSummary { low: 1, high: 0, size: 0 };
 
 /// Bit `i` of the cells `start..start + words` stands for the value `base + i`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(super) struct BitLayout {
     pub(super) base: i64,
     pub(super) words: usize,
     start: usize,
@@ -34,24 +34,24 @@ pub(super) struct Layout {
 
 #[derive(Debug)]
 enum Members {
-    Bits(Layout),
+    Bits(BitLayout),
     Ranges(IntSet),
 }
 
 #[derive(Debug)]
 enum Undo {
-    Summary(VarId, Summary),
+    Summary(VarId, DomainSummary),
     Cell(usize, u64),
     Ranges(VarId, Box<IntSet>),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Mark(usize);
+pub(super) struct DomainMark(usize);
 
 /// A change that empties a domain is made all the same, and gives a conflict.
 #[derive(Debug, Default)]
-pub(super) struct Domains {
-    summaries: Vec<Summary>,
+pub(super) struct TrailedDomains {
+    summaries: Vec<DomainSummary>,
     members: Vec<Members>,
     /// The bits of the domains, and any other state that must follow the search back.
     cells: Vec<u64>,
@@ -62,7 +62,7 @@ pub(super) struct Domains {
     changed: Vec<VarId>,
 }
 
-impl Domains {
+impl TrailedDomains {
     pub(super) fn new(declared: &[IntSet]) -> Self {
         let mut domains = Self { saved_in: vec![0; declared.len()], epoch: 1, ..Self::default() };
         for set in declared {
@@ -74,7 +74,7 @@ impl Domains {
                 let words = span.div_ceil(64) as usize;
                 let start = domains.add_cells(words, 0);
                 write_bits(set, summary.low, &mut domains.cells[start..]);
-                Members::Bits(Layout { base: summary.low, words, start })
+                Members::Bits(BitLayout { base: summary.low, words, start })
             };
             domains.summaries.push(summary);
             domains.members.push(members);
@@ -98,12 +98,12 @@ impl Domains {
         }
     }
 
-    pub(super) fn mark(&mut self) -> Mark {
+    pub(super) fn mark(&mut self) -> DomainMark {
         self.epoch += 1;
-        Mark(self.trail.len())
+        DomainMark(self.trail.len())
     }
 
-    pub(super) fn undo(&mut self, mark: Mark) {
+    pub(super) fn undo(&mut self, mark: DomainMark) {
         self.epoch += 1;
         self.changed.clear();
         for undo in self.trail.drain(mark.0..).rev() {
@@ -129,7 +129,7 @@ impl Domains {
     }
 
     pub(super) fn bounds(&self, variable: VarId) -> (i64, i64) {
-        let Summary { low, high, .. } = self.summaries[variable.index()];
+        let DomainSummary { low, high, .. } = self.summaries[variable.index()];
         (low, high)
     }
 
@@ -138,11 +138,11 @@ impl Domains {
         self.summaries.iter().map(|summary| summary.low)
     }
 
-    pub(super) fn layout(&self, variable: VarId) -> Option<Layout> {
+    pub(super) fn layout(&self, variable: VarId) -> Option<BitLayout> {
         if let Members::Bits(layout) = self.members[variable.index()] { Some(layout) } else { None }
     }
 
-    pub(super) fn bits(&self, layout: Layout) -> &[u64] {
+    pub(super) fn bits(&self, layout: BitLayout) -> &[u64] {
         &self.cells[layout.start..][..layout.words]
     }
 
@@ -152,7 +152,7 @@ impl Domains {
 
     /// The least value left that is not below `value`.
     pub(super) fn at_or_above(&self, variable: VarId, value: i64) -> Option<i64> {
-        let Summary { low, high, size } = self.summaries[variable.index()];
+        let DomainSummary { low, high, size } = self.summaries[variable.index()];
         if size == 0 || value > high {
             return None;
         }
@@ -172,13 +172,13 @@ impl Domains {
         }
     }
 
-    pub(super) fn values(&self, variable: VarId) -> impl Iterator<Item = i64> {
+    pub(super) fn values(&self, variable: VarId) -> impl Iterator<Item = i64> + Clone {
         let first = self.at_or_above(variable, i64::MIN);
         std::iter::successors(first, move |&value| self.at_or_above(variable, value + 1))
     }
 
     pub(super) fn to_set(&self, variable: VarId) -> IntSet {
-        let Summary { low, high, size } = self.summaries[variable.index()];
+        let DomainSummary { low, high, size } = self.summaries[variable.index()];
         match &self.members[variable.index()] {
             Members::Ranges(set) => set.clone(),
             Members::Bits(_) if size == high.abs_diff(low) + 1 => IntSet::range(low, high),
@@ -194,7 +194,7 @@ impl Domains {
         }
     }
 
-    pub(super) fn restrict(&mut self, variable: VarId, low: i64, high: i64) -> Outcome {
+    pub(super) fn restrict(&mut self, variable: VarId, low: i64, high: i64) -> Propagated {
         let (least, greatest) = self.bounds(variable);
         if low <= least && greatest <= high {
             return conflict_if(least > greatest);
@@ -205,7 +205,7 @@ impl Domains {
         }
     }
 
-    pub(super) fn remove(&mut self, variable: VarId, value: i64) -> Outcome {
+    pub(super) fn remove(&mut self, variable: VarId, value: i64) -> Propagated {
         match self.layout(variable) {
             _ if !self.contains(variable, value) => Ok(()),
             Some(layout) => self.mask(variable, layout, |first| !word_of_range(value, value, first)),
@@ -213,14 +213,14 @@ impl Domains {
         }
     }
 
-    pub(super) fn keep(&mut self, variable: VarId, set: &IntSet) -> Outcome {
+    pub(super) fn keep(&mut self, variable: VarId, set: &IntSet) -> Propagated {
         match &self.members[variable.index()] {
             Members::Bits(layout) => self.mask(variable, *layout, |first| word_of_set(set, first)),
             Members::Ranges(own) => self.replace_ranges(variable, own.intersection(set)),
         }
     }
 
-    pub(super) fn remove_all(&mut self, variable: VarId, set: &IntSet) -> Outcome {
+    pub(super) fn remove_all(&mut self, variable: VarId, set: &IntSet) -> Propagated {
         match &self.members[variable.index()] {
             Members::Bits(layout) => self.mask(variable, *layout, |first| !word_of_set(set, first)),
             Members::Ranges(own) => self.replace_ranges(variable, own.difference(set)),
@@ -228,7 +228,12 @@ impl Domains {
     }
 
     /// Keeps the bits of `kept(first)` in the word whose lowest bit stands for the value `first`.
-    pub(super) fn mask(&mut self, variable: VarId, layout: Layout, kept: impl Fn(i64) -> u64) -> Outcome {
+    pub(super) fn mask(
+        &mut self,
+        variable: VarId,
+        layout: BitLayout,
+        kept: impl Fn(i64) -> u64,
+    ) -> Propagated {
         let mut summary = EMPTY;
         for word in 0..layout.words {
             let first = layout.base + word as i64 * 64;
@@ -245,7 +250,7 @@ impl Domains {
         self.summarize(variable, summary)
     }
 
-    fn replace_ranges(&mut self, variable: VarId, set: IntSet) -> Outcome {
+    fn replace_ranges(&mut self, variable: VarId, set: IntSet) -> Propagated {
         let summary = summary_of(&set);
         if summary.size != self.size(variable)
             && let Members::Ranges(own) = &mut self.members[variable.index()]
@@ -258,7 +263,7 @@ impl Domains {
         self.summarize(variable, summary)
     }
 
-    fn summarize(&mut self, variable: VarId, summary: Summary) -> Outcome {
+    fn summarize(&mut self, variable: VarId, summary: DomainSummary) -> Propagated {
         if summary.size != self.size(variable) {
             let old = std::mem::replace(&mut self.summaries[variable.index()], summary);
             if std::mem::replace(&mut self.saved_in[variable.index()], self.epoch) != self.epoch {
@@ -270,8 +275,8 @@ impl Domains {
     }
 }
 
-fn summary_of(set: &IntSet) -> Summary {
-    set.bounds().map_or(EMPTY, |(low, high)| Summary { low, high, size: set.len() })
+fn summary_of(set: &IntSet) -> DomainSummary {
+    set.bounds().map_or(EMPTY, |(low, high)| DomainSummary { low, high, size: set.len() })
 }
 
 /// Bit `i` tells whether `first + i` is in `low..=high`.
@@ -294,7 +299,7 @@ pub(super) fn write_bits(set: &IntSet, base: i64, words: &mut [u64]) {
 
 #[cfg(test)]
 mod tests {
-    use super::Domains;
+    use super::TrailedDomains;
     use crate::graph::{IntSet, VarId};
 
     #[test]
@@ -302,7 +307,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for reach in [5, 150, 5000].repeat(60) {
             let mut expected = IntSet::range(-reach, reach);
-            let (mut domains, variable) = (Domains::new(std::slice::from_ref(&expected)), VarId(0));
+            let (mut domains, variable) = (TrailedDomains::new(std::slice::from_ref(&expected)), VarId(0));
             let mut history = Vec::new();
             for _ in 0..6 {
                 history.push((domains.mark(), expected.clone()));

@@ -1,28 +1,22 @@
 //! A constraint or a bound on an objective, over any number of variables.
 
-use super::check::{Check, Demand, Evaluator, Pin};
-use super::domains::{Conflict, Domains, Outcome};
-use super::narrow::Narrower;
-use super::sift::{Verdict, sift};
+use super::bisection::{Entailment, bisect};
+use super::check::{Check, Obligation, Pin, RangeEvaluator};
+use super::domains::{Inconsistency, Propagated, TrailedDomains};
+use super::hc4::Hc4Revise;
 use crate::base::Control;
 use crate::graph::{Expr, Exprs, Global, VarId};
 
-/// How many ranges of values are tried for the last open variable, and for each variable of a global.
-const LAST_VARIABLE_QUESTIONS: u64 = 512;
-const SHAVING_QUESTIONS: u64 = 64;
-/// A global of more variables is only checked.
-const WIDEST_SHAVED: usize = 40;
-
 /// What a factor works with.
-pub(super) struct Workshop<'a, 'g> {
-    pub(super) domains: &'a mut Domains,
-    pub(super) evaluator: &'a mut Evaluator<'g>,
+pub(super) struct FactorContext<'a, 'g> {
+    pub(super) domains: &'a mut TrailedDomains,
+    pub(super) evaluator: &'a mut RangeEvaluator<'g>,
     pub(super) narrowed: &'a mut [bool],
     pub(super) control: &'a Control,
 }
 
 #[derive(Debug)]
-pub(super) struct Factor {
+pub(super) struct Hc4Factor {
     pub(super) check: Check,
     /// A cell that is 1 while the factor holds whatever happens below. A factor whose demand changes has none.
     settled: Option<usize>,
@@ -30,53 +24,58 @@ pub(super) struct Factor {
     pub(super) shaves: bool,
 }
 
-impl Factor {
-    pub(super) fn new(exprs: &Exprs, demand: Demand, may_shave: bool, domains: &mut Domains) -> Self {
+impl Hc4Factor {
+    pub(super) fn new(
+        exprs: &Exprs,
+        demand: Obligation,
+        widest_shaved: usize,
+        domains: &mut TrailedDomains,
+    ) -> Self {
         let check = Check::new(exprs, [demand]);
         let is_opaque =
             |&id| matches!(&exprs[id], Expr::Global(it) if !matches!(**it, Global::AllDifferent(_)));
-        let shaves = may_shave
-            && check.formula.scope.len() <= WIDEST_SHAVED
-            && check.formula.steps.iter().any(is_opaque);
-        let settled = matches!(demand, Demand::Rule(_)).then(|| domains.add_cells(1, 0));
+        let shaves = check.formula.scope.len() <= widest_shaved && check.formula.steps.iter().any(is_opaque);
+        let settled = matches!(demand, Obligation::Rule(_)).then(|| domains.add_cells(1, 0));
         Self { check, settled, shaves }
     }
 
-    pub(super) fn is_settled(&self, domains: &Domains) -> bool {
+    pub(super) fn is_settled(&self, domains: &TrailedDomains) -> bool {
         self.settled.is_some_and(|cell| domains.cell(cell) == 1)
     }
 
-    fn settle(&self, domains: &mut Domains) {
+    fn settle(&self, domains: &mut TrailedDomains) {
         if let Some(cell) = self.settled {
             domains.set_cell(cell, 1);
         }
     }
 
     /// Exact when every variable is fixed beforehand. A second call may prune more.
-    pub(super) fn propagate(&self, shop: &mut Workshop<'_, '_>) -> Outcome {
-        match shop.evaluator.judge(&self.check, shop.domains, &[]) {
-            Verdict::Never => return Err(Conflict),
-            Verdict::Always => {
-                self.settle(shop.domains);
+    pub(super) fn propagate(&self, context: &mut FactorContext<'_, '_>) -> Propagated {
+        match context.evaluator.judge(&self.check, context.domains, &[]) {
+            Entailment::Never => return Err(Inconsistency),
+            Entailment::Always => {
+                self.settle(context.domains);
                 return Ok(());
             }
-            Verdict::Unknown => {}
+            Entailment::Unknown => {}
         }
-        let Evaluator { exprs, ranges, .. } = shop.evaluator;
-        Narrower { exprs, ranges, narrowed: shop.narrowed, domains: shop.domains }.enforce(&self.check)?;
+        let RangeEvaluator { exprs, ranges, params, .. } = context.evaluator;
+        Hc4Revise { exprs, ranges, narrowed: context.narrowed, domains: context.domains, params }
+            .enforce(&self.check)?;
         let scope = &self.check.formula.scope;
-        let mut open = scope.iter().filter(|&&variable| shop.domains.size(variable) > 1);
+        let mut open = scope.iter().filter(|&&variable| context.domains.size(variable) > 1);
         match (open.next(), open.next()) {
             (Some(&last), None) => {
-                let all_pass = self.filter(last, LAST_VARIABLE_QUESTIONS, shop)?;
+                let all_pass =
+                    self.filter(last, context.evaluator.params.backtrack_last_questions, context)?;
                 if all_pass {
-                    self.settle(shop.domains);
+                    self.settle(context.domains);
                 }
             }
             (Some(_), Some(_)) if self.shaves => {
                 for &variable in scope {
-                    if shop.domains.size(variable) > 1 {
-                        self.filter(variable, SHAVING_QUESTIONS, shop)?;
+                    if context.domains.size(variable) > 1 {
+                        self.filter(variable, context.evaluator.params.backtrack_shaving_questions, context)?;
                     }
                 }
             }
@@ -86,11 +85,16 @@ impl Factor {
     }
 
     /// Removes the values that fail, and tells whether all the rest surely pass.
-    fn filter(&self, variable: VarId, questions: u64, shop: &mut Workshop<'_, '_>) -> Result<bool, Conflict> {
+    fn filter(
+        &self,
+        variable: VarId,
+        questions: u64,
+        context: &mut FactorContext<'_, '_>,
+    ) -> Result<bool, Inconsistency> {
         let test =
-            |low, high| shop.evaluator.judge(&self.check, shop.domains, &[Pin { variable, low, high }]);
-        let sifted = sift(&shop.domains.to_set(variable), questions, shop.control, test);
-        shop.domains.keep(variable, &sifted.kept)?;
-        Ok(sifted.exact)
+            |low, high| context.evaluator.judge(&self.check, context.domains, &[Pin { variable, low, high }]);
+        let bisected = bisect(&context.domains.to_set(variable), questions, context.control, test);
+        context.domains.keep(variable, &bisected.kept)?;
+        Ok(bisected.exact)
     }
 }

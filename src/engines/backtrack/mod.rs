@@ -1,19 +1,19 @@
-//! The textbook search, and the general engine built on it.
+//! Backtracking with forward checking (Haralick and Elliott 1980) or maintained arc consistency (Mackworth 1977;
+//! Sabin and Freuder 1994): the textbook search, and the general engine built on it.
 
 mod all_different;
 mod arcs;
+mod bisection;
 mod branch;
 mod check;
+mod classify;
 mod domains;
 mod factor;
-mod narrow;
+mod hc4;
 mod network;
 mod optimize;
-mod queue;
 mod refute;
 mod search;
-mod sift;
-mod sort;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -25,8 +25,8 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
-use crate::graph::Graph;
-use search::{Goal, Search};
+use crate::presolve::Presolved;
+use search::{Dfs, DfsGoal};
 pub(crate) use trace::{Aim, Cause, Failure, Listener, Reason, Removal, Step, Target};
 use trace::{Recorder, Tracing, Untraced};
 
@@ -41,12 +41,12 @@ pub(crate) struct Strategies {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Style {
+enum SearchMode {
     Textbook(Strategies),
     Automatic,
 }
 
-impl Style {
+impl SearchMode {
     fn strategies(self) -> Strategies {
         match self {
             Self::Textbook(strategies) => strategies,
@@ -59,32 +59,38 @@ impl Style {
 #[derive(Debug)]
 pub(crate) struct Backtrack<'a, T = Untraced> {
     /// `None` if it was stopped while being set up.
-    search: Option<Search<'a, T>>,
+    search: Option<Dfs<'a, T>>,
 }
 
 impl<'a> Backtrack<'a> {
     /// The textbook procedure. Its operation counts are exact if every part of a constraint has at most two
     /// variables and nothing is optimised; otherwise it prunes more.
-    pub(crate) fn new(graph: &'a Graph, strategies: Strategies, settings: &Settings) -> Self {
-        Self { search: Search::new(graph, Style::Textbook(strategies), &settings.control, Untraced) }
+    pub(crate) fn new(graph: impl Into<Presolved<'a>>, strategies: Strategies, settings: &Settings) -> Self {
+        Self::with(graph.into(), SearchMode::Textbook(strategies), settings, Untraced)
     }
 
     /// The strongest configuration, which promises no order of solutions or count of operations.
-    pub(crate) fn automatic(graph: &'a Graph, settings: &Settings) -> Self {
-        Self { search: Search::new(graph, Style::Automatic, &settings.control, Untraced) }
+    pub(crate) fn automatic(graph: impl Into<Presolved<'a>>, settings: &Settings) -> Self {
+        Self::with(graph.into(), SearchMode::Automatic, settings, Untraced)
     }
 }
 
 impl<'a> Backtrack<'a, Recorder<'a>> {
     /// The textbook procedure, which tells the listener each step.
     pub(crate) fn traced(
-        graph: &'a Graph,
+        graph: impl Into<Presolved<'a>>,
         strategies: Strategies,
         settings: &Settings,
         listener: Box<Listener<'a>>,
     ) -> Self {
         let recorder = Recorder::new(listener, strategies.ac3);
-        Self { search: Search::new(graph, Style::Textbook(strategies), &settings.control, recorder) }
+        Self::with(graph.into(), SearchMode::Textbook(strategies), settings, recorder)
+    }
+}
+
+impl<'a, T: Tracing<'a>> Backtrack<'a, T> {
+    fn with(graph: Presolved<'a>, style: SearchMode, settings: &Settings, tracing: T) -> Self {
+        Self { search: Dfs::new(&graph, style, &settings.control, tracing) }
     }
 }
 
@@ -101,7 +107,7 @@ impl<'a, T: Tracing<'a>> Engine for Backtrack<'a, T> {
         let Some(search) = &mut self.search else { return Ending::Stopped };
         let mut solution = Vec::new();
         search.restrict_to(optimum);
-        search.run(Goal::Enumerate, &mut |search| {
+        search.run(DfsGoal::Enumerate, &mut |search| {
             search.read_solution(&mut solution);
             report(&solution)
         })
@@ -111,7 +117,7 @@ impl<'a, T: Tracing<'a>> Engine for Backtrack<'a, T> {
         let mut count = BigUint::ZERO;
         let Some(search) = &mut self.search else { return (count, Ending::Stopped) };
         search.restrict_to(optimum);
-        let ending = search.run(Goal::Count, &mut |search| {
+        let ending = search.run(DfsGoal::Count, &mut |search| {
             match search.multipliers.iter().try_fold(1, |product: u64, &size| product.checked_mul(size)) {
                 Some(product) => count += product,
                 None => count += search.multipliers.iter().product::<BigUint>(),

@@ -3,26 +3,24 @@
 //! The values that an assignment rules out leave its neighbours' domains at once, under every strategy.
 //! Skipping a value is not an operation, so the strategies differ only in what they make of an empty domain.
 
-use super::arcs::{Arcs, Link};
-use super::check::{Demand, Evaluator};
-use super::domains::{Conflict, Domains, Outcome, conflict_if};
-use super::factor::{Factor, Workshop};
-use super::queue::Queue;
-use super::sift::LARGEST_EXACT;
-use super::sort::{SMALL_DOMAIN, sort_parts};
+use super::arcs::{Arcs, DirectedArc};
+use super::bisection::LARGEST_EXACT;
+use super::check::{Obligation, RangeEvaluator};
+use super::classify::classify;
+use super::domains::{Inconsistency, Propagated, TrailedDomains, conflict_if};
+use super::factor::{FactorContext, Hc4Factor};
 use super::trace::Tracing;
 use super::unary::Unary;
-use super::weights::Weights;
-use super::{Strategies, Style};
+use super::weights::WeightBound;
+use super::{SearchMode, Strategies};
 use crate::base::Control;
+use crate::engines::UniqueQueue;
 use crate::graph::{Graph, LIMIT, Range, VarId};
-
-/// Each factor lists all that it reads, so parts that many share count many times.
-const MOST_SHARED_STEPS: i64 = 1 << 25;
+use crate::presolve::Presolved;
 
 /// What came of trying a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Trial {
+pub(super) enum Branched {
     /// It is left out, and costs no operation.
     Skipped,
     /// AC-3 emptied a domain, so the next call returns at once.
@@ -33,45 +31,53 @@ pub(super) enum Trial {
 /// A *job* is a factor's index, or a weight's index after those. The first factors bound the objectives.
 /// Any method may give a conflict once the search is stopped.
 #[derive(Debug)]
-pub(super) struct Network<'a, T> {
-    pub(super) domains: Domains,
+pub(super) struct ConstraintNetwork<'a, T> {
+    pub(super) domains: TrailedDomains,
     pub(super) assigned: Vec<bool>,
-    pub(super) weights: Weights,
+    pub(super) weights: WeightBound,
     /// Whether the textbook's operation counts must be met, so that nothing more may be pruned.
     pub(super) by_the_book: bool,
     /// For each variable, its number of factors plus the conflicts that they have found.
-    pub(super) blame: Vec<u64>,
+    pub(super) weighted_degrees: Vec<u64>,
     pub(super) tracing: T,
     pub(super) graph: &'a Graph,
     strategies: Strategies,
     pub(super) control: Control,
-    pub(super) evaluator: Evaluator<'a>,
+    pub(super) evaluator: RangeEvaluator<'a>,
     narrowed: Vec<bool>,
     pub(super) unary: Vec<Option<Box<Unary>>>,
     pub(super) arcs: Arcs<'a>,
-    pub(super) factors: Vec<Factor>,
+    pub(super) factors: Vec<Hc4Factor>,
     /// For each variable, the jobs that read it.
     watchers: Vec<Vec<usize>>,
-    shrunk: Queue,
-    quick_jobs: Queue,
-    slow_jobs: Queue,
+    shrunk: UniqueQueue,
+    quick_jobs: UniqueQueue,
+    slow_jobs: UniqueQueue,
 }
 
-impl<'a, T: Tracing<'a>> Network<'a, T> {
+impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
     /// Gives `None` if it is stopped.
-    pub(super) fn new(graph: &'a Graph, style: Style, control: &Control, mut tracing: T) -> Option<Self> {
-        let sorted = sort_parts(graph, style != Style::Automatic, control)?;
+    pub(super) fn new(
+        presolved: &Presolved<'a>,
+        style: SearchMode,
+        control: &Control,
+        mut tracing: T,
+    ) -> Option<Self> {
+        let (graph, params) = (presolved.graph, &control.params().backtrack);
+        let classified = classify(presolved, style != SearchMode::Automatic, control)?;
         let (size, strategies) = (graph.domains.len(), style.strategies());
-        let (mut domains, mut evaluator) = (Domains::new(&graph.domains), Evaluator::new(graph));
-        let unary = (0..).map(VarId).zip(&sorted.unary).map(|(variable, parts)| {
+        let (mut domains, mut evaluator) =
+            (TrailedDomains::new(&graph.domains), RangeEvaluator::new(graph, params));
+        let unary = (0..).map(VarId).zip(&classified.unary).map(|(variable, parts)| {
             (!parts.is_empty())
                 .then(|| Box::new(Unary::new(variable, parts, &domains, &mut evaluator, control)))
         });
         let unary = unary.take_while(|_| !control.is_stopped()).collect();
-        let limits = graph.objectives.iter().map(|it| Demand::Between(it.expr, -LIMIT, LIMIT));
-        let demands = limits.chain(sorted.general.iter().map(|part| Demand::Rule(part.rule)));
-        let factors = demands.map(|demand| Factor::new(&graph.exprs, demand, strategies.ac3, &mut domains));
-        let mut room = MOST_SHARED_STEPS + 4 * graph.exprs.size() as i64;
+        let limits = graph.objectives.iter().map(|it| Obligation::Between(it.expr, -LIMIT, LIMIT));
+        let demands = limits.chain(classified.general.iter().map(|part| Obligation::Rule(part.rule)));
+        let widest_shaved = if strategies.ac3 { params.backtrack_widest_shaved } else { 0 };
+        let factors = demands.map(|demand| Hc4Factor::new(&graph.exprs, demand, widest_shaved, &mut domains));
+        let mut room = params.backtrack_shared_steps + 4 * graph.exprs.size() as i64;
         let factors = factors.take_while(|factor| {
             room -= factor.check.formula.steps.len() as i64;
             room >= 0 && !control.is_stopped()
@@ -79,32 +85,32 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         let factors: Vec<_> = factors.collect();
         if room < 0 {
             // The automatic search leaves the graph to the other engines.
-            (style != Style::Automatic).then(|| control.refuse());
+            (style != SearchMode::Automatic).then(|| control.refuse());
             return None;
         }
         let jobs = factors.len() + graph.weights.len();
         if let Some(recorder) = tracing.recorder() {
-            (recorder.unary, recorder.general) = (sorted.unary, sorted.general);
+            (recorder.unary, recorder.general) = (classified.unary, classified.general);
         }
         let mut network = Self {
             tracing,
-            weights: Weights::new(graph, &mut domains),
+            weights: WeightBound::new(graph, &mut domains),
             domains,
             assigned: vec![false; size],
-            by_the_book: sorted.by_the_book,
-            blame: Vec::new(),
+            by_the_book: classified.by_the_book,
+            weighted_degrees: Vec::new(),
             graph,
             strategies,
             control: control.clone(),
             evaluator,
             narrowed: vec![false; graph.exprs.len()],
             unary,
-            arcs: Arcs::new(graph, sorted.binary, control)?,
+            arcs: Arcs::new(graph, classified.binary, control)?,
             factors,
             watchers: Vec::new(),
-            shrunk: Queue::new(size),
-            quick_jobs: Queue::new(jobs),
-            slow_jobs: Queue::new(jobs),
+            shrunk: UniqueQueue::new(size),
+            quick_jobs: UniqueQueue::new(jobs),
+            slow_jobs: UniqueQueue::new(jobs),
         };
         network.watch();
         (!control.is_stopped()).then_some(network)
@@ -117,7 +123,7 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         }
         let degrees =
             (0..).zip(&watchers).map(|(index, jobs)| jobs.len() + self.arcs.links(VarId(index)).len());
-        self.blame = degrees.map(|degree| degree as u64).collect();
+        self.weighted_degrees = degrees.map(|degree| degree as u64).collect();
         self.watchers = watchers;
     }
 
@@ -134,7 +140,8 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
 
     /// From now on an objective must lie in `low..=high`.
     pub(super) fn limit_objective(&mut self, index: usize, low: i64, high: i64) {
-        self.factors[index].check.demands[0] = Demand::Between(self.graph.objectives[index].expr, low, high);
+        self.factors[index].check.demands[0] =
+            Obligation::Between(self.graph.objectives[index].expr, low, high);
     }
 
     pub(super) fn objective_range(&mut self, index: usize) -> Range {
@@ -175,7 +182,8 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
     /// Whether, at a fixed point, each of the variable's values leads to the same solutions.
     pub(super) fn is_free(&self, variable: VarId) -> bool {
         let is_settled = |&job: &usize| self.factors.get(job).is_some_and(|it| it.is_settled(&self.domains));
-        let is_spent = |link: &Link| self.domains.size(link.target) == 1 && self.is_revised_exactly(variable);
+        let is_spent =
+            |link: &DirectedArc| self.domains.size(link.target) == 1 && self.is_revised_exactly(variable);
         self.arcs.links(variable).iter().all(is_spent)
             && self.watchers[variable.index()].iter().all(is_settled)
     }
@@ -185,7 +193,7 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
     }
 
     /// What the first call does before it chooses a variable. By the book, the only jobs have no variables.
-    pub(super) fn start(&mut self) -> Outcome {
+    pub(super) fn start(&mut self) -> Propagated {
         self.weights.check(&self.domains)?;
         if !self.strategies.ac3 {
             return self.jobs().try_for_each(|job| self.run(job));
@@ -197,37 +205,37 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
     }
 
     /// Node consistency.
-    fn remove_forbidden(&mut self, variable: VarId) -> Outcome {
+    fn remove_forbidden(&mut self, variable: VarId) -> Propagated {
         self.trace_forbidden(variable);
         self.unary[variable.index()].as_ref().map_or(Ok(()), |it| self.domains.keep(variable, &it.allowed))
     }
 
     /// Steps 3 to 5 for the values `low..=high`. The variable is assigned if that is one value.
-    pub(super) fn try_branch(&mut self, variable: VarId, low: i64, high: i64) -> Trial {
+    pub(super) fn try_branch(&mut self, variable: VarId, low: i64, high: i64) -> Branched {
         let skips_on_conflict = self.strategies.forward_check || !self.strategies.ac3;
         match self.take_branch(variable, low, high) {
-            Trial::Emptied if !self.by_the_book && skips_on_conflict => Trial::Skipped,
-            Trial::Skipped => Trial::Skipped,
+            Branched::Emptied if !self.by_the_book && skips_on_conflict => Branched::Skipped,
+            Branched::Skipped => Branched::Skipped,
             _ if self.by_the_book && self.strategies.forward_check && self.starves_neighbour(variable) => {
-                Trial::Skipped
+                Branched::Skipped
             }
-            _ if !self.strategies.ac3 => Trial::Open,
-            Trial::Open if self.reach_fixed_point().is_ok() => Trial::Open,
-            _ => Trial::Emptied,
+            _ if !self.strategies.ac3 => Branched::Open,
+            Branched::Open if self.reach_fixed_point().is_ok() => Branched::Open,
+            _ => Branched::Emptied,
         }
     }
 
     /// Step 3, and one round of pruning by the variable's own factors.
-    pub(super) fn take_branch(&mut self, variable: VarId, low: i64, high: i64) -> Trial {
+    pub(super) fn take_branch(&mut self, variable: VarId, low: i64, high: i64) -> Branched {
         self.assigned[variable.index()] = low == high;
         if self.domains.restrict(variable, low, high).is_err()
             || (low == high && !self.is_consistent(variable, low))
         {
-            return Trial::Skipped;
+            return Branched::Skipped;
         }
         self.domains.forget_changes();
         let outcome = self.revise_neighbours(variable).and_then(|()| self.run_jobs_of(variable));
-        if outcome.is_ok() { Trial::Open } else { Trial::Emptied }
+        if outcome.is_ok() { Branched::Open } else { Branched::Emptied }
     }
 
     /// Checks the factors on assigned variables that may not have removed all they could.
@@ -246,31 +254,33 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
 
     fn starves_neighbour(&mut self, variable: VarId) -> bool {
         let starves =
-            |link: &&Link| !self.assigned[link.target.index()] && self.values_left(link.target) == 0;
+            |link: &&DirectedArc| !self.assigned[link.target.index()] && self.values_left(link.target) == 0;
         let starved = self.arcs.links(variable).iter().find(starves).map(|link| link.target);
         starved.inspect(|&starved| self.trace_starvation(starved)).is_some()
     }
 
-    fn revise(&mut self, source: VarId, link: Link) -> Outcome {
+    fn revise(&mut self, source: VarId, link: DirectedArc) -> Propagated {
         if self.is_traced() { self.revise_traced(source, link) } else { self.revise_untraced(source, link) }
     }
 
-    pub(super) fn revise_untraced(&mut self, source: VarId, link: Link) -> Outcome {
+    pub(super) fn revise_untraced(&mut self, source: VarId, link: DirectedArc) -> Propagated {
         self.arcs.revise(source, link, &mut self.domains, &mut self.evaluator).inspect_err(|_| {
-            self.blame[source.index()] += 1;
-            self.blame[link.target.index()] += 1;
+            self.weighted_degrees[source.index()] += 1;
+            self.weighted_degrees[link.target.index()] += 1;
         })
     }
 
     /// Revises the arcs into a variable. By the book it goes on after a conflict, for the strategies that do.
-    fn revise_neighbours(&mut self, source: VarId) -> Outcome {
+    fn revise_neighbours(&mut self, source: VarId) -> Propagated {
         let size = self.domains.size(source);
         let skips_assigned = self.is_revised_exactly(source);
         let mut outcome = Ok(());
         for index in 0..self.arcs.links(source).len() {
             conflict_if(self.control.is_stopped())?;
             let link = self.arcs.links(source)[index];
-            let is_cheap = size == 1 || size.max(self.domains.size(link.target)) <= SMALL_DOMAIN;
+            let is_cheap = size == 1
+                || size.max(self.domains.size(link.target))
+                    <= self.control.params().backtrack.backtrack_small_domain;
             if (self.by_the_book || is_cheap) && !(skips_assigned && self.assigned[link.target.index()]) {
                 outcome = outcome.and(self.revise(source, link));
                 conflict_if(outcome.is_err() && !self.by_the_book)?;
@@ -280,7 +290,7 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
     }
 
     /// The bounds may have tightened since the parent node, so they are checked whatever the variable.
-    fn run_jobs_of(&mut self, variable: VarId) -> Outcome {
+    fn run_jobs_of(&mut self, variable: VarId) -> Propagated {
         self.weights.check(&self.domains)?;
         (0..self.graph.objectives.len()).try_for_each(|job| self.run(job))?;
         for index in 0..self.watchers[variable.index()].len() {
@@ -300,34 +310,36 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         }
     }
 
-    fn run(&mut self, job: usize) -> Outcome {
+    fn run(&mut self, job: usize) -> Propagated {
         if self.is_traced() { self.run_traced(job) } else { self.run_untraced(job) }
     }
 
-    pub(super) fn run_untraced(&mut self, job: usize) -> Outcome {
+    pub(super) fn run_untraced(&mut self, job: usize) -> Propagated {
         let Self { domains, evaluator, narrowed, control, .. } = self;
         let outcome = match self.factors.get(job) {
-            _ if control.is_stopped() => Err(Conflict),
+            _ if control.is_stopped() => Err(Inconsistency),
             Some(factor) if factor.is_settled(domains) => Ok(()),
-            Some(factor) => factor.propagate(&mut Workshop { domains, evaluator, narrowed, control }),
+            Some(factor) => factor.propagate(&mut FactorContext { domains, evaluator, narrowed, control }),
             None => self.weights.propagate(job - self.factors.len(), domains, evaluator),
         };
         if outcome.is_err() {
-            let mut blame = std::mem::take(&mut self.blame);
-            self.scope(job).iter().for_each(|variable| blame[variable.index()] += 1);
-            self.blame = blame;
+            let mut weighted_degrees = std::mem::take(&mut self.weighted_degrees);
+            self.scope(job).iter().for_each(|variable| weighted_degrees[variable.index()] += 1);
+            self.weighted_degrees = weighted_degrees;
         }
         outcome
     }
 
     /// AC-3, with every other factor run again whenever one of its domains shrinks.
-    fn reach_fixed_point(&mut self) -> Outcome {
+    fn reach_fixed_point(&mut self) -> Propagated {
         let outcome = self.drain_queues();
-        [&mut self.shrunk, &mut self.quick_jobs, &mut self.slow_jobs].into_iter().for_each(Queue::clear);
+        [&mut self.shrunk, &mut self.quick_jobs, &mut self.slow_jobs]
+            .into_iter()
+            .for_each(UniqueQueue::clear);
         outcome
     }
 
-    fn drain_queues(&mut self) -> Outcome {
+    fn drain_queues(&mut self) -> Propagated {
         loop {
             while let Some(variable) = self.domains.next_changed() {
                 self.shrunk.push(variable.index());

@@ -2,19 +2,17 @@
 
 use std::ops::ControlFlow;
 
-use super::search::{Goal, Search};
-use super::sift::middle;
+use super::bisection::middle;
+use super::search::{Dfs, DfsGoal};
 use super::trace::Tracing;
 use crate::engines::{Ending, Progress};
 use crate::graph::{LIMIT, Valuation, WEIGHT_TIE};
 
-/// After this many improvements in one search the gap is halved instead, as it may be 10^12 steps wide.
-const PATIENCE: u32 = 64;
 /// A smaller gain in log10 weight is taken for rounding.
 const LEAST_GAIN: f64 = WEIGHT_TIE / 1000.0;
 
 /// The best solution so far.
-struct Incumbent<'r> {
+struct BestSoFar<'r> {
     /// One for each objective; `None` until there is a solution.
     costs: Option<Vec<i64>>,
     valuation: Valuation,
@@ -22,7 +20,7 @@ struct Incumbent<'r> {
     report: &'r mut dyn FnMut(Progress<'_>),
 }
 
-impl<'a, T: Tracing<'a>> Search<'a, T> {
+impl<'a, T: Tracing<'a>> Dfs<'a, T> {
     /// Turns a value into a cost, and back.
     fn signed(&self, objective: usize, value: i64) -> i64 {
         if self.graph.objectives[objective].maximize { -value } else { value }
@@ -63,7 +61,7 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
             return self.find_heaviest(report);
         }
         let valuation = Valuation::new(&self.graph.exprs);
-        let mut incumbent = Incumbent { costs: None, valuation, solution: Vec::new(), report };
+        let mut incumbent = BestSoFar { costs: None, valuation, solution: Vec::new(), report };
         for objective in 0..self.graph.objectives.len() {
             if self.minimize(objective, &mut incumbent) == Ending::Stopped {
                 return Ending::Stopped;
@@ -76,7 +74,7 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
 
     fn find_heaviest(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
         let mut solution = Vec::new();
-        self.run(Goal::Heavier, &mut |search| {
+        self.run(DfsGoal::Heavier, &mut |search| {
             search.read_solution(&mut solution);
             report(Progress::Improved(&solution));
             let network = &mut search.network;
@@ -92,8 +90,8 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
         cost
     }
 
-    fn minimize(&mut self, objective: usize, incumbent: &mut Incumbent<'_>) -> Ending {
-        let best = |incumbent: &Incumbent<'_>| incumbent.costs.as_ref().map(|costs| costs[objective]);
+    fn minimize(&mut self, objective: usize, incumbent: &mut BestSoFar<'_>) -> Ending {
+        let best = |incumbent: &BestSoFar<'_>| incumbent.costs.as_ref().map(|costs| costs[objective]);
         let mut proved = self.least_cost_at_root(objective);
         let mut ceiling = best(incumbent).map_or(LIMIT, |cost| cost - 1);
         loop {
@@ -122,15 +120,15 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
         objective: usize,
         floor: i64,
         ceiling: i64,
-        incumbent: &mut Incumbent<'_>,
+        incumbent: &mut BestSoFar<'_>,
     ) -> Ending {
         let mut improvements = 0;
         self.limit_cost(objective, floor, ceiling);
-        self.run(Goal::Lower(objective), &mut |search| {
+        self.run(DfsGoal::Lower(objective), &mut |search| {
             let cost = search.record(incumbent)[objective];
             search.limit_cost(objective, floor, cost - 1);
             improvements += 1;
-            if cost == floor || improvements == PATIENCE {
+            if cost == floor || improvements == search.control.params().backtrack.backtrack_patience {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
@@ -139,7 +137,7 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
     }
 
     /// Makes the solution being visited the incumbent, and gives its costs.
-    fn record<'i>(&self, incumbent: &'i mut Incumbent<'_>) -> &'i [i64] {
+    fn record<'i>(&self, incumbent: &'i mut BestSoFar<'_>) -> &'i [i64] {
         self.read_solution(&mut incumbent.solution);
         (incumbent.report)(Progress::Improved(&incumbent.solution));
         incumbent.valuation.evaluate_all(&self.graph.exprs, &incumbent.solution);

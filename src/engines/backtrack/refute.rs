@@ -1,15 +1,12 @@
 //! Cheap tests that a global constraint fails however its operands turn out.
 
-use super::check::View;
+use super::check::RangeView;
 use crate::graph::{Automaton, ExprId, Global, Interval, Optional};
 
-/// Boxes are compared two by two, so only this many are looked at.
-const MOST_BOXES: usize = 1000;
-
 /// The moments `start..end`.
-type Moments = (i128, i128);
+type CompulsoryPart = (i128, i128);
 
-pub(super) fn refutes(global: &Global, view: View<'_>) -> bool {
+pub(super) fn refutes(global: &Global, view: RangeView<'_>) -> bool {
     match global {
         Global::AllDifferent(items) => has_repeat(present(items, view).copied(), view),
         Global::Table(operands, table) => {
@@ -29,35 +26,35 @@ pub(super) fn refutes(global: &Global, view: View<'_>) -> bool {
     }
 }
 
-fn present<'a, T>(items: &'a [Optional<T>], view: View<'a>) -> impl Iterator<Item = &'a T> + Clone {
+fn present<'a, T>(items: &'a [Optional<T>], view: RangeView<'a>) -> impl Iterator<Item = &'a T> + Clone {
     items.iter().filter(move |it| view.is_present(it)).map(|it| &it.item)
 }
 
-fn has_repeat(items: impl Iterator<Item = ExprId>, view: View<'_>) -> bool {
+fn has_repeat(items: impl Iterator<Item = ExprId>, view: RangeView<'_>) -> bool {
     let mut taken: smallvec::SmallVec<[i64; 32]> = items.filter_map(|id| view.range(id).fixed()).collect();
     taken.sort_unstable();
     !taken.is_sorted_by(|a, b| a < b)
 }
 
-fn is_out_of_order(left: &[ExprId], right: &[ExprId], strict: bool, view: View<'_>) -> bool {
+fn is_out_of_order(left: &[ExprId], right: &[ExprId], strict: bool, view: RangeView<'_>) -> bool {
     let least = left.iter().map(|&id| view.range(id).low);
     let order = least.cmp(right.iter().map(|&id| view.range(id).high));
     if strict { order.is_ge() } else { order.is_gt() }
 }
 
 /// The positions of a list of `size` that an expression may name.
-fn positions(id: ExprId, size: usize, view: View<'_>) -> impl Iterator<Item = usize> {
+fn positions(id: ExprId, size: usize, view: RangeView<'_>) -> impl Iterator<Item = usize> {
     let range = view.range(id);
     let inside = range.low.max(0)..=range.high.min(size as i64 - 1);
     inside.filter(move |&at| view.may_equal(id, at)).map(|at| at as usize)
 }
 
-fn lacks_partner(f: &[ExprId], g: &[ExprId], view: View<'_>) -> bool {
+fn lacks_partner(f: &[ExprId], g: &[ExprId], view: RangeView<'_>) -> bool {
     (0..).zip(f).any(|(i, &id)| !positions(id, g.len(), view).any(|j| view.may_equal(g[j], i)))
 }
 
 /// Whether the successors known so far repeat, or close a loop that leaves out a position that must be in it.
-fn breaks_loop(next: &[ExprId], may_skip: bool, view: View<'_>) -> bool {
+fn breaks_loop(next: &[ExprId], may_skip: bool, view: RangeView<'_>) -> bool {
     let size = next.len();
     if has_repeat(next.iter().copied(), view)
         || next.iter().any(|&id| positions(id, size, view).next().is_none())
@@ -80,13 +77,13 @@ fn breaks_loop(next: &[ExprId], may_skip: bool, view: View<'_>) -> bool {
 }
 
 /// The moments that an interval holds wherever it starts.
-fn core(interval: Interval, view: View<'_>) -> Moments {
+fn core(interval: Interval, view: RangeView<'_>) -> CompulsoryPart {
     let start = view.range(interval.start);
     (start.high.into(), i128::from(start.low) + i128::from(view.range(interval.length).low))
 }
 
 /// Whether the cores need more than the capacity at some moment, or the tasks more than their window holds.
-fn overloads(tasks: impl Iterator<Item = (Interval, i64)>, capacity: i64, view: View<'_>) -> bool {
+fn overloads(tasks: impl Iterator<Item = (Interval, i64)>, capacity: i64, view: RangeView<'_>) -> bool {
     let capacity = i128::from(capacity);
     let mut changes = Vec::new();
     let (mut opens, mut closes, mut energy) = (i128::MAX, i128::MIN, 0_i128);
@@ -114,16 +111,19 @@ fn overloads(tasks: impl Iterator<Item = (Interval, i64)>, capacity: i64, view: 
     capacity < 0 || (energy > 0 && energy > (closes - opens) * capacity) || changes.iter().any(exceeds)
 }
 
-fn boxes_meet(boxes: &[Optional<[Interval; 2]>], view: View<'_>) -> bool {
+fn boxes_meet(boxes: &[Optional<[Interval; 2]>], view: RangeView<'_>) -> bool {
     let least_length = |side: Interval| view.range(side.length).low;
     let solid = present(boxes, view).filter(|sides| sides.iter().all(|&side| least_length(side) > 0));
-    let cores: Vec<_> = solid.take(MOST_BOXES).map(|sides| sides.map(|side| core(side, view))).collect();
+    let cores: Vec<_> = solid
+        .take(view.params.backtrack_most_boxes)
+        .map(|sides| sides.map(|side| core(side, view)))
+        .collect();
     // Two intervals with length meet if each must start before the other can end.
-    let meet = |a: Moments, b: Moments| a.0 < b.1 && b.0 < a.1;
+    let meet = |a: CompulsoryPart, b: CompulsoryPart| a.0 < b.1 && b.0 < a.1;
     (0..cores.len()).any(|i| cores[..i].iter().any(|&[x, y]| meet(x, cores[i][0]) && meet(y, cores[i][1])))
 }
 
-fn may_accept(automaton: &Automaton, word: &[ExprId], view: View<'_>) -> bool {
+fn may_accept(automaton: &Automaton, word: &[ExprId], view: RangeView<'_>) -> bool {
     let mut reached = vec![false; automaton.accepting.len()];
     let mut next = reached.clone();
     reached[automaton.first] = true;

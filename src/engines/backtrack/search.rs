@@ -2,20 +2,18 @@
 
 use std::ops::ControlFlow;
 
-use super::Style;
+use super::SearchMode;
 use super::branch::Branches;
-use super::domains::Mark;
-use super::network::{Network, Trial};
+use super::domains::DomainMark;
+use super::network::{Branched, ConstraintNetwork};
 use super::trace::Tracing;
 use crate::base::Control;
 use crate::engines::{Ending, Statistics};
 use crate::graph::{Graph, VarId};
-
-/// Operations are passed on to the control this many at a time.
-const OPERATIONS_BATCH: u64 = 64;
+use crate::presolve::Presolved;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Goal {
+pub(super) enum DfsGoal {
     Enumerate,
     /// One visit may stand for many solutions.
     Count,
@@ -24,12 +22,14 @@ pub(super) enum Goal {
     Heavier,
 }
 
+type Visitor<'v, S> = dyn FnMut(&mut S) -> ControlFlow<()> + 'v;
+
 /// One call of the recursive procedure.
 #[derive(Debug)]
 struct Frame {
     variable: VarId,
     branches: Branches,
-    mark: Mark,
+    mark: DomainMark,
     /// No variable before this position of the order is open.
     first_open: usize,
     /// How many multipliers are in force for its branches.
@@ -37,11 +37,11 @@ struct Frame {
 }
 
 #[derive(Debug)]
-pub(super) struct Search<'a, T> {
+pub(super) struct Dfs<'a, T> {
     pub(super) graph: &'a Graph,
-    pub(super) style: Style,
+    pub(super) style: SearchMode,
     pub(super) control: Control,
-    pub(super) network: Network<'a, T>,
+    pub(super) network: ConstraintNetwork<'a, T>,
     pub(super) statistics: Statistics,
     /// The solution being visited stands for as many as the product of these.
     pub(super) multipliers: Vec<u64>,
@@ -50,18 +50,23 @@ pub(super) struct Search<'a, T> {
     stack: Vec<Frame>,
 }
 
-impl<'a, T: Tracing<'a>> Search<'a, T> {
+impl<'a, T: Tracing<'a>> Dfs<'a, T> {
     /// Gives `None` if it is stopped.
-    pub(super) fn new(graph: &'a Graph, style: Style, control: &Control, tracing: T) -> Option<Self> {
+    pub(super) fn new(
+        presolved: &Presolved<'a>,
+        style: SearchMode,
+        control: &Control,
+        tracing: T,
+    ) -> Option<Self> {
+        let graph = presolved.graph;
         let mut order = graph.over.clone().unwrap_or_default();
-        let is_named =
-            |variable: &VarId| graph.over.as_ref().is_some_and(|it| it.binary_search(variable).is_ok());
+        let is_named = |&variable: &VarId| graph.over.is_some() && graph.distinguishes(variable);
         order.extend((0..graph.domains.len() as u32).map(VarId).filter(|variable| !is_named(variable)));
         Some(Self {
             graph,
             style,
             control: control.clone(),
-            network: Network::new(graph, style, control, tracing)?,
+            network: ConstraintNetwork::new(presolved, style, control, tracing)?,
             statistics: Statistics::default(),
             multipliers: Vec::new(),
             order,
@@ -70,7 +75,7 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
     }
 
     /// Visits each solution, and leaves the domains as it found them. `visit` may tighten the bounds.
-    pub(super) fn run(&mut self, goal: Goal, visit: &mut dyn FnMut(&mut Self) -> ControlFlow<()>) -> Ending {
+    pub(super) fn run(&mut self, goal: DfsGoal, visit: &mut Visitor<'_, Self>) -> Ending {
         let (mark, before) = (self.network.domains.mark(), self.statistics.operations);
         self.multipliers.clear();
         self.statistics.operations += 1;
@@ -81,7 +86,7 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
         let mut flow = if is_open { self.call(0, goal, visit) } else { ControlFlow::Continue(()) };
         while flow.is_continue() && !self.stack.is_empty() && !self.control.is_stopped() {
             flow = self.step(goal, visit);
-            if self.statistics.operations - reported >= OPERATIONS_BATCH {
+            if self.statistics.operations - reported >= self.control.params().backtrack.backtrack_batch {
                 self.control.add_operations(self.statistics.operations - reported);
                 reported = self.statistics.operations;
             }
@@ -94,13 +99,13 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
         if flow.is_break() || self.control.is_stopped() { Ending::Stopped } else { Ending::Exhausted }
     }
 
-    pub(super) fn retract(&mut self, variable: VarId, mark: Mark) {
+    pub(super) fn retract(&mut self, variable: VarId, mark: DomainMark) {
         self.network.domains.undo(mark);
         self.network.assigned[variable.index()] = false;
     }
 
     /// Tries the innermost call's next branch, or returns from that call.
-    fn step(&mut self, goal: Goal, visit: &mut dyn FnMut(&mut Self) -> ControlFlow<()>) -> ControlFlow<()> {
+    fn step(&mut self, goal: DfsGoal, visit: &mut Visitor<'_, Self>) -> ControlFlow<()> {
         let Some(&Frame { variable, mark, first_open, multipliers, .. }) = self.stack.last() else {
             return ControlFlow::Continue(());
         };
@@ -114,9 +119,9 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
         let ascends = matches!(self.stack.last(), Some(Frame { branches: Branches::From(_), .. }));
         self.network.trace_branch(variable, low, high, ascends);
         let trial = self.network.try_branch(variable, low, high);
-        self.statistics.operations += u64::from(trial != Trial::Skipped);
+        self.statistics.operations += u64::from(trial != Branched::Skipped);
         self.trace_trial(trial);
-        if trial == Trial::Open { self.call(first_open, goal, visit) } else { ControlFlow::Continue(()) }
+        if trial == Branched::Open { self.call(first_open, goal, visit) } else { ControlFlow::Continue(()) }
     }
 
     fn next_branch(&mut self) -> Option<(i64, i64)> {
@@ -132,20 +137,15 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
     }
 
     /// How many variables at the start of the order tell solutions apart.
-    fn distinguishing(&self, goal: Goal) -> usize {
+    fn distinguishing(&self, goal: DfsGoal) -> usize {
         match (&self.graph.over, goal) {
-            (Some(over), Goal::Enumerate | Goal::Count) => over.len(),
+            (Some(over), DfsGoal::Enumerate | DfsGoal::Count) => over.len(),
             _ => self.order.len(),
         }
     }
 
     /// Begins a call: visits a solution, or chooses a variable.
-    fn call(
-        &mut self,
-        from: usize,
-        goal: Goal,
-        visit: &mut dyn FnMut(&mut Self) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
+    fn call(&mut self, from: usize, goal: DfsGoal, visit: &mut Visitor<'_, Self>) -> ControlFlow<()> {
         // A stop cuts pruning short, so the domains can no longer be trusted.
         if self.control.is_stopped() {
             return ControlFlow::Break(());
@@ -166,17 +166,17 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
         let candidates = first_open..if distinguishes { distinguishing } else { self.order.len() };
         let variable = self.choose(&self.order[candidates.clone()]);
         self.trace_choice(variable, candidates);
-        let needs_one_value = goal != Goal::Enumerate || !distinguishes;
-        let branches = if self.style == Style::Automatic && needs_one_value && self.network.is_free(variable)
-        {
-            if distinguishes {
-                self.multipliers.push(self.network.domains.size(variable));
-            }
-            let (least, _) = self.network.domains.bounds(variable);
-            Branches::Listed(vec![(least, least)].into_iter())
-        } else {
-            self.branches(variable, goal)
-        };
+        let needs_one_value = goal != DfsGoal::Enumerate || !distinguishes;
+        let branches =
+            if self.style == SearchMode::Automatic && needs_one_value && self.network.is_free(variable) {
+                if distinguishes {
+                    self.multipliers.push(self.network.domains.size(variable));
+                }
+                let (least, _) = self.network.domains.bounds(variable);
+                Branches::Listed(vec![(least, least)].into_iter())
+            } else {
+                self.branches(variable, goal)
+            };
         let (mark, multipliers) = (self.network.domains.mark(), self.multipliers.len());
         self.stack.push(Frame { variable, branches, mark, first_open, multipliers });
         ControlFlow::Continue(())

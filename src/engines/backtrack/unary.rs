@@ -1,11 +1,11 @@
 //! The one-variable factors of the textbook search. They remove values from a domain only under AC-3.
 
-use super::check::{Check, Demand, Evaluator, Pin};
-use super::domains::Domains;
-use super::sift::{Verdict, questions_for, sift};
+use super::bisection::{Entailment, bisect, questions_for};
+use super::check::{Check, Obligation, Pin, RangeEvaluator};
+use super::domains::TrailedDomains;
 use crate::base::Control;
 use crate::graph::{IntSet, VarId};
-use crate::presolve::split::Part;
+use crate::presolve::split::Subconstraint;
 
 /// All the factors on one variable.
 #[derive(Debug)]
@@ -19,26 +19,27 @@ pub(super) struct Unary {
 impl Unary {
     pub(super) fn new(
         variable: VarId,
-        parts: &[Part],
-        domains: &Domains,
-        evaluator: &mut Evaluator<'_>,
+        parts: &[Subconstraint],
+        domains: &TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
         control: &Control,
     ) -> Self {
-        let check = Check::new(evaluator.exprs, parts.iter().map(|part| Demand::Rule(part.rule)));
+        let check = Check::new(evaluator.exprs, parts.iter().map(|part| Obligation::Rule(part.rule)));
         let declared = domains.to_set(variable);
         let test = |low, high| evaluator.judge(&check, domains, &[Pin { variable, low, high }]);
-        let sifted = sift(&declared, questions_for(&declared), control, test);
-        Self { allowed: sifted.kept, unfinished: (!sifted.exact).then_some(check) }
+        let bisected = bisect(&declared, questions_for(&declared, control), control, test);
+        Self { allowed: bisected.kept, unfinished: (!bisected.exact).then_some(check) }
     }
 
     pub(super) fn accepts(
         &self,
         variable: VarId,
         value: i64,
-        domains: &Domains,
-        evaluator: &mut Evaluator<'_>,
+        domains: &TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
     ) -> bool {
-        let passes = |check| evaluator.judge(check, domains, &[Pin::at(variable, value)]) == Verdict::Always;
+        let passes =
+            |check| evaluator.judge(check, domains, &[Pin::at(variable, value)]) == Entailment::Always;
         self.allowed.contains(value) && self.unfinished.as_ref().is_none_or(passes)
     }
 }

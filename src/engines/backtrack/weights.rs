@@ -1,16 +1,14 @@
 //! An upper bound on the product of the weights, for branch and bound. All weights here are in log10.
 
-use super::check::Evaluator;
-use super::domains::{Domains, Outcome, conflict_if};
-use crate::graph::{Expr, ExprId, Exprs, Formula, Graph, Real, VarId};
+use super::check::RangeEvaluator;
+use super::domains::{Propagated, TrailedDomains, conflict_if};
+use crate::graph::{Expr, ExprId, Exprs, Formula, Graph, Real, VarId, for_each_tuple};
 
-/// A weight with at most this many assignments left is bounded by trying them all.
-const MOST_TRIED: u64 = 1024;
 /// Relative room for rounding, in a bound that is not computed just as the weight itself is.
 const SLACK: f64 = 1e-12;
 
 #[derive(Debug)]
-pub(super) struct Weights {
+pub(super) struct WeightBound {
     factors: Vec<(ExprId, Formula)>,
     /// The first cell of a tree of sums: node 1 is the root, and each factor's bound is a leaf.
     /// Unlike a running total it gathers no rounding error.
@@ -19,8 +17,8 @@ pub(super) struct Weights {
     pub(super) floor: f64,
 }
 
-impl Weights {
-    pub(super) fn new(graph: &Graph, domains: &mut Domains) -> Self {
+impl WeightBound {
+    pub(super) fn new(graph: &Graph, domains: &mut TrailedDomains) -> Self {
         let factors =
             graph.weights.iter().map(|it| (it.expr, Formula::new(&graph.exprs, &[it.expr]))).collect();
         let tree = domains.add_cells(2 * graph.weights.len(), f64::INFINITY.to_bits());
@@ -32,19 +30,19 @@ impl Weights {
     }
 
     /// At a solution this is its weight.
-    pub(super) fn bound(&self, domains: &Domains) -> f64 {
+    pub(super) fn bound(&self, domains: &TrailedDomains) -> f64 {
         if self.factors.is_empty() { 0.0 } else { self.node(1, domains) }
     }
 
-    pub(super) fn check(&self, domains: &Domains) -> Outcome {
+    pub(super) fn check(&self, domains: &TrailedDomains) -> Propagated {
         conflict_if(self.bound(domains) < self.floor)
     }
 
-    fn node(&self, node: usize, domains: &Domains) -> f64 {
+    fn node(&self, node: usize, domains: &TrailedDomains) -> f64 {
         f64::from_bits(domains.cell(self.tree + node))
     }
 
-    fn set_leaf(&self, index: usize, bound: f64, domains: &mut Domains) -> Outcome {
+    fn set_leaf(&self, index: usize, bound: f64, domains: &mut TrailedDomains) -> Propagated {
         conflict_if(bound == f64::NEG_INFINITY)?;
         let mut node = self.factors.len() + index;
         domains.set_cell(self.tree + node, bound.to_bits());
@@ -60,12 +58,14 @@ impl Weights {
     pub(super) fn propagate(
         &self,
         index: usize,
-        domains: &mut Domains,
-        evaluator: &mut Evaluator<'_>,
-    ) -> Outcome {
+        domains: &mut TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
+    ) -> Propagated {
         let (id, formula) = &self.factors[index];
         let open: Vec<_> = formula.scope.iter().copied().filter(|&it| domains.size(it) > 1).collect();
-        if open.iter().fold(1, |count: u64, &it| count.saturating_mul(domains.size(it))) > MOST_TRIED {
+        if open.iter().fold(1, |count: u64, &it| count.saturating_mul(domains.size(it)))
+            > evaluator.params.backtrack_weights_tried
+        {
             evaluator.bound(formula, domains, &[]);
             return self.set_leaf(index, bound_by_ranges(*id, formula, evaluator), domains);
         }
@@ -82,32 +82,26 @@ impl Weights {
     }
 }
 
-/// The weight of each assignment of the open variables, the first changing fastest.
+/// The weight of each assignment of the open variables, in dictionary order.
 fn try_all(
     id: ExprId,
     formula: &Formula,
     open: &[VarId],
-    domains: &Domains,
-    evaluator: &mut Evaluator<'_>,
+    domains: &TrailedDomains,
+    evaluator: &mut RangeEvaluator<'_>,
 ) -> Vec<f64> {
-    let Evaluator { exprs, valuation, assignment, .. } = evaluator;
+    let RangeEvaluator { exprs, valuation, assignment, .. } = evaluator;
     formula.scope.iter().for_each(|&variable| assignment[variable.index()] = domains.bounds(variable).0);
     let mut weights = Vec::new();
-    loop {
+    for_each_tuple(open.iter().map(|&variable| domains.values(variable)), |values| {
+        open.iter().zip(values).for_each(|(variable, &value)| assignment[variable.index()] = value);
         formula.evaluate(exprs, assignment, valuation);
         weights.push(valuation.log10_weight(exprs, id).unwrap_or(f64::NEG_INFINITY));
-        let advanced = open.iter().any(|&variable| {
-            let next = domains.at_or_above(variable, assignment[variable.index()] + 1);
-            assignment[variable.index()] = next.unwrap_or(domains.bounds(variable).0);
-            next.is_some()
-        });
-        if !advanced {
-            return weights;
-        }
-    }
+    });
+    weights
 }
 
-fn bound_by_ranges(id: ExprId, formula: &Formula, evaluator: &Evaluator<'_>) -> f64 {
+fn bound_by_ranges(id: ExprId, formula: &Formula, evaluator: &RangeEvaluator<'_>) -> f64 {
     let exprs = evaluator.exprs;
     let of_integer = |id: ExprId| (evaluator.ranges[id.index()].high.max(0) as f64).log10();
     match exprs[id] {

@@ -11,7 +11,7 @@ use super::x86::{Avx2, Avx512};
 
 /// A partial assignment that leaves every other variable a value.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Node {
+pub(super) struct BitsetNode {
     /// The untried values of the variable to branch on.
     pub(super) choices: u64,
     /// The row of that variable's first value.
@@ -24,23 +24,23 @@ pub(super) struct Node {
 
 /// Nodes of one depth, in the order of a depth-first search. Those in `next..end` are still to be expanded.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Level {
-    pub(super) nodes: Vec<Node>,
+pub(super) struct TreeLevel {
+    pub(super) nodes: Vec<BitsetNode>,
     /// The same number of blocks for each node.
     pub(super) domains: Vec<Block>,
     pub(super) next: usize,
     pub(super) end: usize,
 }
 
-impl Level {
-    pub(super) fn pending(&self) -> &[Node] {
+impl TreeLevel {
+    pub(super) fn pending(&self) -> &[BitsetNode] {
         &self.nodes[self.next..self.end]
     }
 
     /// Makes room for so many nodes, and for the one beyond that the kernel reads ahead.
     pub(super) fn reserve(&mut self, nodes: usize, blocks: usize) {
         if self.nodes.len() <= nodes {
-            self.nodes.resize(nodes + 1, Node::default());
+            self.nodes.resize(nodes + 1, BitsetNode::default());
             self.domains.resize((nodes + 1) * blocks, Block::default());
         }
     }
@@ -51,8 +51,8 @@ pub(super) struct Batch<'a> {
     pub(super) rows: &'a [Block],
     /// The blocks in a row or a node.
     pub(super) blocks: usize,
-    pub(super) parents: &'a mut Level,
-    pub(super) children: &'a mut Level,
+    pub(super) parents: &'a mut TreeLevel,
+    pub(super) children: &'a mut TreeLevel,
     /// The variables that a child leaves unassigned. One with fewer occupied lanes has lost a domain.
     pub(super) unassigned: usize,
     /// The most children to make, at least 1.
@@ -185,7 +185,7 @@ unsafe fn forward_check<Set: Lanes, const BYTES: usize>(batch: &mut Batch<'_>) {
 
 /// Gives each node its most constrained variable to branch on.
 #[inline(always)]
-unsafe fn choose_variables<Set: Lanes, const BYTES: usize>(level: &mut Level, blocks: usize) {
+unsafe fn choose_variables<Set: Lanes, const BYTES: usize>(level: &mut TreeLevel, blocks: usize) {
     for (node, domains) in level.nodes[..level.end].iter_mut().zip(level.domains.chunks_exact(blocks)) {
         // SAFETY: the caller vouches for the instructions, and a key holds the index of one of the lanes.
         let (index, lane) = unsafe {

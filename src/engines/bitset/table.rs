@@ -2,9 +2,10 @@
 
 use super::kernel::{Instructions, Kernel};
 use super::lanes::{self, Block, Width};
-use super::network::{Network, Starts};
+use super::network::{BinaryNetwork, Starts};
+use crate::base::BitsetParams;
 
-pub(super) struct Table {
+pub(super) struct SupportMatrix {
     /// `width.bits()` rows for each lane, then one that allows everything. A row empties its own lane.
     rows: Vec<Block>,
     blocks: usize,
@@ -17,11 +18,17 @@ pub(super) struct Table {
     /// The values of each variable that its bits stand for.
     values: Vec<Vec<i64>>,
     starts: Option<Starts>,
+    pub(super) params: BitsetParams,
 }
 
-impl Table {
+impl SupportMatrix {
     /// `width` holds every domain.
-    pub(super) fn new(network: &Network, width: Width, instructions: Instructions) -> Self {
+    pub(super) fn new(
+        network: &BinaryNetwork,
+        width: Width,
+        instructions: Instructions,
+        params: &BitsetParams,
+    ) -> Self {
         let variables = network.tightest_first();
         let mut lanes = vec![0; variables.len()];
         for (lane, &variable) in variables.iter().enumerate() {
@@ -37,6 +44,7 @@ impl Table {
             lanes,
             values: network.values.clone(),
             starts: network.starts.clone(),
+            params: params.clone(),
         };
         for (variable, values) in network.values.iter().enumerate() {
             (0..values.len()).for_each(|value| table.allow(variable, value, variable, 0));

@@ -6,8 +6,8 @@ use num_bigint::BigUint;
 use super::Bitset;
 use super::kernel::Instructions;
 use super::lanes::Width;
-use super::tree::{Goal, Harvest, Tree};
-use crate::base::Control;
+use super::tree::{BatchedTree, SliceResult, TreeGoal};
+use crate::base::{Control, Params};
 use crate::engines::{Ending, Engine, Settings};
 use crate::graph::{
     Expr, ExprId, Factor, Global, Graph, IntSet, Optional, Origin, Relation, Valuation, random,
@@ -15,6 +15,13 @@ use crate::graph::{
 
 fn settings(threads: usize) -> Settings {
     Settings { threads, seed: 0, control: Control::default() }
+}
+
+/// The threads start at once.
+fn eager_settings(threads: usize) -> Settings {
+    let mut params = Params::default();
+    params.bitset.bitset_solo_operations = 0;
+    Settings { control: Control::new(params), ..settings(threads) }
 }
 
 fn constrain(graph: &mut Graph, expr: ExprId) {
@@ -76,9 +83,8 @@ fn engines(graph: &Graph) -> Vec<Bitset<'_>> {
     for instructions in Instructions::available() {
         for width in Width::holding(largest as usize) {
             for threads in [1, 3] {
-                let mut engine = Bitset::with_layout(graph, &settings(threads), width, instructions).unwrap();
-                engine.driver.solo_operations = 0;
-                engines.push(engine);
+                engines
+                    .push(Bitset::with_layout(graph, &eager_settings(threads), width, instructions).unwrap());
             }
         }
     }
@@ -167,14 +173,14 @@ fn dividing_a_search_anywhere_keeps_its_solutions_and_their_order() {
     let graph = queens(10);
     let engine = Bitset::new(&graph, &settings(1)).unwrap();
     let run = |most_splits: u32, random: &mut Rng| {
-        let mut trees = vec![Tree::new(&engine.table, &engine.components[0], Goal::List)];
-        let mut harvest = Harvest::default();
+        let mut trees = vec![BatchedTree::new(&engine.table, &engine.components[0], TreeGoal::List)];
+        let mut result = SliceResult::default();
         while let Some(mut tree) = trees.pop() {
-            harvest.absorb(tree.advance(true));
+            result.absorb(tree.advance(true));
             trees.extend((0..random.u32(0..=most_splits)).map_while(|_| tree.split_off()));
             trees.extend((!tree.is_finished()).then_some(tree));
         }
-        (harvest.rows, harvest.operations)
+        (result.rows, result.operations)
     };
     let mut random = Rng::with_seed(2);
     let whole = run(0, &mut random);
@@ -207,9 +213,8 @@ fn the_callback_and_the_control_each_end_an_endless_enumeration() {
     let mut graph = Graph::default();
     variables(&mut graph, 30, 9);
     for (threads, by_control) in [(1, false), (1, true), (3, false), (3, true)] {
-        let settings = settings(threads);
+        let settings = eager_settings(threads);
         let mut engine = Bitset::new(&graph, &settings).unwrap();
-        engine.driver.solo_operations = 0;
         let mut seen = 0;
         let ending = engine.enumerate(None, &mut |_| {
             seen += 1;

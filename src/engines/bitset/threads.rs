@@ -8,78 +8,72 @@ use std::ops::ControlFlow;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use super::tree::{Harvest, Tree};
+use super::tree::{BatchedTree, SliceResult};
 use crate::base::Control;
 use crate::engines::Ending;
 
-/// A job rests while this many rows of its solutions wait for the caller.
-const MOST_WAITING_ROWS: usize = 1 << 16;
-/// Room for the resting jobs that repeated halving leaves, besides two jobs for each worker.
-const SPARE_JOBS: usize = 32;
-/// Workers visit the list after so many slices, to keep its lock quiet.
-const SLICES_PER_TURN: usize = 8;
-
-enum State<'a> {
-    Waiting(Tree<'a>),
+enum JobState<'a> {
+    Waiting(BatchedTree<'a>),
     /// With the number of the worker that has the tree.
     Running(usize),
     Finished,
 }
 
-struct Job<'a> {
-    state: State<'a>,
-    harvest: Harvest,
+struct SubtreeJob<'a> {
+    state: JobState<'a>,
+    result: SliceResult,
 }
 
-impl<'a> Job<'a> {
-    fn new(tree: Tree<'a>) -> Self {
-        Self { state: State::Waiting(tree), harvest: Harvest::default() }
+impl<'a> SubtreeJob<'a> {
+    fn new(tree: BatchedTree<'a>) -> Self {
+        Self { state: JobState::Waiting(tree), result: SliceResult::default() }
     }
 
-    fn can_run(&self) -> bool {
-        matches!(self.state, State::Waiting(_)) && self.harvest.rows.len() < MOST_WAITING_ROWS
+    fn can_run(&self, most_rows: usize) -> bool {
+        matches!(self.state, JobState::Waiting(_)) && self.result.rows.len() < most_rows
     }
 
     fn is_finished(&self) -> bool {
-        matches!(self.state, State::Finished)
+        matches!(self.state, JobState::Finished)
     }
 
     fn has_news(&self) -> bool {
-        self.is_finished() || !self.harvest.rows.is_empty()
+        self.is_finished() || !self.result.rows.is_empty()
     }
 }
 
-struct Board<'a> {
-    jobs: Vec<Job<'a>>,
+struct JobList<'a> {
+    jobs: Vec<SubtreeJob<'a>>,
     idle_workers: usize,
     closed: bool,
 }
 
-impl Board<'_> {
+impl JobList<'_> {
     /// Joins each finished job to the next if that holds no more solutions in memory, as when counting.
-    fn merge_finished(&mut self) {
+    fn merge_finished(&mut self, most_rows: usize) {
         self.jobs.dedup_by(|later, earlier| {
-            let merges = earlier.is_finished()
-                && earlier.harvest.rows.len() + later.harvest.rows.len() < MOST_WAITING_ROWS;
+            let merges =
+                earlier.is_finished() && earlier.result.rows.len() + later.result.rows.len() < most_rows;
             if merges {
-                earlier.state = std::mem::replace(&mut later.state, State::Finished);
-                earlier.harvest.absorb(std::mem::take(&mut later.harvest));
+                earlier.state = std::mem::replace(&mut later.state, JobState::Finished);
+                earlier.result.absorb(std::mem::take(&mut later.result));
             }
             merges
         });
     }
 }
 
-struct Team<'a> {
-    board: Mutex<Board<'a>>,
+struct WorkerPool<'a> {
+    board: Mutex<JobList<'a>>,
     work_ready: Condvar,
     news_ready: Condvar,
     most_jobs: usize,
+    most_rows: usize,
     control: &'a Control,
 }
 
 /// Whoever leaves, even by a panic, releases everyone who waits.
-struct CloseOnDrop<'team, 'a>(&'team Team<'a>);
+struct CloseOnDrop<'pool, 'a>(&'pool WorkerPool<'a>);
 
 impl Drop for CloseOnDrop<'_, '_> {
     fn drop(&mut self) {
@@ -89,52 +83,53 @@ impl Drop for CloseOnDrop<'_, '_> {
     }
 }
 
-pub(super) type Receiver<'a> = dyn FnMut(Harvest) -> ControlFlow<()> + 'a;
+pub(super) type Receiver<'a> = dyn FnMut(SliceResult) -> ControlFlow<()> + 'a;
 
 /// Finishes the search on `threads` workers, or gives the tree back if the system allows none.
 ///
 /// After an early end, `receive` still gets the operations done and the solutions that were only counted.
 pub(super) fn finish<'a>(
-    tree: Tree<'a>,
+    tree: BatchedTree<'a>,
     threads: usize,
     control: &'a Control,
     receive: &mut Receiver<'_>,
-) -> Result<Ending, Tree<'a>> {
-    let team = Team {
-        board: Mutex::new(Board { jobs: Vec::new(), idle_workers: 0, closed: false }),
+) -> Result<Ending, BatchedTree<'a>> {
+    let pool = WorkerPool {
+        board: Mutex::new(JobList { jobs: Vec::new(), idle_workers: 0, closed: false }),
         work_ready: Condvar::new(),
         news_ready: Condvar::new(),
-        most_jobs: 2 * threads + SPARE_JOBS,
+        most_jobs: 2 * threads + control.params().bitset.bitset_spare_jobs,
+        most_rows: control.params().bitset.bitset_waiting_rows,
         control,
     };
     let ending = thread::scope(|scope| {
-        let team = &team;
-        let _close = CloseOnDrop(team);
-        let start = |worker| thread::Builder::new().spawn_scoped(scope, move || team.work(worker)).ok();
+        let pool = &pool;
+        let _close = CloseOnDrop(pool);
+        let start = |worker| thread::Builder::new().spawn_scoped(scope, move || pool.work(worker)).ok();
         if (0..threads).map_while(start).count() == 0 {
             return Err(tree);
         }
-        team.lock().jobs.push(Job::new(tree));
-        team.work_ready.notify_one();
-        Ok(team.deliver(receive))
+        pool.lock().jobs.push(SubtreeJob::new(tree));
+        pool.work_ready.notify_one();
+        Ok(pool.deliver(receive))
     })?;
-    for job in std::mem::take(&mut team.lock().jobs) {
-        let Harvest { operations, solutions, rows } = job.harvest;
+    for job in std::mem::take(&mut pool.lock().jobs) {
+        let SliceResult { operations, solutions, rows } = job.result;
         let solutions = if rows.is_empty() { solutions } else { 0 };
-        let _ = receive(Harvest { operations, solutions, rows: Vec::new() });
+        let _ = receive(SliceResult { operations, solutions, rows: Vec::new() });
     }
     Ok(ending)
 }
 
-impl<'a> Team<'a> {
+impl<'a> WorkerPool<'a> {
     /// A panic closes the board and then surfaces when the threads are joined, so poison needs no care.
-    fn lock(&self) -> MutexGuard<'_, Board<'a>> {
+    fn lock(&self) -> MutexGuard<'_, JobList<'a>> {
         self.board.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn deliver(&self, receive: &mut Receiver<'_>) -> Ending {
         loop {
-            let quiet = |board: &mut Board<'_>| {
+            let quiet = |board: &mut JobList<'_>| {
                 !board.closed && board.jobs.first().is_some_and(|job| !job.has_news())
             };
             let mut board =
@@ -145,13 +140,13 @@ impl<'a> Team<'a> {
             if board.closed {
                 return Ending::Stopped;
             }
-            let harvest = std::mem::take(&mut board.jobs[0].harvest);
+            let result = std::mem::take(&mut board.jobs[0].result);
             if board.jobs[0].is_finished() {
                 board.jobs.remove(0);
             }
             drop(board);
             self.work_ready.notify_one();
-            if receive(harvest).is_break() {
+            if receive(result).is_break() {
                 return Ending::Stopped;
             }
         }
@@ -160,32 +155,32 @@ impl<'a> Team<'a> {
     fn work(&self, worker: usize) {
         let _close = CloseOnDrop(self);
         while let Some(mut tree) = self.take(worker) {
-            let mut harvest = Harvest::default();
-            for _ in 0..SLICES_PER_TURN {
-                if harvest.rows.len() < MOST_WAITING_ROWS && !self.control.is_stopped() {
-                    harvest.absorb(tree.advance(false));
+            let mut result = SliceResult::default();
+            for _ in 0..self.control.params().bitset.bitset_slices_per_turn {
+                if result.rows.len() < self.most_rows && !self.control.is_stopped() {
+                    result.absorb(tree.advance(false));
                 }
             }
-            self.control.add_operations(harvest.operations);
-            self.put_back(worker, tree, harvest);
+            self.control.add_operations(result.operations);
+            self.put_back(worker, tree, result);
         }
     }
 
     /// Waits for a job, until the search ends.
-    fn take(&self, worker: usize) -> Option<Tree<'a>> {
+    fn take(&self, worker: usize) -> Option<BatchedTree<'a>> {
         let mut board = self.lock();
         while !board.closed && !self.control.is_stopped() {
-            if let Some(position) = board.jobs.iter().position(Job::can_run)
-                && let State::Waiting(mut tree) =
-                    std::mem::replace(&mut board.jobs[position].state, State::Running(worker))
+            if let Some(position) = board.jobs.iter().position(|job| job.can_run(self.most_rows))
+                && let JobState::Waiting(mut tree) =
+                    std::mem::replace(&mut board.jobs[position].state, JobState::Running(worker))
             {
                 if board.idle_workers > 0 {
                     if board.jobs.len() < self.most_jobs
                         && let Some(later) = tree.split_off()
                     {
-                        board.jobs.insert(position + 1, Job::new(later));
+                        board.jobs.insert(position + 1, SubtreeJob::new(later));
                     }
-                    if board.jobs.iter().any(Job::can_run) {
+                    if board.jobs.iter().any(|job| job.can_run(self.most_rows)) {
                         self.work_ready.notify_one();
                     }
                 }
@@ -198,13 +193,14 @@ impl<'a> Team<'a> {
         None
     }
 
-    fn put_back(&self, worker: usize, tree: Tree<'a>, harvest: Harvest) {
+    fn put_back(&self, worker: usize, tree: BatchedTree<'a>, result: SliceResult) {
         let mut board = self.lock();
-        let is_mine = |job: &&mut Job<'_>| matches!(job.state, State::Running(owner) if owner == worker);
+        let is_mine =
+            |job: &&mut SubtreeJob<'_>| matches!(job.state, JobState::Running(owner) if owner == worker);
         let job = board.jobs.iter_mut().find(is_mine).expect("a running job stays on the board");
-        job.state = if tree.is_finished() { State::Finished } else { State::Waiting(tree) };
-        job.harvest.absorb(harvest);
-        board.merge_finished();
+        job.state = if tree.is_finished() { JobState::Finished } else { JobState::Waiting(tree) };
+        job.result.absorb(result);
+        board.merge_finished(self.most_rows);
         if board.jobs[0].has_news() {
             self.news_ready.notify_one();
         }

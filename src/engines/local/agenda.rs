@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 
-const LONG_AGENDA: usize = 256;
+use crate::base::LocalParams;
 
 /// A price in the search: the sum over broken rules of their weight times their grade.
-pub(super) type Cost = i128;
+pub(super) type Penalty = i128;
 
 /// The grade of a rule that is broken by the least amount.
 pub(super) const UNIT: u64 = 256;
@@ -14,7 +14,7 @@ pub(super) const UNIT: u64 = 256;
 pub(super) const UNPLACED: i64 = i64::MIN;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rule {
+pub(super) enum RuleId {
     /// That an item of an `all_different` has its value to itself.
     Item(u32),
     Gap(u32),
@@ -23,7 +23,7 @@ pub(super) enum Rule {
 
 /// Every broken rule is listed once. One that has been mended stays until it is next drawn.
 pub(super) struct Agenda {
-    pub(super) listed: Vec<Rule>,
+    pub(super) listed: Vec<RuleId>,
     /// For each kind of rule.
     is_listed: [Vec<bool>; 3],
 }
@@ -33,24 +33,28 @@ impl Agenda {
         Self { listed: Vec::new(), is_listed: [items, gaps, conditions].map(|rules| vec![false; rules]) }
     }
 
-    fn flag(&mut self, rule: Rule) -> &mut bool {
+    fn flag(&mut self, rule: RuleId) -> &mut bool {
         match rule {
-            Rule::Item(at) => &mut self.is_listed[0][at as usize],
-            Rule::Gap(at) => &mut self.is_listed[1][at as usize],
-            Rule::Condition(at) => &mut self.is_listed[2][at as usize],
+            RuleId::Item(at) => &mut self.is_listed[0][at as usize],
+            RuleId::Gap(at) => &mut self.is_listed[1][at as usize],
+            RuleId::Condition(at) => &mut self.is_listed[2][at as usize],
         }
     }
 
-    pub(super) fn add(&mut self, rule: Rule) {
+    pub(super) fn add(&mut self, rule: RuleId) {
         if !std::mem::replace(self.flag(rule), true) {
             self.listed.push(rule);
         }
     }
 
     /// A random position. On a long agenda it is mostly one of the newest, whose counts are still in the cache.
-    pub(super) fn draw(&self, random: &mut Rng) -> Option<usize> {
+    pub(super) fn draw(&self, params: &LocalParams, random: &mut Rng) -> Option<usize> {
         let length = self.listed.len();
-        let first = if length > LONG_AGENDA && random.u8(..8) != 0 { length - 4 } else { 0 };
+        let first = if length > params.local_long_agenda && random.u8(..params.local_old_odds) != 0 {
+            length - params.local_newest
+        } else {
+            0
+        };
         (length > 0).then(|| random.usize(first..length))
     }
 

@@ -1,13 +1,9 @@
 //! How far a condition is from the truth that is asked of it. Only 0 has an exact meaning.
 
 use super::agenda::UNIT;
-use super::network::Network;
+use super::invariants::Invariants;
 use super::wiring::as_test;
 use crate::graph::{Expr, ExprId, Exprs, Global, Interval, Relation, Valuation};
-
-/// Distances are combined through so many levels of connectives, each of no more than `FEW_PARTS`.
-pub(super) const LEVELS: u32 = 4;
-const FEW_PARTS: usize = 6;
 
 /// Values that are only tested for equality are often labels, of which none is nearer than another.
 fn compares_amounts(exprs: &Exprs, id: ExprId) -> bool {
@@ -20,30 +16,40 @@ fn compares_amounts(exprs: &Exprs, id: ExprId) -> bool {
     }
 }
 
-/// Visits the expressions that `distance` depends on.
-pub(super) fn for_each_input(exprs: &Exprs, id: ExprId, levels: u32, visit: &mut impl FnMut(ExprId)) {
+/// Visits the expressions that `distance` depends on. Both look through so many levels of small connectives.
+pub(super) fn for_each_input(
+    exprs: &Exprs,
+    id: ExprId,
+    (levels, few_parts): (u32, usize),
+    visit: &mut impl FnMut(ExprId),
+) {
     match exprs[id] {
-        Expr::Not(operand) if levels > 0 => for_each_input(exprs, operand, levels - 1, visit),
-        Expr::And(ref parts) | Expr::Or(ref parts) if levels > 0 && parts.len() <= FEW_PARTS => {
-            parts.iter().for_each(|&part| for_each_input(exprs, part, levels - 1, visit));
+        Expr::Not(operand) if levels > 0 => for_each_input(exprs, operand, (levels - 1, few_parts), visit),
+        Expr::And(ref parts) | Expr::Or(ref parts) if levels > 0 && parts.len() <= few_parts => {
+            parts.iter().for_each(|&part| for_each_input(exprs, part, (levels - 1, few_parts), visit));
         }
         Expr::Compare(_, a, b) if compares_amounts(exprs, id) => [a, b].into_iter().for_each(visit),
         _ => visit(id),
     }
 }
 
-pub(super) fn distance(network: &Network<'_>, id: ExprId, truth: bool, levels: u32) -> u64 {
-    let Network { exprs, valuation, .. } = network;
+pub(super) fn distance(
+    network: &Invariants<'_>,
+    id: ExprId,
+    truth: bool,
+    (levels, few_parts): (u32, usize),
+) -> u64 {
+    let Invariants { exprs, valuation, .. } = network;
     if valuation.holds(id) == truth {
         return 0;
     }
     let expr = &exprs[id];
     let faults = || network.tally(id).map(|tally| tally.faults(expr));
     let estimate = match *expr {
-        Expr::Not(operand) if levels > 0 => Some(distance(network, operand, !truth, levels - 1)),
+        Expr::Not(operand) if levels > 0 => Some(distance(network, operand, !truth, (levels - 1, few_parts))),
         Expr::And(ref parts) | Expr::Or(ref parts) => {
-            let each = parts.iter().map(|&part| distance(network, part, truth, levels - 1));
-            match (levels > 0 && parts.len() <= FEW_PARTS, truth == matches!(expr, Expr::And(_))) {
+            let each = parts.iter().map(|&part| distance(network, part, truth, (levels - 1, few_parts)));
+            match (levels > 0 && parts.len() <= few_parts, truth == matches!(expr, Expr::And(_))) {
                 (true, true) => each.reduce(u64::saturating_add),
                 (true, false) => each.min(),
                 (false, true) => faults(),
@@ -119,11 +125,11 @@ fn overload(tasks: impl Iterator<Item = Option<(i64, i64, i64)>>, capacity: i64)
 }
 
 /// About how much an expression changes when one variable does, and at least 1.
-pub(super) fn stride(exprs: &Exprs, id: ExprId, levels: u32) -> f64 {
-    let below = |operand| stride(exprs, operand, levels - 1);
+pub(super) fn stride(exprs: &Exprs, id: ExprId, levels: u32, is_rule: bool) -> f64 {
+    let below = |operand| stride(exprs, operand, levels - 1, false);
     let estimate = match exprs[id] {
         _ if levels == 0 => 1.0,
-        Expr::Compare(_, a, b) if levels == LEVELS => below(a).max(below(b)),
+        Expr::Compare(_, a, b) if is_rule => below(a).max(below(b)),
         Expr::Abs(operand) => below(operand),
         Expr::Linear(ref terms, _) => {
             let sample = terms.iter().step_by(terms.len() / 8 + 1);

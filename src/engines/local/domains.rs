@@ -2,10 +2,11 @@
 
 use fastrand::Rng;
 
-use super::shapes::{Affine, Comparison};
+use super::shapes::RequiredComparison;
 use crate::graph::{Expr, ExprId, Exprs, IntSet, LIMIT, Relation, VarId};
+use crate::presolve::Affine;
 
-pub(super) struct Domains {
+pub(super) struct AllowedValues {
     /// None is empty.
     sets: Vec<IntSet>,
     /// The variables that have been restricted, with repeats.
@@ -14,14 +15,14 @@ pub(super) struct Domains {
     pub(super) is_hopeless: bool,
 }
 
-impl std::ops::Index<VarId> for Domains {
+impl std::ops::Index<VarId> for AllowedValues {
     type Output = IntSet;
     fn index(&self, variable: VarId) -> &IntSet {
         &self.sets[variable.index()]
     }
 }
 
-impl Domains {
+impl AllowedValues {
     pub(super) fn new(declared: &[IntSet]) -> Self {
         Self { sets: declared.to_vec(), narrowed: Vec::new(), is_hopeless: false }
     }
@@ -86,7 +87,11 @@ impl Domains {
     }
 
     /// Removes the values that a comparison with a constant rules out. True if it then always holds.
-    pub(super) fn impose(&mut self, exprs: &Exprs, Comparison { relation, left, right }: Comparison) -> bool {
+    pub(super) fn impose(
+        &mut self,
+        exprs: &Exprs,
+        RequiredComparison { relation, left, right }: RequiredComparison,
+    ) -> bool {
         let (id, constant) = match (exprs.as_constant(left), exprs.as_constant(right)) {
             (_, Some(constant)) => (left, constant),
             (Some(constant), _) => (right, constant),

@@ -1,20 +1,20 @@
 //! Counts for the rules that keep two variables apart, such as `x != y`.
 
-use super::agenda::{Agenda, Rule, UNPLACED};
+use super::agenda::{Agenda, RuleId, UNPLACED};
 use super::lists::Lists;
 use super::shapes::Gap;
 use crate::graph::VarId;
 
 /// A gap as one of its variables sees it: that one minus `other` must avoid `low..=high`.
 #[derive(Clone, Copy)]
-struct Link {
+struct GapLink {
     other: VarId,
     gap: u32,
     low: i32,
     high: i32,
 }
 
-impl Link {
+impl GapLink {
     /// The values that break the gap. They lie below every domain while the other variable is unplaced.
     fn barred(self, assignment: &[i64]) -> (i64, i64) {
         let other = assignment[self.other.index()];
@@ -25,7 +25,7 @@ impl Link {
 pub(super) struct Gaps {
     pub(super) all: Vec<Gap>,
     pub(super) weights: Vec<u32>,
-    links: Lists<Link>,
+    links: Lists<GapLink>,
     pub(super) broken: u64,
 }
 
@@ -33,8 +33,8 @@ impl Gaps {
     pub(super) fn new(all: Vec<Gap>, variables: usize) -> Self {
         let links = all.iter().zip(0..).flat_map(|(&Gap { first, second, low, high }, gap)| {
             [
-                (first.index(), Link { other: second, gap, low, high }),
-                (second.index(), Link { other: first, gap, low: -high, high: -low }),
+                (first.index(), GapLink { other: second, gap, low, high }),
+                (second.index(), GapLink { other: first, gap, low: -high, high: -low }),
             ]
         });
         Self { links: Lists::new(variables, links), weights: vec![1; all.len()], all, broken: 0 }
@@ -46,7 +46,7 @@ impl Gaps {
 
     pub(super) fn is_broken(&self, gap: u32, assignment: &[i64]) -> bool {
         let Gap { first, second, low, high } = self.all[gap as usize];
-        let (value, link) = (assignment[first.index()], Link { other: second, gap, low, high });
+        let (value, link) = (assignment[first.index()], GapLink { other: second, gap, low, high });
         let (low, high) = link.barred(assignment);
         value != UNPLACED && (low..=high).contains(&value)
     }
@@ -90,7 +90,7 @@ impl Gaps {
             let (was_broken, is_broken) =
                 (old != UNPLACED && (low..=high).contains(&old), (low..=high).contains(&new));
             if is_broken && !was_broken {
-                agenda.add(Rule::Gap(link.gap));
+                agenda.add(RuleId::Gap(link.gap));
                 self.broken += 1;
                 change += i64::from(self.weights[link.gap as usize]);
             } else if was_broken && !is_broken {

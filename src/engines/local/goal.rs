@@ -1,14 +1,14 @@
 //! The rule that the next solution be better than the last.
 
-use super::distance::{LEVELS, grade, stride};
-use super::domains::Domains;
+use super::distance::{grade, stride};
+use super::domains::AllowedValues;
 use crate::graph::{ExprId, Graph, LIMIT, Valuation, WEIGHT_TIE};
 
 /// Logarithms of weights are summed as whole multiples of its inverse, so that no rounding builds up.
 const LOG_SCALE: f64 = (1_u64 << 50) as f64;
 const GREATEST_LOG: f64 = 1e12;
 
-pub(super) struct Goal<'a> {
+pub(super) struct ObjectiveCut<'a> {
     graph: &'a Graph,
     /// The share of each weight in the one cost.
     shares: Vec<i128>,
@@ -21,10 +21,11 @@ pub(super) struct Goal<'a> {
     pub(super) is_assured: bool,
 }
 
-impl<'a> Goal<'a> {
+impl<'a> ObjectiveCut<'a> {
     /// Each of the `inputs` must then be `update`d.
-    pub(super) fn new(graph: &'a Graph) -> Self {
-        let of_objectives = graph.objectives.iter().map(|it| stride(&graph.exprs, it.expr, LEVELS - 1));
+    pub(super) fn new(graph: &'a Graph, levels: u32) -> Self {
+        let of_objectives =
+            graph.objectives.iter().map(|it| stride(&graph.exprs, it.expr, levels - 1, false));
         let strides: Vec<_> = of_objectives.chain(graph.weighted.then_some(LOG_SCALE / 2.0)).collect();
         let (shares, costs) = (vec![0; graph.weights.len()], vec![0; strides.len()]);
         Self { graph, shares, costs, strides, target: Vec::new(), is_assured: true }
@@ -56,7 +57,7 @@ impl<'a> Goal<'a> {
     }
 
     /// Asks for better than the present costs, and removes values that cannot give it.
-    pub(super) fn raise(&mut self, domains: &mut Domains) {
+    pub(super) fn raise(&mut self, domains: &mut AllowedValues) {
         let Graph { exprs, objectives, weights, .. } = self.graph;
         self.target.clone_from(&self.costs);
         let margin = if self.graph.weighted { (2.0 * WEIGHT_TIE * LOG_SCALE) as i128 } else { 1 };

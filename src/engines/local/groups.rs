@@ -2,14 +2,15 @@
 
 use fastrand::Rng;
 
-use super::agenda::{Agenda, Rule, UNPLACED};
+use super::agenda::{Agenda, RuleId, UNPLACED};
 use super::lists::Lists;
-use super::shapes::Affine;
 use super::slots::Slots;
+use crate::base::LocalParams;
 use crate::graph::{ExprId, Exprs, Optional, VarId, greatest_common_divisor};
+use crate::presolve::Affine;
 
 #[derive(Clone, Copy)]
-pub(super) struct Item {
+pub(super) struct GroupItem {
     pub(super) source: Optional<ExprId>,
     pub(super) group: u32,
     /// Whether it follows from one variable, without the network.
@@ -20,7 +21,7 @@ pub(super) struct Item {
 
 /// A direct item, as its variable sees it.
 #[derive(Clone, Copy)]
-struct Link {
+struct ItemLink {
     affine: Affine,
     item: u32,
     group: u32,
@@ -29,10 +30,11 @@ struct Link {
 pub(super) struct Groups {
     pub(super) slots: Vec<Slots>,
     /// Group by group.
-    pub(super) items: Vec<Item>,
-    links: Lists<Link>,
+    pub(super) items: Vec<GroupItem>,
+    links: Lists<ItemLink>,
     /// How many items would have to leave for the rest to differ.
     pub(super) surplus: u64,
+    links_tried: usize,
 }
 
 fn direct_form(exprs: &Exprs, source: Optional<ExprId>) -> Option<Affine> {
@@ -55,6 +57,7 @@ impl Groups {
         exprs: &Exprs,
         groups: &[&[Optional<ExprId>]],
         variables: usize,
+        params: &LocalParams,
         random: &mut Rng,
     ) -> Self {
         let mut items = Vec::with_capacity(groups.iter().map(|group| group.len()).sum());
@@ -62,18 +65,32 @@ impl Groups {
         for (sources, group) in groups.iter().zip(0..) {
             let ranges = sources.iter().map(|it| exprs.range(it.item)).map(|range| (range.low, range.high));
             let (low, high) = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
-            slots.push(Slots::new(sources.len(), low, high, common_step(exprs, sources, low), random));
-            items.extend(sources.iter().map(|&source| Item {
+            slots.push(Slots::new(
+                sources.len(),
+                low,
+                high,
+                common_step(exprs, sources, low),
+                params,
+                random,
+            ));
+            items.extend(sources.iter().map(|&source| GroupItem {
                 source,
                 group,
                 is_direct: direct_form(exprs, source).is_some(),
                 value: UNPLACED,
             }));
         }
-        let links = items.iter().zip(0..).filter_map(|(&Item { source, group, .. }, item)| {
-            direct_form(exprs, source).map(|affine| (affine.variable.index(), Link { affine, item, group }))
+        let links = items.iter().zip(0..).filter_map(|(&GroupItem { source, group, .. }, item)| {
+            direct_form(exprs, source)
+                .map(|affine| (affine.variable.index(), ItemLink { affine, item, group }))
         });
-        Self { links: Lists::new(variables, links), slots, items, surplus: 0 }
+        Self {
+            links: Lists::new(variables, links),
+            slots,
+            items,
+            surplus: 0,
+            links_tried: params.local_groups_tried,
+        }
     }
 
     pub(super) fn degree(&self, variable: VarId) -> usize {
@@ -81,13 +98,13 @@ impl Groups {
     }
 
     pub(super) fn is_broken(&self, item: u32) -> bool {
-        let Item { group, value, .. } = self.items[item as usize];
+        let GroupItem { group, value, .. } = self.items[item as usize];
         value != UNPLACED && self.slots[group as usize].get(value).count > 1
     }
 
     /// The item that this one clashes with, if there is just one.
     pub(super) fn rival(&self, item: u32) -> Option<u32> {
-        let Item { group, value, .. } = self.items[item as usize];
+        let GroupItem { group, value, .. } = self.items[item as usize];
         let slot = self.slots[group as usize].get(value);
         (slot.count == 2).then_some(slot.holders ^ item)
     }
@@ -112,7 +129,7 @@ impl Groups {
 
     /// Moves one item, and gives the change in the weight of clashes.
     pub(super) fn put(&mut self, item: u32, new: i64, agenda: &mut Agenda) -> i64 {
-        let Item { group, value: old, .. } = self.items[item as usize];
+        let GroupItem { group, value: old, .. } = self.items[item as usize];
         self.items[item as usize].value = new;
         let (slots, mut change) = (&mut self.slots[group as usize], 0);
         if old != UNPLACED {
@@ -125,10 +142,10 @@ impl Groups {
         if new != UNPLACED {
             let met = slots.update(new, |it| (it.count, it.holders) = (it.count + 1, it.holders ^ item));
             if met.count == 1 {
-                agenda.add(Rule::Item(met.holders));
+                agenda.add(RuleId::Item(met.holders));
             }
             if met.count > 0 {
-                agenda.add(Rule::Item(item));
+                agenda.add(RuleId::Item(item));
                 self.surplus += 1;
                 change += met.weight();
             }
@@ -137,15 +154,19 @@ impl Groups {
     }
 
     /// One of the variable's direct items in a group with few values to spare.
-    fn tight_link(&self, variable: VarId, random: &mut Rng) -> Option<Link> {
+    fn tight_link(&self, variable: VarId, random: &mut Rng) -> Option<ItemLink> {
         let links = self.links.of(variable.index());
         let (front, back) = links.split_at(random.usize(..links.len().max(1)));
-        back.iter().chain(front).take(8).find(|link| self.slots[link.group as usize].is_tight()).copied()
+        back.iter()
+            .chain(front)
+            .take(self.links_tried)
+            .find(|link| self.slots[link.group as usize].is_tight())
+            .copied()
     }
 
     /// A value, perhaps outside the domain, that takes an item of the variable to a vacancy of a tight group.
     pub(super) fn vacancy(&mut self, variable: VarId, random: &mut Rng) -> Option<i64> {
-        let Link { affine, group, .. } = self.tight_link(variable, random)?;
+        let ItemLink { affine, group, .. } = self.tight_link(variable, random)?;
         let vacancy = self.slots[group as usize].vacancy()?;
         Some(affine.preimage(vacancy, vacancy).0)
     }
@@ -158,7 +179,7 @@ impl Groups {
         value: i64,
         random: &mut Rng,
     ) -> Option<VarId> {
-        let Link { affine, group, .. } = self.tight_link(variable, random)?;
+        let ItemLink { affine, group, .. } = self.tight_link(variable, random)?;
         let slot = Some(self.slots[group as usize].get(affine.at(value))).filter(|slot| slot.count == 1)?;
         let occupant = direct_form(exprs, self.items[slot.holders as usize].source)?.variable;
         (occupant != variable).then_some(occupant)

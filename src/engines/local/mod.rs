@@ -1,18 +1,21 @@
-//! Min-conflicts local search, with weights on the rules that stay broken.
+//! Min-conflicts local search (Minton, Johnston, Philips and Laird 1992), with breakout weights (Morris 1993) on the
+//! rules that stay broken.
 //!
-//! `rules` sorts the constraints into `groups`, `gaps` and conditions on the `network` of expressions. `state`
-//! keeps their counts under one assignment, which `walk` changes a variable at a time.
+//! `rules` sorts the constraints into `groups`, `gaps` and conditions on the `invariants` of expressions. `state`
+//! keeps their counts under one assignment, which `min_conflicts` changes a variable at a time.
 
 mod agenda;
-mod aim;
+mod breakout;
+mod descent;
 mod distance;
 mod domains;
 mod gaps;
 mod goal;
 mod groups;
+mod invariants;
 mod lists;
+mod min_conflicts;
 mod moves;
-mod network;
 mod pace;
 mod rules;
 mod shapes;
@@ -21,8 +24,6 @@ mod state;
 mod tally;
 #[cfg(test)]
 mod tests;
-mod walk;
-mod weights;
 mod wiring;
 
 use std::hash::BuildHasher;
@@ -32,20 +33,21 @@ use num_bigint::BigUint;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
-use crate::graph::{Graph, Valuation};
-pub(crate) use pace::{Pace, Seat};
-use walk::Walk;
+use crate::graph::Valuation;
+use crate::presolve::Presolved;
+use min_conflicts::MinConflicts;
+pub(crate) use pace::{LocalShare, Pace};
 
 /// A step is about one count read or changed. So many make a unit of work.
 const STEPS_PER_WORK: u64 = 128;
 
 /// It proves nothing, so every search ends `Stopped`. An *operation* places a variable or tries to mend a rule.
 pub(crate) struct Local<'a> {
-    graph: &'a Graph,
+    graph: Presolved<'a>,
     settings: &'a Settings,
     pace: Pace,
     /// Set up at the first turn that is not sat out.
-    walk: Option<Walk<'a>>,
+    walk: Option<MinConflicts<'a>>,
     statistics: Statistics,
     work: u64,
     /// The least violation since the last solution, give or take a little.
@@ -59,16 +61,16 @@ pub(crate) struct Local<'a> {
 }
 
 /// What became of a solution that the walk reached.
-enum Verdict {
+enum Novelty {
     New,
     Known,
     Last,
 }
 
 impl<'a> Local<'a> {
-    pub(crate) fn new(graph: &'a Graph, settings: &'a Settings, pace: Pace) -> Self {
+    pub(crate) fn new(graph: impl Into<Presolved<'a>>, settings: &'a Settings, pace: Pace) -> Self {
         Self {
-            graph,
+            graph: graph.into(),
             settings,
             pace,
             walk: None,
@@ -82,21 +84,23 @@ impl<'a> Local<'a> {
     }
 
     /// Takes one turn. `visit` is called after each operation, and judges the assignment if it is a solution.
-    fn run(&mut self, mut visit: impl FnMut(&mut Self, &mut Walk<'a>) -> Option<Verdict>) {
-        let (graph, settings) = (self.graph, self.settings);
-        let Some(stall) = self.pace.next_turn(graph).filter(|_| !settings.control.is_cancelled()) else {
+    fn run(&mut self, mut visit: impl FnMut(&mut Self, &mut MinConflicts<'a>) -> Option<Novelty>) {
+        let (graph, settings) = (self.graph.clone(), self.settings);
+        let params = &settings.control.params().local;
+        let Some(stall) = self.pace.next_turn(&graph, params).filter(|_| !settings.control.is_cancelled())
+        else {
             return;
         };
-        let mut walk = self.walk.take().unwrap_or_else(|| Walk::new(graph, settings));
+        let mut walk = self.walk.take().unwrap_or_else(|| MinConflicts::new(graph, settings));
         let (mut progress_at, mut unreported) = (self.work, 0);
         while !walk.state.domains.is_hopeless {
             let violation = walk.state.violation();
             match visit(self, &mut walk) {
-                Some(Verdict::Last) => break,
-                Some(Verdict::New) => (self.record, progress_at) = (u128::MAX, self.work),
-                Some(Verdict::Known) => {}
+                Some(Novelty::Last) => break,
+                Some(Novelty::New) => (self.record, progress_at) = (u128::MAX, self.work),
+                Some(Novelty::Known) => {}
                 None if walk.is_placing() => progress_at = self.work,
-                None if violation < self.record - self.record / 32 => {
+                None if violation < self.record - self.record / params.local_progress => {
                     (self.record, progress_at) = (violation, self.work);
                 }
                 None => {}
@@ -150,7 +154,8 @@ impl<'a> Local<'a> {
 impl Engine for Local<'_> {
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
         // A report costs a pass over the graph, so a quick run of improvements shows only its last.
-        let interval = self.graph.exprs.len() as u64 / 8;
+        let interval =
+            self.graph.exprs.len() as u64 / self.settings.control.params().local.local_report_share;
         let (mut due_at, mut is_unreported) = (0, false);
         self.run(|this, walk| {
             let is_solved = walk.is_solved();
@@ -163,7 +168,7 @@ impl Engine for Local<'_> {
                 this.report_best(report);
                 (due_at, is_unreported) = (this.work + interval, false);
             }
-            is_solved.then_some(Verdict::New)
+            is_solved.then_some(Novelty::New)
         });
         if is_unreported {
             self.report_best(report);
@@ -173,7 +178,7 @@ impl Engine for Local<'_> {
 
     fn offer(&mut self, solution: &[i64]) {
         if self.best.as_deref() != Some(solution) {
-            let walk = self.walk.get_or_insert_with(|| Walk::new(self.graph, self.settings));
+            let walk = self.walk.get_or_insert_with(|| MinConflicts::new(self.graph.clone(), self.settings));
             walk.adopt(solution);
             walk.keep_and_raise(self.best.get_or_insert_default());
             self.record = u128::MAX;
@@ -189,12 +194,12 @@ impl Engine for Local<'_> {
             this.note_solution();
             let is_new = this.listed.insert(this.fingerprint(&walk.state.assignment));
             if (is_new && report(&walk.state.assignment).is_break()) || variables == 0 {
-                return Some(Verdict::Last);
+                return Some(Novelty::Last);
             }
             repeats = if is_new { 0 } else { repeats + 1 };
             walk.state.network.steps += variables as u64 / 8;
             walk.scatter(1 + repeats % (2 * variables));
-            Some(if is_new { Verdict::New } else { Verdict::Known })
+            Some(if is_new { Novelty::New } else { Novelty::Known })
         });
         Ending::Stopped
     }

@@ -1,25 +1,16 @@
 //! Finds the best new value for one variable.
 
-use super::agenda::{Cost, UNIT, UNPLACED};
-use super::walk::Walk;
+use super::agenda::{Penalty, UNIT, UNPLACED};
+use super::min_conflicts::MinConflicts;
 use crate::graph::VarId;
 
-/// A domain that spans no more values than this, or than a few for each gap, has all of them priced.
-const NARROW: usize = 128;
-/// How many values of a wider domain are priced.
-const SAMPLES: usize = 48;
-/// How many of the cheapest values are tried in the network.
-const TRIALS: usize = 12;
-/// How many variables are tried for an exchange of values.
-const PARTNERS: usize = 6;
-
 #[derive(Clone, Copy)]
-pub(super) struct Move {
+pub(super) struct LocalMove {
     pub(super) variable: VarId,
     pub(super) value: i64,
     /// A variable that takes the old value in exchange.
     pub(super) partner: Option<VarId>,
-    pub(super) change: Cost,
+    pub(super) change: Penalty,
 }
 
 /// In order of preference.
@@ -30,25 +21,25 @@ pub(super) struct Candidate {
     value: i64,
 }
 
-impl Walk<'_> {
+impl MinConflicts<'_> {
     /// `None` if the variable has no other value. A `wish` is tried whatever its price.
-    pub(super) fn best_move(&mut self, variable: VarId, wish: Option<i64>) -> Option<Move> {
-        let current = self.state.assignment[variable.index()];
+    pub(super) fn best_move(&mut self, variable: VarId, wish: Option<i64>) -> Option<LocalMove> {
+        let (current, params) = (self.state.assignment[variable.index()], self.state.params);
         let paid = if current == UNPLACED { 0 } else { self.state.price(variable, current) };
-        let as_move = |Candidate { price, value, .. }| Move {
+        let as_move = |Candidate { price, value, .. }| LocalMove {
             variable,
             value,
             partner: None,
-            change: Cost::from(price - paid) * Cost::from(UNIT),
+            change: Penalty::from(price - paid) * Penalty::from(UNIT),
         };
         let Some(original) = self.state.network.value(variable).filter(|_| self.state.heeds_network()) else {
             self.gather(variable, 1);
             return self.candidates.iter().min().copied().map(as_move);
         };
-        self.gather(variable, TRIALS);
-        if self.candidates.len() > TRIALS {
-            self.candidates.select_nth_unstable(TRIALS);
-            self.candidates.truncate(TRIALS);
+        self.gather(variable, params.local_trials);
+        if self.candidates.len() > params.local_trials {
+            self.candidates.select_nth_unstable(params.local_trials);
+            self.candidates.truncate(params.local_trials);
         }
         let wish = wish.map(|wish| self.state.domains.near(variable, wish));
         if let Some(wish) = wish.filter(|&wish| self.candidates.iter().all(|it| it.value != wish)) {
@@ -56,7 +47,7 @@ impl Walk<'_> {
         }
         self.candidates.sort_unstable();
         let may_gain = self.state.may_gain_in_network();
-        let (mut best, mut drift) = (None::<Move>, 0);
+        let (mut best, mut drift) = (None::<LocalMove>, 0);
         for at in 0..self.candidates.len() {
             let mut tried = as_move(self.candidates[at]);
             if best
@@ -79,10 +70,10 @@ impl Walk<'_> {
     }
 
     /// In a permutation every single change makes a clash, which hides what it does for the other rules.
-    pub(super) fn best_exchange(&mut self, variable: VarId, wish: Option<i64>) -> Option<Move> {
+    pub(super) fn best_exchange(&mut self, variable: VarId, wish: Option<i64>) -> Option<LocalMove> {
         self.state.network.value(variable)?;
-        let (own, mut best) = (self.state.assignment[variable.index()], None::<Move>);
-        for attempt in 0..PARTNERS {
+        let (own, mut best) = (self.state.assignment[variable.index()], None::<LocalMove>);
+        for attempt in 0..self.state.params.local_partners {
             let sought = match wish {
                 Some(wish) if attempt == 0 => self.state.domains.near(variable, wish),
                 _ => self.state.domains.around(variable, wish.unwrap_or(own), &mut self.random),
@@ -98,7 +89,7 @@ impl Walk<'_> {
                 let change = state.assign(variable, value) + state.assign(other, own);
                 state.assign(other, value);
                 state.assign(variable, own);
-                let tried = Move { variable, value, partner: Some(other), change };
+                let tried = LocalMove { variable, value, partner: Some(other), change };
                 best = best.filter(|best| best.change <= change).or(Some(tried));
             }
         }
@@ -110,18 +101,22 @@ impl Walk<'_> {
         self.candidates.clear();
         let (low, high) = self.state.domains.bounds(variable);
         let current = self.state.assignment[variable.index()];
-        let gaps = self.state.gaps.degree(variable);
+        let (gaps, params) = (self.state.gaps.degree(variable), self.state.params);
         // Objectives tend to ask for few and low values, so an optimisation starts with the first that fits.
         let is_first_fit = current == UNPLACED && self.state.graph.optimizes();
-        if high.abs_diff(low) < NARROW.max(4 * gaps) as u64 {
+        if high.abs_diff(low) < params.local_narrow.max(params.local_values_per_gap * gaps) as u64 {
             return self.sweep(variable, low, high.abs_diff(low) as usize + 1, is_first_fit);
         }
         if is_first_fit {
-            self.sweep(variable, low, TRIALS + gaps, true);
+            self.sweep(variable, low, (params.local_trials + gaps).min(high.abs_diff(low) as usize), true);
         }
         let mut free = self.candidates.iter().filter(|it| it.price == 0).count();
-        let vacancies = if current == UNPLACED { SAMPLES - TRIALS } else { TRIALS };
-        for sample in 0..SAMPLES {
+        let vacancies = if current == UNPLACED {
+            params.local_samples.saturating_sub(params.local_trials)
+        } else {
+            params.local_trials
+        };
+        for sample in 0..params.local_samples {
             if free >= enough {
                 break;
             }

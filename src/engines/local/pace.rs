@@ -2,14 +2,8 @@
 //!
 //! Amounts are in the units of `Control::add_work`.
 
+use crate::base::LocalParams;
 use crate::graph::{Expr, Global, Graph, Relation};
-
-/// The work without progress after which a search on its own gives up, unless the model is tiny or huge.
-const LONG_STALL: u64 = 1 << 21;
-/// From this `bulk` on, setting up a complete search takes longer than a try at local search.
-const LARGE: u64 = 50_000;
-/// The same for an optimisation, in variables. On a smaller one the complete searches improve faster.
-const MANY_VARIABLES: usize = 20_000;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Pace {
@@ -24,12 +18,17 @@ pub(crate) enum Pace {
 
 impl Pace {
     /// Starts a turn, and gives the stall that ends it. `None` if the turn is sat out.
-    pub(super) fn next_turn(&mut self, graph: &Graph) -> Option<u64> {
+    pub(super) fn next_turn(&mut self, graph: &Graph, params: &LocalParams) -> Option<u64> {
         match self {
             Self::Tireless => Some(u64::MAX),
             Self::Alone => {
                 let assignments = graph.domains.iter().fold(1_u64, |all, it| all.saturating_mul(it.len()));
-                Some(assignments.saturating_mul(1 << 10).min(LONG_STALL).max(4 * graph.exprs.len() as u64))
+                Some(
+                    assignments
+                        .saturating_mul(params.local_stall_per_assignment)
+                        .min(params.local_long_stall)
+                        .max(params.local_stall_per_expression * graph.exprs.len() as u64),
+                )
             }
             Self::Sharing { idle_turns: 0, stall } => {
                 Some(std::mem::replace(stall, stall.saturating_add(*stall / 2)))
@@ -43,33 +42,45 @@ impl Pace {
 }
 
 /// How local search takes turns with the complete searches.
-pub(crate) struct Seat {
+pub(crate) struct LocalShare {
     pub(crate) pace: Pace,
     pub(crate) first_turn: u64,
     /// If it goes first, the least that the first turns of the others should last.
     pub(crate) lead: Option<u64>,
 }
 
-impl Seat {
+impl LocalShare {
     /// `rival_turn` is the first turn of the main complete search.
-    pub(crate) fn at(graph: &Graph, rival_turn: u64) -> Option<Self> {
-        let (size, bulk) = (graph.exprs.len() as u64, promising_bulk(graph));
-        let is_large = !graph.optimizes() || (graph.domains.len() >= MANY_VARIABLES && !graph.weighted);
-        if let Some(bulk) = bulk.filter(|&bulk| bulk >= LARGE && is_large) {
-            let pace = Pace::Sharing { idle_turns: 0, stall: bulk.min(16 * size) / 2 };
-            return Some(Self { pace, first_turn: bulk.saturating_mul(8), lead: Some(2 * size) });
+    pub(crate) fn at(graph: &Graph, rival_turn: u64, params: &LocalParams) -> Option<Self> {
+        let (size, bulk) = (graph.exprs.len() as u64, promising_bulk(graph, params));
+        let is_large =
+            !graph.optimizes() || (graph.domains.len() >= params.local_many_variables && !graph.weighted);
+        if let Some(bulk) = bulk.filter(|&bulk| bulk >= params.local_large && is_large) {
+            let pace = Pace::Sharing { idle_turns: 0, stall: bulk.min(params.local_lead_stall * size) / 2 };
+            return Some(Self {
+                pace,
+                first_turn: bulk.saturating_mul(params.local_lead_turn),
+                lead: Some(params.local_rival_turn * size),
+            });
         }
         // It waits until the others have done far more work than its setting up will take.
-        let (wait, share) = if bulk.is_some() { (size, 4) } else { (16 * size, 32) };
+        let (wait, share) = if bulk.is_some() {
+            (size, params.local_share)
+        } else {
+            (params.local_poor_wait * size, params.local_poor_share)
+        };
         let idle_turns = (wait / rival_turn + 1).ilog2();
-        let pace = Pace::Sharing { idle_turns, stall: (rival_turn << idle_turns) / 32 };
+        let pace = Pace::Sharing { idle_turns, stall: (rival_turn << idle_turns) / params.local_stall_share };
         (!graph.optimizes()).then_some(Self { pace, first_turn: rival_turn / share, lead: None })
     }
 }
 
 /// About how much a complete search has to set up. `None` if local search is unlikely to do well: where the
 /// model steers the search, has globals without running counts, or ties many variables down by equations.
-fn promising_bulk(graph @ Graph { exprs, constraints, domains, branchings, .. }: &Graph) -> Option<u64> {
+fn promising_bulk(
+    graph @ Graph { exprs, constraints, domains, branchings, .. }: &Graph,
+    params: &LocalParams,
+) -> Option<u64> {
     let mut bulk = exprs.len() as u64;
     // A shard only restricts a few variables.
     for id in exprs.ids().filter(|&id| Some(id) != graph.shard_condition()) {
@@ -82,5 +93,6 @@ fn promising_bulk(graph @ Graph { exprs, constraints, domains, branchings, .. }:
     let equations = constraints.iter().filter(
         |it| matches!(exprs[it.expr], Expr::Compare(Relation::Equal, a, b) if !(is_leaf(a) && is_leaf(b))),
     );
-    (branchings.is_empty() && 4 * equations.count() <= domains.len()).then_some(bulk)
+    (branchings.is_empty() && params.local_variables_per_equation * equations.count() <= domains.len())
+        .then_some(bulk)
 }

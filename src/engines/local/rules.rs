@@ -1,45 +1,40 @@
 //! Splits a graph's constraints into rules, each of the kind that is cheapest to keep count of.
 
-use super::domains::Domains;
-use super::shapes::{Comparison, Gap};
+use super::domains::AllowedValues;
+use super::shapes::{Gap, RequiredComparison};
 use crate::graph::{Expr, ExprId, Global, Graph, Optional};
+use crate::presolve::{Fact, Presolved};
 
 /// What a rule without a special form asks of its expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Demand {
+pub(super) enum Expectation {
     Truth(bool),
     /// To be a weight above 0.
     Weight,
 }
 
 /// An assignment is a solution exactly if it lies in the domains and keeps all the rules.
-pub(super) struct Rules<'a> {
-    pub(super) domains: Domains,
+pub(super) struct RuleSet<'a> {
+    pub(super) domains: AllowedValues,
     /// The items of each `all_different` in which none can be undefined.
     pub(super) groups: Vec<&'a [Optional<ExprId>]>,
     pub(super) gaps: Vec<Gap>,
-    pub(super) conditions: Vec<(ExprId, Demand)>,
+    pub(super) conditions: Vec<(ExprId, Expectation)>,
 }
 
-impl<'a> Rules<'a> {
-    pub(super) fn of(graph: &'a Graph) -> Self {
-        let exprs = &graph.exprs;
-        let conditions = graph.weights.iter().map(|weight| (weight.expr, Demand::Weight)).collect();
-        let mut rules =
-            Self { domains: Domains::new(&graph.domains), groups: Vec::new(), gaps: Vec::new(), conditions };
-        let mut seen = vec![[false; 2]; exprs.len()];
-        let mut pending: Vec<_> = graph.constraints.iter().rev().map(|it| (it.expr, true)).collect();
-        while let Some((id, truth)) = pending.pop() {
-            match &exprs[id] {
-                _ if std::mem::replace(&mut seen[id.index()][usize::from(truth)], true) => {}
-                &Expr::Not(operand) => pending.push((operand, !truth)),
-                expr @ (Expr::And(parts) | Expr::Or(parts))
-                    if parts.len() == 1 || truth == matches!(expr, Expr::And(_)) =>
-                {
-                    pending.extend(parts.iter().rev().map(|&part| (part, truth)));
-                }
-                _ if rules.add_special(graph, id, truth) => {}
-                _ => rules.conditions.push((id, Demand::Truth(truth))),
+impl<'a> RuleSet<'a> {
+    pub(super) fn of(presolved: &Presolved<'a>) -> Self {
+        let graph = presolved.graph;
+        let conditions = graph.weights.iter().map(|weight| (weight.expr, Expectation::Weight)).collect();
+        let mut rules = Self {
+            domains: AllowedValues::new(&graph.domains),
+            groups: Vec::new(),
+            gaps: Vec::new(),
+            conditions,
+        };
+        for &Fact { expr, holds, .. } in presolved.facts() {
+            if !rules.add_special(graph, expr, holds) {
+                rules.conditions.push((expr, Expectation::Truth(holds)));
             }
         }
         rules
@@ -55,7 +50,7 @@ impl<'a> Rules<'a> {
                 self.domains.restrict(variable, set, truth);
             }
             Expr::Compare(relation, left, right) if is_total(left) && is_total(right) => {
-                let written = Comparison { relation, left, right };
+                let written = RequiredComparison { relation, left, right };
                 let comparison = if truth { written } else { written.opposite() };
                 match comparison.as_gaps(exprs) {
                     Some(gaps) => self.gaps.extend(gaps),

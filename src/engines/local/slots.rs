@@ -3,8 +3,10 @@
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
+use crate::base::LocalParams;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Slot {
+pub(super) struct ValueSlot {
     pub(super) count: u32,
     /// The exclusive or of the items here, which names the item if there is one.
     pub(super) holders: u32,
@@ -12,22 +14,22 @@ pub(super) struct Slot {
     pub(super) extra_weight: u32,
 }
 
-impl Slot {
+impl ValueSlot {
     pub(super) fn weight(self) -> i64 {
         1 + i64::from(self.extra_weight)
     }
 }
 
 pub(super) enum Slots {
-    Dense(Dense),
-    Sparse(FxHashMap<i64, Slot>),
+    Dense(DenseSlots),
+    Sparse(FxHashMap<i64, ValueSlot>),
 }
 
 /// The slots of `low`, `low + step` and so on.
-pub(super) struct Dense {
+pub(super) struct DenseSlots {
     low: i64,
     step: u64,
-    slots: Vec<Slot>,
+    slots: Vec<ValueSlot>,
     /// Two bits for each slot, `HELD` and `RAISED`. They answer most questions, and stay in the cache.
     summary: Vec<u8>,
     vacancies: Option<Vacancies>,
@@ -49,13 +51,13 @@ fn bits(summary: &[u8], at: usize) -> u8 {
     summary[at / 4] >> (at % 4 * 2) & (HELD | RAISED)
 }
 
-impl Dense {
+impl DenseSlots {
     fn position(&self, value: i64) -> usize {
         let offset = value.abs_diff(self.low);
         (if self.step > 1 { offset / self.step } else { offset }) as usize
     }
 
-    fn store(&mut self, at: usize, slot: Slot) {
+    fn store(&mut self, at: usize, slot: ValueSlot) {
         let new = u8::from(slot.count > 0) * HELD + u8::from(slot.extra_weight > 0) * RAISED;
         self.summary[at / 4] ^= (new ^ bits(&self.summary, at)) << (at % 4 * 2);
         self.slots[at] = slot;
@@ -70,26 +72,33 @@ impl Dense {
 
 impl Slots {
     /// For so many items with values in `low..=high`, any two a multiple of `step` apart.
-    pub(super) fn new(items: usize, low: i64, high: i64, step: u64, random: &mut Rng) -> Self {
+    pub(super) fn new(
+        items: usize,
+        low: i64,
+        high: i64,
+        step: u64,
+        params: &LocalParams,
+        random: &mut Rng,
+    ) -> Self {
         let span = high.abs_diff(low) / step + 1;
-        if span > 8 * items as u64 {
+        if span > params.local_dense_span * items as u64 {
             return Self::Sparse(FxHashMap::default());
         }
         let span = span as usize;
-        let vacancies = (2 * span <= 3 * items).then(|| {
+        let vacancies = (100 * span <= params.local_tight_percent * items).then(|| {
             let mut listed: Vec<_> = (0..span as u32).collect();
             random.shuffle(&mut listed);
             Vacancies { listed, is_listed: vec![true; span], next: 0 }
         });
-        let (slots, summary) = (vec![Slot::default(); span], vec![0; span.div_ceil(4)]);
-        Self::Dense(Dense { low, step, slots, summary, vacancies })
+        let (slots, summary) = (vec![ValueSlot::default(); span], vec![0; span.div_ceil(4)]);
+        Self::Dense(DenseSlots { low, step, slots, summary, vacancies })
     }
 
     pub(super) fn is_tight(&self) -> bool {
-        matches!(self, Self::Dense(Dense { vacancies: Some(_), .. }))
+        matches!(self, Self::Dense(DenseSlots { vacancies: Some(_), .. }))
     }
 
-    pub(super) fn get(&self, value: i64) -> Slot {
+    pub(super) fn get(&self, value: i64) -> ValueSlot {
         match self {
             Self::Dense(dense) => dense.slots[dense.position(value)],
             Self::Sparse(slots) => slots.get(&value).copied().unwrap_or_default(),
@@ -109,15 +118,15 @@ impl Slots {
     }
 
     /// Gives the slot as it was.
-    pub(super) fn update(&mut self, value: i64, change: impl FnOnce(&mut Slot)) -> Slot {
+    pub(super) fn update(&mut self, value: i64, change: impl FnOnce(&mut ValueSlot)) -> ValueSlot {
         // A slot that is known to be empty need not be fetched from memory.
         let is_blank = matches!(self, Self::Dense(dense) if bits(&dense.summary, dense.position(value)) == 0);
-        let old = if is_blank { Slot::default() } else { self.get(value) };
+        let old = if is_blank { ValueSlot::default() } else { self.get(value) };
         let mut new = old;
         change(&mut new);
         match self {
             Self::Dense(dense) => dense.store(dense.position(value), new),
-            Self::Sparse(slots) if new == Slot::default() => drop(slots.remove(&value)),
+            Self::Sparse(slots) if new == ValueSlot::default() => drop(slots.remove(&value)),
             Self::Sparse(slots) => drop(slots.insert(value, new)),
         }
         old
@@ -125,7 +134,7 @@ impl Slots {
 
     /// Some value that no item holds, if they are listed.
     pub(super) fn vacancy(&mut self) -> Option<i64> {
-        let Self::Dense(Dense { low, step, summary, vacancies: Some(vacancies), .. }) = self else {
+        let Self::Dense(DenseSlots { low, step, summary, vacancies: Some(vacancies), .. }) = self else {
             return None;
         };
         let Vacancies { listed, is_listed, next } = vacancies;

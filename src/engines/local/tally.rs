@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::graph::{Expr, ExprId, Global, Optional, Valuation, within_limit};
 
-/// An expression with no more operands than this is worked out afresh.
-const FEW_OPERANDS: usize = 2;
-
 /// A new tally takes every term as undefined, and every item as absent.
-pub(super) enum Tally {
+pub(super) enum Aggregate {
     /// Of a sum, or of the parts of `And` or `Or`.
     Sum {
         total: i128,
@@ -35,16 +32,16 @@ pub(super) fn optional_items(expr: &Expr) -> Option<&[Optional<ExprId>]> {
     }
 }
 
-impl Tally {
-    pub(super) fn of(expr: &Expr) -> Option<Self> {
+impl Aggregate {
+    pub(super) fn of(expr: &Expr, few_operands: usize) -> Option<Self> {
         let sum = |total: i64, undefined| {
-            (undefined > FEW_OPERANDS).then_some(Self::Sum { total: total.into(), undefined })
+            (undefined > few_operands).then_some(Self::Sum { total: total.into(), undefined })
         };
         match expr {
             Expr::Linear(terms, offset) => sum(*offset, terms.len()),
             Expr::And(parts) | Expr::Or(parts) => sum(0, parts.len()),
             _ => optional_items(expr)
-                .filter(|items| items.len() > FEW_OPERANDS)
+                .filter(|items| items.len() > few_operands)
                 .map(|items| Self::Bag(Box::new(Bag { held: vec![None; items.len()], ..Bag::default() }))),
         }
     }

@@ -3,9 +3,9 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
-use super::agenda::{Cost, Rule, UNIT};
-use super::state::State;
-use super::walk::Walk;
+use super::agenda::{Penalty, RuleId, UNIT};
+use super::min_conflicts::MinConflicts;
+use super::state::Configuration;
 use super::{Local, Pace};
 use crate::base::Control;
 use crate::engines::{Ending, Engine, Progress, Settings};
@@ -62,7 +62,7 @@ fn graphs(usual: u64) -> impl Iterator<Item = (u64, Graph)> {
 }
 
 /// Checks every count of a whole assignment against the plain definitions, and gives the cost.
-fn recount(state: &State<'_>, seed: u64) -> Cost {
+fn recount(state: &Configuration<'_>, seed: u64) -> Penalty {
     let (graph, assignment) = (state.graph, &state.assignment);
     let mut plain = Valuation::new(&graph.exprs);
     let is_solution = graph.is_solution(assignment, &mut plain);
@@ -77,25 +77,25 @@ fn recount(state: &State<'_>, seed: u64) -> Cost {
     let (mut violation, mut cost) = (0, 0);
     let mut charge = |grade: u64, weight: i64| {
         violation += u128::from(grade);
-        cost += Cost::from(grade) * Cost::from(weight);
+        cost += Penalty::from(grade) * Penalty::from(weight);
     };
     for ((group, value), items) in holders {
         let slot = state.groups.slots[group].get(value);
         assert_eq!(slot.count as usize, items.len(), "seed {seed}");
         charge(u64::from(slot.count - 1) * UNIT, slot.weight());
-        broken.extend(items.iter().filter(|_| items.len() > 1).map(|&at| Rule::Item(at)));
+        broken.extend(items.iter().filter(|_| items.len() > 1).map(|&at| RuleId::Item(at)));
     }
     for (gap, at) in state.gaps.all.iter().zip(0..) {
         let difference =
             i128::from(assignment[gap.first.index()]) - i128::from(assignment[gap.second.index()]);
         if (gap.low.into()..=gap.high.into()).contains(&difference) {
             charge(UNIT, state.gaps.weights[at as usize].into());
-            broken.push(Rule::Gap(at));
+            broken.push(RuleId::Gap(at));
         }
     }
     for (condition, at) in state.conditions.iter().zip(0..) {
         charge(state.fresh_grade(condition), condition.weight.into());
-        broken.extend((state.fresh_grade(condition) > 0).then_some(Rule::Condition(at)));
+        broken.extend((state.fresh_grade(condition) > 0).then_some(RuleId::Condition(at)));
     }
     assert_eq!(state.violation(), violation, "seed {seed}");
     assert!(broken.iter().all(|&it| state.is_broken(it) && state.agenda.listed.contains(&it)), "seed {seed}");
@@ -108,7 +108,7 @@ fn recount(state: &State<'_>, seed: u64) -> Cost {
 fn counts_equal_a_recount_after_every_move() {
     for (seed, graph) in graphs(400).filter(|(_, graph)| !graph.domains.is_empty()) {
         let (settings, mut random) = (settings(seed), Rng::with_seed(seed));
-        let mut walk = Walk::new(&graph, &settings);
+        let mut walk = MinConflicts::new(&graph, &settings);
         while walk.is_placing() {
             walk.step();
         }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::lists::Lists;
-use super::tally::{Tally, optional_items};
-use crate::graph::{Expr, ExprId, Exprs, Global, Graph, Real, Relation};
+use super::tally::{Aggregate, optional_items};
+use crate::graph::{Expr, ExprId, Exprs, Global, Graph, Relation};
 
 /// What lies outside the network and reads it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +16,7 @@ pub(super) enum Watcher {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Reader {
+pub(super) enum Dependent {
     /// An expression that is worked out by its plain definition.
     Plain(ExprId),
     Tally {
@@ -35,17 +35,13 @@ pub(super) struct Wiring {
     /// The expressions that are kept up to date, ascending.
     pub(super) live: Vec<ExprId>,
     /// By expression.
-    pub(super) readers: Lists<Reader>,
+    pub(super) readers: Lists<Dependent>,
     /// By expression, its tests against constants, ascending. A change concerns those of two values only.
     pub(super) tests: Lists<(i64, ExprId)>,
     /// For each list of options, the index and the id of each element that shares it.
     pub(super) elements: Vec<Vec<(ExprId, ExprId)>>,
     /// Descending.
-    pub(super) tallies: Vec<(ExprId, Tally)>,
-}
-
-pub(super) fn is_constant(exprs: &Exprs, id: ExprId) -> bool {
-    matches!(exprs[id], Expr::Const(_) | Expr::Undefined | Expr::Real(Real::Const(_)))
+    pub(super) tallies: Vec<(ExprId, Aggregate)>,
 }
 
 /// The variable and the constant of `x == c` or `x != c`.
@@ -77,40 +73,41 @@ impl Wiring {
         Graph { exprs, .. }: &Graph,
         roots: impl Iterator<Item = ExprId>,
         watched: &[(ExprId, Watcher)],
+        few_operands: usize,
     ) -> Self {
         let mut is_live = vec![false; exprs.len()];
         roots.chain(watched.iter().map(|&(id, _)| id)).for_each(|id| is_live[id.index()] = true);
-        let mut readers: Vec<_> = watched.iter().map(|&(id, it)| (id, Reader::Watcher(it))).collect();
+        let mut readers: Vec<_> = watched.iter().map(|&(id, it)| (id, Dependent::Watcher(it))).collect();
         let (mut live, mut tests, mut tallies) = (Vec::new(), Vec::new(), Vec::new());
         let (mut lists, mut elements) = (FxHashMap::default(), Vec::<Vec<_>>::new());
         for id in exprs.ids().rev() {
-            if !is_live[id.index()] || is_constant(exprs, id) {
+            if !is_live[id.index()] || exprs[id].is_constant() {
                 continue;
             }
             live.push(id);
             let mut read = |operand: ExprId, reader| {
-                if !is_constant(exprs, operand) {
+                if !exprs[operand].is_constant() {
                     is_live[operand.index()] = true;
                     readers.push((operand, reader));
                 }
             };
             let expr = &exprs[id];
-            if let Some(new) = Tally::of(expr) {
+            if let Some(new) = Aggregate::of(expr, few_operands) {
                 let (tally, mut operands) = (tallies.len() as u32, 0);
                 let operands_per_item = if optional_items(expr).is_some() { 2 } else { 1 };
                 expr.for_each_operand(|operand| {
-                    read(operand, Reader::Tally { tally, at: operands / operands_per_item });
+                    read(operand, Dependent::Tally { tally, at: operands / operands_per_item });
                     operands += 1;
                 });
                 tallies.push((id, new));
             } else if let Expr::Element(index, options) = expr {
-                read(*index, Reader::Plain(id));
+                read(*index, Dependent::Plain(id));
                 let list = *lists.entry(options.as_ptr()).or_insert_with(|| {
                     let list = elements.len() as u32;
                     options
                         .iter()
                         .zip(0..)
-                        .for_each(|(&option, at)| read(option, Reader::Option { list, at }));
+                        .for_each(|(&option, at)| read(option, Dependent::Option { list, at }));
                     elements.push(Vec::new());
                     list
                 });
@@ -119,7 +116,7 @@ impl Wiring {
                 is_live[variable.index()] = true;
                 tests.push((variable.index(), (value, id)));
             } else {
-                expr.for_each_operand(|operand| read(operand, Reader::Plain(id)));
+                expr.for_each_operand(|operand| read(operand, Dependent::Plain(id)));
             }
         }
         live.reverse();

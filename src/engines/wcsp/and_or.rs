@@ -1,4 +1,4 @@
-//! AND/OR branch and bound (Marinescu and Dechter): search on a tree decomposition, with mini-bucket bounds.
+//! AND/OR branch and bound (Marinescu and Dechter 2009): search on a pseudo-tree, with mini-bucket bounds.
 //!
 //! The subtrees below a variable are solved apart, and each result is remembered by the assignment of the
 //! subtree's context.
@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::effort::Effort;
 use super::mini_buckets::Message;
-use super::network::Network;
-use super::table::{Cost, FORBIDDEN, Table, place, plus};
-use super::tree::Tree;
+use super::network::CostNetwork;
+use super::pseudo_tree::PseudoTree;
+use super::table::{Cost, CostTable, FORBIDDEN, place, plus};
 
 /// The effort of a node, apart from its tables.
 const NODE_EFFORT: u64 = 60;
@@ -27,7 +27,7 @@ struct Known {
 }
 
 #[derive(Clone, Default)]
-struct Node {
+struct OrNode {
     /// The messages that end here, each with the position of the child that it comes through.
     received: Vec<(usize, usize)>,
     /// The messages that pass on to ancestors, by child. Those of the last and largest child are not listed.
@@ -40,10 +40,10 @@ struct Node {
 }
 
 pub(super) struct AndOr {
-    pub(super) network: Network,
-    tree: Tree,
-    nodes: Vec<Node>,
-    messages: Vec<Table>,
+    pub(super) network: CostNetwork,
+    tree: PseudoTree,
+    nodes: Vec<OrNode>,
+    messages: Vec<CostTable>,
     /// By message: its value, once all of its scope is assigned.
     current: Vec<Cost>,
     assignment: Vec<usize>,
@@ -55,10 +55,10 @@ pub(super) struct AndOr {
 
 impl AndOr {
     /// The network is connected, and numbered so that its last variable is eliminated first.
-    pub(super) fn new(network: Network, room: usize) -> Self {
-        let tree = Tree::new(&network);
+    pub(super) fn new(network: CostNetwork, room: usize) -> Self {
+        let tree = PseudoTree::new(&network);
         let nodes = (0..network.sizes.len())
-            .map(|it| Node { may_recur: tree.may_recur(it), ..Node::default() })
+            .map(|it| OrNode { may_recur: tree.may_recur(it), ..OrNode::default() })
             .collect();
         let assignment = vec![0; network.sizes.len()];
         Self {
@@ -75,7 +75,7 @@ impl AndOr {
 
     /// Replaces the bounds. What is remembered stays true.
     pub(super) fn set_messages(&mut self, messages: Vec<Message>) {
-        let Tree { parents, children, .. } = &self.tree;
+        let PseudoTree { parents, children, .. } = &self.tree;
         let mut positions = vec![0; parents.len()];
         // By variable: the highest ancestor that it reaches by being the last child.
         let mut tops: Vec<_> = (0..parents.len()).collect();
@@ -289,7 +289,7 @@ impl AndOr {
 }
 
 /// A table's costs for the values of its last variable.
-fn row<'a>(table: &'a Table, sizes: &[usize], assignment: &[usize]) -> &'a [Cost] {
+fn row<'a>(table: &'a CostTable, sizes: &[usize], assignment: &[usize]) -> &'a [Cost] {
     let (above, size) = (&table.scope[..table.scope.len() - 1], sizes[table.scope[table.scope.len() - 1]]);
     &table.costs[place(above, sizes, assignment) * size..][..size]
 }

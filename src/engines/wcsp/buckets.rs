@@ -4,17 +4,17 @@ use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
-use super::table::{Cost, FORBIDDEN, Table, place, plus};
+use super::table::{Cost, CostTable, FORBIDDEN, place, plus};
 
 /// An eliminated variable, with the tables that it had then.
-pub(super) struct Bucket {
+pub(super) struct VariableBucket {
     pub(super) variable: usize,
     /// Ascending. They were eliminated later, or never.
     pub(super) neighbours: Vec<usize>,
-    pub(super) tables: Vec<Table>,
+    pub(super) tables: Vec<CostTable>,
 }
 
-impl Bucket {
+impl VariableBucket {
     /// The values that cost at most `slack` more than the best, each with that excess. The best is last.
     fn choices(&self, sizes: &[usize], assignment: &mut [usize], slack: Cost) -> Vec<(Cost, usize)> {
         let priced = (0..sizes[self.variable]).map(|value| {
@@ -46,7 +46,7 @@ impl Bucket {
 
 /// Visits each way to extend an assignment that costs at most `slack` more than the best, the best first.
 pub(super) fn for_each_extension(
-    buckets: &[Bucket],
+    buckets: &[VariableBucket],
     sizes: &[usize],
     assignment: &mut [usize],
     mut slack: Cost,
@@ -67,11 +67,16 @@ pub(super) fn for_each_extension(
 }
 
 /// A number of extensions, and the greatest excess among them.
-pub(super) type Tally = (BigUint, Cost);
+pub(super) type TieCount = (BigUint, Cost);
 
 /// Counts the extensions in which each variable on its own keeps within `slack`. If the greatest excess
 /// does too, they are those that `for_each_extension` visits.
-pub(super) fn count_extensions(buckets: &[Bucket], sizes: &[usize], given: &[usize], slack: Cost) -> Tally {
+pub(super) fn count_extensions(
+    buckets: &[VariableBucket],
+    sizes: &[usize],
+    given: &[usize],
+    slack: Cost,
+) -> TieCount {
     let mut bucket_of = vec![buckets.len(); sizes.len()];
     buckets.iter().enumerate().for_each(|(at, bucket)| bucket_of[bucket.variable] = at);
     // The last entry is for the buckets that hang on no other.
@@ -94,9 +99,9 @@ pub(super) fn count_extensions(buckets: &[Bucket], sizes: &[usize], given: &[usi
             }
         }
     }
-    let mut tallies: Vec<Vec<Tally>> = Vec::new();
-    let product = |tallies: &[Vec<Tally>], parent: usize, assignment: &[usize]| {
-        children[parent].iter().fold((BigUint::from(1_u8), 0), |(count, excess): Tally, &child| {
+    let mut tallies: Vec<Vec<TieCount>> = Vec::new();
+    let product = |tallies: &[Vec<TieCount>], parent: usize, assignment: &[usize]| {
+        children[parent].iter().fold((BigUint::from(1_u8), 0), |(count, excess): TieCount, &child| {
             let (more, further) =
                 &tallies[child][contexts[child].partition_point(|&it| it < context(child, assignment))];
             (count * more, plus(excess, *further))
@@ -105,7 +110,7 @@ pub(super) fn count_extensions(buckets: &[Bucket], sizes: &[usize], given: &[usi
     for (at, bucket) in buckets.iter().enumerate() {
         let tally = |&place: &usize| {
             let choices = bucket.choices_at(place, sizes, &mut assignment, slack);
-            choices.into_iter().fold((BigUint::ZERO, 0), |(total, most): Tally, (excess, value)| {
+            choices.into_iter().fold((BigUint::ZERO, 0), |(total, most): TieCount, (excess, value)| {
                 assignment[bucket.variable] = value;
                 let (count, further) = product(&tallies, at, &assignment);
                 (total + count, most.max(plus(excess, further)))

@@ -3,7 +3,7 @@
 use crate::base::Control;
 
 /// So much effort is a unit of the work that ends the engine's own turn.
-const EFFORT_OF_A_UNIT: u64 = 1000;
+pub(super) const EFFORT_OF_A_UNIT: u64 = 1000;
 
 /// Effort is counted in steps of roughly a nanosecond.
 pub(super) struct Effort<'a> {

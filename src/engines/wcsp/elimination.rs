@@ -1,4 +1,4 @@
-//! Exact variable elimination (bucket elimination, by Dechter).
+//! Exact variable elimination, or bucket elimination (Dechter 1999).
 //!
 //! A variable's tables give way to one on its neighbours, of the least cost over its values. Every
 //! assignment of the rest then extends to the eliminated variables at no further cost, with no search.
@@ -7,24 +7,24 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::buckets::Bucket;
-use super::network::Network;
-use super::table::{Cost, Table, plus, union, volume};
+use super::buckets::VariableBucket;
+use super::network::CostNetwork;
+use super::table::{Cost, CostTable, plus, union, volume};
 use crate::base::Control;
-
-/// A variable of two neighbours is eliminated if the three have no more assignments than this.
-const MOST_FOR_TWO_NEIGHBOURS: usize = 1 << 17;
+use crate::presolve::UnionFind;
 
 pub(super) struct Elimination {
     pub(super) sizes: Vec<usize>,
     /// In the order of elimination.
-    pub(super) buckets: Vec<Bucket>,
+    pub(super) buckets: Vec<VariableBucket>,
     /// What every assignment costs.
     pub(super) floor: Cost,
     /// How many more entries the new tables may have.
     pub(super) room: usize,
+    /// The costs that have been added up, and are not yet in the ledger.
+    pub(super) steps: u64,
     /// One for each scope. `None` once it is in a bucket.
-    tables: Vec<Option<Table>>,
+    tables: Vec<Option<CostTable>>,
     by_scope: FxHashMap<Vec<usize>, usize>,
     /// By variable: its tables, and some that are gone.
     readers: Vec<Vec<usize>>,
@@ -32,15 +32,16 @@ pub(super) struct Elimination {
 }
 
 impl Elimination {
-    pub(super) fn new(Network { sizes, tables, .. }: Network, room: usize) -> Self {
+    pub(super) fn new(CostNetwork { sizes, tables, .. }: CostNetwork, room: usize) -> Self {
         let (readers, is_gone) = (vec![Vec::new(); sizes.len()], vec![false; sizes.len()]);
         let (buckets, by_scope) = (Vec::new(), FxHashMap::default());
-        let mut all = Self { sizes, buckets, floor: 0, room, tables: Vec::new(), by_scope, readers, is_gone };
+        let mut all =
+            Self { sizes, buckets, floor: 0, room, steps: 0, tables: Vec::new(), by_scope, readers, is_gone };
         tables.into_iter().for_each(|table| all.add(table));
         all
     }
 
-    fn add(&mut self, mut table: Table) {
+    fn add(&mut self, mut table: CostTable) {
         if let Some(known) = self.by_scope.get(&table.scope).and_then(|&at| self.tables[at].as_mut()) {
             known.costs.iter_mut().zip(table.costs).for_each(|(sum, cost)| *sum = plus(*sum, cost));
             self.floor = plus(self.floor, known.normalise());
@@ -60,12 +61,17 @@ impl Elimination {
         let tables: Vec<_> = readers.into_iter().filter_map(|at| self.tables[at].take()).collect();
         let mut neighbours = tables.iter().fold(Vec::new(), |scope, table| union(&scope, &table.scope));
         neighbours.retain(|&other| other != variable);
-        let message =
-            Table::eliminating(variable, &tables.iter().collect::<Vec<_>>(), neighbours.clone(), &self.sizes);
+        let message = CostTable::eliminating(
+            variable,
+            &tables.iter().collect::<Vec<_>>(),
+            neighbours.clone(),
+            &self.sizes,
+        );
         self.room = self.room.saturating_sub(message.costs.len());
+        self.steps += (message.costs.len() * self.sizes[variable] * tables.len().max(1)) as u64;
         self.add(message);
         self.is_gone[variable] = true;
-        self.buckets.push(Bucket { variable, neighbours, tables });
+        self.buckets.push(VariableBucket { variable, neighbours, tables });
         &self.buckets[self.buckets.len() - 1].neighbours
     }
 
@@ -76,7 +82,7 @@ impl Elimination {
         while !control.is_cancelled() {
             let is_fresh = !fresh.is_empty();
             let Some(variable) = fresh.pop_front().or_else(|| postponed.pop_front()) else { return };
-            match self.low_degree(variable) {
+            match self.low_degree(variable, control.params().wcsp.wcsp_two_neighbours) {
                 Some(2..) if is_fresh => postponed.push_back(variable),
                 Some(_) => fresh.extend(self.eliminate(variable)),
                 None => {}
@@ -85,7 +91,7 @@ impl Elimination {
     }
 
     /// The number of neighbours, if they are at most two, or all in one table already.
-    fn low_degree(&mut self, variable: usize) -> Option<usize> {
+    fn low_degree(&mut self, variable: usize, most_work: usize) -> Option<usize> {
         let (readers, mut joint, mut widest, mut at) = (&mut self.readers[variable], vec![variable], 0, 0);
         // A hub is asked after each of its neighbours, so it gives up at once.
         while let Some(&reader) = readers.get(at) {
@@ -99,34 +105,25 @@ impl Elimination {
             }
         }
         let work = volume(&joint, &self.sizes);
-        let is_cheap = joint.len() <= widest.max(1)
-            || (work <= MOST_FOR_TWO_NEIGHBOURS && work / self.sizes[variable] <= self.room);
+        let is_cheap =
+            joint.len() <= widest.max(1) || (work <= most_work && work / self.sizes[variable] <= self.room);
         (is_cheap && !self.is_gone[variable]).then(|| joint.len() - 1)
     }
 
     /// What is left, as networks that share no variable, each with its variables' numbers here.
-    pub(super) fn components(&self, ceiling: Cost) -> Vec<(Vec<usize>, Network)> {
-        let (mut is_seen, mut number, mut components) =
-            (self.is_gone.clone(), vec![0; self.sizes.len()], Vec::new());
-        for first in 0..self.sizes.len() {
-            if std::mem::replace(&mut is_seen[first], true) {
-                continue;
-            }
-            let tables_of =
-                |variable: usize| self.readers[variable].iter().filter_map(|&at| self.tables[at].as_ref());
-            let (mut variables, mut next) = (vec![first], 0);
-            while let Some(&variable) = variables.get(next) {
-                let neighbours = tables_of(variable).flat_map(|table| table.scope.iter().copied());
-                variables.extend(neighbours.filter(|&other| !std::mem::replace(&mut is_seen[other], true)));
-                next += 1;
-            }
-            variables.sort_unstable();
+    pub(super) fn components(&self, ceiling: Cost) -> Vec<(Vec<usize>, CostNetwork)> {
+        let (mut number, mut components) = (vec![0; self.sizes.len()], Vec::new());
+        let tables_of =
+            |variable: usize| self.readers[variable].iter().filter_map(|&at| self.tables[at].as_ref());
+        let classes =
+            UnionFind::components(self.sizes.len(), self.tables.iter().flatten().map(|it| &it.scope[..]));
+        for variables in classes.into_iter().filter(|class| !self.is_gone[class[0]]) {
             variables.iter().enumerate().for_each(|(new, &old)| number[old] = new);
             let sizes: Vec<_> = variables.iter().map(|&variable| self.sizes[variable]).collect();
             let own =
                 variables.iter().flat_map(|&it| tables_of(it).filter(move |table| table.scope[0] == it));
             let tables = own.map(|table| table.renumbered(&number, &sizes)).collect();
-            components.push((variables, Network { sizes, tables, ceiling }));
+            components.push((variables, CostNetwork { sizes, tables, ceiling }));
         }
         components
     }

@@ -1,38 +1,38 @@
-//! Exact optimisation of graphs whose factors fit in tables.
+//! Weighted constraint satisfaction (WCSP): exact optimisation of graphs whose factors fit in tables.
 //!
 //! `tabulate` makes a cost function network. `reduced` eliminates what is cheap to, and leaves independent
-//! parts. Each `part` is searched in turns by `and_or` and by `soft`.
+//! parts. Each `subproblem` is searched in turns by `and_or` and by `soft`.
 
 mod and_or;
 mod buckets;
-mod diffusion;
 mod effort;
 mod elimination;
+mod min_fill;
 mod mini_buckets;
 mod network;
-mod order;
-mod part;
+mod pseudo_tree;
 mod reduced;
 mod soft;
+mod subproblem;
 mod table;
 mod tabulate;
 #[cfg(test)]
 mod tests;
-mod tree;
+mod trws;
 
 use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
+use crate::base::{EffortBudget, Interleaver, Method, Params};
 use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
 use crate::graph::{Graph, Valuation, WEIGHT_TIE};
+use crate::presolve::Presolved;
 use effort::Effort;
-use reduced::{Budget, Reduced};
+use reduced::Reduced;
 use table::Cost;
-use tabulate::{Encoding, Scale, tabulate};
+use tabulate::{CostEncoding, Scale, tabulate};
 
-/// Soft arc consistency pauses after so much effort, to report.
-const EFFORT_BETWEEN_REPORTS: u64 = 1 << 26;
 /// Weights are scaled again if that tells them apart so many times more finely.
 const WORTHWHILE_ZOOM: Cost = 1 << 10;
 /// Costs are trusted to tell ties apart if a tie spans so many units.
@@ -40,14 +40,13 @@ const FINE_TIE: Cost = 64;
 
 /// An *operation* is a node of either search. It takes no graph with `over` to list or count.
 pub(crate) struct Wcsp<'a> {
-    graph: &'a Graph,
+    graph: Presolved<'a>,
     settings: &'a Settings,
-    budget: Budget,
-    encoding: Encoding,
+    encoding: CostEncoding,
     reduced: Reduced,
     effort: Effort<'a>,
-    /// How often the turns have doubled.
-    round: u32,
+    /// In its turn, a search visits every part.
+    searches: Interleaver<Method>,
     /// The cost of the last solution that was considered for a report, and the effort spent by then.
     considered: (Cost, u64),
     /// The loss of the best solution known. Costs may be rounded, so the graph is the judge.
@@ -58,23 +57,19 @@ pub(crate) struct Wcsp<'a> {
 
 impl<'a> Wcsp<'a> {
     /// `None` if the graph does not suit it, or the run is cancelled.
-    pub(crate) fn new(graph: &'a Graph, settings: &'a Settings) -> Option<Self> {
-        graph.optimizes().then(|| Self::within(Budget::USUAL, graph, settings))?
-    }
-
-    fn within(budget: Budget, graph: &'a Graph, settings: &'a Settings) -> Option<Self> {
-        let (network, encoding) = tabulate(graph, f64::INFINITY, &settings.control)?;
+    pub(crate) fn new(graph: impl Into<Presolved<'a>>, settings: &'a Settings) -> Option<Self> {
+        let graph = Some(graph.into()).filter(|graph| graph.optimizes())?;
+        let (network, encoding) = tabulate(&graph, f64::INFINITY, &settings.control)?;
         let mut effort = Effort::new(&settings.control);
-        let reduced = Reduced::new(network, budget, settings.seed, &mut effort);
+        let reduced = Reduced::new(network, settings.seed, &mut effort);
         let (considered, valuation) = ((reduced.ceiling, 0), Valuation::new(&graph.exprs));
         Some(Self {
             graph,
             settings,
-            budget,
             encoding,
             reduced,
             effort,
-            round: 0,
+            searches: searches(settings.control.params()),
             considered,
             least_loss: None,
             valuation,
@@ -84,7 +79,7 @@ impl<'a> Wcsp<'a> {
 
     /// Whether a solution is better than all before it.
     fn improves(&mut self, solution: &[i64]) -> bool {
-        let loss = loss(self.graph, solution, &mut self.valuation);
+        let loss = loss(&self.graph, solution, &mut self.valuation);
         let improves = self.least_loss.is_none_or(|least| loss < least);
         self.least_loss = if improves { Some(loss) } else { self.least_loss };
         improves
@@ -93,7 +88,10 @@ impl<'a> Wcsp<'a> {
     /// A report takes time in the size of the graph, so one that can wait does until the search has spent as much.
     fn publish(&mut self, can_wait: bool, report: &mut dyn FnMut(Progress<'_>)) {
         let ((last, then), now) = (self.considered, self.effort.spent);
-        if can_wait && now - then < 100 * self.graph.exprs.len() as u64 {
+        if can_wait
+            && now - then
+                < self.settings.control.params().wcsp.wcsp_report_ratio * self.graph.exprs.len() as u64
+        {
             return;
         }
         let cost = self.reduced.cost();
@@ -122,33 +120,35 @@ impl<'a> Wcsp<'a> {
             } else if control.is_stopped() {
                 break;
             }
-            (0..self.reduced.parts.len()).for_each(|part| self.take_turns(part, report));
+            let &mut (method, EffortBudget { turn, .. }) = self.searches.next_turn();
+            (0..self.reduced.parts.len()).for_each(|part| self.take_turn(method, turn, part, report));
             if control.is_stopped() {
                 self.publish(false, report);
             } else {
-                self.round = (self.round + 1).min(36);
+                self.searches.next_turn().1.end_round();
             }
         }
         Ending::Stopped
     }
 
-    fn take_turns(&mut self, part: usize, report: &mut dyn FnMut(Progress<'_>)) {
-        let [tree_turn, soft_turn] = self.budget.first_turns.map(|first| first << self.round);
-        let (room, before) = (self.reduced.room_for_each_part(), self.effort.spent);
-        let slices = soft_turn.div_ceil(EFFORT_BETWEEN_REPORTS);
-        for slice in u64::from(tree_turn == 0)..=slices {
-            let part = &mut self.reduced.parts[part];
-            if part.is_solved() || self.settings.control.is_stopped() {
+    fn take_turn(&mut self, method: Method, turn: u64, at: usize, report: &mut dyn FnMut(Progress<'_>)) {
+        let (control, room) = (&self.settings.control, self.reduced.room_for_each_part());
+        let slices =
+            if method == Method::Edac { turn.div_ceil(control.params().wcsp.wcsp_report_effort) } else { 1 };
+        for _ in 0..slices {
+            let (part, effort) = (&mut self.reduced.parts[at], &mut self.effort);
+            if part.is_solved() || control.is_stopped() {
                 break;
-            } else if slice == 0 {
-                part.search_tree(tree_turn, room, &mut self.effort);
-                part.diffuse(tree_turn, &mut self.effort);
-            } else {
-                part.search_softly(soft_turn / slices, &mut self.effort);
+            }
+            part.account(method, effort, |part, effort| match method {
+                Method::AndOr => part.search_and_or(turn, room, effort),
+                _ => part.search_by_edac(turn / slices, effort),
+            });
+            if method == self.searches.0[0].0 && control.params().allows(Method::Trws) {
+                part.pass_messages(turn, effort);
             }
             self.publish(true, report);
         }
-        self.reduced.parts[part].effort += self.effort.spent - before;
     }
 
     /// A few tiny weights can take up the whole range of costs. If the optimum avoids them, and rounding could
@@ -160,11 +160,12 @@ impl<'a> Wcsp<'a> {
         if error < tie || heaviest_loss.max(1.0) * units >= (self.reduced.ceiling / WORTHWHILE_ZOOM) as f64 {
             return false;
         }
-        let Some((network, encoding)) = tabulate(self.graph, heaviest_loss, &self.settings.control) else {
+        let Some((network, encoding)) = tabulate(&self.graph, heaviest_loss, &self.settings.control) else {
             return self.settings.control.is_cancelled();
         };
-        self.reduced = Reduced::new(network, self.budget, self.settings.seed, &mut self.effort);
-        (self.encoding, self.round, self.considered.0) = (encoding, 0, self.reduced.ceiling);
+        self.reduced = Reduced::new(network, self.settings.seed, &mut self.effort);
+        self.searches = searches(self.settings.control.params());
+        (self.encoding, self.considered.0) = (encoding, self.reduced.ceiling);
         true
     }
 
@@ -175,6 +176,16 @@ impl<'a> Wcsp<'a> {
             ending => Err(ending),
         }
     }
+}
+
+/// Soft arc consistency runs in any case if the other search may not.
+fn searches(params: &Params) -> Interleaver<Method> {
+    let mut all = vec![
+        (Method::AndOr, EffortBudget::new(params.wcsp.wcsp_and_or_turn)),
+        (Method::Edac, EffortBudget::new(params.wcsp.wcsp_edac_turn)),
+    ];
+    all.retain(|&(it, _)| params.allows(it) || (it == Method::Edac && !params.allows(Method::AndOr)));
+    Interleaver(all)
 }
 
 /// What is minimised: the objective or its negation, and `-log10` of the weight.

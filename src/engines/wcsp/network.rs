@@ -1,17 +1,17 @@
 //! A cost function network, and the pruning of values that no solution has.
 
-use super::table::{Cost, FORBIDDEN, Table, plus};
+use super::table::{Cost, CostTable, FORBIDDEN, plus};
 
 /// An *assignment* gives each variable a value in `0..size`, and costs the sum of the tables.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Network {
+pub(super) struct CostNetwork {
     pub(super) sizes: Vec<usize>,
-    pub(super) tables: Vec<Table>,
+    pub(super) tables: Vec<CostTable>,
     /// A solution costs less than this, which is at most `MOST_IN_ALL + 1`.
     pub(super) ceiling: Cost,
 }
 
-impl Network {
+impl CostNetwork {
     pub(super) fn cost(&self, assignment: &[usize]) -> Cost {
         self.tables.iter().fold(0, |total, table| plus(total, table.cost(&self.sizes, assignment)))
     }
@@ -82,7 +82,7 @@ impl Network {
 }
 
 /// The places in a table of the assignments that have only kept values.
-fn places(table: &Table, sizes: &[usize], kept: &[Vec<usize>]) -> Vec<usize> {
+fn places(table: &CostTable, sizes: &[usize], kept: &[Vec<usize>]) -> Vec<usize> {
     table.scope.iter().fold(vec![0], |prefixes, &variable| {
         let longer = |prefix| kept[variable].iter().map(move |value| prefix * sizes[variable] + value);
         prefixes.into_iter().flat_map(longer).collect()

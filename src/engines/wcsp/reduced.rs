@@ -5,62 +5,51 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 use num_bigint::BigUint;
 
-use super::buckets::{Tally, count_extensions, for_each_extension};
-use super::effort::Effort;
+use super::buckets::{TieCount, count_extensions, for_each_extension};
+use super::effort::{EFFORT_OF_A_UNIT, Effort};
 use super::elimination::Elimination;
-use super::network::Network;
-use super::order::Order;
-use super::part::Part;
+use super::min_fill::EliminationOrder;
+use super::network::CostNetwork;
+use super::subproblem::Subproblem;
 use super::table::{Cost, FORBIDDEN, plus};
-
-/// What the engine may spend, as a test may want to stint it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Budget {
-    /// The entries of the tables that elimination makes.
-    pub(super) room: usize,
-    /// A part is eliminated at once if that visits no more assignments than this for each variable.
-    pub(super) work_for_each_variable: f64,
-    /// The effort of the first turns of search on the tree, and of soft arc consistency.
-    pub(super) first_turns: [u64; 2],
-}
-
-impl Budget {
-    pub(super) const USUAL: Self =
-        Self { room: 1 << 26, work_for_each_variable: 4096.0, first_turns: [1 << 20; 2] };
-}
-
-/// Counting by elimination beats listing, so it may take this much work.
-const MOST_WORK_TO_COUNT: f64 = 1e9;
+use crate::base::Method;
 
 pub(super) struct Reduced {
     /// By variable: the values of the whole network that are kept.
     kept: Vec<Vec<usize>>,
     elimination: Elimination,
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Vec<Subproblem>,
     pub(super) ceiling: Cost,
 }
 
 impl Reduced {
     /// If the run is cancelled the result is of no use.
-    pub(super) fn new(mut network: Network, budget: Budget, seed: u64, effort: &mut Effort<'_>) -> Self {
+    pub(super) fn new(mut network: CostNetwork, seed: u64, effort: &mut Effort<'_>) -> Self {
         let (mut random, ceiling) = (Rng::with_seed(seed), network.ceiling);
         let Some(kept) = network.prune() else {
-            let elimination = Elimination::new(Network::default(), 0);
+            let elimination = Elimination::new(CostNetwork::default(), 0);
             return Self { kept: Vec::new(), elimination, parts: Vec::new(), ceiling: 0 };
         };
-        let mut elimination = Elimination::new(network, budget.room);
-        elimination.eliminate_low_degrees(effort.control);
+        let params = effort.control.params();
+        let mut elimination = Elimination::new(network, params.wcsp.wcsp_room);
+        if params.allows(Method::Elimination) {
+            elimination.eliminate_low_degrees(effort.control);
+        }
         let mut parts = Vec::new();
-        for (variables, network) in elimination.components(ceiling - elimination.floor) {
-            let order = Order::by_least_fill(&network, 0, &mut random, effort.control);
-            parts.push(Part::new(variables, network, order, random.fork()));
+        for (variables, network) in elimination.components((ceiling - elimination.floor).max(0)) {
+            let order = EliminationOrder::min_fill(&network, 0, &mut random, effort.control);
+            parts.push(Subproblem::new(variables, network, order, random.fork()));
         }
         let mut reduced = Self { kept, elimination, parts, ceiling };
-        reduced.eliminate_parts(|part| budget.work_for_each_variable * part.variables.len() as f64, effort);
+        reduced
+            .eliminate_parts(|part| params.wcsp.wcsp_elimination_work * part.variables.len() as f64, effort);
         reduced
     }
 
-    fn eliminate_parts(&mut self, most_work: impl Fn(&Part) -> f64, effort: &mut Effort<'_>) {
+    fn eliminate_parts(&mut self, most_work: impl Fn(&Subproblem) -> f64, effort: &mut Effort<'_>) {
+        if !effort.control.params().allows(Method::Elimination) {
+            return;
+        }
         let elimination = &mut self.elimination;
         self.parts.retain(|part| {
             if part.order.work > most_work(part) || part.order.entries > elimination.room as f64 {
@@ -71,6 +60,13 @@ impl Reduced {
                 elimination.eliminate(part.variables[variable]);
             }
             false
+        });
+        let steps = std::mem::take(&mut elimination.steps);
+        let is_solved = steps > 0 && self.parts.is_empty();
+        effort.control.ledger().record(Method::Elimination, |totals| {
+            totals.work += steps / EFFORT_OF_A_UNIT;
+            totals.solutions += u64::from(is_solved && elimination.floor < self.ceiling);
+            totals.bounds += u64::from(is_solved || (steps > 0 && elimination.floor > 0));
         });
     }
 
@@ -90,7 +86,7 @@ impl Reduced {
 
     /// Of the parts' best solutions together. It may reach the ceiling.
     pub(super) fn cost(&self) -> Cost {
-        let cost = |part: &Part| if part.best.is_some() { part.cost } else { FORBIDDEN };
+        let cost = |part: &Subproblem| if part.best.is_some() { part.cost } else { FORBIDDEN };
         self.parts.iter().fold(self.elimination.floor, |total, part| plus(total, cost(part)))
     }
 
@@ -134,8 +130,9 @@ impl Reduced {
     }
 
     /// Counts them, and perhaps dearer ones: the greatest excess tells. After a `Break` the count is partial.
-    pub(super) fn count_ties(&mut self, slack: Cost, effort: &mut Effort<'_>) -> (Tally, ControlFlow<()>) {
-        self.eliminate_parts(|_| MOST_WORK_TO_COUNT, effort);
+    pub(super) fn count_ties(&mut self, slack: Cost, effort: &mut Effort<'_>) -> (TieCount, ControlFlow<()>) {
+        let most_work = effort.control.params().wcsp.wcsp_counting_work;
+        self.eliminate_parts(|_| most_work, effort);
         let Self { kept, elimination: Elimination { buckets, sizes, .. }, parts, .. } = self;
         let (mut total, mut most, control) = (BigUint::ZERO, 0, effort.control);
         let flow = for_each_combination(parts, kept.len(), slack, effort, &mut |assignment, left| {
@@ -160,7 +157,7 @@ type VisitCombination<'a> = dyn FnMut(&mut [usize], Cost) -> ControlFlow<()> + '
 /// Visits each way to take a tie of every part within the slack, with the slack that is left. A part is
 /// searched again for each tie of those before it, so the hardest go first.
 fn for_each_combination(
-    parts: &mut [Part],
+    parts: &mut [Subproblem],
     variables: usize,
     slack: Cost,
     effort: &mut Effort<'_>,
@@ -171,7 +168,7 @@ fn for_each_combination(
 }
 
 fn combine(
-    parts: &mut [Part],
+    parts: &mut [Subproblem],
     assignment: &mut [usize],
     slack: Cost,
     effort: &mut Effort<'_>,

@@ -34,7 +34,7 @@ pub(super) fn union(a: &[usize], b: &[usize]) -> Vec<usize> {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Table {
+pub(super) struct CostTable {
     /// Ascending and distinct.
     pub(super) scope: Vec<usize>,
     /// In dictionary order of the scope's values, each within `0..=FORBIDDEN`.
@@ -58,13 +58,13 @@ fn offsets(walked: &[usize], scope: &[usize], sizes: &[usize]) -> Vec<usize> {
 }
 
 /// A walk through the assignments of some variables, a block at a time.
-struct Walk<'a> {
+struct BlockWalk<'a> {
     outer: &'a [usize],
     inner: &'a [usize],
     sizes: &'a [usize],
 }
 
-impl<'a> Walk<'a> {
+impl<'a> BlockWalk<'a> {
     fn new(walked: &'a [usize], sizes: &'a [usize]) -> Self {
         let last = walked.len().saturating_sub(1);
         let split = (0..last).find(|&at| volume(&walked[at..], sizes) <= BLOCK).unwrap_or(last);
@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Shows the sum of the tables for each block, with the block's number.
-    fn sum(&self, tables: &[&Table], mut visit: impl FnMut(usize, &[Cost])) {
+    fn sum(&self, tables: &[&CostTable], mut visit: impl FnMut(usize, &[Cost])) {
         let layouts: Vec<_> = tables.iter().map(|table| self.layout(&table.scope)).collect();
         let mut sums = vec![0; volume(self.inner, self.sizes)];
         for block in 0..volume(self.outer, self.sizes) {
@@ -94,28 +94,28 @@ impl<'a> Walk<'a> {
     }
 }
 
-impl Table {
+impl CostTable {
     pub(super) fn cost(&self, sizes: &[usize], assignment: &[usize]) -> Cost {
         self.costs[place(&self.scope, sizes, assignment)]
     }
 
     /// The sum of tables whose scopes lie within `scope`.
-    pub(super) fn sum(tables: &[&Table], scope: Vec<usize>, sizes: &[usize]) -> Self {
+    pub(super) fn sum(tables: &[&CostTable], scope: Vec<usize>, sizes: &[usize]) -> Self {
         let mut costs = Vec::with_capacity(volume(&scope, sizes));
-        Walk::new(&scope, sizes).sum(tables, |_, sums| costs.extend_from_slice(sums));
+        BlockWalk::new(&scope, sizes).sum(tables, |_, sums| costs.extend_from_slice(sums));
         Self { scope, costs }
     }
 
     /// The least sum over the values of one variable. The tables' other variables lie within `scope`.
     pub(super) fn eliminating(
         variable: usize,
-        tables: &[&Table],
+        tables: &[&CostTable],
         scope: Vec<usize>,
         sizes: &[usize],
     ) -> Self {
         let (walked, mut costs) =
             ([&scope[..], &[variable]].concat(), Vec::with_capacity(volume(&scope, sizes)));
-        Walk::new(&walked, sizes).sum(tables, |_, sums| {
+        BlockWalk::new(&walked, sizes).sum(tables, |_, sums| {
             let rows = sums.chunks_exact(sizes[variable]);
             costs.extend(rows.map(|row| row.iter().fold(FORBIDDEN, |least, &cost| least.min(cost))));
         });
@@ -123,8 +123,13 @@ impl Table {
     }
 
     /// The least sum for each assignment of `scope`. It, and the tables' scopes, lie within `joint`.
-    pub(super) fn marginal(tables: &[&Table], joint: &[usize], scope: Vec<usize>, sizes: &[usize]) -> Self {
-        let (walk, mut costs) = (Walk::new(joint, sizes), vec![FORBIDDEN; volume(&scope, sizes)]);
+    pub(super) fn marginal(
+        tables: &[&CostTable],
+        joint: &[usize],
+        scope: Vec<usize>,
+        sizes: &[usize],
+    ) -> Self {
+        let (walk, mut costs) = (BlockWalk::new(joint, sizes), vec![FORBIDDEN; volume(&scope, sizes)]);
         let [outer, inner] = walk.layout(&scope);
         walk.sum(tables, |block, sums| {
             let costs = &mut costs[outer[block]..];

@@ -1,8 +1,8 @@
 use fastrand::Rng;
 use num_bigint::BigUint;
 
-use super::{Budget, Wcsp};
-use crate::base::Control;
+use super::Wcsp;
+use crate::base::{Control, Params};
 use crate::engines::{Ending, Engine, Progress, Settings};
 use crate::graph::random::{self, assert_agrees_with_enumeration};
 use crate::graph::{
@@ -10,16 +10,22 @@ use crate::graph::{
 };
 
 /// With no room, only variables within one table are eliminated, and each table is a mini-bucket of its own.
-const BUDGETS: [(&str, Budget); 5] = [
-    ("usual", Budget::USUAL),
-    ("soft", Budget { room: 0, work_for_each_variable: 0.0, first_turns: [0, 50] }),
-    ("tree", Budget { room: 0, work_for_each_variable: 0.0, first_turns: [50, 0] }),
-    ("roomy tree", Budget { room: 200, work_for_each_variable: 0.0, first_turns: [2000, 0] }),
-    ("both", Budget { room: 100, work_for_each_variable: 0.0, first_turns: [100, 100] }),
+const BUDGETS: [(&str, &str); 7] = [
+    ("usual", ""),
+    ("soft", "wcsp_room=0 wcsp_elimination_work=0 and_or=false trws=false wcsp_edac_turn=50"),
+    ("tree", "wcsp_room=0 wcsp_elimination_work=0 edac=false wcsp_and_or_turn=50"),
+    ("roomy tree", "wcsp_room=200 wcsp_elimination_work=0 edac=false wcsp_and_or_turn=2000"),
+    ("both", "wcsp_room=100 wcsp_elimination_work=0 wcsp_and_or_turn=100 wcsp_edac_turn=100"),
+    ("soft alone", "elimination=false and_or=false edac=false wcsp_edac_turn=50 wcsp_trws_start=0"),
+    ("tree alone", "elimination=false edac=false trws=false wcsp_and_or_turn=50"),
 ];
 
-fn settings() -> Settings {
-    Settings { threads: 1, seed: 0, control: Control::default() }
+fn settings(budget: &str) -> Settings {
+    let mut params = Params::default();
+    for (name, value) in budget.split(' ').filter_map(|it| it.split_once('=')) {
+        params.set(name, value).unwrap();
+    }
+    Settings { threads: 1, seed: 0, control: Control::new(params) }
 }
 
 fn add_weight(graph: &mut Graph, expr: ExprId) {
@@ -70,10 +76,10 @@ fn tables(seed: u64, most_variables: usize) -> Graph {
 }
 
 /// Gives how many nodes were searched, or `None` if the graph does not suit.
-fn assert_agrees(graph: &Graph, budgets: &[(&str, Budget)], seed: u64) -> Option<u64> {
-    let settings = settings();
+fn assert_agrees(graph: &Graph, budgets: &[(&str, &str)], seed: u64) -> Option<u64> {
     let nodes = budgets.iter().map(|&(name, budget)| {
-        let mut engine = Wcsp::within(budget, graph, &settings)?;
+        let settings = settings(budget);
+        let mut engine = Wcsp::new(graph, &settings)?;
         assert_agrees_with_enumeration(graph, &mut engine, &format!("seed {seed}, {name}"));
         Some(engine.statistics().operations)
     });
@@ -95,9 +101,9 @@ fn any_kind_of_factor_is_tabulated() {
 }
 
 /// The optimum's loss and the number of ties. No bound may pass the optimum.
-fn solved(graph: &Graph, budget: Budget) -> Option<((i64, i64), BigUint)> {
-    let settings = settings();
-    let mut engine = Wcsp::within(budget, graph, &settings).unwrap();
+fn solved(graph: &Graph, budget: &str) -> Option<((i64, i64), BigUint)> {
+    let settings = settings(budget);
+    let mut engine = Wcsp::new(graph, &settings).unwrap();
     let (mut best, mut bounds) = (None, Vec::new());
     let ending = engine.optimize(&mut |progress| match progress {
         Progress::Improved(solution) => best = Some(solution.to_vec()),
@@ -113,7 +119,7 @@ fn solved(graph: &Graph, budget: Budget) -> Option<((i64, i64), BigUint)> {
 fn the_searches_agree_with_elimination_on_larger_graphs() {
     for seed in 0..random::models(100) {
         let graph = tables(seed, 24);
-        let expected = solved(&graph, Budget { work_for_each_variable: 1e9, ..Budget::USUAL });
+        let expected = solved(&graph, "wcsp_elimination_work=1e9");
         for (name, budget) in BUDGETS {
             assert_eq!(solved(&graph, budget), expected, "seed {seed}, {name}");
         }
@@ -160,5 +166,5 @@ fn ties_are_counted_without_listing_them() {
         let weight = graph.exprs.shifted(differ, 1);
         add_weight(&mut graph, weight);
     }
-    assert_eq!(solved(&graph, Budget::USUAL).unwrap().1, BigUint::from(3_u8) << 499);
+    assert_eq!(solved(&graph, "").unwrap().1, BigUint::from(3_u8) << 499);
 }

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::links::Links;
-use super::order::{NARROW, Order};
+use super::links::Incidence;
+use super::order::{CutOrder, NARROW};
 use super::prune::Pruner;
 use crate::graph::{Graph, IntSet, VarId};
+use crate::presolve::Presolved;
 
 /// Cutting a narrow domain into single values may overshoot the target, but not this.
 const MOST_CUBES: usize = 1 << 21;
@@ -14,29 +15,30 @@ const MOST_CUBES: usize = 1 << 21;
 /// The least and the greatest of a run of a domain's values.
 pub(super) type Bounds = (i64, i64);
 
-struct Piece {
+struct CubePiece {
     /// A position in the level above.
     parent: usize,
     bounds: Bounds,
 }
 
 /// Cuts every cube of the level above along one variable.
-struct Level {
+struct CutLevel {
     variable: VarId,
     /// In the order of their parents.
-    pieces: Vec<Piece>,
+    pieces: Vec<CubePiece>,
 }
 
 /// A tree whose leaves are the cubes. They are disjoint, and every solution lies in one.
 pub(super) struct Cubes {
-    levels: Vec<Level>,
+    levels: Vec<CutLevel>,
 }
 
 impl Cubes {
     /// There are fewer than `target` only if each is one assignment of the variables that tell solutions apart.
     pub(super) fn new(graph: &Graph, target: usize) -> Self {
-        let links = Links::new(graph);
-        let (mut order, mut pruner) = (Order::new(graph, &links), Pruner::new(graph));
+        let presolved = Presolved::from(graph);
+        let links = Incidence::new(&presolved);
+        let (mut order, mut pruner) = (CutOrder::new(&presolved, &links), Pruner::new(graph));
         let mut cubes = Self { levels: Vec::new() };
         while (1..target).contains(&cubes.len())
             && let Some((variable, is_free)) = order.next()
@@ -50,7 +52,7 @@ impl Cubes {
             pruner.spend(graph.domains.len());
             let pieces = cubes.cut(variable, domain, target, &links, &mut pruner);
             order.record_cut(variable, pieces.iter().all(|it| it.bounds.0 == it.bounds.1), &links);
-            cubes.levels.push(Level { variable, pieces });
+            cubes.levels.push(CutLevel { variable, pieces });
         }
         cubes
     }
@@ -77,9 +79,9 @@ impl Cubes {
         variable: VarId,
         domain: &IntSet,
         target: usize,
-        links: &Links,
+        links: &Incidence,
         pruner: &mut Pruner<'_>,
-    ) -> Vec<Piece> {
+    ) -> Vec<CubePiece> {
         let [alone, shared] = pruner.tests(variable, links);
         let was_cut = self.levels.iter().any(|level| level.variable == variable);
         let (mut known, mut pieces, mut path) = (FxHashMap::default(), Vec::new(), Vec::new());
@@ -100,7 +102,7 @@ impl Cubes {
                 runs
             });
             let live = runs.iter().filter(|&&bounds| passes(&shared, bounds));
-            pieces.extend(live.map(|&bounds| Piece { parent, bounds }));
+            pieces.extend(live.map(|&bounds| CubePiece { parent, bounds }));
         }
         pieces
     }
@@ -127,7 +129,7 @@ impl Cubes {
     /// The variables that tell the cubes apart, ascending. A level that left no cube two pieces only repeats what
     /// the constraints say.
     pub(super) fn scope(&self) -> Vec<VarId> {
-        let forks = |level: &&Level| level.pieces.windows(2).any(|pair| pair[0].parent == pair[1].parent);
+        let forks = |level: &&CutLevel| level.pieces.windows(2).any(|pair| pair[0].parent == pair[1].parent);
         let mut scope: Vec<_> = self.levels.iter().filter(forks).map(|level| level.variable).collect();
         scope.sort_unstable();
         scope.dedup();
@@ -141,7 +143,7 @@ impl Cubes {
     pub(super) fn digest(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         let mut add = |number: i64| hasher.update(&number.to_le_bytes());
-        for Level { variable, pieces } in &self.levels {
+        for CutLevel { variable, pieces } in &self.levels {
             [variable.0.into(), pieces.len() as i64].into_iter().for_each(&mut add);
             pieces.iter().flat_map(|it| [it.parent as i64, it.bounds.0, it.bounds.1]).for_each(&mut add);
         }

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::links::Links;
+use super::links::Incidence;
 use crate::graph::{Graph, IntSet, VarId};
-use crate::presolve::Components;
+use crate::presolve::{Components, Presolved};
 
 /// A domain of no more values is cut into single ones.
 pub(super) const NARROW: u64 = 64;
@@ -23,15 +23,15 @@ struct Rank {
     neighbours: Reverse<usize>,
 }
 
-pub(super) struct Order {
+pub(super) struct CutOrder {
     /// By variable. `None` for those that do not tell solutions apart, or have one value in every cube.
     ranks: Vec<Option<Rank>>,
     /// From here on, a component is a variable that nothing reads.
     first_free: usize,
 }
 
-impl Order {
-    pub(super) fn new(graph: &Graph, links: &Links) -> Self {
+impl CutOrder {
+    pub(super) fn new(graph: &Presolved<'_>, links: &Incidence) -> Self {
         let rank = |(variable, domain): (_, &IntSet)| {
             (domain.len() > 1 && graph.distinguishes(variable)).then(|| Rank {
                 component: 0,
@@ -80,7 +80,7 @@ impl Order {
     }
 
     /// `is_settled` if the variable now has one value in each cube.
-    pub(super) fn record_cut(&mut self, variable: VarId, is_settled: bool, links: &Links) {
+    pub(super) fn record_cut(&mut self, variable: VarId, is_settled: bool, links: &Incidence) {
         self.change(variable, |rank| rank.cuts += 1);
         self.ranks[variable.index()].take_if(|_| is_settled);
         for &neighbour in links.of(variable).flat_map(|link| &link.scope) {

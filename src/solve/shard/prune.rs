@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::cubes::Bounds;
-use super::links::{Link, Links};
+use super::links::{Incidence, ScopedFactor};
 use crate::graph::{Expr, ExprId, Formula, Global, Graph, Range, VarId};
 
 /// In operands read. Every shard spends this anew, so it is a fraction of a second.
@@ -13,7 +13,7 @@ const SET_UP_COST: usize = 8;
 
 /// Conditions that a cube has to pass.
 #[derive(Default)]
-pub(super) struct Test {
+pub(super) struct CubeTest {
     conditions: Vec<ExprId>,
     /// The expressions below them that read a cut variable, ascending.
     steps: Vec<ExprId>,
@@ -46,20 +46,21 @@ impl<'a> Pruner<'a> {
 
     /// The conditions on a variable that is about to be cut: those that read no other cut variable, and so are
     /// the same in every cube, and the rest.
-    pub(super) fn tests(&mut self, variable: VarId, links: &Links) -> [Test; 2] {
+    pub(super) fn tests(&mut self, variable: VarId, links: &Incidence) -> [CubeTest; 2] {
         self.bounds[variable.index()] = self.graph.domains[variable.index()].bounds();
-        let is_alone =
-            |link: &&Link| link.scope.iter().all(|&it| it == variable || self.bounds[it.index()].is_none());
+        let is_alone = |link: &&ScopedFactor| {
+            link.scope.iter().all(|&it| it == variable || self.bounds[it.index()].is_none())
+        };
         let (alone, shared): (Vec<_>, Vec<_>) = links.of(variable).partition(is_alone);
         [alone, shared].map(|links| self.test(links.iter().filter_map(|link| link.condition).collect()))
     }
 
-    fn test(&mut self, conditions: Vec<ExprId>) -> Test {
+    fn test(&mut self, conditions: Vec<ExprId>) -> CubeTest {
         if self.budget == 0 {
-            return Test::default();
+            return CubeTest::default();
         }
         let exprs = &self.graph.exprs;
-        let (mut test, mut affected) = (Test::default(), FxHashSet::default());
+        let (mut test, mut affected) = (CubeTest::default(), FxHashSet::default());
         for id in Formula::new(exprs, &conditions).steps {
             let mut is_affected = exprs.as_variable(id).is_some_and(|it| self.bounds[it.index()].is_some());
             let mut cost = 1;
@@ -79,11 +80,11 @@ impl<'a> Pruner<'a> {
                 test.cost += cost;
             }
         }
-        Test { conditions, ..test }
+        CubeTest { conditions, ..test }
     }
 
     /// False only if no solution lies within the bounds that are set.
-    pub(super) fn passes(&mut self, test: &Test) -> bool {
+    pub(super) fn passes(&mut self, test: &CubeTest) -> bool {
         if !self.spend(test.cost) {
             return true;
         }

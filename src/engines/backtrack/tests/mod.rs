@@ -33,7 +33,7 @@ pub(super) fn all_strategies() -> impl Iterator<Item = Strategies> {
 
 fn all_engines(graph: &Graph) -> impl Iterator<Item = Backtrack<'_>> {
     all_strategies()
-        .map(|it| Backtrack::new(graph, it, &settings()))
+        .map(move |it| Backtrack::new(graph, it, &settings()))
         .chain([Backtrack::automatic(graph, &settings())])
 }
 
@@ -205,7 +205,7 @@ fn a_trillion_values_are_never_listed() {
 }
 
 #[test]
-fn a_rule_too_fine_to_sift_is_still_kept() {
+fn a_rule_too_fine_to_bisect_is_still_kept() {
     let (mut graph, variables) = with_variables(2, 0, TRILLION);
     let (sum, three) =
         (graph.exprs.linear(&[(1, variables[0]), (1, variables[1])], 0), graph.exprs.constant(3));

@@ -2,7 +2,7 @@
 
 use crate::engines::backtrack::Strategies;
 use crate::graph::{Formula, Graph, Valuation};
-use crate::presolve::split::{Rule, split};
+use crate::presolve::split::{Requirement, split};
 
 type Domains = Vec<Vec<i64>>;
 
@@ -16,7 +16,7 @@ pub(super) struct Record {
 struct Naive<'a> {
     graph: &'a Graph,
     strategies: Strategies,
-    parts: Vec<(Rule, Formula)>,
+    parts: Vec<(Requirement, Formula)>,
     valuation: Valuation,
     assignment: Vec<Option<i64>>,
     record: Record,

@@ -1,9 +1,9 @@
 //! Finds which of the constraints that were merged into one factor is at fault.
 
 use super::Cause;
-use crate::engines::backtrack::check::{Check, Demand};
+use crate::engines::backtrack::check::{Check, Obligation};
 use crate::graph::{Exprs, IntSet, Origin};
-use crate::presolve::split::Part;
+use crate::presolve::split::Subconstraint;
 
 /// Among more constraints than this, no smaller group is sought for a fault that they share.
 const MOST_SHRUNK: usize = 32;
@@ -11,15 +11,15 @@ const MOST_SHRUNK: usize = 32;
 /// Divides `values`, which fail the parts together, by cause. `passing` gives those that may pass a check.
 pub(super) fn share_blame(
     exprs: &Exprs,
-    parts: &[Part],
+    parts: &[Subconstraint],
     mut values: IntSet,
     mut passing: impl FnMut(&Check, &IntSet) -> IntSet,
 ) -> Vec<(IntSet, Cause)> {
     let mut parts = parts.to_vec();
     parts.sort_by_key(|part| part.origin);
-    let mut suspects: Vec<&[Part]> = parts.chunk_by(|a, b| a.origin == b.origin).collect();
-    let mut failing = |suspects: &[&[Part]], values: &IntSet| {
-        let demands = suspects.iter().copied().flatten().map(|part| Demand::Rule(part.rule));
+    let mut suspects: Vec<&[Subconstraint]> = parts.chunk_by(|a, b| a.origin == b.origin).collect();
+    let mut failing = |suspects: &[&[Subconstraint]], values: &IntSet| {
+        let demands = suspects.iter().copied().flatten().map(|part| Obligation::Rule(part.rule));
         values.difference(&passing(&Check::new(exprs, demands), values))
     };
     let mut shares = Vec::new();

@@ -2,24 +2,24 @@
 
 use super::blame::{joint, share_blame};
 use super::{Aim, Cause, Failure, Reason, Recorder, Removal, Target, Tracing};
-use crate::engines::backtrack::arcs::Link;
-use crate::engines::backtrack::check::{Demand, Pin};
-use crate::engines::backtrack::domains::Outcome;
-use crate::engines::backtrack::network::{Network, Trial};
-use crate::engines::backtrack::search::{Goal, Search};
-use crate::engines::backtrack::sift::{questions_for, sift};
+use crate::engines::backtrack::arcs::DirectedArc;
+use crate::engines::backtrack::bisection::{bisect, questions_for};
+use crate::engines::backtrack::check::{Obligation, Pin};
+use crate::engines::backtrack::domains::Propagated;
+use crate::engines::backtrack::network::{Branched, ConstraintNetwork};
+use crate::engines::backtrack::search::{Dfs, DfsGoal};
 use crate::graph::{IntSet, VarId};
 
-impl<'a, T: Tracing<'a>> Search<'a, T> {
-    pub(in crate::engines::backtrack) fn trace_start(&mut self, goal: Goal) {
+impl<'a, T: Tracing<'a>> Dfs<'a, T> {
+    pub(in crate::engines::backtrack) fn trace_start(&mut self, goal: DfsGoal) {
         if self.network.is_traced() {
             let aim = match goal {
-                Goal::Lower(objective) => {
+                DfsGoal::Lower(objective) => {
                     self.network.target(objective).map_or(Aim::Solutions, Aim::Objective)
                 }
-                Goal::Heavier => Aim::Heavier,
-                Goal::Enumerate | Goal::Count if self.graph.optimizes() => Aim::Ties,
-                Goal::Enumerate | Goal::Count => Aim::Solutions,
+                DfsGoal::Heavier => Aim::Heavier,
+                DfsGoal::Enumerate | DfsGoal::Count if self.graph.optimizes() => Aim::Ties,
+                DfsGoal::Enumerate | DfsGoal::Count => Aim::Solutions,
             };
             self.network.record(|recorder| recorder.start(self.statistics.operations, aim));
         }
@@ -49,12 +49,12 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
     }
 
     /// A trial that is not skipped has been counted as an operation.
-    pub(in crate::engines::backtrack) fn trace_trial(&mut self, trial: Trial) {
-        if trial == Trial::Skipped {
+    pub(in crate::engines::backtrack) fn trace_trial(&mut self, trial: Branched) {
+        if trial == Branched::Skipped {
             self.network.trace_skip();
         } else {
             self.network.record(|recorder| recorder.descend(self.statistics.operations));
-            self.network.trace_pruning(trial == Trial::Emptied);
+            self.network.trace_pruning(trial == Branched::Emptied);
         }
     }
 
@@ -65,7 +65,7 @@ impl<'a, T: Tracing<'a>> Search<'a, T> {
     }
 }
 
-impl<'a, T: Tracing<'a>> Network<'a, T> {
+impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
     pub(in crate::engines::backtrack) fn is_traced(&mut self) -> bool {
         self.tracing.recorder().is_some()
     }
@@ -164,7 +164,11 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         }
     }
 
-    pub(in crate::engines::backtrack) fn revise_traced(&mut self, source: VarId, link: Link) -> Outcome {
+    pub(in crate::engines::backtrack) fn revise_traced(
+        &mut self,
+        source: VarId,
+        link: DirectedArc,
+    ) -> Propagated {
         let (variable, before) = (link.target, self.domains.to_set(link.target));
         let outcome = self.revise_untraced(source, link);
         if self.domains.size(variable) == before.len() {
@@ -188,7 +192,7 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         outcome
     }
 
-    pub(in crate::engines::backtrack) fn run_traced(&mut self, job: usize) -> Outcome {
+    pub(in crate::engines::backtrack) fn run_traced(&mut self, job: usize) -> Propagated {
         let before: Vec<_> = self.scope(job).iter().map(|&it| (it, self.domains.to_set(it))).collect();
         let outcome = self.run_untraced(job);
         let (cause, mut starved) = (self.cause_of(job), None);
@@ -211,8 +215,8 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
 
     fn target(&self, job: usize) -> Option<Target> {
         match self.factors.get(job)?.check.demands[0] {
-            Demand::Between(_, low, high) => Some(Target { objective: job, low, high }),
-            Demand::Rule(_) => None,
+            Obligation::Between(_, low, high) => Some(Target { objective: job, low, high }),
+            Obligation::Rule(_) => None,
         }
     }
 
@@ -240,7 +244,7 @@ impl<'a, T: Tracing<'a>> Network<'a, T> {
         let Some(recorder) = self.tracing.recorder() else { return Vec::new() };
         share_blame(&self.graph.exprs, &recorder.unary[variable.index()], values, |check, values| {
             let test = |low, high| self.evaluator.judge(check, &self.domains, &[Pin { variable, low, high }]);
-            sift(values, questions_for(values), &self.control, test).kept
+            bisect(values, questions_for(values, &self.control), &self.control, test).kept
         })
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Aim, Cause, Failure, Listener, Reason, Removal, Step};
 use crate::graph::{IntSet, VarId};
-use crate::presolve::split::Part;
+use crate::presolve::split::Subconstraint;
 
 /// After this many skips in a row, or removals from one domain in one operation, the rest are told as one.
 const LONGEST_RUN: usize = 64;
@@ -30,13 +30,13 @@ struct Call {
 struct Attempt {
     values: IntSet,
     removals: Vec<Removal>,
-    runs: FxHashMap<VarId, Run>,
+    runs: FxHashMap<VarId, TraceRun>,
     failure: Option<Failure>,
 }
 
 /// An attempt's removals from one domain.
 #[derive(Default)]
-struct Run {
+struct TraceRun {
     length: usize,
     /// The values of those beyond `LONGEST_RUN`, and what the last of them left.
     rest: Ranges,
@@ -48,8 +48,8 @@ pub(crate) struct Recorder<'a> {
     listener: Option<Box<Listener<'a>>>,
     tells_removals: bool,
     /// For each variable the parts on it alone, and the part behind each of the network's other constraints.
-    pub(in crate::engines::backtrack) unary: Vec<Vec<Part>>,
-    pub(in crate::engines::backtrack) general: Vec<Part>,
+    pub(in crate::engines::backtrack) unary: Vec<Vec<Subconstraint>>,
+    pub(in crate::engines::backtrack) general: Vec<Subconstraint>,
     calls: Vec<Call>,
     /// The values that have left each domain untold, and whose entry was added when.
     ruled_out: FxHashMap<VarId, Excuses>,
@@ -174,7 +174,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn remove(&mut self, removal: Removal) {
-        let Run { length, rest, left } = self.attempt.runs.entry(removal.variable).or_default();
+        let TraceRun { length, rest, left } = self.attempt.runs.entry(removal.variable).or_default();
         *length += 1;
         if *length <= LONGEST_RUN {
             self.attempt.removals.push(removal);
@@ -224,7 +224,7 @@ impl<'a> Recorder<'a> {
     pub(super) fn settle(&mut self, fails: bool) {
         let mut rests: Vec<_> = self.attempt.runs.drain().filter(|(_, run)| !run.rest.is_empty()).collect();
         rests.sort_unstable_by_key(|&(variable, _)| variable);
-        let rests = rests.into_iter().map(|(variable, Run { rest, left, .. })| Removal {
+        let rests = rests.into_iter().map(|(variable, TraceRun { rest, left, .. })| Removal {
             variable,
             values: IntSet::from_ranges(rest),
             left,

@@ -2,7 +2,7 @@
 //!
 //! The table itself never changes. Each value has a cell for what has been moved out of its row.
 
-use super::state::State;
+use super::state::SoftDomains;
 use crate::engines::wcsp::table::{Cost, FORBIDDEN};
 
 /// A table as seen from one of its variables, `to`.
@@ -28,7 +28,7 @@ pub(super) enum Support {
 
 impl Arc {
     /// The arcs to the first variable and to the second.
-    pub(super) fn pair([a, b]: [usize; 2], costs: &[Cost], state: &mut State) -> [Self; 2] {
+    pub(super) fn pair([a, b]: [usize; 2], costs: &[Cost], state: &mut SoftDomains) -> [Self; 2] {
         let (rows, columns) = (state.size(a), state.size(b));
         let (moved_a, moved_b) = (state.new_cells(rows), state.new_cells(columns));
         let turned =
@@ -45,7 +45,7 @@ impl Arc {
         [arc(a, b, costs.to_vec(), columns, moved_a, moved_b), arc(b, a, turned, rows, moved_b, moved_a)]
     }
 
-    fn cost(&self, own: usize, other: usize, state: &State) -> Cost {
+    fn cost(&self, own: usize, other: usize, state: &SoftDomains) -> Cost {
         self.costs[own * self.width + other]
             - state.cells[self.moved_to + own]
             - state.cells[self.moved_from + other]
@@ -53,7 +53,13 @@ impl Arc {
 
     /// The least that a value of `to` costs with any value of `from`.
     #[inline]
-    pub(super) fn least(&mut self, own: usize, support: Support, state: &State, effort: &mut u64) -> Cost {
+    pub(super) fn least(
+        &mut self,
+        own: usize,
+        support: Support,
+        state: &SoftDomains,
+        effort: &mut u64,
+    ) -> Cost {
         let (row, moved) = (&self.costs[own * self.width..][..self.width], state.cells[self.moved_to + own]);
         let moved_from = &state.cells[self.moved_from..][..self.width];
         let unary = &state.cells[state.cost_cell(self.from, 0)..][..self.width];
@@ -84,7 +90,7 @@ impl Arc {
     pub(super) fn support(
         &mut self,
         support: Support,
-        state: &mut State,
+        state: &mut SoftDomains,
         needs: &mut Vec<(usize, Cost)>,
         effort: &mut u64,
     ) -> Option<Cost> {
@@ -118,7 +124,7 @@ impl Arc {
     }
 
     /// `to` has one value left, so its row goes to `from` for good. True if the caller must `settle` `from`.
-    pub(super) fn hand_over(&self, own: usize, state: &mut State) -> bool {
+    pub(super) fn hand_over(&self, own: usize, state: &mut SoftDomains) -> bool {
         let mut has_changed = false;
         for place in state.places(self.from).rev() {
             let other = state.value_at(place);

@@ -1,8 +1,8 @@
 //! The domains and costs at a node of the search, and the trail that restores them.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
+use crate::engines::UniqueQueue;
 use crate::engines::wcsp::table::Cost;
 
 /// No assignment within the domains costs less than the ceiling.
@@ -12,61 +12,34 @@ pub(super) struct Wipeout;
 const BOUND: usize = 0;
 const DEAREST: usize = 1;
 
-/// Each item waits at most once.
-pub(super) struct Queue {
-    items: VecDeque<usize>,
-    is_waiting: Vec<bool>,
-}
-
-impl Queue {
-    /// Every item waits at first.
-    pub(super) fn full(count: usize) -> Self {
-        Self { items: (0..count).collect(), is_waiting: vec![true; count] }
-    }
-
-    pub(super) fn push(&mut self, item: usize) {
-        if !std::mem::replace(&mut self.is_waiting[item], true) {
-            self.items.push_back(item);
-        }
-    }
-
-    pub(super) fn pop(&mut self) -> Option<usize> {
-        self.items.pop_front().inspect(|&item| self.is_waiting[item] = false)
-    }
-
-    pub(super) fn clear(&mut self) {
-        while self.pop().is_some() {}
-    }
-}
-
 #[derive(Clone, Copy)]
-struct Variable {
+struct VariableCells {
     /// Where its values start in `values` and `ranks`, and their costs in `cells`.
     start: usize,
     /// The cell of the size of its domain. The next has a cost that none of its values' exceeds.
     size: usize,
 }
 
-pub(super) struct State {
+pub(super) struct SoftDomains {
     /// All that backtracking restores.
     pub(super) cells: Vec<Cost>,
     trail: Vec<(usize, Cost)>,
-    variables: Vec<Variable>,
+    variables: Vec<VariableCells>,
     /// Each variable's values, those left first, and the place of each value there.
     values: Vec<u32>,
     ranks: Vec<u32>,
     pub(super) ceiling: Cost,
     /// The variables that have lost a value.
-    pub(super) shrunk: Queue,
+    pub(super) shrunk: UniqueQueue,
     /// The variables of which a value that cost 0 has gone or become dearer.
-    pub(super) raised: Queue,
+    pub(super) raised: UniqueQueue,
 }
 
-impl State {
+impl SoftDomains {
     pub(super) fn new(sizes: &[usize], ceiling: Cost) -> Self {
         let (mut values, mut variables) = (vec![0; 2], Vec::new());
         for &size in sizes {
-            variables.push(Variable { start: values.len(), size: 0 });
+            variables.push(VariableCells { start: values.len(), size: 0 });
             values.extend(0..size as u32);
         }
         let mut cells = vec![0; values.len()];
@@ -74,7 +47,7 @@ impl State {
             variable.size = cells.len();
             cells.extend([size as Cost, 0]);
         }
-        let (shrunk, raised) = (Queue::full(sizes.len()), Queue::full(sizes.len()));
+        let (shrunk, raised) = (UniqueQueue::full(sizes.len()), UniqueQueue::full(sizes.len()));
         Self { cells, trail: Vec::new(), variables, ranks: values.clone(), values, ceiling, shrunk, raised }
     }
 
@@ -150,7 +123,7 @@ impl State {
 
     /// The caller must `settle` the variable.
     pub(super) fn remove(&mut self, variable: usize, value: usize) {
-        let Variable { start, size } = self.variables[variable];
+        let VariableCells { start, size } = self.variables[variable];
         self.add(size, -1);
         let (rank, last) = (self.ranks[start + value] as usize, self.size(variable));
         self.ranks.swap(start + value, start + self.values[start + last] as usize);

@@ -1,14 +1,11 @@
 //! Moves costs between a table of three or more variables and their values.
 
 use super::arc::Support;
-use super::state::{State, Wipeout};
-use crate::engines::wcsp::table::{Cost, FORBIDDEN, Table};
-
-/// A table waits until so few of its entries are within the domains, or only two variables are open.
-const MOST_ENTRIES: usize = 256;
+use super::state::{SoftDomains, Wipeout};
+use crate::engines::wcsp::table::{Cost, CostTable, FORBIDDEN};
 
 pub(super) struct Wide {
-    pub(super) table: Table,
+    pub(super) table: CostTable,
     /// By position: the declared size, and the first cell of the amounts moved to its values.
     columns: Vec<(usize, usize)>,
     /// The cell that is 1 once all of the table has been moved out.
@@ -24,7 +21,7 @@ pub(super) struct Scratch {
 }
 
 impl Wide {
-    pub(super) fn new(table: Table, state: &mut State) -> Self {
+    pub(super) fn new(table: CostTable, state: &mut SoftDomains) -> Self {
         let columns =
             table.scope.iter().map(|&it| (state.size(it), state.new_cells(state.size(it)))).collect();
         Self { table, columns, emptied: state.new_cells(1) }
@@ -35,18 +32,19 @@ impl Wide {
     pub(super) fn support(
         &self,
         support: Support,
-        state: &mut State,
+        most_entries: usize,
+        state: &mut SoftDomains,
         scratch: &mut Scratch,
         effort: &mut u64,
     ) -> Result<Option<Cost>, Wipeout> {
         let scope = &self.table.scope;
         let open = scope.iter().filter(|&&variable| state.size(variable) > 1).count();
         let volume: usize = scope.iter().map(|&variable| state.size(variable)).product();
-        if state.cells[self.emptied] == 1 || (volume > MOST_ENTRIES && open > 2) {
+        if state.cells[self.emptied] == 1 || (volume > most_entries && open > 2) {
             return Ok(None);
         }
         *effort += 30 + 4 * (volume * (open + 1)) as u64;
-        let pooled = |state: &State, variable, value| {
+        let pooled = |state: &SoftDomains, variable, value| {
             if support == Support::Full { state.cost(variable, value) } else { 0 }
         };
         self.gather(state, pooled, scratch);
@@ -84,7 +82,12 @@ impl Wide {
         self.shift(spare, state)
     }
 
-    fn gather(&self, state: &State, pooled: impl Fn(&State, usize, usize) -> Cost, scratch: &mut Scratch) {
+    fn gather(
+        &self,
+        state: &SoftDomains,
+        pooled: impl Fn(&SoftDomains, usize, usize) -> Cost,
+        scratch: &mut Scratch,
+    ) {
         let Scratch { entries, spare, .. } = scratch;
         entries.clear();
         entries.push((0, 0));
@@ -102,7 +105,7 @@ impl Wide {
     }
 
     /// Each shift is for a value, times the arity, plus a position.
-    fn shift(&self, shifts: &[(usize, Cost)], state: &mut State) -> Result<Option<Cost>, Wipeout> {
+    fn shift(&self, shifts: &[(usize, Cost)], state: &mut SoftDomains) -> Result<Option<Cost>, Wipeout> {
         let (scope, mut drawn) = (&self.table.scope, 0);
         for &(code, shift) in shifts {
             let (value, position) = (code / scope.len(), code % scope.len());

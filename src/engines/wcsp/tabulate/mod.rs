@@ -1,32 +1,22 @@
 //! Turns a graph that optimises into a cost function network, if its factors fit in tables.
 
-mod evaluator;
 mod split;
+mod tabulator;
 
-use super::network::Network;
-use super::table::{Cost, FORBIDDEN, MOST_IN_ALL, Table, volume};
+use super::network::CostNetwork;
+use super::table::{Cost, CostTable, FORBIDDEN, MOST_IN_ALL, volume};
 use crate::base::Control;
 use crate::graph::{Graph, Valuation, WEIGHT_TIE};
-use evaluator::{Evaluator, Helper, Outline};
-use split::{Split, Term, weight_parts};
-
-const MOST_VALUES: u64 = 1 << 12;
-/// Each value has a meaning, a cost and supports, in each of the searches.
-const MOST_VALUES_IN_ALL: u64 = 1 << 22;
-/// The entries of a table of up to three variables, or of a weight that cannot be split.
-const MOST_FOR_A_NARROW_TABLE: usize = 1 << 20;
-/// Those of any other, unless the model lists them all. Such rules propagate better than their tables.
-const MOST_FOR_A_WIDE_TABLE: usize = 1 << 12;
-const MOST_ENTRIES: usize = 1 << 26;
-/// The evaluations of an expression, in all.
-const MOST_WORK: usize = 1 << 28;
+use crate::presolve::Presolved;
+use split::{CostTerm, CostTerms, weight_parts};
+use tabulator::{Auxiliary, Outline, Tabulator};
 
 /// How the network's assignments and costs relate to the graph's.
-pub(super) struct Encoding {
+pub(super) struct CostEncoding {
     /// By variable of the graph: its values, ascending.
     meanings: Vec<Vec<i64>>,
     sizes: Vec<usize>,
-    helpers: Vec<Helper>,
+    auxiliaries: Vec<Auxiliary>,
     pub(super) scale: Scale,
 }
 
@@ -47,7 +37,7 @@ impl Scale {
     }
 }
 
-impl Encoding {
+impl CostEncoding {
     pub(super) fn decode(&self, assignment: impl Iterator<Item = usize>) -> Vec<i64> {
         self.meanings.iter().zip(assignment).map(|(meanings, value)| meanings[value]).collect()
     }
@@ -55,115 +45,127 @@ impl Encoding {
     pub(super) fn encode(&self, solution: &[i64]) -> Vec<usize> {
         let rank = |(meanings, value): (&Vec<i64>, &i64)| meanings.partition_point(|other| other < value);
         let mut assignment: Vec<_> = self.meanings.iter().zip(solution).map(rank).collect();
-        self.helpers.iter().for_each(|helper| assignment.push(helper.value(&self.sizes, &assignment)));
+        self.auxiliaries
+            .iter()
+            .for_each(|auxiliary| assignment.push(auxiliary.value(&self.sizes, &assignment)));
         assignment
     }
 }
 
 /// A weighted graph's solutions that are lighter than `10^-heaviest_loss` times the product of the factors'
 /// greatest values are left out, so that the rest are told apart more finely.
-pub(super) fn tabulate(graph: &Graph, heaviest_loss: f64, control: &Control) -> Option<(Network, Encoding)> {
-    let values =
-        graph.domains.iter().try_fold(0, |all, it| (it.len() <= MOST_VALUES).then(|| all + it.len()))?;
-    let split = Split::new(graph).filter(|_| values <= MOST_VALUES_IN_ALL)?;
-    let mut evaluator = Evaluator::new(graph);
-    let outlines = outline_terms(graph, split.terms, &mut evaluator, control)?;
+pub(super) fn tabulate(
+    graph: &Presolved<'_>,
+    heaviest_loss: f64,
+    control: &Control,
+) -> Option<(CostNetwork, CostEncoding)> {
+    let params = &control.params().wcsp;
+    let values = graph
+        .domains
+        .iter()
+        .try_fold(0, |all, it| (it.len() <= params.wcsp_most_values).then(|| all + it.len()))?;
+    let split = CostTerms::new(graph, params).filter(|_| values <= params.wcsp_most_values_in_all)?;
+    let mut tabulator = Tabulator::new(graph, params);
+    let outlines = outline_terms(graph, split.terms, &mut tabulator, control)?;
     let (mut tables, mut costs, mut losses) = (Vec::new(), Vec::new(), Vec::new());
     for (term, outline) in outlines {
         if control.is_cancelled() {
             return None;
         }
         match term {
-            Term::Cost(factor, id) => {
-                costs.push((evaluator.map(&outline, |it| it.int(id)), factor, outline.scope));
+            CostTerm::Cost(factor, id) => {
+                costs.push((tabulator.map(&outline, |it| it.int(id)), factor, outline.scope));
             }
-            Term::Weight(id) => {
+            CostTerm::Weight(id) => {
                 losses.push((
-                    evaluator.map(&outline, |it| it.log10_weight(&graph.exprs, id).map(|log| -log)),
+                    tabulator.map(&outline, |it| it.log10_weight(&graph.exprs, id).map(|log| -log)),
                     outline.scope,
                 ));
             }
-            Term::Log(by, id) => {
+            CostTerm::Log(by, id) => {
                 let value = |it: &Valuation| {
                     if graph.exprs.is_real(id) { it.real(id) } else { it.int(id).map(|it| it as f64) }
                 };
                 losses
-                    .push((evaluator.map(&outline, |it| value(it).map(|value| -by * value)), outline.scope));
+                    .push((tabulator.map(&outline, |it| value(it).map(|value| -by * value)), outline.scope));
             }
             _ => {
-                let costs = evaluator.map(&outline, |it| if holds(term, it) { 0 } else { FORBIDDEN });
-                tables.push(Table { scope: outline.scope, costs });
+                let costs = tabulator.map(&outline, |it| if holds(term, it) { 0 } else { FORBIDDEN });
+                tables.push(CostTable { scope: outline.scope, costs });
             }
         }
     }
     let (scale, ceiling) = if graph.weighted {
-        add_losses(losses, heaviest_loss, &mut tables)?
+        add_loss_tables(losses, heaviest_loss, &mut tables)?
     } else {
-        add_costs(costs, split.constant, split.ceiling, &mut tables)?
+        add_cost_tables(costs, split.constant, split.ceiling, &mut tables)?
     };
-    let Evaluator { meanings, sizes, helpers, .. } = evaluator;
+    let Tabulator { meanings, sizes, auxiliaries, .. } = tabulator;
     tables.extend(
-        (graph.domains.len()..).zip(&helpers).map(|(variable, helper)| helper.definition(variable, &sizes)),
+        (graph.domains.len()..)
+            .zip(&auxiliaries)
+            .map(|(variable, auxiliary)| auxiliary.definition(variable, &sizes)),
     );
     let meanings =
         meanings.into_iter().take(graph.domains.len()).map(|it| it.into_iter().flatten().collect()).collect();
-    Some((Network { sizes: sizes.clone(), tables, ceiling }, Encoding { meanings, sizes, helpers, scale }))
+    Some((
+        CostNetwork { sizes: sizes.clone(), tables, ceiling },
+        CostEncoding { meanings, sizes, auxiliaries, scale },
+    ))
 }
 
-fn holds(term: Term, valuation: &Valuation) -> bool {
+fn holds(term: CostTerm, valuation: &Valuation) -> bool {
     match term {
-        Term::Holds(id, holds) => valuation.holds(id) == holds,
-        Term::Differ(items) => match items.map(|it| valuation.holds(it.when).then(|| valuation.int(it.item)))
-        {
-            [Some(None), _] | [_, Some(None)] => false,
-            [a, b] => a.is_none() || a != b,
-        },
-        Term::Defined(id) | Term::Cost(_, id) | Term::Weight(id) | Term::Log(_, id) => {
+        CostTerm::Holds(id, holds) => valuation.holds(id) == holds,
+        CostTerm::Clique(rule) => rule.holds(valuation),
+        CostTerm::Defined(id) | CostTerm::Cost(_, id) | CostTerm::Weight(id) | CostTerm::Log(_, id) => {
             valuation.int(id).is_some()
         }
     }
 }
 
 /// Nothing is tabulated until all is known to fit. Only a weighted graph, which no other engine bounds well,
-/// is worth helper variables.
+/// is worth auxiliary variables.
 fn outline_terms(
     graph: &Graph,
-    mut terms: Vec<Term>,
-    evaluator: &mut Evaluator<'_>,
+    mut terms: Vec<CostTerm>,
+    tabulator: &mut Tabulator<'_>,
     control: &Control,
-) -> Option<Vec<(Term, Outline)>> {
+) -> Option<Vec<(CostTerm, Outline)>> {
     let (mut outlines, mut entries, mut work) = (Vec::new(), 0, 0_usize);
+    let params = &control.params().wcsp;
     terms.reverse();
     while let Some(term) = terms.pop() {
-        let mut outline = evaluator.outline(&term.roots());
+        let mut outline = tabulator.outline(&term.roots());
         let fits = |outline: &Outline, sizes: &[usize], is_narrow: bool| {
             let most = if is_narrow || outline.scope.len() <= 3 {
-                MOST_FOR_A_NARROW_TABLE
+                params.wcsp_narrow_table
             } else {
-                MOST_FOR_A_WIDE_TABLE
+                params.wcsp_wide_table
             };
             volume(&outline.scope, sizes) <= most.max(outline.longest_list)
         };
-        if graph.weighted && !fits(&outline, &evaluator.sizes, false) {
+        if graph.weighted && !fits(&outline, &tabulator.sizes, false) {
             if let Some(parts) = weight_parts(term, &graph.exprs) {
                 work += outline.scope.len();
                 terms.extend(parts);
-                (work <= MOST_WORK && !control.is_cancelled()).then_some(())?;
+                (work <= params.wcsp_tabulation_work && !control.is_cancelled()).then_some(())?;
                 continue;
             }
-            evaluator.cut_sums(&outline)?;
-            outline = evaluator.outline(&term.roots());
+            tabulator.cut_sums(&outline)?;
+            outline = tabulator.outline(&term.roots());
         }
         // A shard's own constraint should not cost it the search that the whole graph gets.
-        let is_shard = matches!(term, Term::Holds(id, _) if Some(id) == graph.shard_condition());
-        if !fits(&outline, &evaluator.sizes, graph.weighted || is_shard) || control.is_cancelled() {
+        let is_shard = matches!(term, CostTerm::Holds(id, _) if Some(id) == graph.shard_condition());
+        if !fits(&outline, &tabulator.sizes, graph.weighted || is_shard) || control.is_cancelled() {
             return None;
         }
         (entries, work) = (
-            entries + volume(&outline.scope, &evaluator.sizes),
-            work.saturating_add(outline.work(&evaluator.sizes)),
+            entries + volume(&outline.scope, &tabulator.sizes),
+            work.saturating_add(outline.work(&tabulator.sizes)),
         );
-        (entries <= MOST_ENTRIES && work <= MOST_WORK).then(|| outlines.push((term, outline)))?;
+        (entries <= params.wcsp_most_entries && work <= params.wcsp_tabulation_work)
+            .then(|| outlines.push((term, outline)))?;
     }
     Some(outlines)
 }
@@ -171,11 +173,11 @@ fn outline_terms(
 type Costs = (Vec<Option<i64>>, i128, Vec<usize>);
 
 /// Gives the scale and the network's ceiling. `None` if the costs are too far apart.
-fn add_costs(
+fn add_cost_tables(
     terms: Vec<Costs>,
     mut offset: i128,
     limit: Option<i128>,
-    tables: &mut Vec<Table>,
+    tables: &mut Vec<CostTable>,
 ) -> Option<(Scale, Cost)> {
     let mut ceiling = 1_i128;
     for (values, factor, scope) in terms {
@@ -185,17 +187,17 @@ fn add_costs(
         ceiling = ceiling.checked_add(costs().flatten().max().unwrap_or(0) - least)?;
         let costs =
             costs().map(|cost| cost.map_or(FORBIDDEN, |cost| (cost - least).min(FORBIDDEN.into()) as Cost));
-        tables.push(Table { scope, costs: costs.collect() });
+        tables.push(CostTable { scope, costs: costs.collect() });
     }
     let ceiling = ceiling.min(limit.map_or(i128::MAX, |limit| limit.saturating_sub(offset))).max(0);
     (ceiling <= MOST_IN_ALL.into()).then_some((Scale::Exact { offset }, ceiling as Cost))
 }
 
 /// A loss is `-log10` of a weight. Gives the scale and the network's ceiling.
-fn add_losses(
+fn add_loss_tables(
     terms: Vec<(Vec<Option<f64>>, Vec<usize>)>,
     heaviest: f64,
-    tables: &mut Vec<Table>,
+    tables: &mut Vec<CostTable>,
 ) -> Option<(Scale, Cost)> {
     let end = |losses: &[Option<f64>], pick: fn(f64, f64) -> f64| {
         losses.iter().flatten().copied().reduce(pick).unwrap_or(0.0)
@@ -207,7 +209,10 @@ fn add_losses(
     for (losses, scope) in terms {
         let least = end(&losses, f64::min);
         let cost = |loss: f64| (((loss - least) * units).round() as Cost).min(FORBIDDEN);
-        tables.push(Table { scope, costs: losses.iter().map(|loss| loss.map_or(FORBIDDEN, cost)).collect() });
+        tables.push(CostTable {
+            scope,
+            costs: losses.iter().map(|loss| loss.map_or(FORBIDDEN, cost)).collect(),
+        });
     }
     Some((Scale::Logarithmic { units, error }, MOST_IN_ALL))
 }

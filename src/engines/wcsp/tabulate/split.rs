@@ -1,20 +1,20 @@
 //! Splits a graph's constraints, objective and weights into terms on few variables.
 
-use std::collections::BTreeMap;
 use std::f64::consts::LOG10_E;
 
 use rustc_hash::FxHashSet;
 
-use crate::graph::{
-    Arithmetic, Expr, ExprId, Exprs, Global, Graph, Optional, Real, RealBinary, RealUnary, Relation,
-};
+use crate::base::WcspParams;
+use crate::graph::{Arithmetic, Expr, ExprId, Exprs, Global, Real, RealBinary, RealUnary, Relation};
+use crate::presolve::split::{Clique, Requirement};
+use crate::presolve::{Fact, LinearForm, Presolved};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Term {
+pub(super) enum CostTerm {
     Holds(ExprId, bool),
     Defined(ExprId),
-    /// Two items of an `all_different`.
-    Differ([Optional<ExprId>; 2]),
+    /// A part of an `all_different`.
+    Clique(Requirement),
     /// A multiple of an integer is part of the cost.
     Cost(i128, ExprId),
     Weight(ExprId),
@@ -22,7 +22,7 @@ pub(super) enum Term {
     Log(f64, ExprId),
 }
 
-impl Term {
+impl CostTerm {
     pub(super) fn roots(self) -> Vec<ExprId> {
         match self {
             Self::Holds(id, _)
@@ -30,121 +30,104 @@ impl Term {
             | Self::Cost(_, id)
             | Self::Weight(id)
             | Self::Log(_, id) => vec![id],
-            Self::Differ([a, b]) => vec![a.when, a.item, b.when, b.item],
+            Self::Clique(rule) => rule.roots().to_vec(),
         }
     }
 }
 
-/// An `all_different` of more items is better left to the learning engine: with an objective, which that can bound
-/// too, and with weights.
-const MOST_DIFFERENT: [usize; 2] = [16, 100];
-
 #[derive(Default)]
-pub(super) struct Split {
+pub(super) struct CostTerms {
     /// Those of the objective first.
-    pub(super) terms: Vec<Term>,
+    pub(super) terms: Vec<CostTerm>,
     /// The cost is the objective, negated if it is maximised. This is its part that no term has.
     pub(super) constant: i128,
     /// A constraint keeps the cost below this.
     pub(super) ceiling: Option<i128>,
 }
 
-impl Split {
+impl CostTerms {
     /// `None` if there are several objectives, or a coefficient is too large.
-    pub(super) fn new(graph: &Graph) -> Option<Self> {
+    pub(super) fn new(graph: &Presolved<'_>, params: &WcspParams) -> Option<Self> {
         let mut split = Self::default();
         match graph.objectives[..] {
-            [] => split.terms.extend(graph.weights.iter().map(|weight| Term::Weight(weight.expr))),
-            [only] => split.add_costs(&graph.exprs, if only.maximize { -1 } else { 1 }, only.expr)?,
+            [] => split.terms.extend(graph.weights.iter().map(|weight| CostTerm::Weight(weight.expr))),
+            [only] => {
+                let cost = LinearForm::expanded(&graph.exprs, if only.maximize { -1 } else { 1 }, only.expr)?;
+                split.terms.extend(cost.terms.iter().map(|&(factor, id)| CostTerm::Cost(factor, id)));
+                split.constant = cost.constant;
+            }
             _ => return None,
         }
-        split.add_constraints(graph);
+        let most =
+            if graph.weighted { params.wcsp_most_different_weighted } else { params.wcsp_most_different };
+        split.add_constraints(graph, most);
         Some(split)
     }
 
-    /// Users come before their operands, so each is visited once however often it is shared.
-    fn add_costs(&mut self, exprs: &Exprs, sign: i128, objective: ExprId) -> Option<()> {
-        let mut open = BTreeMap::from([(objective, sign)]);
-        while let Some((id, factor)) = open.pop_last() {
-            let factor = i128::from(i64::try_from(factor).ok()?);
-            let Expr::Linear(terms, constant) = &exprs[id] else {
-                self.terms.push(Term::Cost(factor, id));
-                continue;
-            };
-            self.constant = self.constant.checked_add(factor * i128::from(*constant))?;
-            for &(coefficient, operand) in terms {
-                let sum: &mut i128 = open.entry(operand).or_default();
-                *sum = sum.checked_add(factor * i128::from(coefficient))?;
-            }
-        }
-        Some(())
-    }
-
-    fn add_constraints(&mut self, graph: &Graph) {
+    fn add_constraints(&mut self, graph: &Presolved<'_>, most_different: usize) {
         let exprs = &graph.exprs;
         let minimised = graph.objectives.first().filter(|it| !it.maximize).map(|it| it.expr);
         // The table of a cost forbids what leaves it undefined.
         let mut is_defined: FxHashSet<_> = self
             .terms
             .iter()
-            .filter_map(|term| if let Term::Cost(_, id) = term { Some(*id) } else { None })
+            .filter_map(|term| if let CostTerm::Cost(_, id) = term { Some(*id) } else { None })
             .collect();
-        let mut open: Vec<_> = graph.constraints.iter().map(|it| Term::Holds(it.expr, true)).collect();
-        let mut seen = FxHashSet::default();
-        while let Some(term) = open.pop() {
-            match term {
-                Term::Holds(id, holds) if !seen.insert((id, holds)) => {}
-                Term::Holds(id, holds) => match (&exprs[id], holds) {
-                    (&Expr::Not(operand), _) => open.push(Term::Holds(operand, !holds)),
-                    (Expr::And(parts), true) | (Expr::Or(parts), false) => {
-                        open.extend(parts.iter().map(|&part| Term::Holds(part, holds)));
-                    }
-                    (&Expr::Defined(operand), true) => open.push(Term::Defined(operand)),
-                    (
-                        &Expr::Compare(relation @ (Relation::Less | Relation::LessOrEqual), cost, limit),
-                        true,
-                    ) if let Some(limit) = exprs.as_constant(limit).filter(|_| Some(cost) == minimised) => {
-                        let ceiling = i128::from(limit) + i128::from(relation == Relation::LessOrEqual);
-                        self.ceiling = Some(self.ceiling.map_or(ceiling, |known| known.min(ceiling)));
-                    }
-                    (Expr::Global(global), true)
-                        if let Global::AllDifferent(items) = &**global
-                            && (2..=MOST_DIFFERENT[usize::from(graph.weighted)]).contains(&items.len()) =>
-                    {
-                        for (at, &item) in items.iter().enumerate() {
-                            self.terms.extend(items[..at].iter().map(|&other| Term::Differ([other, item])));
-                        }
-                    }
-                    _ => self.terms.push(term),
-                },
-                Term::Defined(id) if !exprs.range(id).partial || !is_defined.insert(id) => {}
-                Term::Defined(id) if let Expr::Linear(terms, _) = &exprs[id] => {
-                    open.extend(terms.iter().map(|&(_, operand)| Term::Defined(operand)));
+        for &Fact { expr, holds, origin } in graph.facts().iter().rev() {
+            match (&exprs[expr], holds) {
+                (&Expr::Defined(operand), true) => self.add_defined(exprs, operand, &mut is_defined),
+                (&Expr::Compare(relation @ (Relation::Less | Relation::LessOrEqual), cost, limit), true)
+                    if let Some(limit) = exprs.as_constant(limit).filter(|_| Some(cost) == minimised) =>
+                {
+                    let ceiling = i128::from(limit) + i128::from(relation == Relation::LessOrEqual);
+                    self.ceiling = Some(self.ceiling.map_or(ceiling, |known| known.min(ceiling)));
                 }
-                _ => self.terms.push(term),
+                (Expr::Global(global), true)
+                    if let Global::AllDifferent(items) = &**global
+                        && (2..=most_different).contains(&items.len()) =>
+                {
+                    let clique = Clique { whole: expr, items, origin };
+                    let pairs =
+                        (0..items.len()).flat_map(|at| (0..at).map(move |other| clique.pair(other, at)));
+                    self.terms
+                        .extend(pairs.chain(clique.lone_items(exprs)).map(|it| CostTerm::Clique(it.rule)));
+                }
+                _ => self.terms.push(CostTerm::Holds(expr, holds)),
+            }
+        }
+    }
+
+    /// A sum is defined if its operands are.
+    fn add_defined(&mut self, exprs: &Exprs, id: ExprId, is_defined: &mut FxHashSet<ExprId>) {
+        let mut open = vec![id];
+        while let Some(id) = open.pop() {
+            match &exprs[id] {
+                _ if !exprs.range(id).partial || !is_defined.insert(id) => {}
+                Expr::Linear(terms, _) => open.extend(terms.iter().map(|&(_, operand)| operand)),
+                _ => self.terms.push(CostTerm::Defined(id)),
             }
         }
     }
 }
 
 /// The parts of a weight that is a product or an exponential, or of a logarithm that is a sum.
-pub(super) fn weight_parts(term: Term, exprs: &Exprs) -> Option<Vec<Term>> {
+pub(super) fn weight_parts(term: CostTerm, exprs: &Exprs) -> Option<Vec<CostTerm>> {
     let is_finite = |id| exprs.real_range(id).0.is_finite() && exprs.real_range(id).1.is_finite();
     let (id, by) = match term {
-        Term::Weight(id) => {
+        CostTerm::Weight(id) => {
             return match exprs[id] {
-                Expr::Real(Real::FromInt(whole)) => Some(vec![Term::Weight(whole)]),
-                Expr::Real(Real::Unary(RealUnary::Exp, power)) => Some(vec![Term::Log(LOG10_E, power)]),
+                Expr::Real(Real::FromInt(whole)) => Some(vec![CostTerm::Weight(whole)]),
+                Expr::Real(Real::Unary(RealUnary::Exp, power)) => Some(vec![CostTerm::Log(LOG10_E, power)]),
                 Expr::Real(Real::Binary(RealBinary::Multiply, a, b))
                 | Expr::Arithmetic(Arithmetic::Multiply, a, b)
                     if exprs.real_range(a).0 >= 0.0 && exprs.real_range(b).0 >= 0.0 =>
                 {
-                    Some(vec![Term::Weight(a), Term::Weight(b)])
+                    Some(vec![CostTerm::Weight(a), CostTerm::Weight(b)])
                 }
                 _ => None,
             };
         }
-        Term::Log(by, id) if is_finite(id) => (id, by),
+        CostTerm::Log(by, id) if is_finite(id) => (id, by),
         _ => return None,
     };
     let constant = |id| if let Expr::Real(Real::Const(value)) = exprs[id] { Some(value) } else { None };
@@ -161,5 +144,5 @@ pub(super) fn weight_parts(term: Term, exprs: &Exprs) -> Option<Vec<Term>> {
         }
         _ => return None,
     };
-    Some(parts.into_iter().map(|(times, part)| Term::Log(by * times, part)).collect())
+    Some(parts.into_iter().map(|(times, part)| CostTerm::Log(by * times, part)).collect())
 }

@@ -5,18 +5,12 @@ use std::collections::BinaryHeap;
 
 use fastrand::Rng;
 
-use super::network::Network;
+use super::network::CostNetwork;
 use super::table::union;
 use crate::base::Control;
 
-/// The fill of a variable with more neighbours is not worked out: it could never be eliminated exactly.
-const MOST_NEIGHBOURS: usize = 64;
-/// After so many steps, the limit is lower: a graph that is both large and wide gains little from a careful order.
-const MOST_STEPS: u64 = 1 << 26;
-const MOST_NEIGHBOURS_THEN: usize = 12;
-
 #[derive(Clone, Debug)]
-pub(super) struct Order {
+pub(super) struct EliminationOrder {
     /// The first is eliminated last.
     pub(super) variables: Vec<usize>,
     /// The assignments that exact elimination would visit, and the entries of the tables that it would make.
@@ -28,31 +22,32 @@ struct Neighbours {
     /// By variable, ascending.
     lists: Vec<Vec<usize>>,
     is_marked: Vec<bool>,
+    most: usize,
     steps: u64,
 }
 
 impl Neighbours {
-    fn new(network: &Network) -> Self {
+    fn new(network: &CostNetwork, most: usize) -> Self {
         let mut lists = vec![Vec::new(); network.sizes.len()];
         for scope in network.tables.iter().map(|table| &table.scope) {
             scope.iter().for_each(|&own| lists[own].extend(scope.iter().filter(|&&other| other != own)));
         }
         let lists: Vec<_> = lists.iter().map(|list| union(list, &[])).collect();
-        Self { is_marked: vec![false; lists.len()], lists, steps: 0 }
+        Self { is_marked: vec![false; lists.len()], lists, most, steps: 0 }
     }
 
     /// The pairs of neighbours that are not adjacent, each weighted by the sizes of its variables.
     fn fill(&mut self, variable: usize, weights: &[u64]) -> u64 {
         let list = &self.lists[variable];
-        if list.len() > MOST_NEIGHBOURS {
+        if list.len() > self.most {
             return (1 << 60) + list.len() as u64;
         }
         list.iter().for_each(|&other| self.is_marked[other] = true);
         let all: u64 = list.iter().map(|&other| weights[other]).sum();
         let missing = list.iter().map(|&other| {
             let theirs = &self.lists[other];
-            self.steps += theirs.len().min(4 * MOST_NEIGHBOURS) as u64;
-            let adjacent: u64 = if theirs.len() > 4 * MOST_NEIGHBOURS {
+            self.steps += theirs.len().min(4 * self.most) as u64;
+            let adjacent: u64 = if theirs.len() > 4 * self.most {
                 list.iter().filter(|it| theirs.binary_search(it).is_ok()).map(|&it| weights[it]).sum()
             } else {
                 theirs.iter().map(|&it| u64::from(self.is_marked[it]) * weights[it]).sum()
@@ -84,17 +79,18 @@ impl Neighbours {
     }
 }
 
-impl Order {
+impl EliminationOrder {
     /// Also gives the steps taken. The higher the `noise`, in percent, the more a fill is misjudged.
-    pub(super) fn by_least_fill(
-        network: &Network,
+    pub(super) fn min_fill(
+        network: &CostNetwork,
         noise: u64,
         random: &mut Rng,
         control: &Control,
     ) -> (Self, u64) {
         let sizes = &network.sizes;
         let weights: Vec<_> = sizes.iter().map(|&size| (4.0 * (size as f64).log2()) as u64).collect();
-        let mut neighbours = Neighbours::new(network);
+        let params = &control.params().wcsp;
+        let mut neighbours = Neighbours::new(network, params.wcsp_fill_neighbours);
         let mut rank = |neighbours: &mut Neighbours, variable| {
             let fill = neighbours.fill(variable, &weights);
             (fill + fill.min(1 << 40) * random.u64(0..=noise) / 100, random.u32(..), variable)
@@ -112,7 +108,11 @@ impl Order {
             (order.entries, order.work) =
                 (order.entries + entries, order.work + entries * sizes[variable] as f64);
             // What is left is too dense for the order to matter.
-            let most = if neighbours.steps < MOST_STEPS { MOST_NEIGHBOURS } else { MOST_NEIGHBOURS_THEN };
+            let most = if neighbours.steps < params.wcsp_fill_steps {
+                params.wcsp_fill_neighbours
+            } else {
+                params.wcsp_fill_neighbours_late
+            };
             if list.len() > most || control.is_cancelled() {
                 order.entries = f64::INFINITY;
                 continue;

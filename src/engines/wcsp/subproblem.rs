@@ -7,28 +7,21 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 
 use super::and_or::AndOr;
-use super::diffusion::{diffused, sweep_effort};
-use super::effort::Effort;
+use super::effort::{EFFORT_OF_A_UNIT, Effort};
+use super::min_fill::EliminationOrder;
 use super::mini_buckets::Plan;
-use super::network::Network;
-use super::order::Order;
-use super::soft::SoftSearch;
+use super::network::CostNetwork;
+use super::soft::HybridBestFirst;
 use super::table::Cost;
+use super::trws::{reparametrised, sweep_effort};
+use crate::base::{Method, WcspParams};
 
-/// The search with the weaker bound gets this many times less effort; the square, if its gap is thrice as wide.
-const HANDICAP: u64 = 4;
-/// Costs are diffused at the first turn that is as long as this many sweeps, for at most the next number.
-const SWEEPS_IN_A_TURN: u64 = 8;
-const MOST_SWEEPS: u64 = 300;
-/// No mini-bucket has more assignments than this.
-const LARGEST_BUCKET: usize = 1 << 26;
-
-pub(super) struct Part {
+pub(super) struct Subproblem {
     /// The numbers of its variables in the whole network.
     pub(super) variables: Vec<usize>,
-    network: Network,
-    pub(super) order: Order,
-    soft: Option<SoftSearch>,
+    network: CostNetwork,
+    pub(super) order: EliminationOrder,
+    soft: Option<HybridBestFirst>,
     /// With the order that it was made for.
     tree: Option<(AndOr, Vec<usize>)>,
     /// The limit on the mini-buckets that `tree` has.
@@ -36,7 +29,7 @@ pub(super) struct Part {
     /// The bound of each search.
     soft_bound: Cost,
     tree_bound: Cost,
-    is_diffused: bool,
+    has_run_trws: bool,
     /// By how much the last turn on the tree, and of seeking an order, ran over.
     tree_debt: u64,
     order_debt: u64,
@@ -48,12 +41,12 @@ pub(super) struct Part {
     random: Rng,
 }
 
-impl Part {
+impl Subproblem {
     /// Finding the order took `order_debt` steps.
     pub(super) fn new(
         variables: Vec<usize>,
-        network: Network,
-        (order, order_debt): (Order, u64),
+        network: CostNetwork,
+        (order, order_debt): (EliminationOrder, u64),
         random: Rng,
     ) -> Self {
         let cost = network.ceiling;
@@ -66,7 +59,7 @@ impl Part {
             bucket_limit: 0,
             soft_bound: 0,
             tree_bound: 0,
-            is_diffused: false,
+            has_run_trws: false,
             tree_debt: 0,
             order_debt,
             best: None,
@@ -96,31 +89,53 @@ impl Part {
         }
     }
 
-    fn share(&self, length: u64, own_bound: Cost) -> u64 {
+    /// Takes a turn, and enters what it cost and found in the ledger.
+    pub(super) fn account<'a>(
+        &mut self,
+        method: Method,
+        effort: &mut Effort<'a>,
+        turn: impl FnOnce(&mut Self, &mut Effort<'a>),
+    ) {
+        let (spent, cost, bound) = (effort.spent, self.cost, self.bound());
+        turn(self, effort);
+        self.effort += effort.spent - spent;
+        effort.control.ledger().record(method, |totals| {
+            totals.work += (effort.spent - spent) / EFFORT_OF_A_UNIT;
+            totals.solutions += u64::from(self.cost < cost);
+            totals.bounds += u64::from(self.bound() > bound);
+        });
+    }
+
+    fn share(&self, length: u64, own_bound: Cost, params: &WcspParams) -> u64 {
         let (own_gap, least_gap) = (self.cost - own_bound, self.cost - self.bound());
-        length / HANDICAP.pow(u32::from(own_gap > least_gap) + u32::from(own_gap / 3 > least_gap))
+        length
+            / params
+                .wcsp_handicap
+                .pow(u32::from(own_gap > least_gap) + u32::from(own_gap / params.wcsp_wide_gap > least_gap))
     }
 
     /// Once a turn is long enough, tries for a far better bound. If there is one, both searches start again from it.
-    pub(super) fn diffuse(&mut self, turn: u64, effort: &mut Effort<'_>) {
-        let sweep = sweep_effort(&self.network);
-        if self.is_diffused || self.is_solved() || turn < SWEEPS_IN_A_TURN * sweep {
+    pub(super) fn pass_messages(&mut self, turn: u64, effort: &mut Effort<'_>) {
+        let (sweep, params) = (sweep_effort(&self.network), &effort.control.params().wcsp);
+        if self.has_run_trws || self.is_solved() || turn < params.wcsp_trws_start * sweep {
             return;
         }
-        self.is_diffused = true;
-        effort.allow(MOST_SWEEPS * sweep);
-        let (network, bound) = diffused(&self.network, (self.bound(), self.cost), effort);
-        if bound > self.bound() {
-            (self.network, self.soft, self.tree) = (network, None, None);
-            (self.soft_bound, self.tree_bound) = (bound, bound);
-        }
+        self.has_run_trws = true;
+        effort.allow(params.wcsp_trws_sweeps * sweep);
+        self.account(Method::Trws, effort, |part, effort| {
+            let (network, bound) = reparametrised(&part.network, (part.bound(), part.cost), effort);
+            if bound > part.bound() {
+                (part.network, part.soft, part.tree) = (network, None, None);
+                (part.soft_bound, part.tree_bound) = (bound, bound);
+            }
+        });
     }
 
     /// A turn of soft arc consistency, of about `length` at most.
-    pub(super) fn search_softly(&mut self, length: u64, effort: &mut Effort<'_>) {
-        let length = self.share(length, self.soft_bound);
+    pub(super) fn search_by_edac(&mut self, length: u64, effort: &mut Effort<'_>) {
+        let length = self.share(length, self.soft_bound, &effort.control.params().wcsp);
         let Self { network, best, cost, .. } = self;
-        let soft = self.soft.get_or_insert_with(|| SoftSearch::new(network));
+        let soft = self.soft.get_or_insert_with(|| HybridBestFirst::new(network));
         effort.allow(length);
         let bound = soft.run(*cost, effort, &mut |solution, new| {
             debug_assert_eq!(network.cost(solution), new);
@@ -134,18 +149,20 @@ impl Part {
     }
 
     /// A turn of search on the tree, with bounds as strong as the turn and `room` entries allow.
-    pub(super) fn search_tree(&mut self, length: u64, room: usize, effort: &mut Effort<'_>) {
-        let length = self.share(length, self.tree_bound);
+    pub(super) fn search_and_or(&mut self, length: u64, room: usize, effort: &mut Effort<'_>) {
+        let params = &effort.control.params().wcsp;
+        let length = self.share(length, self.tree_bound, params);
         if !is_paid_off(&mut self.tree_debt, length) {
             return;
         }
-        self.improve_order(length / 8, effort);
+        self.improve_order(length / params.wcsp_order_share, effort);
         if self.tree.as_ref().is_none_or(|(_, order)| *order != self.order.variables) {
-            let tree = AndOr::new(self.network.reordered(&self.order.variables), room / 8);
+            let tree =
+                AndOr::new(self.network.reordered(&self.order.variables), room / params.wcsp_cache_share);
             (self.tree, self.bucket_limit) = (Some((tree, self.order.variables.clone())), 0);
         }
         let Some((mut tree, order)) = self.tree.take() else { return };
-        if let Some(plan) = self.stronger_plan(&tree.network, length as usize, room) {
+        if let Some(plan) = self.stronger_plan(&tree.network, length as usize, room, params) {
             tree.set_messages(Vec::new());
             let Some(messages) = plan.messages(&tree.network, effort.control) else { return };
             tree.set_messages(messages);
@@ -174,25 +191,37 @@ impl Part {
         effort.allow(length);
         while !effort.is_over() && self.order.entries.is_finite() && is_paid_off(&mut self.order_debt, length)
         {
-            let noise = self.random.choice([0, 20, 50]).unwrap_or(0);
-            let (order, steps) = Order::by_least_fill(&self.network, noise, &mut self.random, effort.control);
+            let params = &effort.control.params().wcsp;
+            let noise = self.random.choice([0, params.wcsp_low_noise, params.wcsp_high_noise]).unwrap_or(0);
+            let (order, steps) =
+                EliminationOrder::min_fill(&self.network, noise, &mut self.random, effort.control);
             self.order_debt = steps;
             effort.spend(2 * steps + 300 * self.variables.len() as u64);
-            if order.work < 0.8 * self.order.work {
+            if order.work < params.wcsp_order_gain * self.order.work {
                 self.order = order;
             }
         }
     }
 
     /// The largest mini-buckets that the work and the room allow, unless the tree has them already.
-    fn stronger_plan(&mut self, network: &Network, work: usize, room: usize) -> Option<Plan> {
-        let mut best = (self.bucket_limit == 0).then(|| Plan::new(network, 1));
+    fn stronger_plan(
+        &mut self,
+        network: &CostNetwork,
+        work: usize,
+        room: usize,
+        params: &WcspParams,
+    ) -> Option<Plan> {
+        let mut best = (self.bucket_limit == 0).then(|| Plan::new(network, 1, params));
         self.bucket_limit = self.bucket_limit.max(1);
-        while self.bucket_limit < LARGEST_BUCKET && !best.as_ref().is_some_and(Plan::is_exact) {
-            let limit = (self.bucket_limit * 2).max(work / network.sizes.len() / 64).min(LARGEST_BUCKET);
-            let plan = Plan::new(network, limit);
+        while self.bucket_limit < params.wcsp_largest_bucket && !best.as_ref().is_some_and(Plan::is_exact) {
+            let limit = (self.bucket_limit * 2)
+                .max(work / network.sizes.len() / params.wcsp_bucket_passes)
+                .min(params.wcsp_largest_bucket);
+            let plan = Plan::new(network, limit, params);
             // An exact plan ends the search, which is worth more work.
-            if plan.entries > room || plan.work / if plan.is_exact() { 4 } else { 1 } > work {
+            if plan.entries > room
+                || plan.work / if plan.is_exact() { params.wcsp_exact_bonus } else { 1 } > work
+            {
                 break;
             }
             (best, self.bucket_limit) = (Some(plan), limit);
@@ -217,7 +246,7 @@ impl Part {
         let ceiling = self.cost + slack + 1;
         let mut visit =
             |solution: &[usize], cost| visit(solution, cost - self.cost).map_continue(|()| ceiling);
-        match SoftSearch::new(&self.network).run(ceiling, effort, &mut visit) {
+        match HybridBestFirst::new(&self.network).run(ceiling, effort, &mut visit) {
             Some(_) => ControlFlow::Break(()),
             None => ControlFlow::Continue(()),
         }

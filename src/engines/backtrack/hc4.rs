@@ -1,24 +1,28 @@
-//! Passes what a constraint demands down its expressions to the domains (Benhamou's HC4-revise).
+//! HC4-revise (Benhamou, Goualard, Granvilliers and Puget 1999), on integers: passes what a constraint demands
+//! down its expressions to the domains. Unlike the original it works on a DAG, and can make holes.
 
-use super::check::{Check, Demand, View, as_shifted};
-use super::domains::{Conflict, Domains, Outcome, conflict_if};
+use super::check::{Check, Obligation, RangeView};
+use super::domains::{Inconsistency, Propagated, TrailedDomains, conflict_if};
+use crate::base::BacktrackParams;
 use crate::graph::{Arithmetic, Expr, ExprId, Exprs, Global, Optional, Range, Relation};
-use crate::presolve::split::Rule;
+use crate::presolve::Affine;
+use crate::presolve::split::Requirement;
 
-pub(super) struct Narrower<'a> {
+pub(super) struct Hc4Revise<'a> {
     pub(super) exprs: &'a Exprs,
     /// Up to date for the check in hand.
     pub(super) ranges: &'a mut [Range],
     /// Marks the expressions whose operands have yet to hear that their range shrank.
     pub(super) narrowed: &'a mut [bool],
-    pub(super) domains: &'a mut Domains,
+    pub(super) domains: &'a mut TrailedDomains,
+    pub(super) params: &'a BacktrackParams,
 }
 
 const LEAST: i128 = i64::MIN as i128;
 const GREATEST: i128 = i64::MAX as i128;
 
-impl Narrower<'_> {
-    pub(super) fn enforce(&mut self, check: &Check) -> Outcome {
+impl Hc4Revise<'_> {
+    pub(super) fn enforce(&mut self, check: &Check) -> Propagated {
         check.formula.steps.iter().for_each(|id| self.narrowed[id.index()] = false);
         check.demands.iter().try_for_each(|&demand| self.demand(demand))?;
         for &id in check.formula.steps.iter().rev() {
@@ -29,8 +33,14 @@ impl Narrower<'_> {
         Ok(())
     }
 
-    pub(super) fn view(&self) -> View<'_> {
-        View { exprs: self.exprs, ranges: self.ranges, domains: self.domains, pins: &[] }
+    pub(super) fn view(&self) -> RangeView<'_> {
+        RangeView {
+            exprs: self.exprs,
+            ranges: self.ranges,
+            domains: self.domains,
+            pins: &[],
+            params: self.params,
+        }
     }
 
     pub(super) fn range(&self, id: ExprId) -> Range {
@@ -41,20 +51,22 @@ impl Narrower<'_> {
         (self.range(id).low.into(), self.range(id).high.into())
     }
 
-    fn demand(&mut self, demand: Demand) -> Outcome {
+    fn demand(&mut self, demand: Obligation) -> Propagated {
         match demand {
-            Demand::Between(id, low, high) => self.require(id, low.into(), high.into()),
-            Demand::Rule(Rule::Holds(condition)) => self.settle(condition, true),
-            Demand::Rule(Rule::Differ(a, b)) if self.view().is_present(&a) && self.view().is_present(&b) => {
+            Obligation::Between(id, low, high) => self.require(id, low.into(), high.into()),
+            Obligation::Rule(Requirement::Holds(condition)) => self.settle(condition, true),
+            Obligation::Rule(Requirement::Differ(a, b))
+                if self.view().is_present(&a) && self.view().is_present(&b) =>
+            {
                 self.relate(Relation::NotEqual, a.item, b.item)
             }
-            Demand::Rule(Rule::Defined(it)) if self.view().is_present(&it) => self.define(it.item),
-            Demand::Rule(_) => Ok(()),
+            Obligation::Rule(Requirement::Defined(it)) if self.view().is_present(&it) => self.define(it.item),
+            Obligation::Rule(_) => Ok(()),
         }
     }
 
     /// The expression must be defined, and lie in `low..=high`.
-    fn require(&mut self, id: ExprId, low: i128, high: i128) -> Outcome {
+    fn require(&mut self, id: ExprId, low: i128, high: i128) -> Propagated {
         let (least, greatest) = self.ends(id);
         let (low, high) = (low.max(least), high.min(greatest));
         conflict_if(low > high)?;
@@ -63,18 +75,18 @@ impl Narrower<'_> {
         Ok(())
     }
 
-    pub(super) fn define(&mut self, id: ExprId) -> Outcome {
+    pub(super) fn define(&mut self, id: ExprId) -> Propagated {
         self.require(id, LEAST, GREATEST)
     }
 
-    fn settle(&mut self, condition: ExprId, holds: bool) -> Outcome {
+    fn settle(&mut self, condition: ExprId, holds: bool) -> Propagated {
         self.require(condition, holds.into(), holds.into())
     }
 
     /// The expression must be defined, and differ from `value`.
-    pub(super) fn exclude(&mut self, id: ExprId, value: i64) -> Outcome {
+    pub(super) fn exclude(&mut self, id: ExprId, value: i64) -> Propagated {
         let Range { low, high, .. } = self.range(id);
-        match as_shifted(self.exprs, id) {
+        match Affine::shift(self.exprs, id) {
             _ if value < low || high < value => Ok(()),
             Some((variable, offset)) => self.domains.remove(variable, value - offset),
             None => self.require(
@@ -90,7 +102,7 @@ impl Narrower<'_> {
         low.max(least) <= high.min(greatest)
     }
 
-    fn pass_down(&mut self, id: ExprId) -> Outcome {
+    fn pass_down(&mut self, id: ExprId) -> Propagated {
         let (low, high) = self.ends(id);
         let holds = low == 1;
         match self.exprs[id] {
@@ -114,13 +126,13 @@ impl Narrower<'_> {
             Expr::Element(index, ref options) => self.element(index, options, low, high),
             Expr::Compare(relation, a, b) if holds => self.relate(relation, a, b),
             Expr::Compare(relation, a, b) if !self.range(a).partial && !self.range(b).partial => {
-                self.relate(converse_of_negation(relation), b, a)
+                self.relate(relation.negated_converse(), b, a)
             }
             Expr::In(operand, ref set) => match self.exprs.as_variable(operand) {
                 Some(variable) if holds => self.domains.keep(variable, set),
                 Some(variable) => self.domains.remove_all(variable, set),
                 None if holds => {
-                    let (least, greatest) = set.bounds().ok_or(Conflict)?;
+                    let (least, greatest) = set.bounds().ok_or(Inconsistency)?;
                     self.require(operand, least.into(), greatest.into())
                 }
                 None => Ok(()),
@@ -137,15 +149,15 @@ impl Narrower<'_> {
         }
     }
 
-    fn settle_one_of(&mut self, parts: &[ExprId], holds: bool) -> Outcome {
+    fn settle_one_of(&mut self, parts: &[ExprId], holds: bool) -> Propagated {
         let mut able = parts.iter().filter(|&&part| self.may_lie_in(part, holds.into(), holds.into()));
-        match (*able.next().ok_or(Conflict)?, able.next()) {
+        match (*able.next().ok_or(Inconsistency)?, able.next()) {
             (only, None) => self.settle(only, holds),
             _ => Ok(()),
         }
     }
 
-    fn relate(&mut self, relation: Relation, a: ExprId, b: ExprId) -> Outcome {
+    fn relate(&mut self, relation: Relation, a: ExprId, b: ExprId) -> Propagated {
         let ((a_low, a_high), (b_low, b_high)) = (self.ends(a), self.ends(b));
         match relation {
             Relation::Equal => {
@@ -171,7 +183,7 @@ impl Narrower<'_> {
         (a.min(b), a.max(b))
     }
 
-    fn sum(&mut self, terms: &[(i64, ExprId)], low: i128, high: i128) -> Outcome {
+    fn sum(&mut self, terms: &[(i64, ExprId)], low: i128, high: i128) -> Propagated {
         // How far the terms may rise above their least values, and fall below their greatest.
         let (mut rise, mut fall) = (high, -low);
         for &(coefficient, operand) in terms {
@@ -192,12 +204,19 @@ impl Narrower<'_> {
     }
 
     /// `factor * operand` must lie in `low..=high`, and the factor is not 0.
-    fn require_multiple(&mut self, factor: i128, operand: ExprId, low: i128, high: i128) -> Outcome {
+    fn require_multiple(&mut self, factor: i128, operand: ExprId, low: i128, high: i128) -> Propagated {
         let (low, high) = if factor > 0 { (low, high) } else { (-high, -low) };
         self.require(operand, -(-low).div_euclid(factor.abs()), high.div_euclid(factor.abs()))
     }
 
-    fn arithmetic(&mut self, operator: Arithmetic, a: ExprId, b: ExprId, low: i128, high: i128) -> Outcome {
+    fn arithmetic(
+        &mut self,
+        operator: Arithmetic,
+        a: ExprId,
+        b: ExprId,
+        low: i128,
+        high: i128,
+    ) -> Propagated {
         self.define(a)?;
         self.define(b)?;
         match (operator, self.ends(b)) {
@@ -214,7 +233,7 @@ impl Narrower<'_> {
     }
 
     /// `operand * other` must lie in `low..=high`.
-    fn factor_of(&mut self, operand: ExprId, other: ExprId, low: i128, high: i128) -> Outcome {
+    fn factor_of(&mut self, operand: ExprId, other: ExprId, low: i128, high: i128) -> Propagated {
         match self.ends(other) {
             (least, greatest) if least == greatest && least != 0 => {
                 self.require_multiple(least, operand, low, high)
@@ -228,7 +247,7 @@ impl Narrower<'_> {
     }
 
     /// Every item that takes part lies in `each`, and one in `some`.
-    fn extreme(&mut self, items: &[Optional<ExprId>], each: (i128, i128), some: (i128, i128)) -> Outcome {
+    fn extreme(&mut self, items: &[Optional<ExprId>], each: (i128, i128), some: (i128, i128)) -> Propagated {
         for it in items {
             if self.view().is_present(it) {
                 self.require(it.item, each.0, each.1)?;
@@ -239,14 +258,14 @@ impl Narrower<'_> {
         let mut able = items
             .iter()
             .filter(|it| self.range(it.when).high == 1 && self.may_lie_in(it.item, some.0, some.1));
-        if let (only, None) = (able.next().ok_or(Conflict)?, able.next()) {
+        if let (only, None) = (able.next().ok_or(Inconsistency)?, able.next()) {
             self.settle(only.when, true)?;
             self.require(only.item, some.0, some.1)?;
         }
         Ok(())
     }
 
-    fn element(&mut self, index: ExprId, options: &[ExprId], low: i128, high: i128) -> Outcome {
+    fn element(&mut self, index: ExprId, options: &[ExprId], low: i128, high: i128) -> Propagated {
         self.require(index, 0, options.len() as i128 - 1)?;
         let mut able = None;
         for at in self.range(index).low..=self.range(index).high {
@@ -256,18 +275,8 @@ impl Narrower<'_> {
                 able = Some((able.map_or(at, |(first, _)| first), at));
             }
         }
-        let (first, last) = able.ok_or(Conflict)?;
+        let (first, last) = able.ok_or(Inconsistency)?;
         self.require(index, first.into(), last.into())?;
         if first == last { self.require(options[first as usize], low, high) } else { Ok(()) }
-    }
-}
-
-/// `a` and `b` fail the relation exactly when `b` and `a` stand in this one.
-fn converse_of_negation(relation: Relation) -> Relation {
-    match relation {
-        Relation::Equal => Relation::NotEqual,
-        Relation::NotEqual => Relation::Equal,
-        Relation::Less => Relation::LessOrEqual,
-        Relation::LessOrEqual => Relation::Less,
     }
 }

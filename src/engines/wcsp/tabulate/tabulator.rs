@@ -1,19 +1,14 @@
 //! Evaluates expressions under each assignment of their variables.
 //!
-//! A sum, `and` or `or` of too many variables is cut off: a chain of helper variables holds its running
-//! totals, and the last of them stands for it. Each helper is a function of the variables before it, so it
+//! A sum, `and` or `or` of too many variables is cut off: a chain of auxiliary variables holds its running
+//! totals, and the last of them stands for it. Each auxiliary is a function of the variables before it, so it
 //! makes no new solution.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engines::wcsp::table::{FORBIDDEN, Table, place, union, volume};
-use crate::graph::{Expr, ExprId, Graph, Real, Valuation};
-
-/// A sum of more assignments is cut off, in a term that is too wide.
-const MOST_FOR_A_SUM: usize = 256;
-/// No table of a chain has more entries, and all together no more than the next.
-const MOST_FOR_A_LINK: usize = 1 << 20;
-const MOST_FOR_CHAINS: usize = 1 << 24;
+use crate::base::WcspParams;
+use crate::engines::wcsp::table::{CostTable, FORBIDDEN, place, union, volume};
+use crate::graph::{Expr, ExprId, Graph, Valuation, for_each_tuple};
 
 /// Some expressions, down to the variables and the expressions that are cut off.
 pub(super) struct Outline {
@@ -32,49 +27,51 @@ impl Outline {
     }
 }
 
-pub(super) struct Helper {
+pub(super) struct Auxiliary {
     scope: Vec<usize>,
     /// Its value for each assignment of the scope.
     values: Vec<usize>,
 }
 
-impl Helper {
+impl Auxiliary {
     pub(super) fn value(&self, sizes: &[usize], assignment: &[usize]) -> usize {
         self.values[place(&self.scope, sizes, assignment)]
     }
 
-    pub(super) fn definition(&self, variable: usize, sizes: &[usize]) -> Table {
+    pub(super) fn definition(&self, variable: usize, sizes: &[usize]) -> CostTable {
         let row = |&right: &usize| {
             (0..sizes[variable]).map(move |value| if value == right { 0 } else { FORBIDDEN })
         };
-        Table {
+        CostTable {
             scope: [&self.scope[..], &[variable]].concat(),
             costs: self.values.iter().flat_map(row).collect(),
         }
     }
 }
 
-pub(super) struct Evaluator<'a> {
+pub(super) struct Tabulator<'a> {
     graph: &'a Graph,
-    /// By variable, the graph's and then the helpers: what each value stands for.
+    params: &'a WcspParams,
+    /// By variable, the graph's and then the auxiliaries: what each value stands for.
     pub(super) meanings: Vec<Vec<Option<i64>>>,
     pub(super) sizes: Vec<usize>,
-    pub(super) helpers: Vec<Helper>,
+    pub(super) auxiliaries: Vec<Auxiliary>,
     cuts: FxHashMap<ExprId, usize>,
     chain_entries: usize,
     valuation: Valuation,
 }
 
-impl<'a> Evaluator<'a> {
-    pub(super) fn new(graph: &'a Graph) -> Self {
+impl<'a> Tabulator<'a> {
+    pub(super) fn new(graph: &'a Graph, params: &'a WcspParams) -> Self {
         let meanings: Vec<Vec<_>> =
             graph.domains.iter().map(|domain| domain.iter().map(Some).collect()).collect();
         let (sizes, valuation) = (meanings.iter().map(Vec::len).collect(), Valuation::new(&graph.exprs));
         Self {
             graph,
+            params,
             meanings,
             sizes,
-            helpers: Vec::new(),
+            auxiliaries: Vec::new(),
             cuts: FxHashMap::default(),
             chain_entries: 0,
             valuation,
@@ -86,9 +83,7 @@ impl<'a> Evaluator<'a> {
         let mut outline =
             Outline { steps: Vec::new(), leaves: Vec::new(), scope: Vec::new(), longest_list: 0 };
         while let Some(id) = open.pop() {
-            if matches!(exprs[id], Expr::Const(_) | Expr::Undefined | Expr::Real(Real::Const(_)))
-                || !seen.insert(id)
-            {
+            if exprs[id].is_constant() || !seen.insert(id) {
                 continue;
             }
             if let Some(variable) =
@@ -111,23 +106,17 @@ impl<'a> Evaluator<'a> {
 
     /// Reads a result for each assignment of the scope, in dictionary order.
     pub(super) fn map<T>(&mut self, outline: &Outline, read: impl Fn(&Valuation) -> T) -> Vec<T> {
-        let (mut values, mut results) =
-            (vec![0; outline.leaves.len()], Vec::with_capacity(volume(&outline.scope, &self.sizes)));
-        let mut changed = 0;
-        loop {
-            for (&(variable, id), &value) in outline.leaves.iter().zip(&values).skip(changed) {
-                self.valuation.assume(id, self.meanings[variable][value]);
-            }
+        let mut results = Vec::with_capacity(volume(&outline.scope, &self.sizes));
+        for_each_tuple(outline.scope.iter().map(|&variable| self.meanings[variable].iter()), |values| {
+            outline
+                .leaves
+                .iter()
+                .zip(values)
+                .for_each(|(&(_, id), &&value)| self.valuation.assume(id, value));
             self.valuation.evaluate(&self.graph.exprs, outline.steps.iter().copied(), &[]);
             results.push(read(&self.valuation));
-            let Some(at) = (0..values.len()).rfind(|&at| values[at] + 1 < self.sizes[outline.scope[at]])
-            else {
-                return results;
-            };
-            values[at] += 1;
-            values[at + 1..].fill(0);
-            changed = at;
-        }
+        });
+        results
     }
 
     /// Cuts off the wide sums of an outline, the lowest first. `None` if one has too many totals.
@@ -140,8 +129,8 @@ impl<'a> Evaluator<'a> {
                 Expr::Or(parts) => (unit(parts), 0, |a, b| Some(a.max(b))),
                 _ => continue,
             };
-            if volume(&self.outline(&[id]).scope, &self.sizes) > MOST_FOR_A_SUM {
-                let mut total = self.add_helper(Vec::new(), vec![Some(first)])?;
+            if volume(&self.outline(&[id]).scope, &self.sizes) > self.params.wcsp_uncut_sum {
+                let mut total = self.add_auxiliary(Vec::new(), vec![Some(first)])?;
                 for (coefficient, term) in terms {
                     total = self
                         .add_link(total, term, |total, value| join(total, value.checked_mul(coefficient)?))?;
@@ -152,7 +141,7 @@ impl<'a> Evaluator<'a> {
         Some(())
     }
 
-    /// A helper for the total after one more term. `None` if it is too large, or `join` overflows.
+    /// An auxiliary for the total after one more term. `None` if it is too large, or `join` overflows.
     fn add_link(
         &mut self,
         total: usize,
@@ -161,7 +150,7 @@ impl<'a> Evaluator<'a> {
     ) -> Option<usize> {
         let outline = self.outline(&[term]);
         let scope = union(&outline.scope, &[total]);
-        if volume(&scope, &self.sizes) > MOST_FOR_A_LINK {
+        if volume(&scope, &self.sizes) > self.params.wcsp_chain_link {
             return None;
         }
         // The total is the newest variable, so it is last in the scope.
@@ -175,20 +164,20 @@ impl<'a> Evaluator<'a> {
                 });
             }
         }
-        self.add_helper(scope, results)
+        self.add_auxiliary(scope, results)
     }
 
-    fn add_helper(&mut self, scope: Vec<usize>, results: Vec<Option<i64>>) -> Option<usize> {
+    fn add_auxiliary(&mut self, scope: Vec<usize>, results: Vec<Option<i64>>) -> Option<usize> {
         let mut meanings = results.clone();
         meanings.sort_unstable();
         meanings.dedup();
         let entries = results.len() * meanings.len();
         self.chain_entries += entries;
-        if entries > MOST_FOR_A_LINK || self.chain_entries > MOST_FOR_CHAINS {
+        if entries > self.params.wcsp_chain_link || self.chain_entries > self.params.wcsp_chain_entries {
             return None;
         }
         let values = results.iter().map(|result| meanings.partition_point(|other| other < result)).collect();
-        self.helpers.push(Helper { scope, values });
+        self.auxiliaries.push(Auxiliary { scope, values });
         self.sizes.push(meanings.len());
         self.meanings.push(meanings);
         Some(self.sizes.len() - 1)

@@ -1,4 +1,4 @@
-//! Existential directional arc consistency (EDAC, by de Givry, Heras, Zytnicki and Larrosa).
+//! EDAC, existential directional arc consistency (de Givry, Heras, Zytnicki and Larrosa 2005).
 //!
 //! Costs move from tables to values and on to the lower bound, and no assignment's total changes. Each value
 //! has a support in every table, a full one toward later variables; and each variable has a value of cost 0
@@ -7,18 +7,15 @@
 use std::collections::BinaryHeap;
 
 use super::arc::{Arc, Support};
-use super::state::{Queue, State, Wipeout};
+use super::state::{SoftDomains, Wipeout};
 use super::wide::{Scratch, Wide};
 use crate::base::Control;
-use crate::engines::wcsp::network::Network;
+use crate::engines::UniqueQueue;
+use crate::engines::wcsp::network::CostNetwork;
 use crate::engines::wcsp::table::{Cost, MOST_IN_ALL};
 
-/// With fine costs a fixed point may be very many small moves away. After this many for each table, a
-/// propagation draws on values no more, which only weakens its bound.
-const MOVES_FOR_EACH_TABLE: usize = 30;
-
-pub(super) struct Consistency {
-    pub(super) state: State,
+pub(super) struct Edac {
+    pub(super) state: SoftDomains,
     /// In pairs, so that `arc ^ 1` is the reverse.
     arcs: Vec<Arc>,
     wides: Vec<Wide>,
@@ -31,18 +28,18 @@ pub(super) struct Consistency {
     ranks: Vec<usize>,
     closed: usize,
     /// By variable: the value last found to have full supports.
-    pub(super) favourites: Vec<usize>,
+    pub(super) existential_supports: Vec<usize>,
     /// By pair of arcs, 1 more than the wipeouts that it has caused; and by variable, the sum over its tables
     /// with an open variable.
-    blame: Vec<u64>,
+    conflict_weights: Vec<u64>,
     pub(super) degrees: Vec<u64>,
     /// The variables on which earlier ones need new full supports, and whether each is among them.
     behind: BinaryHeap<usize>,
     is_behind: Vec<bool>,
     /// The variables whose neighbours may have lost their favourites, and those that may have.
-    unsettling: Queue,
-    unsettled: Queue,
-    stale_wides: Queue,
+    unsettling: UniqueQueue,
+    unsettled: UniqueQueue,
+    stale_wides: UniqueQueue,
     moves_left: usize,
     needs: Vec<(usize, Cost)>,
     scratch: Scratch,
@@ -52,15 +49,15 @@ pub(super) struct Consistency {
 
 /// A point to return to.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct EdacMark {
     trail: usize,
     closed: usize,
 }
 
-impl Consistency {
+impl Edac {
     /// No two tables have the same scope. `None` if there is plainly no solution.
-    pub(super) fn new(Network { sizes, tables, ceiling }: &Network) -> Option<Self> {
-        let (count, mut state) = (sizes.len(), State::new(sizes, *ceiling));
+    pub(super) fn new(CostNetwork { sizes, tables, ceiling }: &CostNetwork) -> Option<Self> {
+        let (count, mut state) = (sizes.len(), SoftDomains::new(sizes, *ceiling));
         let (mut arcs, mut wides) = (Vec::new(), Vec::new());
         let (mut outgoing, mut wides_of) = (vec![Vec::new(); count], vec![Vec::new(); count]);
         for table in tables {
@@ -86,14 +83,14 @@ impl Consistency {
             variables: (0..count).collect(),
             ranks: (0..count).collect(),
             closed: 0,
-            favourites: vec![0; count],
-            blame: vec![1; arcs.len() / 2],
+            existential_supports: vec![0; count],
+            conflict_weights: vec![1; arcs.len() / 2],
             degrees: (0..count).map(|it| (outgoing[it].len() + wides_of[it].len()) as u64).collect(),
             behind: BinaryHeap::new(),
             is_behind: vec![false; count],
-            unsettling: Queue::full(count),
-            unsettled: Queue::full(count),
-            stale_wides: Queue::full(wides.len()),
+            unsettling: UniqueQueue::full(count),
+            unsettled: UniqueQueue::full(count),
+            stale_wides: UniqueQueue::full(wides.len()),
             moves_left: 0,
             needs: Vec::new(),
             scratch: Scratch::default(),
@@ -113,26 +110,28 @@ impl Consistency {
         self.ranks[variable] >= self.closed
     }
 
-    pub(super) fn mark(&self) -> Mark {
-        Mark { trail: self.state.mark(), closed: self.closed }
+    pub(super) fn mark(&self) -> EdacMark {
+        EdacMark { trail: self.state.mark(), closed: self.closed }
     }
 
-    pub(super) fn undo(&mut self, Mark { trail, closed }: Mark) {
+    pub(super) fn undo(&mut self, EdacMark { trail, closed }: EdacMark) {
         self.effort += 2 * (self.state.mark() - trail) as u64;
         self.state.undo(trail);
         for &variable in &self.variables[closed..self.closed] {
             self.outgoing[variable]
                 .iter()
-                .for_each(|&(arc, other)| self.degrees[other] += self.blame[arc / 2]);
+                .for_each(|&(arc, other)| self.degrees[other] += self.conflict_weights[arc / 2]);
         }
         self.closed = closed;
         self.behind.drain().for_each(|variable| self.is_behind[variable] = false);
-        [&mut self.unsettling, &mut self.unsettled, &mut self.stale_wides].into_iter().for_each(Queue::clear);
+        [&mut self.unsettling, &mut self.unsettled, &mut self.stale_wides]
+            .into_iter()
+            .for_each(UniqueQueue::clear);
     }
 
     /// If the run is cancelled this gives `Ok` early, so a caller must ask before it trusts the state.
     pub(super) fn propagate(&mut self, control: &Control) -> Result<(), Wipeout> {
-        self.moves_left = MOVES_FOR_EACH_TABLE * (self.arcs.len() / 2 + self.wides.len());
+        self.moves_left = control.params().wcsp.wcsp_edac_moves * (self.arcs.len() / 2 + self.wides.len());
         while !control.is_cancelled() {
             self.effort += 10;
             if let Some(variable) = self.state.shrunk.pop() {
@@ -143,7 +142,7 @@ impl Consistency {
                 self.is_behind[variable] = false;
                 self.mend_arcs_from(variable, Support::Full, |other| other < variable)?;
             } else if let Some(wide) = self.stale_wides.pop() {
-                self.mend_wide(wide)?;
+                self.mend_wide(wide, control.params().wcsp.wcsp_wide_entries)?;
             } else if self.state.settle_all(&self.variables[self.closed..])? {
                 self.effort += 2 * self.open().len() as u64;
             } else if let Some(variable) = self.unsettled.pop() {
@@ -191,7 +190,9 @@ impl Consistency {
         self.variables.swap(rank, self.closed);
         self.ranks.swap(variable, first);
         self.closed += 1;
-        self.outgoing[variable].iter().for_each(|&(arc, other)| self.degrees[other] -= self.blame[arc / 2]);
+        self.outgoing[variable]
+            .iter()
+            .for_each(|&(arc, other)| self.degrees[other] -= self.conflict_weights[arc / 2]);
         let value = self.state.value_at(self.state.places(variable).start);
         for at in 0..self.outgoing[variable].len() {
             let (arc, other) = self.outgoing[variable][at];
@@ -240,16 +241,16 @@ impl Consistency {
     fn settle_after(&mut self, arc: usize) -> Result<(), Wipeout> {
         let Arc { to, from, .. } = self.arcs[arc];
         self.state.settle(to).inspect_err(|_| {
-            self.blame[arc / 2] += 1;
+            self.conflict_weights[arc / 2] += 1;
             self.degrees[to] += u64::from(self.is_open(from));
             self.degrees[from] += u64::from(self.is_open(to));
         })
     }
 
-    fn mend_wide(&mut self, wide: usize) -> Result<(), Wipeout> {
+    fn mend_wide(&mut self, wide: usize, most_entries: usize) -> Result<(), Wipeout> {
         let (wide, support) =
             (&self.wides[wide], if self.moves_left == 0 { Support::Simple } else { Support::Full });
-        let drawn = wide.support(support, &mut self.state, &mut self.scratch, &mut self.effort);
+        let drawn = wide.support(support, most_entries, &mut self.state, &mut self.scratch, &mut self.effort);
         let drawn = drawn.inspect_err(|_| wide.table.scope.iter().for_each(|&it| self.degrees[it] += 1))?;
         self.note_move(drawn);
         Ok(())
@@ -268,12 +269,12 @@ impl Consistency {
             state.cost(variable, value) == 0
                 && earlier.all(|&(arc, _)| arcs[arc ^ 1].least(value, Support::Full, state, effort) == 0)
         };
-        let last = self.favourites[variable];
+        let last = self.existential_supports[variable];
         let last_first = state.contains(variable, last).then_some(last).into_iter();
         if let Some(value) =
             last_first.chain(state.values(variable).filter(|&it| it != last)).find(&mut is_supported)
         {
-            self.favourites[variable] = value;
+            self.existential_supports[variable] = value;
             return Ok(());
         }
         let mut culprit = None;

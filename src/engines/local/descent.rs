@@ -2,41 +2,37 @@
 
 use fastrand::Rng;
 
-use super::agenda::Rule;
-use super::rules::Demand;
+use super::agenda::RuleId;
+use super::rules::Expectation;
 use super::shapes::saturated;
-use super::state::State;
-use super::wiring::is_constant;
+use super::state::Configuration;
 use crate::graph::{Expr, ExprId, Optional, Relation, VarId};
 
 /// An expression, and a value for it that would help, if one is known.
 type Wish = (ExprId, Option<i64>);
 
-/// How many operands are looked at for one that can help.
-const LONGEST_LOOK: usize = 256;
-
-pub(super) struct Aim<'s, 'a> {
-    pub(super) state: &'s State<'a>,
+pub(super) struct Descent<'s, 'a> {
+    pub(super) state: &'s Configuration<'a>,
     pub(super) random: &'s mut Rng,
     pub(super) steps: u64,
 }
 
-impl Aim<'_, '_> {
+impl Descent<'_, '_> {
     /// A variable that the rule reads, and perhaps a value that would help. `None` at a dead end.
-    pub(super) fn at(&mut self, rule: Rule) -> Option<(VarId, Option<i64>)> {
+    pub(super) fn at(&mut self, rule: RuleId) -> Option<(VarId, Option<i64>)> {
         let state = self.state;
         let mut wish = match rule {
-            Rule::Item(at) => {
+            RuleId::Item(at) => {
                 let Optional { when, item } = state.groups.items[at as usize].source;
                 self.either((when, Some(0)), (item, None))
             }
-            Rule::Gap(at) => {
+            RuleId::Gap(at) => {
                 let gap = state.gaps.all[at as usize];
                 return Some((if self.random.bool() { gap.first } else { gap.second }, None));
             }
-            Rule::Condition(at) => match state.conditions[at as usize].source {
-                Some((id, Demand::Truth(truth))) => (id, Some(truth.into())),
-                Some((id, Demand::Weight)) => (id, None),
+            RuleId::Condition(at) => match state.conditions[at as usize].source {
+                Some((id, Expectation::Truth(truth))) => (id, Some(truth.into())),
+                Some((id, Expectation::Weight)) => (id, None),
                 None => self.better()?,
             },
         };
@@ -55,13 +51,13 @@ impl Aim<'_, '_> {
 
     fn either(&mut self, a: Wish, b: Wish) -> Wish {
         let exprs = &self.state.graph.exprs;
-        if is_constant(exprs, b.0) || (!is_constant(exprs, a.0) && self.random.bool()) { a } else { b }
+        if exprs[b.0].is_constant() || (!exprs[a.0].is_constant() && self.random.bool()) { a } else { b }
     }
 
     /// A random item that passes the test, or else any.
     fn find<T: Copy>(&mut self, items: &[T], test: impl Fn(&Self, T) -> bool) -> Option<T> {
         let mut drawn = None;
-        for _ in 0..LONGEST_LOOK.min(4 * items.len()) {
+        for _ in 0..self.state.params.local_longest_look.min(4 * items.len()) {
             self.steps += 1;
             let item = *drawn.insert(items[self.random.usize(..items.len())]);
             if test(self, item) {
@@ -87,7 +83,8 @@ impl Aim<'_, '_> {
     fn below(&mut self, (id, wished): Wish) -> Option<Wish> {
         let expr = &self.state.graph.exprs[id];
         // Now and then any operand will do, so that no variable is out of reach.
-        let known = self.value(id).zip(wished).filter(|_| self.random.u8(..32) != 0);
+        let known =
+            self.value(id).zip(wished).filter(|_| self.random.u8(..self.state.params.local_blind_odds) != 0);
         Some(match (expr, known) {
             (Expr::Linear(terms, _), Some((value, wished))) => {
                 self.in_sum(terms, i128::from(wished) - i128::from(value))?
@@ -153,7 +150,7 @@ impl Aim<'_, '_> {
     fn any_operand(&mut self, expr: &Expr) -> Option<ExprId> {
         let (mut chosen, mut open) = (None, 0);
         expr.for_each_operand(|operand| {
-            if !is_constant(&self.state.graph.exprs, operand) {
+            if !self.state.graph.exprs[operand].is_constant() {
                 open += 1;
                 chosen = if self.random.u64(..open) == 0 { Some(operand) } else { chosen };
             }

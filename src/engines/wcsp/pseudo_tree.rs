@@ -1,10 +1,11 @@
-//! The tree of an order of elimination. Subtrees share no table, so they are solved apart.
+//! The pseudo-tree (Freuder and Quinn 1985) of an order of elimination. Subtrees share no table, so they are
+//! solved apart.
 
-use super::network::Network;
+use super::network::CostNetwork;
 use super::table::{union, volume};
 
 /// Variable 0 is the root, and a parent has a lower number than its children.
-pub(super) struct Tree {
+pub(super) struct PseudoTree {
     pub(super) parents: Vec<usize>,
     /// Those with the fewest descendants first.
     pub(super) children: Vec<Vec<usize>>,
@@ -14,9 +15,9 @@ pub(super) struct Tree {
     pub(super) tables: Vec<Vec<usize>>,
 }
 
-impl Tree {
+impl PseudoTree {
     /// The network is connected, and is eliminated from its last variable to its first.
-    pub(super) fn new(network: &Network) -> Self {
+    pub(super) fn new(network: &CostNetwork) -> Self {
         let count = network.sizes.len();
         let (mut tables, mut below) = (vec![Vec::new(); count], vec![Vec::new(); count]);
         for (at, table) in network.tables.iter().enumerate() {
@@ -51,7 +52,7 @@ impl Tree {
         tree
     }
 
-    fn context(&self, variable: usize, network: &Network) -> Option<Vec<usize>> {
+    fn context(&self, variable: usize, network: &CostNetwork) -> Option<Vec<usize>> {
         let mut context = Vec::new();
         self.tables[variable].iter().for_each(|&at| context.extend(&network.tables[at].scope));
         for &child in &self.children[variable] {

@@ -1,13 +1,14 @@
-//! The values of expressions, kept up to date as one variable changes at a time.
+//! Invariants (Michel and Van Hentenryck 2000): the network of the values of expressions, kept up to date as one
+//! variable changes at a time.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::tally::{Tally, optional_items};
-use super::wiring::{Reader, Watcher, Wiring, effort};
+use super::tally::{Aggregate, optional_items};
+use super::wiring::{Dependent, Watcher, Wiring, effort};
 use crate::graph::{Expr, ExprId, Exprs, Graph, Valuation, VarId};
 
-pub(super) struct Network<'a> {
+pub(super) struct Invariants<'a> {
     pub(super) exprs: &'a Exprs,
     has_reals: bool,
     pub(super) wiring: Wiring,
@@ -21,7 +22,7 @@ pub(super) struct Network<'a> {
     pub(super) steps: u64,
 }
 
-impl<'a> Network<'a> {
+impl<'a> Invariants<'a> {
     pub(super) fn new(graph: &'a Graph, mut wiring: Wiring, mut start: impl FnMut(VarId) -> i64) -> Self {
         let exprs = &graph.exprs;
         let (mut valuation, mut inputs) = (Valuation::new(exprs), vec![None; graph.domains.len()]);
@@ -59,7 +60,7 @@ impl<'a> Network<'a> {
         self.valuation.int(self.inputs[variable.index()]?)
     }
 
-    pub(super) fn tally(&self, id: ExprId) -> Option<&Tally> {
+    pub(super) fn tally(&self, id: ExprId) -> Option<&Aggregate> {
         let tallies = &self.wiring.tallies;
         tallies.binary_search_by(|(owner, _)| id.cmp(owner)).ok().map(|at| &tallies[at].1)
     }
@@ -104,22 +105,22 @@ impl<'a> Network<'a> {
         for &reader in readers.of(id.index()) {
             self.steps += 1;
             match reader {
-                Reader::Plain(user) => self.stale.push(Reverse((user, None))),
-                Reader::Tally { tally, at } => {
+                Dependent::Plain(user) => self.stale.push(Reverse((user, None))),
+                Dependent::Tally { tally, at } => {
                     let (user, counts) = &mut tallies[tally as usize];
-                    let is_sum = matches!(counts, Tally::Sum { .. });
+                    let is_sum = matches!(counts, Aggregate::Sum { .. });
                     if !is_sum || self.valuation.int(id) != old {
                         counts.update(&self.exprs[*user], at as usize, old, &self.valuation);
                         self.stale.push(Reverse((*user, Some(tally))));
                     }
                 }
-                Reader::Option { list, at } => {
+                Dependent::Option { list, at } => {
                     let sharers = &elements[list as usize];
                     self.steps += sharers.len() as u64 / 8;
                     let choosers = sharers.iter().filter(|it| self.valuation.int(it.0) == Some(at.into()));
                     self.stale.extend(choosers.map(|it| Reverse((it.1, None))));
                 }
-                Reader::Watcher(watcher) => self.alerted.push(watcher),
+                Dependent::Watcher(watcher) => self.alerted.push(watcher),
             }
         }
     }

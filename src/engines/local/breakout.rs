@@ -1,9 +1,10 @@
-//! Makes a rule that stays broken dearer for a while, so that the search leaves a local minimum.
+//! Breakout (Morris 1993): a rule that stays broken gets dearer, so the search leaves a local minimum. Here the
+//! rises lapse after a while.
 
 use std::collections::VecDeque;
 
-use super::agenda::Rule;
-use super::state::State;
+use super::agenda::RuleId;
+use super::state::Configuration;
 
 /// What carries a weight.
 #[derive(Clone, Copy)]
@@ -14,29 +15,30 @@ enum Bearer {
 }
 
 #[derive(Default)]
-pub(super) struct Rises {
+pub(super) struct Breakout {
     /// Oldest first.
     in_force: VecDeque<Bearer>,
     total: u64,
 }
 
-impl Rises {
+impl Breakout {
     /// How many rises stay in force. Too few leave the search in its traps, and too many make it break more
     /// than it mends. Deep traps need more, so the base is doubled for a spell, half as often for each doubling.
-    fn memory(&self, state: &State<'_>) -> usize {
-        let doublings = (self.total / 256 + 1).trailing_zeros().min(5);
-        (10 << doublings) + 5 * state.agenda.listed.len() / 2
+    fn memory(&self, state: &Configuration<'_>) -> usize {
+        let params = state.params;
+        let doublings = (self.total / params.local_spell + 1).trailing_zeros().min(params.local_doublings);
+        (params.local_memory << doublings) + params.local_memory_percent * state.agenda.listed.len() / 100
     }
 
     /// Adds 1 to the weight of a broken rule, lets old rises lapse, and gives the new weight.
-    pub(super) fn add(&mut self, state: &mut State<'_>, rule: Rule) -> u32 {
+    pub(super) fn add(&mut self, state: &mut Configuration<'_>, rule: RuleId) -> u32 {
         let bearer = match rule {
-            Rule::Item(at) => {
+            RuleId::Item(at) => {
                 let item = state.groups.items[at as usize];
                 Bearer::Slot { group: item.group, value: item.value }
             }
-            Rule::Gap(at) => Bearer::Gap(at),
-            Rule::Condition(at) => Bearer::Condition(at),
+            RuleId::Gap(at) => Bearer::Gap(at),
+            RuleId::Condition(at) => Bearer::Condition(at),
         };
         self.in_force.push_back(bearer);
         self.total += 1;
@@ -48,7 +50,7 @@ impl Rises {
     }
 }
 
-fn adjust(state: &mut State<'_>, bearer: Bearer, by: i32) -> u32 {
+fn adjust(state: &mut Configuration<'_>, bearer: Bearer, by: i32) -> u32 {
     let weight = match bearer {
         Bearer::Slot { group, value } => {
             let slots = &mut state.groups.slots[group as usize];

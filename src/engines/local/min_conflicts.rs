@@ -3,42 +3,39 @@
 use fastrand::Rng;
 use smallvec::SmallVec;
 
-use super::agenda::{Rule, UNPLACED};
-use super::aim::Aim;
-use super::moves::{Candidate, Move};
-use super::state::State;
-use super::weights::Rises;
+use super::agenda::{RuleId, UNPLACED};
+use super::breakout::Breakout;
+use super::descent::Descent;
+use super::moves::{Candidate, LocalMove};
+use super::state::Configuration;
 use crate::base::Control;
 use crate::engines::Settings;
-use crate::graph::{Graph, VarId};
+use crate::graph::VarId;
+use crate::presolve::Presolved;
 
 /// What an operation costs apart from the counts that it reads and changes.
 const STEPS_PER_OPERATION: u64 = 48;
-/// How many descents look for the variables to blame for a condition.
-const DESCENTS: usize = 8;
-/// A rule of more than this weight is stuck, and one try in `SHAKE_ODDS` to mend it ends in a random move.
-const STUCK_WEIGHT: u32 = 8;
-const SHAKE_ODDS: u32 = 32;
 
-pub(super) struct Walk<'a> {
-    pub(super) state: State<'a>,
+pub(super) struct MinConflicts<'a> {
+    pub(super) state: Configuration<'a>,
     pub(super) random: Rng,
     pub(super) control: &'a Control,
     /// The variables that have no value of their domain yet. The last is next.
     pending: Vec<VarId>,
     /// The value that each variable had before its present one.
     pub(super) left: Vec<i64>,
-    rises: Rises,
+    rises: Breakout,
     /// Every variable that has moved since this was last cleared, while it is no longer than the assignment.
     moved: Vec<VarId>,
     pub(super) candidates: Vec<Candidate>,
     pub(super) prices: Vec<i64>,
 }
 
-impl<'a> Walk<'a> {
-    pub(super) fn new(graph: &'a Graph, settings: &'a Settings) -> Self {
+impl<'a> MinConflicts<'a> {
+    pub(super) fn new(presolved: impl Into<Presolved<'a>>, settings: &'a Settings) -> Self {
+        let presolved @ Presolved { graph, .. } = presolved.into();
         let mut random = Rng::with_seed(settings.seed);
-        let mut state = State::new(graph, &mut random);
+        let mut state = Configuration::new(&presolved, &settings.control.params().local, &mut random);
         let mut pending = Vec::new();
         for variable in (0..graph.domains.len() as u32).rev().map(VarId) {
             let (low, high) = state.domains.bounds(variable);
@@ -54,7 +51,7 @@ impl<'a> Walk<'a> {
             control: &settings.control,
             pending,
             left: vec![UNPLACED; graph.domains.len()],
-            rises: Rises::default(),
+            rises: Breakout::default(),
             moved: Vec::new(),
             candidates: Vec::new(),
             prices: Vec::new(),
@@ -82,9 +79,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn mend(&mut self, rule: Rule) {
-        let suspects = self.suspects(rule);
-        let mut best: Option<Move> = None;
+    fn mend(&mut self, rule: RuleId) {
+        let (suspects, params) = (self.suspects(rule), self.state.params);
+        let mut best: Option<LocalMove> = None;
         for &(variable, wish) in &suspects {
             let single = self.best_move(variable, wish);
             let exchange =
@@ -97,40 +94,42 @@ impl<'a> Walk<'a> {
         }
         // A level move passes a clash on to a neighbour. If all were made, it could wander in one trap for ever.
         let is_patient = match rule {
-            Rule::Item(_) => self.random.u8(..32) != 0,
-            Rule::Gap(_) => self.random.u8(..10) != 0,
-            Rule::Condition(_) => true,
+            RuleId::Item(_) => self.random.u8(..params.local_item_odds) != 0,
+            RuleId::Gap(_) => self.random.u8(..params.local_gap_odds) != 0,
+            RuleId::Condition(_) => true,
         };
         let chosen = best.filter(|it| it.change < 0 || (it.change == 0 && is_patient));
-        if let Some(Move { variable, value, partner, change }) = chosen {
+        if let Some(LocalMove { variable, value, partner, change }) = chosen {
             let old = self.state.assignment[variable.index()];
             self.assign(variable, value);
             partner.into_iter().for_each(|partner| self.assign(partner, old));
-            if change < 0 || !matches!(rule, Rule::Condition(_)) || !self.state.is_broken(rule) {
+            if change < 0 || !matches!(rule, RuleId::Condition(_)) || !self.state.is_broken(rule) {
                 return;
             }
         }
-        let is_stuck = self.rises.add(&mut self.state, rule) > STUCK_WEIGHT;
+        let is_stuck = self.rises.add(&mut self.state, rule) > params.local_stuck_weight;
         if let Some(&(variable, _)) =
-            suspects.first().filter(|_| is_stuck && self.random.u32(..SHAKE_ODDS) == 0)
+            suspects.first().filter(|_| is_stuck && self.random.u32(..params.local_shake_odds) == 0)
         {
             self.shake(variable);
         }
     }
 
-    fn undoes(&self, tried: &Move) -> bool {
+    fn undoes(&self, tried: &LocalMove) -> bool {
         tried.value == self.left[tried.variable.index()]
     }
 
     /// Distinct variables that could mend a rule, in random order, each perhaps with a value to try.
-    fn suspects(&mut self, rule: Rule) -> SmallVec<[(VarId, Option<i64>); 8]> {
+    fn suspects(&mut self, rule: RuleId) -> SmallVec<[(VarId, Option<i64>); 8]> {
         let (rival, descents) = match rule {
-            Rule::Item(at) => (self.state.groups.rival(at).map(Rule::Item), 2),
-            Rule::Gap(_) => (None, 4),
-            Rule::Condition(_) => (None, DESCENTS),
+            RuleId::Item(at) => {
+                (self.state.groups.rival(at).map(RuleId::Item), self.state.params.local_item_descents)
+            }
+            RuleId::Gap(_) => (None, self.state.params.local_gap_descents),
+            RuleId::Condition(_) => (None, self.state.params.local_descents),
         };
         let rules = [rule, rival.unwrap_or(rule)].into_iter().cycle().take(descents);
-        let mut aim = Aim { state: &self.state, random: &mut self.random, steps: 0 };
+        let mut aim = Descent { state: &self.state, random: &mut self.random, steps: 0 };
         let mut suspects = SmallVec::<[(VarId, Option<i64>); 8]>::new();
         for (variable, wish) in rules.filter_map(|rule| aim.at(rule)) {
             if !self.state.domains.is_fixed(variable) && suspects.iter().all(|it| it.0 != variable) {
@@ -179,7 +178,7 @@ impl<'a> Walk<'a> {
         self.moved.clear();
         self.state.domains.narrowed.clear();
         self.state.raise_goal();
-        let State { domains, assignment, network, .. } = &mut self.state;
+        let Configuration { domains, assignment, network, .. } = &mut self.state;
         network.steps += 4 * domains.narrowed.len() as u64;
         self.pending
             .extend(domains.narrowed.iter().filter(|&&it| !domains[it].contains(assignment[it.index()])));

@@ -1,4 +1,4 @@
-//! Finds the values that pass a test by halving, so that a long run of like values costs one question.
+//! Bisection: finds the values that pass a test by halving, so that a long run of like values costs one question.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -7,13 +7,13 @@ use crate::graph::IntSet;
 
 /// What is known of a test over a range of values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(super) enum Entailment {
     Never,
     Always,
     Unknown,
 }
 
-impl Verdict {
+impl Entailment {
     pub(super) fn new(always: bool, never: bool) -> Self {
         match (always, never) {
             (_, true) => Self::Never,
@@ -38,7 +38,7 @@ pub(super) fn candidates<'a>(
     set: &'a IntSet,
     mut questions: u64,
     control: &'a Control,
-    mut test: impl FnMut(i64, i64) -> Verdict + 'a,
+    mut test: impl FnMut(i64, i64) -> Entailment + 'a,
 ) -> impl Iterator<Item = ((i64, i64), bool)> + 'a {
     let mut pending: SmallVec<[(i64, i64); 16]> =
         set.bounds().map_or_else(SmallVec::new, |all| smallvec![all]);
@@ -50,11 +50,11 @@ pub(super) fn candidates<'a>(
             }
             questions -= 1;
             match test(low, high) {
-                Verdict::Never => {}
-                Verdict::Unknown if low < high => {
+                Entailment::Never => {}
+                Entailment::Unknown if low < high => {
                     pending.extend([(middle(low, high) + 1, high), (low, middle(low, high))]);
                 }
-                verdict => return Some(((low, high), verdict == Verdict::Always)),
+                verdict => return Some(((low, high), verdict == Entailment::Always)),
             }
         }
         None
@@ -62,32 +62,32 @@ pub(super) fn candidates<'a>(
 }
 
 #[derive(Debug)]
-pub(super) struct Sifted {
+pub(super) struct Bisected {
     /// Has every value of the set that passes, and perhaps values from outside the set.
     pub(super) kept: IntSet,
     /// Whether it has no value of the set that fails.
     pub(super) exact: bool,
 }
 
-pub(super) fn sift(
+pub(super) fn bisect(
     set: &IntSet,
     questions: u64,
     control: &Control,
-    test: impl FnMut(i64, i64) -> Verdict,
-) -> Sifted {
+    test: impl FnMut(i64, i64) -> Entailment,
+) -> Bisected {
     let mut exact = true;
     let ranges = candidates(set, questions, control, test).map(|(range, sure)| {
         exact &= sure;
         range
     });
     let kept = IntSet::from_ranges(ranges);
-    Sifted { kept, exact }
+    Bisected { kept, exact }
 }
 
-/// A domain of up to this many values is always sifted to the end where the textbook's counts need it.
+/// A domain of up to this many values is always bisected to the end where the textbook's counts need it.
 pub(super) const LARGEST_EXACT: u64 = 1 << 20;
 
 /// Enough questions to settle every value of a set, unless it has too many.
-pub(super) fn questions_for(set: &IntSet) -> u64 {
-    if set.len() <= LARGEST_EXACT { u64::MAX } else { 1 << 14 }
+pub(super) fn questions_for(set: &IntSet, control: &Control) -> u64 {
+    if set.len() <= LARGEST_EXACT { u64::MAX } else { control.params().backtrack.backtrack_wide_questions }
 }

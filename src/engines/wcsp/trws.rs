@@ -1,26 +1,22 @@
-//! Raises the bound toward that of the linear relaxation, by sequential reweighted message passing (Kolmogorov).
+//! TRW-S, sequential tree-reweighted message passing (Kolmogorov 2006), here on whole costs and on tables of any
+//! arity. It raises the bound toward that of the linear relaxation.
 //!
 //! Each variable in turn draws the least costs out of the tables that it shares with those before it, and
 //! deals them to the tables that it shares with those after it. No assignment's total changes.
 
 use super::effort::Effort;
-use super::network::Network;
-use super::table::{Cost, FORBIDDEN, Table, plus, volume};
-
-/// Sweeps end when this many together close less than the next share of the gap, or leave the bound far
-/// below the one that is known.
-const SWEEPS_TO_JUDGE: usize = 10;
-const LEAST_GAIN: Cost = 50;
+use super::network::CostNetwork;
+use super::table::{Cost, CostTable, FORBIDDEN, plus, volume};
 
 /// The effort of one sweep.
-pub(super) fn sweep_effort(network: &Network) -> u64 {
+pub(super) fn sweep_effort(network: &CostNetwork) -> u64 {
     network.tables.iter().map(|table| ((table.scope.len() - 1) * (4 * table.costs.len() + 50)) as u64).sum()
 }
 
-struct Diffusion<'a> {
+struct Trws<'a> {
     sizes: &'a [usize],
     /// Those of several variables.
-    tables: Vec<Table>,
+    tables: Vec<CostTable>,
     /// By variable: the costs of its values, and its tables.
     own: Vec<Vec<Cost>>,
     readers: Vec<Vec<usize>>,
@@ -29,15 +25,14 @@ struct Diffusion<'a> {
 
 /// An equivalent network, and the bound that its first variable's values now carry. The optimum is known to
 /// lie between `known` and `best`.
-pub(super) fn diffused(
-    network: &Network,
+pub(super) fn reparametrised(
+    network: &CostNetwork,
     (known, best): (Cost, Cost),
     effort: &mut Effort<'_>,
-) -> (Network, Cost) {
+) -> (CostNetwork, Cost) {
     let sizes = &network.sizes;
     let own = sizes.iter().map(|&size| vec![0; size]).collect();
-    let mut all =
-        Diffusion { sizes, tables: Vec::new(), own, readers: vec![Vec::new(); sizes.len()], floor: 0 };
+    let mut all = Trws { sizes, tables: Vec::new(), own, readers: vec![Vec::new(); sizes.len()], floor: 0 };
     for table in &network.tables {
         if let [only] = table.scope[..] {
             all.own[only].clone_from(&table.costs);
@@ -46,30 +41,33 @@ pub(super) fn diffused(
             all.tables.push(table.clone());
         }
     }
-    let mut before = 0;
+    let (mut before, params) = (0, &effort.control.params().wcsp);
     while !effort.is_over() && all.floor < best {
-        for sweep in 0..SWEEPS_TO_JUDGE {
+        for sweep in 0..params.wcsp_trws_batch {
             all.sweep(sweep % 2 == 1);
             effort.spend(sweep_effort(network));
         }
         let gain = all.floor - std::mem::replace(&mut before, all.floor);
-        if gain <= (best - all.floor) / LEAST_GAIN || all.floor + gain / 4 < known {
+        if gain <= (best - all.floor) / params.wcsp_trws_gain
+            || all.floor + gain / params.wcsp_trws_lag < known
+        {
             break;
         }
     }
-    let Diffusion { mut tables, mut own, floor, .. } = all;
+    let Trws { mut tables, mut own, floor, .. } = all;
     own[0].iter_mut().for_each(|cost| *cost = plus(*cost, floor));
-    tables
-        .extend(own.into_iter().enumerate().map(|(variable, costs)| Table { scope: vec![variable], costs }));
-    (Network { sizes: sizes.clone(), tables, ceiling: network.ceiling }, floor)
+    tables.extend(
+        own.into_iter().enumerate().map(|(variable, costs)| CostTable { scope: vec![variable], costs }),
+    );
+    (CostNetwork { sizes: sizes.clone(), tables, ceiling: network.ceiling }, floor)
 }
 
-impl Diffusion<'_> {
+impl Trws<'_> {
     fn sweep(&mut self, is_backward: bool) {
         let (count, mut amounts) = (self.sizes.len(), Vec::new());
         for variable in (0..count).map(|step| if is_backward { count - 1 - step } else { step }) {
             // Whether a table has a variable before this one, and one after it.
-            let sides = |table: &Table| {
+            let sides = |table: &CostTable| {
                 let (below, above) =
                     (table.scope[0] < variable, variable < table.scope[table.scope.len() - 1]);
                 if is_backward { (above, below) } else { (below, above) }
@@ -106,11 +104,11 @@ impl Diffusion<'_> {
 }
 
 /// How many entries in a row have the same value of the variable.
-fn run(table: &Table, variable: usize, sizes: &[usize]) -> usize {
+fn run(table: &CostTable, variable: usize, sizes: &[usize]) -> usize {
     volume(&table.scope[table.scope.partition_point(|&other| other <= variable)..], sizes)
 }
 
-fn least_by_value(table: &Table, run: usize, size: usize, least: &mut Vec<Cost>) {
+fn least_by_value(table: &CostTable, run: usize, size: usize, least: &mut Vec<Cost>) {
     least.clear();
     least.resize(size, FORBIDDEN);
     for block in table.costs.chunks_exact(run * size) {
@@ -121,7 +119,7 @@ fn least_by_value(table: &Table, run: usize, size: usize, least: &mut Vec<Cost>)
 }
 
 /// What is forbidden stays so.
-fn add_by_value(table: &mut Table, run: usize, amounts: &[Cost]) {
+fn add_by_value(table: &mut CostTable, run: usize, amounts: &[Cost]) {
     for block in table.costs.chunks_exact_mut(run * amounts.len()) {
         for (costs, &amount) in block.chunks_exact_mut(run).zip(amounts) {
             costs
