@@ -72,7 +72,10 @@ fn no_solution_is_an_answer_and_a_faulty_model_is_an_error() {
 
 #[test]
 fn nothing_is_saved_against_a_plain_search_that_did_not_finish() {
-    let run = compare(PIGEONS, "--time-limit 300ms --format json");
+    let run = crate::run::with_enough_time(
+        |limit| compare(PIGEONS, &format!("{limit} --format json")),
+        |run| run.json()["strategies"][5]["end"] == "finished",
+    );
     let report = run.json();
     assert_has(&report["strategies"][0], json!({"end": "time-limit", "status": "unknown"}));
     assert_has(&report["strategies"][5], json!({"end": "finished", "status": "unsatisfiable"}));

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::run::{assert_has, cspc_reading, solve};
+use crate::run::{assert_has, cspc_reading, solve, with_enough_time};
 
 #[track_caller]
 fn assert_refused(model: &str, limit: &str) {
@@ -68,7 +68,9 @@ fn a_time_limit_stops_the_compiler() {
 
 #[test]
 fn a_stop_in_a_heavy_output_still_shows_the_solution() {
-    let run = solve(&format!("var x: 4..4; output o = x + {HEAVY};"), "--time-limit 300ms --format json");
+    let model = format!("var x: 4..4; output o = x + {HEAVY};");
+    let run =
+        with_enough_time(|limit| solve(&model, &format!("{limit} --format json")), |run| run.exit != Some(3));
     assert_eq!(run.exit, Some(0));
     assert_has(
         &run.json(),

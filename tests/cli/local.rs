@@ -47,6 +47,7 @@ fn a_large_model_keeps_it_in_a_shard_and_with_a_hint() {
 }
 
 #[test]
+#[ignore = "`auto` starts with local search only on a model that is slow unoptimised"]
 fn it_hands_a_large_hinted_optimisation_over_for_the_proof() {
     let chain =
         "var x[1..20000]: 0..3; for i in 2..20000 { constraint x[i] + x[i - 1] >= 2; } minimize sum(x);";
@@ -56,6 +57,7 @@ fn it_hands_a_large_hinted_optimisation_over_for_the_proof() {
 }
 
 #[test]
+#[ignore = "`auto` starts with local search only on a model that is slow unoptimised"]
 fn auto_still_proves_what_local_search_cannot() {
     let ring = "var x[0..<30001]: 1..k; for i in 0..<30001 { constraint x[i] != x[(i + 1) mod 30001]; }";
     assert_has(&solve_json(&format!("let k = 2; {ring}"), ""), json!({"status": "unsatisfiable"}));

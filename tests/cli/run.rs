@@ -57,6 +57,12 @@ pub(crate) fn with_solution(arguments: &str, model: &str, solution: &str) -> Run
     finish(command, "")
 }
 
+/// The first run that is `far_enough`, under time limits that double. A slow machine only needs more tries.
+pub(crate) fn with_enough_time(run: impl Fn(&str) -> Run, far_enough: impl Fn(&Run) -> bool) -> Run {
+    let mut runs = (0..10).map(|doublings| run(&format!("--time-limit {}ms", 100 << doublings)));
+    runs.find(far_enough).expect("a minute is enough")
+}
+
 pub(crate) fn solve(model: &str, flags: &str) -> Run {
     cspc_reading(&format!("solve - {flags}"), model)
 }

@@ -204,9 +204,11 @@ fn a_shard_speaks_of_its_part_and_succeeds_exactly_when_it_finishes() {
     assert!(solve(PERMUTATIONS, "--shard 2/3 --format csv").stdout.contains("\nshard:,2,3\n"));
 
     let long = |index| {
-        cspc(&format!(
-            "solve examples/queens.csp -D n=30 --count --time-limit 2s --format json --shard {index}/2"
-        ))
+        let arguments = format!("solve examples/queens.csp -D n=30 --count --format json --shard {index}/2");
+        crate::run::with_enough_time(
+            |limit| cspc(&format!("{arguments} {limit}")),
+            |run| run.json()["shard"].is_object(),
+        )
     };
     let runs = [long(1), long(2)];
     assert_eq!(runs.each_ref().map(|run| run.exit), [Some(3); 2]);

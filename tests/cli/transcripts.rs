@@ -1,78 +1,68 @@
-//! Runs the `console` blocks of the README and the manual, and compares what they print with the page.
+//! trycmd runs the `console` blocks of the README and the manual, and compares what they print with the page.
 //!
 //! A block that follows the words "as `NAME`:" is saved under that name. A line `...` stands for any lines.
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
-
-use crate::run::finish;
 
 #[test]
 fn the_readme_shows_what_its_commands_print() {
-    follow("README.md");
+    follow("README.md", include_str!("../../README.md"));
 }
 
 #[test]
-fn the_tutorial_shows_what_its_commands_print() {
-    follow("docs/tutorial.md");
-}
-
-#[test]
-fn the_page_on_scaling_shows_what_its_commands_print() {
-    follow("docs/scaling.md");
-}
-
-#[test]
-fn only_times_and_elided_lines_may_differ() {
-    let matches = |shown, printed| fits(&masked(shown), &masked(printed));
-    assert!(matches("a\n...\nplain 7   1.5 ms", "a\nb\nc\nplain 7  10.0 ms\n"));
-    assert!(!matches("plain 7  1.5 ms", "plain 8  1.5 ms"));
-    assert!(!matches("a\n...\nc", "a\nc\nd"));
-    assert!(!matches("a", "  a") && !matches("", "a"));
-}
-
-fn follow(page: &str) {
-    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(page)).unwrap();
-    let (folder, mut commands) = (tempfile::tempdir().unwrap(), 0);
-    for pair in text.split("```").collect::<Vec<_>>().chunks_exact(2) {
-        let (language, block) = pair[1].split_once('\n').unwrap();
-        if let Some((_, name)) = pair[0].trim_end().strip_suffix("`:").and_then(|it| it.rsplit_once("as `")) {
-            fs::write(folder.path().join(name), block).unwrap();
-        } else if language == "console" {
-            for step in block.strip_prefix("$ ").unwrap().split("\n$ ") {
-                let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
-                let printed = in_shell(line, folder.path());
-                assert!(fits(&masked(shown), &masked(&printed)), "{page}: `{line}` prints\n{printed}");
-                commands += 1;
-            }
+fn the_manual_shows_what_its_commands_print() {
+    let mut followed = 0;
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs")).unwrap().map(Result::unwrap)
+    {
+        let name = entry.file_name().into_string().unwrap();
+        let text = if name.ends_with(".md") { fs::read_to_string(entry.path()).unwrap() } else { continue };
+        if text.contains("```console") {
+            follow(&name, &text);
+            followed += 1;
         }
     }
-    assert!(commands > 0);
+    assert!(followed >= 2);
 }
 
-/// Standard output and standard error together, as a terminal shows them.
-fn in_shell(line: &str, folder: &Path) -> String {
-    let mut shell = Command::new("sh");
-    let script = format!("cspc() {{ \"$CSPC\" \"$@\"; }}; exec 2>&1; {line}");
-    shell.args(["-c", &script]).env("CSPC", env!("CARGO_BIN_EXE_cspc")).current_dir(folder);
-    finish(shell, "").stdout
+#[test]
+#[should_panic(expected = "1 of 1 tests failed")]
+fn only_the_time_of_a_row_may_differ() {
+    follow("wrong-on-purpose.md", "```console\n$ echo 'plain 8  1.5 ms'\nplain 7  1.5 ms\n```\n");
 }
 
-/// The lines, without a closing time or its heading, and without the padding that depends on it.
-fn masked(text: &str) -> Vec<&str> {
-    let is_time = |character: char| character.is_ascii_digit() || character == '.';
-    let lines = text.trim_end().lines().map(|line| match line.strip_suffix(" ms") {
-        Some(rest) => rest.trim_end_matches(is_time),
-        None => line.strip_suffix("  time").unwrap_or(line),
-    });
-    lines.map(str::trim_end).collect()
-}
-
-fn fits(shown: &[&str], printed: &[&str]) -> bool {
-    match shown {
-        [] => printed.is_empty(),
-        ["...", rest @ ..] => (0..=printed.len()).any(|skipped| fits(rest, &printed[skipped..])),
-        [line, rest @ ..] => printed.first() == Some(line) && fits(rest, &printed[1..]),
+/// Runs a copy of the page in trycmd's dialect, in a folder with the files that the page says to save.
+fn follow(name: &str, text: &str) {
+    assert!(text.contains("```console\n$ "), "{name} has no transcript");
+    let scratch = tempfile::tempdir().unwrap();
+    let (page, mut blocks) = (scratch.path().join(name), String::new());
+    let folder = page.with_extension("in");
+    fs::create_dir(&folder).unwrap();
+    for pair in text.split("```").collect::<Vec<_>>().chunks_exact(2) {
+        let (language, block) = pair[1].split_once('\n').unwrap();
+        if let Some((_, file)) = pair[0].trim_end().strip_suffix("`:").and_then(|it| it.rsplit_once("as `")) {
+            fs::write(folder.join(file), block).unwrap();
+        } else if language == "console" {
+            blocks.extend(block.strip_prefix("$ ").unwrap().split("\n$ ").map(step));
+        }
     }
+    fs::write(&page, blocks).unwrap();
+    let cspc = env!("CARGO_BIN_EXE_cspc");
+    trycmd::TestCases::new().register_bin("sh", Path::new("/bin/sh")).env("CSPC", cspc).case(page).run();
+}
+
+/// trycmd has no pipes or loops, so a shell gets the command. Pages show no exit status or trailing
+/// space, and times vary.
+fn step(text: &str) -> String {
+    let (command, shown) = text.split_once('\n').unwrap_or((text, ""));
+    let output = format!("{{ {command}; }} 2>&1 | sed 's/ *$//'");
+    let script = format!(r#"cspc() {{ "$CSPC" "$@"; }}; printf %s "$({output})""#).replace('\'', r"'\''");
+    let lines = shown.lines().map(|line| {
+        let timed = line.strip_suffix(" ms").map(|it| it.trim_end_matches(|c| matches!(c, '0'..='9' | '.')));
+        match timed.or(line.strip_suffix("  time")) {
+            Some(rest) => format!("{} [..]\n", rest.trim_end()),
+            None => format!("{line}\n"),
+        }
+    });
+    format!("```console\n$ sh -c '{script}'\n{}```\n", lines.collect::<String>())
 }
