@@ -2,4 +2,4 @@
 
 mod simplex;
 
-pub(crate) use simplex::{Outcome, Simplex};
+pub(crate) use simplex::{LpStatus, Simplex};

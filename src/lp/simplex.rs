@@ -12,7 +12,7 @@ const PIVOTS_BETWEEN_RESETS: usize = 400;
 const FLIPS_BEFORE_SORTING: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Outcome {
+pub(crate) enum LpStatus {
     Optimal,
     /// Stopped early, at the cutoff or for lack of pivots. The duals still give a bound.
     Bounded,
@@ -91,7 +91,7 @@ impl Simplex {
         cutoff: f64,
         most_pivots: usize,
         is_cancelled: impl Fn() -> bool,
-    ) -> Outcome {
+    ) -> LpStatus {
         if self.pivots > PIVOTS_BETWEEN_RESETS * (self.basic.len() + 1) || !self.objective().is_finite() {
             let fresh = Self::new(self.width, std::mem::take(&mut self.original));
             *self = Self { bounds: std::mem::take(&mut self.bounds), ..fresh };
@@ -101,13 +101,13 @@ impl Simplex {
             if self.objective() > cutoff || is_cancelled() {
                 break;
             }
-            let Some((row, bound)) = self.leaving() else { return Outcome::Optimal };
+            let Some((row, bound)) = self.leaving() else { return LpStatus::Optimal };
             let Some(place) = self.entering(row, bound) else {
-                return Outcome::Infeasible(row, (bound - self.values[row]).signum());
+                return LpStatus::Infeasible(row, (bound - self.values[row]).signum());
             };
             self.pivot(row, place, bound);
         }
-        Outcome::Bounded
+        LpStatus::Bounded
     }
 
     fn move_to_bounds(&mut self) {
@@ -215,10 +215,10 @@ impl Simplex {
 
     /// The multiple of each original row that, added up, proves the outcome. Unless that is `Infeasible`, the costs
     /// are to be added too. A row's upper bound serves a multiple above 0, and its lower bound any other.
-    pub(crate) fn multipliers(&self, outcome: Outcome) -> impl Iterator<Item = (usize, f64)> {
+    pub(crate) fn multipliers(&self, outcome: LpStatus) -> impl Iterator<Item = (usize, f64)> {
         let (row, sign) = match outcome {
-            Outcome::Infeasible(row, direction) => (row, direction),
-            Outcome::Optimal | Outcome::Bounded => (self.basic.len(), -1.0),
+            LpStatus::Infeasible(row, direction) => (row, direction),
+            LpStatus::Optimal | LpStatus::Bounded => (self.basic.len(), -1.0),
         };
         let own = self.basic.get(row).map(|&variable| (variable, -sign));
         let others =

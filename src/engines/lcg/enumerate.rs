@@ -5,18 +5,18 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashSet;
 
 use super::lower::Lowered;
-use super::solver::{Literal, Solver, Var, Verdict, View};
+use super::solver::{CdclResult, Literal, Solver, Var, View};
 use crate::engines::Ending;
 
 /// The way from the root to the part of the space that is being searched, as the solver's assumptions.
 #[derive(Default)]
-struct Path {
+struct DecisionPath {
     literals: Vec<Literal>,
     /// For each literal, whether the other side is done.
     is_flipped: Vec<bool>,
 }
 
-impl Path {
+impl DecisionPath {
     fn push(&mut self, literal: Literal) {
         self.literals.push(literal);
         self.is_flipped.push(false);
@@ -66,12 +66,12 @@ pub(super) fn for_each_solution(
     visit: &mut dyn FnMut(&Lowered) -> Option<ControlFlow<()>>,
 ) -> Ending {
     let own = lowered.solver.with_equalities(&distinguished);
-    let mut path = Path::default();
+    let mut path = DecisionPath::default();
     loop {
         let depth = match lowered.solver.search(&path.literals, u64::MAX) {
-            Verdict::Paused | Verdict::Stopped => return Ending::Stopped,
-            Verdict::Refuted(depth) => depth,
-            Verdict::Solved => match visit(lowered) {
+            CdclResult::Paused | CdclResult::Stopped => return Ending::Stopped,
+            CdclResult::Refuted(depth) => depth,
+            CdclResult::Solved => match visit(lowered) {
                 Some(ControlFlow::Break(())) => return Ending::Stopped,
                 Some(ControlFlow::Continue(())) => {
                     lowered.solver.drop_hint();

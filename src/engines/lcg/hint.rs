@@ -3,9 +3,6 @@
 use super::lower::Lowered;
 use crate::graph::{Audit, Graph};
 
-/// A broken rule casts doubt on at most so many variables.
-const MOST_BLAMED: usize = 1000;
-
 /// The values that take part in the most broken rules come last, so they are the ones to give way.
 pub(super) fn follow(lowered: &mut Lowered, graph: &Graph) {
     if graph.hint.is_empty() {
@@ -16,7 +13,11 @@ pub(super) fn follow(lowered: &mut Lowered, graph: &Graph) {
     let broken = constraints.chain(graph.weights.iter().filter(|it| audit.forbids(it.expr)));
     let mut blame = vec![0_u32; graph.hint.len()];
     for rule in broken.take_while(|_| !lowered.solver.trail.is_cancelled()) {
-        audit.involved(rule.expr, MOST_BLAMED).variables.iter().for_each(|it| blame[it.index()] += 1);
+        audit
+            .involved(rule.expr, lowered.solver.params().hint_most_blamed)
+            .variables
+            .iter()
+            .for_each(|it| blame[it.index()] += 1);
     }
     let mut hinted: Vec<_> =
         graph.hint.iter().enumerate().filter_map(|(at, value)| Some((at, (*value)?))).collect();

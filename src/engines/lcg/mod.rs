@@ -1,45 +1,47 @@
-//! The clause-learning engine.
+//! Lazy clause generation (Ohrimenko, Stuckey and Codish 2009): the clause-learning engine.
 //!
 //! `lower` turns the graph into clauses, inequalities and `propagators`, which `solver` searches. `relax` adds a
-//! bound on the goal, and `team` runs several searches at once.
+//! bound on the goal, and `portfolio` runs several searches at once.
 
-mod cores;
 mod enumerate;
 mod hint;
+mod incremental;
 mod lower;
+mod oll;
 mod optimize;
 mod portfolio;
 mod propagators;
 mod relax;
 mod solver;
-mod switched;
 #[cfg(test)]
 mod tests;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 
+use crate::base::{Method, MethodTotals};
 use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
-use crate::graph::{Graph, Valuation, WEIGHT_TIE};
+use crate::graph::{Valuation, WEIGHT_TIE};
 use crate::presolve::Presolved;
-use lower::Lowered;
-use portfolio::{Pace, Task, Team, lone_solver};
-use solver::{Counters, Literal, Verdict, View};
-pub(crate) use switched::{Answer, Switched};
+pub(crate) use incremental::{IncrementalSolver, Satisfiability};
+use lower::{Lowered, LoweringCache};
+use portfolio::{Portfolio, PortfolioTask, lone_solver};
+use solver::{CdclResult, Counters, Literal, View};
 
 /// An *operation* is a decision.
 pub(crate) struct Lcg<'a> {
-    graph: &'a Graph,
+    graph: Presolved<'a>,
     settings: &'a Settings,
-    pace: Pace,
+    cache: Arc<LoweringCache>,
     /// Searches that were stopped and may go on, kept with all that they have learned: for the optimum or a first
     /// solution, and for the solutions that tie with the optimum.
-    team: Option<Team<'a>>,
+    portfolio: Option<Portfolio<'a>>,
     paused: Option<Lowered>,
     /// The least value of each goal that has been minimised.
     kept: Vec<i64>,
-    /// The best solution that the caller knows, from here or elsewhere, and whether the team has seen it.
+    /// The best solution that the caller knows, from here or elsewhere, and whether the portfolio has seen it.
     known: Option<Vec<i64>>,
     is_adopted: bool,
     /// The next goal's value in that solution.
@@ -68,23 +70,23 @@ impl Lowered {
     }
 
     /// Seeks a solution with these literals, and gives its goals too. The caller is to release the solver.
-    fn search_with(&mut self, literals: Vec<Literal>, conflicts: u64) -> (Verdict, Option<Vec<i64>>) {
+    fn search_with(&mut self, literals: Vec<Literal>, conflicts: u64) -> (CdclResult, Option<Vec<i64>>) {
         self.solver.backtrack(0);
         let guard = self.solver.new_boolean();
         self.solver.confine(guard, literals);
         let verdict = self.solver.search_confined(conflicts);
         let goals = self.goals().into_iter().map(|goal| self.solver.trail.lower(goal));
-        (verdict, (verdict == Verdict::Solved).then(|| goals.collect()))
+        (verdict, (verdict == CdclResult::Solved).then(|| goals.collect()))
     }
 }
 
 impl<'a> Lcg<'a> {
     pub(crate) fn new(graph: impl Into<Presolved<'a>>, settings: &'a Settings) -> Self {
         Self {
-            graph: graph.into().graph,
+            graph: graph.into(),
             settings,
-            pace: Pace::USUAL,
-            team: None,
+            cache: Arc::default(),
+            portfolio: None,
             paused: None,
             kept: Vec::new(),
             known: None,
@@ -95,31 +97,33 @@ impl<'a> Lcg<'a> {
         }
     }
 
-    fn task(&self, kept: &[i64]) -> Task {
-        Task { kept: kept.to_vec(), seed: self.settings.seed, pace: self.pace }
+    fn task(&self, kept: &[i64]) -> PortfolioTask {
+        PortfolioTask { kept: kept.to_vec(), seed: self.settings.seed, cache: Arc::clone(&self.cache) }
     }
 
-    /// The team that was stopped, or a new one for the next goal.
-    fn team(&mut self) -> Option<Team<'a>> {
-        self.team.take().or_else(|| Team::new(self.graph, self.settings, self.task(&self.kept)))
+    /// The portfolio that was stopped, or a new one for the next goal.
+    fn portfolio(&mut self) -> Option<Portfolio<'a>> {
+        self.portfolio
+            .take()
+            .or_else(|| Portfolio::new(self.graph.clone(), self.settings, self.task(&self.kept)))
     }
 
     /// A solver that is at a solution, or on its way to one, or refuted. `None` if the run is stopped.
     fn first_solution(&mut self) -> Option<Lowered> {
-        let mut team = self.team()?;
-        if !team.race() {
-            self.team = Some(team);
+        let mut portfolio = self.portfolio()?;
+        if !portfolio.race() {
+            self.portfolio = Some(portfolio);
             return None;
         }
-        let (lowered, others) = team.disband();
+        let (lowered, others) = portfolio.disband();
         self.counters += others;
         Some(lowered)
     }
 
     /// A solver that is kept to the goals of an optimum. `None` if the run is stopped.
     fn ties_with(&mut self, optimum: &[i64]) -> Option<Lowered> {
-        self.team.take().into_iter().for_each(|team| self.counters += team.counters());
-        let mut lowered = lone_solver(self.graph, &self.task(&[]), &self.settings.control)?;
+        self.portfolio.take().into_iter().for_each(|portfolio| self.counters += portfolio.counters());
+        let mut lowered = lone_solver(&self.graph, &self.task(&[]), &self.settings.control)?;
         let (_, Some(values)) = lowered.search_with(lowered.fixings(optimum), u64::MAX) else { return None };
         let solver = &mut lowered.solver;
         solver.aim_at(&solver.snapshot(solver.trail.width()));
@@ -170,7 +174,7 @@ impl Engine for Lcg<'_> {
         let lowered = self.paused.take().or_else(|| match optimum {
             Some(optimum) => self.ties_with(optimum),
             None if self.graph.optimizes() => {
-                lone_solver(self.graph, &self.task(&[]), &self.settings.control)
+                lone_solver(&self.graph, &self.task(&[]), &self.settings.control)
             }
             None => self.first_solution(),
         });
@@ -184,7 +188,7 @@ impl Engine for Lcg<'_> {
             Some(over) => over.iter().map(|variable| lowered.variables[variable.index()]).collect(),
             None => lowered.variables.clone(),
         };
-        let (mut solution, mut is_solved) = (Vec::new(), false);
+        let (mut solution, mut totals) = (Vec::new(), MethodTotals::default());
         let ending = enumerate::for_each_solution(&mut lowered, distinguished, &mut |lowered| {
             lowered.read(&mut solution);
             if let Some((least, valuation)) = &mut lightest
@@ -192,11 +196,13 @@ impl Engine for Lcg<'_> {
             {
                 return None;
             }
-            is_solved = true;
+            totals.solutions += 1;
             self.note_solution(lowered);
             Some(report(&solution))
         });
-        self.set_aside(lowered, ending == Ending::Stopped && !is_solved);
+        totals.bounds = u64::from(ending == Ending::Exhausted);
+        lowered.solver.record_turn(Method::Lcg, totals);
+        self.set_aside(lowered, ending == Ending::Stopped && totals.solutions == 0);
         ending
     }
 
@@ -212,7 +218,7 @@ impl Engine for Lcg<'_> {
     fn statistics(&self) -> Statistics {
         let mut total = self.counters;
         total += self.paused.as_ref().map(|lowered| lowered.solver.counters).unwrap_or_default();
-        total += self.team.as_ref().map(Team::counters).unwrap_or_default();
+        total += self.portfolio.as_ref().map(Portfolio::counters).unwrap_or_default();
         Statistics {
             operations: total.decisions,
             first_solution_operations: self.first_solution_operations,

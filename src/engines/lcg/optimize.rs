@@ -1,7 +1,7 @@
-//! Minimises each goal in turn, and reports what the team finds.
+//! Minimises each goal in turn, and reports what the portfolio finds.
 
 use super::Lcg;
-use super::portfolio::Team;
+use super::portfolio::Portfolio;
 use crate::engines::{Ending, Progress};
 use crate::graph::Valuation;
 
@@ -16,13 +16,13 @@ impl<'a> Lcg<'a> {
             self.known = Some(solution);
         }
         while self.kept.len() < self.graph.objectives.len().max(1) {
-            let Some(mut team) = self.team() else { return Ending::Stopped };
-            if self.minimize(&mut team, report) == Ending::Stopped {
-                self.team = Some(team);
+            let Some(mut portfolio) = self.portfolio() else { return Ending::Stopped };
+            if self.minimize(&mut portfolio, report) == Ending::Stopped {
+                self.portfolio = Some(portfolio);
                 return Ending::Stopped;
             }
-            let best = team.standing().best;
-            let (lowered, others) = team.disband();
+            let best = portfolio.standing().best;
+            let (lowered, others) = portfolio.disband();
             self.counters += lowered.solver.counters;
             self.counters += others;
             let Some(best) = best else { break };
@@ -42,24 +42,24 @@ impl<'a> Lcg<'a> {
         objective.cost(&valuation)
     }
 
-    fn minimize(&mut self, team: &mut Team<'a>, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
+    fn minimize(&mut self, portfolio: &mut Portfolio<'a>, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
         if let Some(known) = self.known.as_ref().filter(|_| !self.is_adopted) {
-            self.reported = match team.adopt(known) {
+            self.reported = match portfolio.adopt(known) {
                 Some(goals) => Some(goals.get(self.kept.len()).copied().unwrap_or(0)),
                 None if self.settings.control.is_stopped() => return Ending::Stopped,
-                // The team has one that is as good in this goal.
+                // The portfolio has one that is as good in this goal.
                 None => self.objective_in(known).or(self.reported),
             };
         }
         self.is_adopted = true;
         loop {
-            let standing = team.standing();
+            let standing = portfolio.standing();
             if let Some(best) =
                 standing.best.filter(|best| self.reported.is_none_or(|value| best.value < value))
             {
                 (self.known, self.reported) = (Some(best.solution.clone()), Some(best.value));
                 self.first_solution_operations
-                    .get_or_insert(self.counters.decisions + team.counters().decisions);
+                    .get_or_insert(self.counters.decisions + portfolio.counters().decisions);
                 report(Progress::Improved(&best.solution));
             }
             if let (0, Some(objective), Some(least)) =
@@ -72,7 +72,7 @@ impl<'a> Lcg<'a> {
             } else if self.settings.control.is_stopped() {
                 return Ending::Stopped;
             }
-            team.advance();
+            portfolio.advance();
         }
     }
 }

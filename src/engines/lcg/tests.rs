@@ -4,8 +4,9 @@
 
 mod bounds;
 mod medium;
+mod parameters;
+mod portfolio;
 mod priced;
-mod teams;
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;

@@ -1,8 +1,8 @@
 //! Why a graph has no solution: a minimal conflict, and the fewest rules to drop.
 
-mod judge;
+mod mus;
+mod oracle;
 mod rules;
-mod shrink;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -13,8 +13,8 @@ use crate::base::Control;
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Graph, Origin};
 use crate::solve::{EngineChoice, Request, Status, Wanted, solve};
-use judge::Judge;
-use rules::Rules;
+use oracle::MusOracle;
+use rules::RuleSet;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Explanation {
@@ -54,7 +54,7 @@ pub(crate) fn explain<S: Ord + Copy>(
     repair_conflicts: u64,
     control: &Control,
 ) -> Result<Explanation, Diagnostic> {
-    let mut rules = Rules::new(graph);
+    let mut rules = RuleSet::new(graph);
     let everything: Vec<_> = (0..rules.len()).collect();
     let wanted = Wanted { limit: Some(NonZeroU64::MIN), count_only: true };
     let request =
@@ -73,12 +73,13 @@ pub(crate) fn explain<S: Ord + Copy>(
     }
     let origins = rules.origins.clone();
     let cite = |chosen: &[usize]| chosen.iter().map(|&rule| origins[rule]).collect();
-    let Some(mut judge) = Judge::new(rules, control) else {
+    let Some(mut oracle) = MusOracle::new(rules, control) else {
         let conflict = Conflict { rules: origins, is_minimal: false };
         return Ok(Explanation::Unsatisfiable(conflict, Repair { rules: None, bound: 1 }));
     };
-    let (conflict, is_minimal) = shrink::simplest(&mut judge, everything, |rule| statement(origins[rule]));
-    let (dropped, bound) = judge.fewest_to_drop(&conflict, repair_conflicts);
+    let (conflict, is_minimal) =
+        mus::simplest(&mut oracle, everything, |rule| statement(origins[rule]), &control.params().lcg);
+    let (dropped, bound) = oracle.fewest_to_drop(&conflict, repair_conflicts);
     let repair = Repair { rules: dropped.as_deref().map(cite), bound };
     Ok(Explanation::Unsatisfiable(Conflict { rules: cite(&conflict), is_minimal }, repair))
 }

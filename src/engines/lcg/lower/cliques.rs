@@ -4,12 +4,8 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
+use crate::base::LcgParams;
 use crate::engines::lcg::solver::Var;
-
-/// Each of the two passes may look at so many neighbours.
-const BUDGET: usize = 5_000_000;
-const SMALLEST_FIRST_CLIQUE: usize = 3;
-const SMALLEST_FURTHER_CLIQUE: usize = 4;
 
 /// Every edge lies in a clique or in the rest.
 #[derive(Debug, Default)]
@@ -33,14 +29,14 @@ fn edge(a: usize, b: usize) -> [usize; 2] {
 }
 
 /// The largest clique found comes first. Further ones are at least half its size, and mostly new edges.
-pub(super) fn cover(pairs: &[[Var; 2]]) -> Cover {
+pub(super) fn cover(pairs: &[[Var; 2]], params: &LcgParams) -> Cover {
     let mut vars = pairs.concat();
     vars.sort_unstable();
     vars.dedup();
     let node = |var: Var| vars.partition_point(|&other| other < var);
     let edges: Vec<_> = pairs.iter().map(|&[a, b]| edge(node(a), node(b))).collect();
-    let mut finder = Finder::new(vars.len(), &edges);
-    let cliques = finder.cliques();
+    let mut finder = Finder::new(vars.len(), &edges, params);
+    let cliques = finder.cliques(params);
     let rest = edges.into_iter().filter(|edge| finder.uncovered.remove(edge));
     Cover {
         cliques: cliques.iter().map(|clique| clique.iter().map(|&node| vars[node]).collect()).collect(),
@@ -49,7 +45,7 @@ pub(super) fn cover(pairs: &[[Var; 2]]) -> Cover {
 }
 
 impl Finder {
-    fn new(nodes: usize, edges: &[[usize; 2]]) -> Self {
+    fn new(nodes: usize, edges: &[[usize; 2]], params: &LcgParams) -> Self {
         let uncovered: FxHashSet<_> = edges.iter().copied().collect();
         let mut neighbours = vec![Vec::new(); nodes];
         for &[a, b] in &uncovered {
@@ -57,20 +53,20 @@ impl Finder {
             neighbours[b].push(a);
         }
         neighbours.iter_mut().for_each(|list| list.sort_unstable());
-        Self { neighbours, uncovered, is_candidate: vec![false; nodes], budget: BUDGET }
+        Self { neighbours, uncovered, is_candidate: vec![false; nodes], budget: params.clique_budget }
     }
 
-    fn cliques(&mut self) -> Vec<Vec<usize>> {
+    fn cliques(&mut self, params: &LcgParams) -> Vec<Vec<usize>> {
         let mut seeds: Vec<_> = (0..self.neighbours.len()).collect();
         seeds.sort_by_key(|&node| Reverse(self.neighbours[node].len()));
         let largest = self.largest(&seeds);
-        if largest.len() < SMALLEST_FIRST_CLIQUE {
+        if largest.len() < params.clique_smallest_first {
             return Vec::new();
         }
-        let smallest = SMALLEST_FURTHER_CLIQUE.max(largest.len().div_ceil(2));
+        let smallest = params.clique_smallest_further.max(largest.len().div_ceil(2));
         self.take(&largest);
         let mut cliques = vec![largest];
-        self.budget = BUDGET;
+        self.budget = params.clique_budget;
         for seed in seeds {
             while self.budget > 0 {
                 let is_open = |other: &&usize| self.uncovered.contains(&edge(seed, **other));

@@ -2,24 +2,24 @@
 
 use super::Lowering;
 use super::logic::signed;
-use super::sum::{Sign, Sum, Test};
+use super::sum::{LinearSum, Sign, SignTest};
 use crate::engines::lcg::solver::Literal;
 use crate::graph::{Expr, ExprId, Relation};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Comparison {
+pub(super) struct Comparands {
     pub(super) relation: Relation,
     pub(super) left: ExprId,
     pub(super) right: ExprId,
 }
 
 /// The test that `difference` has a relation to 0.
-fn test_of(relation: Relation, difference: Sum) -> Test {
+fn test_of(relation: Relation, difference: LinearSum) -> SignTest {
     match relation {
-        Relation::Equal => Test::new(difference, Sign::Zero),
-        Relation::NotEqual => Test::new(difference, Sign::NotZero),
-        Relation::Less => Test::new(difference.plus(1), Sign::NotPositive),
-        Relation::LessOrEqual => Test::new(difference, Sign::NotPositive),
+        Relation::Equal => SignTest::new(difference, Sign::Zero),
+        Relation::NotEqual => SignTest::new(difference, Sign::NotZero),
+        Relation::Less => SignTest::new(difference.plus(1), Sign::NotPositive),
+        Relation::LessOrEqual => SignTest::new(difference, Sign::NotPositive),
     }
 }
 
@@ -31,14 +31,14 @@ impl Lowering<'_> {
     }
 
     /// Whether both sides are best read as conditions. A variable and a constant make a plain test.
-    fn is_logical(&self, Comparison { left, right, .. }: Comparison) -> bool {
+    fn is_logical(&self, Comparands { left, right, .. }: Comparands) -> bool {
         let is_plain = |a, b| self.exprs.as_variable(a).is_some() && self.exprs.as_constant(b).is_some();
         self.is_boolean(left) && self.is_boolean(right) && !is_plain(left, right) && !is_plain(right, left)
     }
 
     /// For `abs(operand)`, which is total, against a constant that is not negative: the operand and the
     /// constant, and whether the constant is on the right.
-    fn as_distance(&self, Comparison { left, right, .. }: Comparison) -> Option<(ExprId, i64, bool)> {
+    fn as_distance(&self, Comparands { left, right, .. }: Comparands) -> Option<(ExprId, i64, bool)> {
         [(left, right, true), (right, left, false)].into_iter().find_map(|(a, b, is_on_right)| {
             let Expr::Abs(operand) = self.exprs[a] else { return None };
             let constant = self.exprs.as_constant(b).filter(|&it| it >= 0)?;
@@ -47,9 +47,9 @@ impl Lowering<'_> {
     }
 
     /// The one linear test that a condition amounts to, if it does.
-    pub(super) fn as_test(&mut self, id: ExprId) -> Option<Test> {
+    pub(super) fn as_test(&mut self, id: ExprId) -> Option<SignTest> {
         let Expr::Compare(relation, left, right) = self.exprs[id] else { return None };
-        let comparison = Comparison { relation, left, right };
+        let comparison = Comparands { relation, left, right };
         if self.is_logical(comparison) || self.as_distance(comparison).is_some() {
             return None;
         }
@@ -58,13 +58,13 @@ impl Lowering<'_> {
     }
 
     /// The test, and whether each side is defined.
-    fn test_on_stand_ins(&mut self, comparison: Comparison) -> (Test, [Literal; 2]) {
+    fn test_on_stand_ins(&mut self, comparison: Comparands) -> (SignTest, [Literal; 2]) {
         let (left, right) = (self.value(comparison.left), self.value(comparison.right));
         let difference = left.sum.minus(&right.sum, &self.solver.trail);
         (test_of(comparison.relation, difference), [left.defined, right.defined])
     }
 
-    pub(super) fn enforce_comparison(&mut self, enforcer: Literal, comparison: Comparison, holds: bool) {
+    pub(super) fn enforce_comparison(&mut self, enforcer: Literal, comparison: Comparands, holds: bool) {
         if self.is_logical(comparison) {
             return self.enforce_logical(enforcer, comparison, holds);
         }
@@ -85,8 +85,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn enforce_logical(&mut self, enforcer: Literal, comparison: Comparison, holds: bool) {
-        let Comparison { relation, left, right } = comparison;
+    fn enforce_logical(&mut self, enforcer: Literal, comparison: Comparands, holds: bool) {
+        let Comparands { relation, left, right } = comparison;
         match (relation, holds) {
             (Relation::Equal | Relation::NotEqual, _) => {
                 self.enforce_equivalence(enforcer, [left, right], holds == (relation == Relation::Equal));

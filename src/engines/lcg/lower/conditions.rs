@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::comparisons::Comparison;
+use super::Lowering;
+use super::comparisons::Comparands;
 use super::logic::signed;
-use super::sum::{Sign, Sum, Test};
-use super::{Lowering, with_stack};
+use super::sum::{LinearSum, Sign, SignTest};
+use crate::base::stack::with_stack;
 use crate::engines::lcg::solver::Literal;
 use crate::graph::{Expr, ExprId, IntSet, LIMIT};
 
@@ -68,7 +69,7 @@ impl Lowering<'_> {
                 self.enforce_any(enforcer, parts.iter().map(|&part| (part, holds)).collect());
             }
             (Expr::Compare(relation, left, right), _) => {
-                self.enforce_comparison(enforcer, Comparison { relation, left, right }, holds);
+                self.enforce_comparison(enforcer, Comparands { relation, left, right }, holds);
             }
             (Expr::Global(global), _) => self.enforce_global(enforcer, id, &global, holds),
             (Expr::In(operand, set), _) if enforcer == Literal::TRUE => {
@@ -109,7 +110,7 @@ impl Lowering<'_> {
     fn note_clause(&mut self, parts: &[(ExprId, bool)]) {
         let indicator = |&(part, holds): &(ExprId, bool)| {
             let literal = self.is_variable_or_its_negation(part).then(|| self.sufficient(part, holds))?;
-            self.solver.existing_indicator(literal).map(Sum::from)
+            self.solver.existing_indicator(literal).map(LinearSum::from)
         };
         if let Some(indicators) = parts.iter().map(indicator).collect::<Option<Vec<_>>>() {
             self.record(|structure, trail| structure.note_clause(&indicators, trail));
@@ -165,7 +166,7 @@ impl Lowering<'_> {
                 literal
             }
             _ => {
-                let is_zero = Test::new(self.value(id).sum, Sign::NotPositive);
+                let is_zero = SignTest::new(self.value(id).sum, Sign::NotPositive);
                 self.test_literal(is_zero.signed(!holds))
             }
         })

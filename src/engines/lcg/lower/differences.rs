@@ -5,9 +5,6 @@ use crate::engines::lcg::propagators;
 use crate::engines::lcg::solver::{Literal, Var, View};
 use crate::graph::{IntSet, LIMIT};
 
-/// Fixed values are taken from their neighbours' domains at most so many times over.
-const MOST_ROUNDS: usize = 3;
-
 #[derive(Debug, Default)]
 pub(super) struct Differences {
     pub(super) pairs: Vec<[Var; 2]>,
@@ -21,10 +18,10 @@ impl Lowering<'_> {
         if self.is_cancelled() || !self.solver.propagate_and_learn() {
             return;
         }
-        let cover = cliques::cover(&pairs);
+        let cover = cliques::cover(&pairs, self.solver.params());
         let group = |clique: &Vec<Var>| clique.iter().map(|&var| (Literal::TRUE, var.into())).collect();
         groups.extend(cover.cliques.iter().map(group));
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..self.solver.params().all_different_rounds {
             let removals = groups.iter_mut().map(|group| self.remove_fixed_items(group));
             if removals.sum::<usize>() == 0 || !self.solver.propagate_and_learn() {
                 break;

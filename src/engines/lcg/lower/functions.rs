@@ -3,15 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Lowering;
-use super::integers::{Value, nonzero};
-use super::sum::{Sign, Sum, Test};
+use super::integers::{Partial, nonzero};
+use super::sum::{LinearSum, Sign, SignTest};
 use crate::engines::lcg::propagators;
 use crate::engines::lcg::solver::{Literal, View};
 use crate::graph::{Arithmetic, Expr, ExprId, Optional, Range};
-
-/// Distinct values are counted value by value if the items have at most so many each, on average, or
-/// fewer than there are items.
-const MOST_COUNTED_VALUES: u64 = 64;
 
 impl Lowering<'_> {
     /// The bounds of an operator's result on two views.
@@ -29,26 +25,26 @@ impl Lowering<'_> {
         self.fresh(low.into(), high.into())
     }
 
-    pub(super) fn product(&mut self, id: ExprId, a: ExprId, b: ExprId) -> Value {
+    pub(super) fn product(&mut self, id: ExprId, a: ExprId, b: ExprId) -> Partial {
         let (left, right) = (self.value(a), self.value(b));
         let defined = self.all_of([left.defined, right.defined]);
         for (factor, own, other) in [(a, &left.sum, &right.sum), (b, &right.sum, &left.sum)] {
             let (low, high) = own.bounds(&self.solver.trail);
             if low == high {
-                return Value::new(Sum::combine([(low, other)], &self.solver.trail), defined);
+                return Partial::new(LinearSum::combine([(low, other)], &self.solver.trail), defined);
             }
             if self.is_boolean(factor) {
-                return Value::new(self.switch_on(factor, other, &Sum::default()), defined);
+                return Partial::new(self.switch_on(factor, other, &LinearSum::default()), defined);
             }
         }
         let (left, right) = (self.view_of(&left.sum), self.view_of(&right.sum));
         let result = self.result(id, self.result_bounds(Arithmetic::Multiply, left, right));
         propagators::product(&mut self.solver, left, right, result);
-        Value::new(result, defined)
+        Partial::new(result, defined)
     }
 
     /// By repeated squaring.
-    pub(super) fn power(&mut self, id: ExprId, base: ExprId, exponent: ExprId) -> Value {
+    pub(super) fn power(&mut self, id: ExprId, base: ExprId, exponent: ExprId) -> Partial {
         let exponent = self.exprs.as_constant(exponent).expect("an exponent is a constant");
         let (base, defined) = self.view(base);
         let mut power = base;
@@ -61,10 +57,10 @@ impl Lowering<'_> {
         }
         let range = self.exprs.range(id);
         self.keep_within(power, range.low, range.high);
-        Value::new(power, defined)
+        Partial::new(power, defined)
     }
 
-    pub(super) fn division(&mut self, operator: Arithmetic, a: ExprId, b: ExprId) -> Option<Value> {
+    pub(super) fn division(&mut self, operator: Arithmetic, a: ExprId, b: ExprId) -> Option<Partial> {
         let (dividend, has_dividend) = self.view(a);
         let (divisor, has_divisor) = self.guarded(b, &nonzero())?;
         let [quotient, remainder] = self.divisions.get(&[dividend, divisor]).copied().unwrap_or_else(|| {
@@ -74,20 +70,20 @@ impl Lowering<'_> {
             parts
         });
         let defined = self.all_of([has_dividend, has_divisor]);
-        Some(Value::new(if operator == Arithmetic::Div { quotient } else { remainder }, defined))
+        Some(Partial::new(if operator == Arithmetic::Div { quotient } else { remainder }, defined))
     }
 
-    pub(super) fn absolute(&mut self, id: ExprId, operand: ExprId) -> Value {
-        let Value { sum, defined } = self.value(operand);
+    pub(super) fn absolute(&mut self, id: ExprId, operand: ExprId) -> Partial {
+        let Partial { sum, defined } = self.value(operand);
         match sum.bounds(&self.solver.trail) {
-            (0.., _) => Value { sum, defined },
-            (_, ..=0) => Value::new(sum.times(-1), defined),
+            (0.., _) => Partial { sum, defined },
+            (_, ..=0) => Partial::new(sum.times(-1), defined),
             _ => {
                 let view = self.view_of(&sum);
                 let (low, high) = self.bounds(view);
                 let result = self.result(id, (0, high.max(-low)));
                 propagators::absolute(&mut self.solver, view, result);
-                Value::new(result, defined)
+                Partial::new(result, defined)
             }
         }
     }
@@ -107,23 +103,23 @@ impl Lowering<'_> {
         (views, self.all_of(harmless))
     }
 
-    pub(super) fn count_distinct(&mut self, id: ExprId, items: &[Optional<ExprId>]) -> Value {
+    pub(super) fn count_distinct(&mut self, id: ExprId, items: &[Optional<ExprId>]) -> Partial {
         let (items, defined) = self.optional_views(items);
         let size = items.len() as u64;
         let values = items.iter().fold(0, |sum: u64, it| sum.saturating_add(self.solver.domain(it.1).len()));
-        let counted = match values <= size * size.max(MOST_COUNTED_VALUES) {
+        let counted = match values <= size * size.max(self.solver.params().count_distinct_values) {
             true => self.values_taken(&items),
             false => self.first_occurrences(&items),
         };
-        let ones: Vec<Sum> = counted.into_iter().map(|it| self.solver.indicator(it).into()).collect();
-        let count = Sum::combine(ones.iter().map(|one| (1, one)), &self.solver.trail);
+        let ones: Vec<LinearSum> = counted.into_iter().map(|it| self.solver.indicator(it).into()).collect();
+        let count = LinearSum::combine(ones.iter().map(|one| (1, one)), &self.solver.trail);
         let range = self.exprs.range(id);
         if items.is_empty() || defined == Literal::FALSE {
-            return Value::new(Sum::constant(range.low), defined);
+            return Partial::new(LinearSum::constant(range.low), defined);
         }
         let result = self.result(id, (0, size as i64));
         self.equate(Literal::TRUE, &result.into(), &count);
-        Value::new(result, defined)
+        Partial::new(result, defined)
     }
 
     /// For each value, whether some item takes it.
@@ -151,8 +147,8 @@ impl Lowering<'_> {
             }
             let mut needs = vec![present];
             for &(other_present, other) in &items[..at] {
-                let difference = Sum::from(view).minus(&other.into(), &self.solver.trail);
-                let same = self.exact_test_literal(Test::new(difference, Sign::Zero));
+                let difference = LinearSum::from(view).minus(&other.into(), &self.solver.trail);
+                let same = self.exact_test_literal(SignTest::new(difference, Sign::Zero));
                 needs.push(!self.all_of([other_present, same]));
             }
             firsts.push(self.all_of(needs));

@@ -3,15 +3,13 @@
 //! Bounds say next to nothing about such an index, so its values are tied to those of the row and the column.
 
 use super::Lowering;
-use super::sum::Sum;
+use super::sum::LinearSum;
 use crate::engines::lcg::solver::{Literal, Var};
 use crate::graph::{IntSet, within_limit};
 
-const MOST_CELLS: u64 = 1024;
-
 impl Lowering<'_> {
     /// For `sum == 0`. Does nothing unless it has that form, with few cells.
-    pub(super) fn channel_grid(&mut self, sum: &Sum) {
+    pub(super) fn channel_grid(&mut self, sum: &LinearSum) {
         let [a, b, c] = sum.terms[..] else { return };
         let span = |var: Var| self.solver.trail.upper(var).abs_diff(self.solver.trail.lower(var)) + 1;
         let mut terms = [a, b, c];
@@ -21,7 +19,7 @@ impl Lowering<'_> {
             cell.0.abs() == 1 && (3..=row.0.abs()).contains(&span(column.1).into()) && span(row.1) >= 2;
         if !is_grid
             || within_limit(row.0).is_none()
-            || span(row.1).saturating_mul(span(column.1)) > MOST_CELLS
+            || span(row.1).saturating_mul(span(column.1)) > self.solver.params().grid_cells
         {
             return;
         }

@@ -1,23 +1,21 @@
 //! Integer expressions as linear forms, and when they are defined.
 
-use super::sum::Sum;
-use super::{Lowering, with_stack};
+use super::Lowering;
+use super::sum::LinearSum;
+use crate::base::stack::with_stack;
 use crate::engines::lcg::solver::{Literal, View};
 use crate::graph::{Arithmetic, Expr, ExprId, Exprs, IntSet, LIMIT};
 
-/// A longer sum gets a variable of its own if several expressions read it.
-const LONGEST_COPIED_SUM: usize = 4;
-
 /// An expression's value. Where that is undefined the sum is a stand-in, which lies in the expression's range.
 #[derive(Clone, Debug)]
-pub(super) struct Value {
-    pub(super) sum: Sum,
+pub(super) struct Partial {
+    pub(super) sum: LinearSum,
     /// True exactly when the expression is defined.
     pub(super) defined: Literal,
 }
 
-impl Value {
-    pub(super) fn new(sum: impl Into<Sum>, defined: Literal) -> Self {
+impl Partial {
+    pub(super) fn new(sum: impl Into<LinearSum>, defined: Literal) -> Self {
         Self { sum: sum.into(), defined }
     }
 }
@@ -40,13 +38,13 @@ pub(super) fn nonzero() -> IntSet {
 }
 
 impl Lowering<'_> {
-    pub(super) fn value(&mut self, id: ExprId) -> Value {
+    pub(super) fn value(&mut self, id: ExprId) -> Partial {
         let range = self.exprs.range(id);
         if let Some(variable) = self.exprs.as_variable(id) {
-            return Value::new(self.variables[variable.index()], Literal::TRUE);
+            return Partial::new(self.variables[variable.index()], Literal::TRUE);
         }
         if let Some(value) = range.fixed() {
-            return Value::new(Sum::constant(value), Literal::TRUE);
+            return Partial::new(LinearSum::constant(value), Literal::TRUE);
         }
         if let Some(known) = self.values.get(&id) {
             return known.clone();
@@ -54,14 +52,14 @@ impl Lowering<'_> {
         let is_possible = !range.is_empty() && !self.is_cancelled();
         let value = if is_possible { with_stack(|| self.new_value(id)) } else { None };
         let value = value.unwrap_or_else(|| {
-            Value::new(Sum::constant(if range.is_empty() { 0 } else { range.low }), Literal::FALSE)
+            Partial::new(LinearSum::constant(if range.is_empty() { 0 } else { range.low }), Literal::FALSE)
         });
         self.values.insert(id, value.clone());
         value
     }
 
     /// `None` if it is never defined.
-    fn new_value(&mut self, id: ExprId) -> Option<Value> {
+    fn new_value(&mut self, id: ExprId) -> Option<Partial> {
         match self.exprs[id].clone() {
             Expr::Linear(terms, offset) => Some(self.linear(id, &terms, offset)),
             Expr::Arithmetic(Arithmetic::Multiply, a, b) => Some(self.product(id, a, b)),
@@ -73,7 +71,7 @@ impl Lowering<'_> {
             Expr::CountDistinct(items) => Some(self.count_distinct(id, &items)),
             Expr::Within(operand, low, high) => {
                 let (view, defined) = self.guarded(operand, &IntSet::range(low, high))?;
-                Some(Value::new(view, defined))
+                Some(Partial::new(view, defined))
             }
             Expr::If(test, then, otherwise) => self.choice(test, then, otherwise),
             Expr::Element(index, options) => self.element(id, index, &options),
@@ -85,23 +83,26 @@ impl Lowering<'_> {
             | Expr::Or(_)
             | Expr::Global(_) => {
                 let literal = self.exact(id);
-                Some(Value::new(self.solver.indicator(literal), Literal::TRUE))
+                Some(Partial::new(self.solver.indicator(literal), Literal::TRUE))
             }
             Expr::Const(_) | Expr::Undefined | Expr::Var(_) => unreachable!("a leaf needs no lowering"),
             Expr::Real(_) => unreachable!("reals occur only in weights, which are evaluated"),
         }
     }
 
-    fn linear(&mut self, id: ExprId, terms: &[(i64, ExprId)], offset: i64) -> Value {
+    fn linear(&mut self, id: ExprId, terms: &[(i64, ExprId)], offset: i64) -> Partial {
         let values: Vec<_> = terms.iter().map(|&(by, operand)| (by, self.value(operand))).collect();
         let defined = self.all_of(values.iter().map(|(_, value)| value.defined));
         let parts = values.iter().map(|(by, value)| (i128::from(*by), &value.sum));
-        let sum = Sum::combine(parts, &self.solver.trail).plus(offset.into());
+        let sum = LinearSum::combine(parts, &self.solver.trail).plus(offset.into());
         let is_shared = self.readers.get(id.index()).is_some_and(|&readers| readers > 1);
-        if is_shared && sum.terms.len() > LONGEST_COPIED_SUM && !self.exprs.range(id).exceeds_limit() {
-            return Value::new(self.view_of(&sum), defined);
+        if is_shared
+            && sum.terms.len() > self.solver.params().longest_copied_sum
+            && !self.exprs.range(id).exceeds_limit()
+        {
+            return Partial::new(self.view_of(&sum), defined);
         }
-        Value { sum, defined }
+        Partial { sum, defined }
     }
 
     /// The value as a view, and whether it is defined.
@@ -109,7 +110,7 @@ impl Lowering<'_> {
         if let Some(variable) = self.exprs.as_variable(id) {
             return (self.variables[variable.index()], Literal::TRUE);
         }
-        let Value { sum, defined } = self.value(id);
+        let Partial { sum, defined } = self.value(id);
         (self.view_of(&sum), self.solver.simplified(defined))
     }
 
@@ -138,7 +139,7 @@ impl Lowering<'_> {
         self.solver.restrict(copy, &domain);
         self.solver.add_clause([inside, copy.at_most(low)]);
         self.equate(inside, &copy.into(), &view.into());
-        self.channel(inside, &Sum::from(copy).minus(&view.into(), &self.solver.trail));
+        self.channel(inside, &LinearSum::from(copy).minus(&view.into(), &self.solver.trail));
         Some((copy, defined))
     }
 

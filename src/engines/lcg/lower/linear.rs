@@ -5,13 +5,10 @@ use smallvec::SmallVec;
 use super::Lowering;
 use super::conditions::Reified;
 use super::logic::signed;
-use super::sum::{Sign, Sum, Test};
+use super::sum::{LinearSum, Sign, SignTest};
 use crate::engines::lcg::propagators;
 use crate::engines::lcg::solver::{Literal, Var, View};
 use crate::graph::{IntSet, LIMIT, within_limit};
-
-/// An equation of two variables links their values too, if neither spans more than this.
-const WIDEST_CHANNELLED: u64 = 128;
 
 impl Lowering<'_> {
     /// A new variable, or a constant. No value lies between the bounds only if there is no solution.
@@ -24,8 +21,8 @@ impl Lowering<'_> {
     }
 
     /// A view that always equals the sum.
-    pub(super) fn view_of(&mut self, sum: &Sum) -> View {
-        let sum = Sum::combine([(1, sum)], &self.solver.trail);
+    pub(super) fn view_of(&mut self, sum: &LinearSum) -> View {
+        let sum = LinearSum::combine([(1, sum)], &self.solver.trail);
         match (&sum.terms[..], within_limit(sum.constant)) {
             ([], Some(value)) => return View::constant(value),
             (&[(1, var)], Some(offset)) => return View { var, offset },
@@ -35,7 +32,11 @@ impl Lowering<'_> {
         if let Some(&known) = self.views.get(&sum) {
             return known;
         }
-        let (low, high) = self.precedences.narrowed(&sum, sum.bounds(&self.solver.trail));
+        let (low, high) = self.precedences.narrowed(
+            &sum,
+            sum.bounds(&self.solver.trail),
+            self.solver.params().precedence_steps,
+        );
         let view = self.fresh(low, high);
         self.equate(Literal::TRUE, &view.into(), &sum);
         self.views.insert(sum, view);
@@ -43,12 +44,12 @@ impl Lowering<'_> {
     }
 
     /// `enforcer → left == right`
-    pub(super) fn equate(&mut self, enforcer: Literal, left: &Sum, right: &Sum) {
-        self.enforce_test(enforcer, Test::new(left.minus(right, &self.solver.trail), Sign::Zero));
+    pub(super) fn equate(&mut self, enforcer: Literal, left: &LinearSum, right: &LinearSum) {
+        self.enforce_test(enforcer, SignTest::new(left.minus(right, &self.solver.trail), Sign::Zero));
     }
 
     /// `enforcer → test`
-    pub(super) fn enforce_test(&mut self, enforcer: Literal, test: Test) {
+    pub(super) fn enforce_test(&mut self, enforcer: Literal, test: SignTest) {
         let enforcer = self.solver.simplified(enforcer);
         let is_outright = enforcer == Literal::TRUE;
         if enforcer == Literal::FALSE {
@@ -59,7 +60,7 @@ impl Lowering<'_> {
         if !needs_no_literal && let Some(literal) = self.plain_literal(&test) {
             return self.solver.add_clause([!enforcer, literal]);
         }
-        let Test { sum, sign } = test;
+        let SignTest { sum, sign } = test;
         if is_outright && sign != Sign::NotZero {
             self.record(|structure, trail| structure.note_row(&sum, sign == Sign::Zero, trail));
         }
@@ -83,7 +84,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn post_not_positive(&mut self, enforcer: Literal, sum: &Sum) {
+    fn post_not_positive(&mut self, enforcer: Literal, sum: &LinearSum) {
         if enforcer == Literal::TRUE {
             self.precedences.note(sum);
         }
@@ -92,7 +93,7 @@ impl Lowering<'_> {
     }
 
     /// A coefficient beyond the limit is spread over copies of its variable.
-    fn narrow_terms(&mut self, sum: &Sum) -> SmallVec<[(i64, View); 4]> {
+    fn narrow_terms(&mut self, sum: &LinearSum) -> SmallVec<[(i64, View); 4]> {
         let mut terms = SmallVec::new();
         for &(mut coefficient, var) in &sum.terms {
             while within_limit(coefficient).is_none() {
@@ -109,11 +110,13 @@ impl Lowering<'_> {
     }
 
     /// For `enforcer → sum == 0` on two small domains: each value of one variable implies one of the other.
-    pub(super) fn channel(&mut self, enforcer: Literal, sum: &Sum) {
+    pub(super) fn channel(&mut self, enforcer: Literal, sum: &LinearSum) {
         let [first, second] = sum.terms[..] else { return };
         let width = |var: Var| self.solver.trail.upper(var).abs_diff(self.solver.trail.lower(var));
         let widths = [width(first.1), width(second.1)];
-        if widths.iter().any(|&width| width > WIDEST_CHANNELLED) || widths.iter().all(|&width| width < 2) {
+        if widths.iter().any(|&width| width > self.solver.params().widest_channelled)
+            || widths.iter().all(|&width| width < 2)
+        {
             return;
         }
         for ((own, from), (other, to)) in [(first, second), (second, first)] {
@@ -133,7 +136,7 @@ impl Lowering<'_> {
     }
 
     /// The literal of a test that the bounds settle, or that is on one variable.
-    fn plain_literal(&mut self, test: &Test) -> Option<Literal> {
+    fn plain_literal(&mut self, test: &SignTest) -> Option<Literal> {
         if let Some(truth) = test.truth(&self.solver.trail) {
             return Some(signed(Literal::TRUE, truth));
         }
@@ -147,7 +150,7 @@ impl Lowering<'_> {
     }
 
     /// A literal that implies the test, and that can be true whenever the test is.
-    pub(super) fn test_literal(&mut self, test: Test) -> Literal {
+    pub(super) fn test_literal(&mut self, test: SignTest) -> Literal {
         if let Some(literal) = self.plain_literal(&test) {
             return literal;
         }
@@ -161,14 +164,14 @@ impl Lowering<'_> {
     }
 
     /// A literal that is true exactly when the test is.
-    pub(super) fn exact_test_literal(&mut self, test: Test) -> Literal {
+    pub(super) fn exact_test_literal(&mut self, test: SignTest) -> Literal {
         let (holds, fails) = (self.test_literal(test.clone()), self.test_literal(!test));
         self.solver.add_clause([holds, fails]);
         holds
     }
 
     /// Lets a literal that is known to be equivalent to the test stand for it.
-    pub(super) fn adopt_for_test(&mut self, test: Test, literal: Literal) {
+    pub(super) fn adopt_for_test(&mut self, test: SignTest, literal: Literal) {
         let holds = test.is_canonical();
         self.tests.entry(test.signed(holds)).or_insert(Reified::new(signed(literal, holds)));
     }

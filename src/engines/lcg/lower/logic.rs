@@ -6,9 +6,6 @@ use super::Lowering;
 use crate::engines::lcg::solver::{Literal, View};
 use crate::graph::IntSet;
 
-/// Membership is stated value by value, as well as by bounds, for a domain of at most this size.
-const MOST_LISTED_VALUES: u64 = 64;
-
 /// The literal if `holds`, and otherwise its negation.
 pub(super) fn signed(literal: Literal, holds: bool) -> Literal {
     if holds { literal } else { !literal }
@@ -62,7 +59,7 @@ impl Lowering<'_> {
                 let member = self.solver.new_boolean();
                 for (side, values) in [(member, &inside), (!member, &outside)] {
                     self.confine(side, view, values);
-                    if domain.len() <= MOST_LISTED_VALUES {
+                    if domain.len() <= self.solver.params().member_values {
                         let taken: Vec<_> = values.iter().map(|it| self.solver.equals(view, it)).collect();
                         taken.iter().for_each(|&it| self.solver.add_clause([!it, side]));
                         self.solver.add_clause(taken.into_iter().chain([!side]));

@@ -10,18 +10,12 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use super::integers::Value;
-use super::sum::Sum;
-use crate::engines::lcg::propagators::{self, Column};
+use super::integers::Partial;
+use super::sum::LinearSum;
+use crate::base::LcgParams;
+use crate::engines::lcg::propagators::{self, ConstantColumn};
 use crate::engines::lcg::solver::{Literal, View};
 use crate::graph::{Expr, ExprId, Exprs, Global, Table};
-
-/// The options that encoded lookups may have in all. It is enough for a tour of 1,024 nodes and half as much again.
-const MOST_ENCODED: u64 = 3 << 19;
-/// A use of this size is encoded, however many there are.
-const SMALL: u64 = 16;
-/// So many cells of a table cost about as much as one option.
-const CELLS_IN_AN_OPTION: u64 = 16;
 
 /// Which uses are encoded.
 #[derive(Default)]
@@ -48,12 +42,12 @@ impl Allowance {
 
 /// One list of views, and the lookups in it.
 enum List {
-    Constants(Rc<Column>),
+    Constants(Rc<ConstantColumn>),
     /// Each lookup is an index and a result. They are posted together, at the end.
     Variables(Vec<View>, Vec<[View; 2]>),
 }
 
-struct Options {
+struct LookupOptions {
     values: List,
     bounds: (i64, i64),
     /// Whether each is defined, unless all are.
@@ -68,9 +62,11 @@ pub(super) struct Lookups {
     allowances: [Allowance; 2],
     most_encoded: u64,
     small: u64,
+    few_uses: u64,
+    cells_in_an_option: u64,
     table_uses: FxHashMap<*const Table, u64>,
-    options: IndexMap<*const ExprId, Options>,
-    columns: FxHashMap<*const Table, Rc<[Rc<Column>]>>,
+    options: IndexMap<*const ExprId, LookupOptions>,
+    columns: FxHashMap<*const Table, Rc<[Rc<ConstantColumn>]>>,
 }
 
 /// How many options a lookup can reach.
@@ -79,20 +75,22 @@ fn reach(exprs: &Exprs, index: ExprId, options: &[ExprId]) -> u64 {
     range.high.min(options.len() as i64 - 1).saturating_sub(range.low.max(0) - 1).max(0) as u64
 }
 
-fn size_of_table(table: &Table) -> u64 {
+fn size_of_table(table: &Table, cells_in_an_option: u64) -> u64 {
     table
         .rows()
         .next()
-        .map_or(0, |row| ((row.len() * table.rows().len()) as u64).div_ceil(CELLS_IN_AN_OPTION))
+        .map_or(0, |row| ((row.len() * table.rows().len()) as u64).div_ceil(cells_in_an_option))
 }
 
 impl Lookups {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(params: &LcgParams) -> Self {
         Self {
             planned: 0,
             allowances: Default::default(),
-            most_encoded: MOST_ENCODED,
-            small: SMALL,
+            most_encoded: params.lookup_options,
+            small: params.lookup_small,
+            few_uses: params.table_few_uses,
+            cells_in_an_option: params.lookup_cells,
             table_uses: FxHashMap::default(),
             options: IndexMap::new(),
             columns: FxHashMap::default(),
@@ -106,7 +104,7 @@ impl Lookups {
                 Expr::Element(index, options) => self.allowances[0].ask(reach(exprs, *index, options)),
                 Expr::Global(global) if let Global::Table(_, table) = &**global => {
                     *self.table_uses.entry(&raw const **table).or_default() += 1;
-                    self.allowances[1].ask(size_of_table(table));
+                    self.allowances[1].ask(size_of_table(table, self.cells_in_an_option));
                 }
                 _ => {}
             }
@@ -118,22 +116,21 @@ impl Lookups {
         reach(exprs, index, options) <= self.allowances[0].largest.max(self.small)
     }
 
-    /// A table with few uses costs no more than a few times its own size.
     fn encodes_table(&self, table: &Table) -> bool {
-        size_of_table(table) <= self.allowances[1].largest.max(self.small)
-            || self.table_uses.get(&std::ptr::from_ref(table)).is_none_or(|&uses| uses <= self.small / 4)
+        size_of_table(table, self.cells_in_an_option) <= self.allowances[1].largest.max(self.small)
+            || self.table_uses.get(&std::ptr::from_ref(table)).is_none_or(|&uses| uses <= self.few_uses)
     }
 }
 
 impl Lowering<'_> {
     fn list(&self, views: Vec<View>) -> List {
         match views.iter().map(|&view| self.solver.trail.fixed(view)).collect() {
-            Some(values) => List::Constants(Rc::new(Column::new(values))),
+            Some(values) => List::Constants(Rc::new(ConstantColumn::new(values))),
             None => List::Variables(views, Vec::new()),
         }
     }
 
-    fn options(&mut self, options: &[ExprId]) -> Options {
+    fn options(&mut self, options: &[ExprId]) -> LookupOptions {
         let (views, defined): (Vec<_>, Vec<_>) = options.iter().map(|&option| self.view(option)).unzip();
         let bounds = views.iter().map(|&view| self.bounds(view));
         let bounds = bounds.fold((i64::MAX, i64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
@@ -141,22 +138,22 @@ impl Lowering<'_> {
             let indicators = defined.iter().map(|&it| self.solver.indicator(it)).collect();
             self.list(indicators)
         });
-        Options { values: self.list(views), bounds, defined }
+        LookupOptions { values: self.list(views), bounds, defined }
     }
 
     /// The option at an index that lies within the list.
-    pub(super) fn shared_element(&mut self, id: ExprId, index: View, options: &[ExprId]) -> Value {
+    pub(super) fn shared_element(&mut self, id: ExprId, index: View, options: &[ExprId]) -> Partial {
         let key = options.as_ptr();
         if !self.lookups.options.contains_key(&key) {
             let new = self.options(options);
             self.lookups.options.insert(key, new);
         }
-        let Options { bounds, ref defined, .. } = self.lookups.options[&key];
+        let LookupOptions { bounds, ref defined, .. } = self.lookups.options[&key];
         let (result, flag) = match defined {
             Some(_) => (self.fresh(bounds.0.into(), bounds.1.into()), Some(self.fresh(0, 1))),
             None => (self.result(id, bounds), None),
         };
-        let Options { values, defined, .. } = &mut self.lookups.options[&key];
+        let LookupOptions { values, defined, .. } = &mut self.lookups.options[&key];
         for (list, result) in [(values, result)].into_iter().chain(defined.as_mut().zip(flag)) {
             match list {
                 List::Constants(column) => {
@@ -169,15 +166,15 @@ impl Lowering<'_> {
             }
         }
         let Some(defined) = flag.map(|flag| flag.at_least(1)) else {
-            return Value::new(result, Literal::TRUE);
+            return Partial::new(result, Literal::TRUE);
         };
         // The stand-in of an option that is never defined may lie outside the lookup's range.
-        let stand_in = Sum::constant(self.exprs.range(id).low);
-        Value::new(self.switch(defined, None, [&result.into(), &stand_in]), defined)
+        let stand_in = LinearSum::constant(self.exprs.range(id).low);
+        Partial::new(self.switch(defined, None, [&result.into(), &stand_in]), defined)
     }
 
     pub(super) fn post_shared_elements(&mut self) {
-        for Options { values, defined, .. } in std::mem::take(&mut self.lookups.options).into_values() {
+        for LookupOptions { values, defined, .. } in std::mem::take(&mut self.lookups.options).into_values() {
             for list in [Some(values), defined] {
                 if let Some(List::Variables(options, lookups)) = list {
                     propagators::shared_element(&mut self.solver, &options, &lookups);
@@ -193,20 +190,12 @@ impl Lowering<'_> {
         if rows <= self.lookups.small || self.lookups.encodes_table(table) && self.solver.can_afford(values) {
             return propagators::table(&mut self.solver, operands, table);
         }
-        let column = |at: usize| Rc::new(Column::new(table.rows().map(|row| row[at]).collect()));
+        let column = |at: usize| Rc::new(ConstantColumn::new(table.rows().map(|row| row[at]).collect()));
         let columns = self.lookups.columns.entry(table);
         let columns = Rc::clone(columns.or_insert_with(|| (0..operands.len()).map(column).collect()));
         let row = self.fresh(0, i128::from(rows) - 1);
         for (column, &operand) in columns.iter().zip(operands) {
             propagators::column_lookup(&mut self.solver, row, column, operand);
         }
-    }
-}
-
-#[cfg(test)]
-impl Lookups {
-    /// So that small models take the path of large ones.
-    pub(super) fn without_allowance() -> Self {
-        Self { most_encoded: 0, small: 0, ..Self::new() }
     }
 }

@@ -28,18 +28,20 @@ mod top;
 mod weights;
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::solver::{Literal, Solver, Trail, View};
 use crate::base::Control;
 use crate::graph::{ExprId, Exprs, Graph};
+use crate::presolve::Presolved;
 use conditions::Reified;
-use integers::Value;
+use integers::Partial;
 use lookups::Lookups;
-pub(super) use structure::{MODEST, Row, Structure};
-pub(super) use sum::Sum;
-use sum::Test;
+pub(super) use structure::{LinearRow, MODEST, Structure};
+pub(super) use sum::LinearSum;
+use sum::SignTest;
 
 pub(super) struct Lowered {
     pub(super) solver: Solver,
@@ -48,39 +50,48 @@ pub(super) struct Lowered {
     /// Each is to be minimised, and is fixed once the variables are.
     pub(super) objectives: Vec<View>,
     /// For a weighted graph.
-    pub(super) cost: Option<Cost>,
+    pub(super) cost: Option<WeightCost>,
     /// For a graph that optimises.
     pub(super) structure: Option<Structure>,
 }
 
 /// The scaled and rounded `-log10` of a solution's weight.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cost {
+pub(super) struct WeightCost {
     pub(super) total: View,
     /// The total of a solution that ties with the heaviest is at most this much above the least total.
     pub(super) tolerance: i64,
 }
 
-/// `None` if the run is cancelled.
-pub(super) fn lower(graph: &Graph, control: &Control) -> Option<Lowered> {
-    lower_with(graph, control, Lookups::new())
+/// What lowering derives from the graph alone. The first solver of a graph fills it, and the others read it.
+#[derive(Default)]
+pub(super) struct LoweringCache {
+    aliases: OnceLock<Vec<aliases::Alias>>,
+    weights: OnceLock<weights::WeightTables>,
 }
 
-fn lower_with(graph: &Graph, control: &Control, mut lookups: Lookups) -> Option<Lowered> {
-    let facts = top::facts(graph);
+/// For a graph that gets only one solver. `None` if the run is cancelled.
+pub(super) fn lower(graph: &Graph, control: &Control) -> Option<Lowered> {
+    lower_with(&graph.into(), &LoweringCache::default(), control)
+}
+
+/// `None` if the run is cancelled.
+pub(super) fn lower_with(graph: &Presolved<'_>, cache: &LoweringCache, control: &Control) -> Option<Lowered> {
+    let mut lookups = Lookups::new(&control.params().lcg);
     let mut solver = Solver::new(control);
     solver.limit_memory(Some(graph.exprs.size()));
     lookups.plan(&graph.exprs);
-    let variables = aliases::declare_variables(graph, &facts, &mut solver);
+    let variables =
+        aliases::declare_variables(graph, cache.aliases.get_or_init(|| aliases::find(graph)), &mut solver);
     let mut lowering = Lowering::new(&graph.exprs, solver, variables, lookups);
     lowering.structure = graph.optimizes().then(Structure::default);
-    lowering.post_facts(&facts);
+    lowering.post_facts(graph.facts());
     let objectives = graph.objectives.iter().map(|objective| {
         let view = lowering.operand(Literal::TRUE, objective.expr);
         if objective.maximize { -view } else { view }
     });
     let objectives = objectives.collect();
-    let cost = graph.weighted.then(|| lowering.cost(graph));
+    let cost = graph.weighted.then(|| lowering.cost(graph, &cache.weights));
     lowering.post_differences();
     lowering.add_orders(graph);
     lowering.post_shared_elements();
@@ -98,15 +109,15 @@ struct Lowering<'a> {
     /// By expression of the graph: how many others read it.
     readers: Vec<u8>,
 
-    values: FxHashMap<ExprId, Value>,
+    values: FxHashMap<ExprId, Partial>,
     /// The views made for sums.
-    views: FxHashMap<Sum, View>,
+    views: FxHashMap<LinearSum, View>,
     /// Variables that a constraint equates with an expression, and that can hold its result.
     results: FxHashMap<ExprId, View>,
     /// From dividend and divisor to quotient and remainder.
     divisions: FxHashMap<[View; 2], [View; 2]>,
     conditions: FxHashMap<ExprId, Reified>,
-    tests: FxHashMap<Test, Reified>,
+    tests: FxHashMap<SignTest, Reified>,
     decompositions: FxHashMap<ExprId, ExprId>,
     known_defined: FxHashSet<ExprId>,
     /// The conditions that have been posted outright, each with its truth.
@@ -156,9 +167,4 @@ impl<'a> Lowering<'a> {
     fn bounds(&self, view: View) -> (i64, i64) {
         (self.solver.trail.lower(view), self.solver.trail.upper(view))
     }
-}
-
-/// Runs one level of a recursion over expressions, on a new stack if this one is nearly full.
-fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 4 << 20, level)
 }

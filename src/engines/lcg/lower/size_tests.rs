@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Lookups, Lowered, lower, lower_with};
-use crate::base::Control;
-use crate::engines::lcg::solver::Verdict;
+use super::{Lowered, lower};
+use crate::base::{Control, Params};
+use crate::engines::lcg::solver::CdclResult;
 use crate::graph::{
     ExprId, Factor, Global, Graph, IntSet, Interval, Optional, Origin, Relation, Table, random,
 };
@@ -47,7 +47,7 @@ fn assert_linear(graph: &Graph) {
     let (count, solver) = (graph.domains.len(), &mut lowered.solver);
     assert!(solver.trail.width() < 8 * count, "{} signed variables", solver.trail.width());
     assert!(solver.bytes() < 4096 * count as u64, "{} bytes", solver.bytes());
-    assert_eq!(solver.search(&[], 10), Verdict::Solved);
+    assert_eq!(solver.search(&[], 10), CdclResult::Solved);
     assert!(solver.counters.propagations < 20 * count as u64, "{:?}", solver.counters);
     let mut solution = Vec::new();
     lowered.read(&mut solution);
@@ -140,10 +140,13 @@ fn a_vast_decomposition_is_refused_before_it_is_built() {
 
 #[test]
 fn shared_lists_keep_the_solutions_of_random_graphs() {
+    // Small models then take the path of large ones.
+    let mut params = Params::default();
+    (params.lcg.lookup_options, params.lcg.lookup_small, params.lcg.table_few_uses) = (0, 0, 0);
     for seed in 0..random::models(1500) {
         let mut graph = random::any_graph(seed);
         (graph.objectives, graph.weights, graph.weighted, graph.over) = (vec![], vec![], false, None);
-        let lowered = lower_with(&graph, &Control::default(), Lookups::without_allowance());
+        let lowered = lower(&graph, &Control::new(params.clone()));
         let Lowered { mut solver, variables, .. } = lowered.unwrap();
         if let Some(found) = solver.audit(&variables, seed, &format!("seed {seed}")) {
             assert_eq!(found, random::optimal_solutions(&graph).into_iter().collect(), "seed {seed}");

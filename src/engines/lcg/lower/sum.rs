@@ -12,12 +12,12 @@ use crate::graph::greatest_common_divisor;
 /// An expression spans at most 2^63 values, which bounds the coefficients of its open variables. So the
 /// difference of two expressions, with all its partial sums, fits in 128 bits.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(in crate::engines::lcg) struct Sum {
-    pub(in crate::engines::lcg) terms: SmallVec<[(i128, Var); 2]>,
-    pub(in crate::engines::lcg) constant: i128,
+pub(crate) struct LinearSum {
+    pub(crate) terms: SmallVec<[(i128, Var); 2]>,
+    pub(crate) constant: i128,
 }
 
-impl From<View> for Sum {
+impl From<View> for LinearSum {
     fn from(View { var, offset }: View) -> Self {
         let term = (if var.is_negated() { -1 } else { 1 }, var.unsigned());
         Self {
@@ -27,16 +27,13 @@ impl From<View> for Sum {
     }
 }
 
-impl Sum {
-    pub(in crate::engines::lcg) fn constant(value: impl Into<i128>) -> Self {
+impl LinearSum {
+    pub(crate) fn constant(value: impl Into<i128>) -> Self {
         Self { terms: SmallVec::new(), constant: value.into() }
     }
 
     /// The sum of some multiples of sums, without the variables that are fixed.
-    pub(in crate::engines::lcg) fn combine<'a>(
-        parts: impl IntoIterator<Item = (i128, &'a Self)>,
-        trail: &Trail,
-    ) -> Self {
+    pub(crate) fn combine<'a>(parts: impl IntoIterator<Item = (i128, &'a Self)>, trail: &Trail) -> Self {
         let mut sum = Self::default();
         for (factor, part) in parts {
             let mut constant = part.constant;
@@ -57,16 +54,16 @@ impl Sum {
         sum
     }
 
-    pub(in crate::engines::lcg) fn minus(&self, other: &Self, trail: &Trail) -> Self {
+    pub(crate) fn minus(&self, other: &Self, trail: &Trail) -> Self {
         Self::combine([(1, self), (-1, other)], trail)
     }
 
-    pub(in crate::engines::lcg) fn plus(mut self, more: i128) -> Self {
+    pub(crate) fn plus(mut self, more: i128) -> Self {
         self.constant += more;
         self
     }
 
-    pub(in crate::engines::lcg) fn times(mut self, factor: i128) -> Self {
+    pub(crate) fn times(mut self, factor: i128) -> Self {
         self.terms.iter_mut().for_each(|term| term.0 *= factor);
         self.constant *= factor;
         self
@@ -90,7 +87,7 @@ impl Sum {
         self.terms.first().is_some_and(|term| term.0 < 0)
     }
 
-    pub(in crate::engines::lcg) fn bounds(&self, trail: &Trail) -> (i128, i128) {
+    pub(crate) fn bounds(&self, trail: &Trail) -> (i128, i128) {
         self.terms.iter().fold((self.constant, self.constant), |(low, high), &(coefficient, var)| {
             let [a, b] = [trail.lower(var), trail.upper(var)].map(|end| coefficient * i128::from(end));
             (low + a.min(b), high + a.max(b))
@@ -98,9 +95,9 @@ impl Sum {
     }
 
     /// The bounds that hold whenever a test does. They are tighter if the test is on a multiple of the terms.
-    pub(super) fn bounds_given(&self, test: Option<&Test>, trail: &Trail) -> (i128, i128) {
+    pub(super) fn bounds_given(&self, test: Option<&SignTest>, trail: &Trail) -> (i128, i128) {
         let (low, high) = self.bounds(trail);
-        let Some(Test { sum: tested, sign: Sign::NotPositive }) = test else { return (low, high) };
+        let Some(SignTest { sum: tested, sign: Sign::NotPositive }) = test else { return (low, high) };
         let Some((own, other)) = self.terms.first().zip(tested.terms.first()) else { return (low, high) };
         let factor = own.0 / other.0;
         let scaled = tested.terms.iter().map(|&(by, var)| (by.saturating_mul(factor), var));
@@ -123,17 +120,17 @@ pub(super) enum Sign {
 /// Says that a sum has a sign. The coefficients have no common divisor, and those of an equation or its
 /// negation start with a positive one, so tests that mean the same are mostly equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Test {
-    pub(super) sum: Sum,
+pub(super) struct SignTest {
+    pub(super) sum: LinearSum,
     pub(super) sign: Sign,
 }
 
-impl Test {
-    pub(super) fn new(sum: Sum, sign: Sign) -> Self {
+impl SignTest {
+    pub(super) fn new(sum: LinearSum, sign: Sign) -> Self {
         let stride = sum.stride();
         let sum = match sign {
             Sign::NotPositive => sum.divided(stride),
-            _ if stride > 1 && sum.constant % stride != 0 => Sum::constant(1),
+            _ if stride > 1 && sum.constant % stride != 0 => LinearSum::constant(1),
             _ if sum.leads_negative() => sum.divided(stride).times(-1),
             _ => sum.divided(stride),
         };
@@ -164,7 +161,7 @@ impl Test {
     }
 }
 
-impl Not for Test {
+impl Not for SignTest {
     type Output = Self;
 
     fn not(self) -> Self {

@@ -229,7 +229,7 @@ fn cliques_cover_exactly_the_given_edges() {
         let (mut random, mut pairs) = (Rng::with_seed(seed), edges_of(&vars));
         pairs.retain(|_| random.u64(0..10) <= seed % 3);
         pairs.extend(edges_of(&vars[5..13]));
-        let cover = cliques::cover(&pairs);
+        let cover = cliques::cover(&pairs, &Default::default());
         assert!(cover.cliques[0].len() >= 8, "seed {seed}");
         let covered = cover.cliques.iter().flat_map(|clique| edges_of(clique)).chain(cover.rest);
         assert_eq!(BTreeSet::from_iter(covered), BTreeSet::from_iter(pairs), "seed {seed}");

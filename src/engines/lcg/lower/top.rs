@@ -1,30 +1,8 @@
 //! The constraints at the top, and the order in which they are posted.
 
-use rustc_hash::FxHashSet;
-
 use super::Lowering;
-use crate::graph::{Expr, ExprId, Exprs, Graph, Relation};
-
-/// A condition, and the truth value that it has in every solution.
-pub(super) type Fact = (ExprId, bool);
-
-/// The constraints, split at each conjunction.
-pub(super) fn facts(graph: &Graph) -> Vec<Fact> {
-    let mut waiting: Vec<_> = graph.constraints.iter().rev().map(|it| (it.expr, true)).collect();
-    let (mut facts, mut split) = (Vec::new(), FxHashSet::default());
-    while let Some((id, holds)) = waiting.pop() {
-        match (&graph.exprs[id], holds) {
-            (&Expr::Not(operand), _) => waiting.push((operand, !holds)),
-            (Expr::And(parts), true) | (Expr::Or(parts), false) => {
-                if split.insert(id) {
-                    waiting.extend(parts.iter().rev().map(|&part| (part, holds)));
-                }
-            }
-            _ => facts.push((id, holds)),
-        }
-    }
-    facts
-}
+use crate::graph::{Expr, ExprId, Exprs, Relation};
+use crate::presolve::Fact;
 
 /// What narrows domains cheaply comes first, so that the rest makes literals for fewer values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +30,8 @@ impl Lowering<'_> {
         facts.iter().for_each(|&fact| self.note_result(fact));
         let stages: Vec<_> = facts.iter().map(|&fact| self.stage(fact)).collect();
         for stage in [Stage::Unary, Stage::Linear, Stage::Naming, Stage::Rest] {
-            for (&(id, holds), _) in facts.iter().zip(&stages).filter(|&(_, &it)| it == stage) {
-                self.require(id, holds);
+            for (fact, _) in facts.iter().zip(&stages).filter(|&(_, &it)| it == stage) {
+                self.require(fact.expr, fact.holds);
             }
             if stage == Stage::Linear && !self.solver.propagate_and_learn() {
                 return;
@@ -61,7 +39,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn stage(&self, (id, holds): Fact) -> Stage {
+    fn stage(&self, Fact { expr: id, holds, .. }: Fact) -> Stage {
         let exprs = &*self.exprs;
         let either_way = |a, b, fits: &dyn Fn(ExprId, ExprId) -> bool| fits(a, b) || fits(b, a);
         let is_unary = |a, b| is_leaf(exprs, a) && exprs.as_constant(b).is_some();
@@ -80,7 +58,7 @@ impl Lowering<'_> {
     }
 
     /// After `variable == function(...)`, the function needs no variable of its own for its result.
-    fn note_result(&mut self, (id, holds): Fact) {
+    fn note_result(&mut self, Fact { expr: id, holds, .. }: Fact) {
         let (&Expr::Compare(Relation::Equal, a, b), true) = (&self.exprs[id], holds) else { return };
         for (name, function) in [(a, b), (b, a)] {
             if let Some(variable) = self.exprs.as_variable(name) {

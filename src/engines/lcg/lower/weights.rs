@@ -3,21 +3,18 @@
 use std::cell::RefCell;
 use std::f64::consts::LOG10_E;
 use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::sum::Sum;
-use super::{Cost, Lowering};
+use super::sum::LinearSum;
+use super::{Lowering, WeightCost};
 use crate::engines::lcg::propagators;
-use crate::engines::lcg::solver::{Conflict, Literal, Propagator, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Trail, View};
 use crate::graph::{
     Expr, ExprId, Exprs, Formula, Graph, Real, RealBinary, RealUnary, Table, Valuation, WEIGHT_TIE,
 };
 
-/// A factor is tabulated if that takes at most so many evaluations of an expression,
-const MOST_STEPS_FOR_ONE: u64 = 1 << 20;
-/// and while the tables so far have fewer rows than this.
-const MOST_ROWS_IN_ALL: usize = 1 << 21;
 /// The costs' magnitudes add up to at most this.
 const TOTAL_MAGNITUDE: f64 = (1_u64 << 60) as f64;
 /// Covers the error of doubles in scaling and adding numbers of that magnitude.
@@ -34,9 +31,18 @@ struct Rows {
     logs: Vec<f64>,
 }
 
-struct Weight {
+#[derive(Default)]
+pub(super) struct WeightTables {
+    /// The weights that are plain conditions, and so constraints.
+    conditions: Vec<ExprId>,
+    soft: Vec<SoftWeight>,
+    /// For the weights that have no rows.
+    exprs: OnceLock<Arc<Exprs>>,
+}
+
+struct SoftWeight {
     expr: ExprId,
-    formula: Formula,
+    formula: Arc<Formula>,
     rows: Option<Rows>,
     /// No logarithm is further from 0.
     magnitude: f64,
@@ -66,15 +72,15 @@ fn log_magnitude(exprs: &Exprs, formula: &Formula, root: ExprId) -> f64 {
 }
 
 /// Scratch space for evaluating factors.
-struct Evaluator {
+struct WeightEvaluator {
     assignment: Vec<i64>,
     valuation: Valuation,
 }
 
-impl Evaluator {
-    fn tabulate(&mut self, graph: &Graph, formula: &Formula, expr: ExprId) -> Option<Rows> {
+impl WeightEvaluator {
+    fn tabulate(&mut self, graph: &Graph, formula: &Formula, expr: ExprId, most_steps: u64) -> Option<Rows> {
         let sizes = formula.scope.iter().map(|variable| graph.domains[variable.index()].len());
-        if sizes.fold(formula.steps.len() as u64, u64::saturating_mul) > MOST_STEPS_FOR_ONE {
+        if sizes.fold(formula.steps.len() as u64, u64::saturating_mul) > most_steps {
             return None;
         }
         let mut rows = Rows::default();
@@ -89,36 +95,43 @@ impl Evaluator {
 }
 
 impl Lowering<'_> {
-    pub(super) fn cost(&mut self, graph: &Graph) -> Cost {
+    pub(super) fn cost(&mut self, graph: &Graph, cache: &OnceLock<WeightTables>) -> WeightCost {
         let valuation = Valuation::new(&graph.exprs);
-        let mut evaluator = Evaluator { assignment: vec![0; graph.domains.len()], valuation };
-        let weights = self.soft_weights(graph, &mut evaluator);
+        let mut evaluator = WeightEvaluator { assignment: vec![0; graph.domains.len()], valuation };
+        // Tables that a cancellation cuts short are never used, as it ends the run.
+        let WeightTables { conditions, soft: weights, exprs } =
+            cache.get_or_init(|| self.weight_tables(graph, &mut evaluator));
+        conditions.iter().for_each(|&condition| self.require(condition, true));
         let scale = TOTAL_MAGNITUDE / weights.iter().map(|it| it.magnitude).sum::<f64>().max(1.0);
         let tolerance = (WEIGHT_TIE * scale).ceil() as i64 + weights.len() as i64 + FLOATING_ERROR;
-        let (evaluator, mut shared_exprs) = (Rc::new(RefCell::new(evaluator)), None);
-        let mut costs = Vec::new();
-        for Weight { expr, formula, rows, magnitude } in weights {
+        let (evaluator, mut costs) = (Rc::new(RefCell::new(evaluator)), Vec::new());
+        for &SoftWeight { expr, ref formula, ref rows, magnitude } in weights {
             if self.is_cancelled() {
                 break;
             }
             let scope: Vec<_> = formula.scope.iter().map(|it| self.variables[it.index()]).collect();
-            costs.push(Sum::from(if let Some(rows) = rows {
-                self.tabulated_cost(scope, &rows, scale)
+            costs.push(LinearSum::from(if let Some(rows) = rows {
+                self.tabulated_cost(scope, rows, scale)
             } else {
                 let cost = self.fresh(scaled(magnitude, scale).into(), scaled(-magnitude, scale).into());
-                let exprs = Rc::clone(shared_exprs.get_or_insert_with(|| Rc::new(graph.exprs.clone())));
-                let evaluator = Rc::clone(&evaluator);
-                self.solver.add_propagator(Evaluated { exprs, evaluator, expr, formula, scope, scale, cost });
+                let exprs = Arc::clone(exprs.get_or_init(|| Arc::new(graph.exprs.clone())));
+                let (evaluator, formula) = (Rc::clone(&evaluator), Arc::clone(formula));
+                let triggers = scope.iter().flat_map(|view| [view.var, -view.var]).collect();
+                self.solver.add_propagator(
+                    triggers,
+                    Priority::Cheap,
+                    Evaluated { exprs, evaluator, expr, formula, scope, scale, cost },
+                );
                 cost
             }));
         }
-        let total = Sum::combine(costs.iter().map(|cost| (1, cost)), &self.solver.trail);
-        Cost { total: self.view_of(&total), tolerance }
+        let total = LinearSum::combine(costs.iter().map(|cost| (1, cost)), &self.solver.trail);
+        WeightCost { total: self.view_of(&total), tolerance }
     }
 
-    /// Posts the weights that are plain conditions as constraints, and gives the others.
-    fn soft_weights(&mut self, graph: &Graph, evaluator: &mut Evaluator) -> Vec<Weight> {
-        let (exprs, mut weights, mut all_rows) = (&graph.exprs, Vec::new(), 0);
+    fn weight_tables(&self, graph: &Graph, evaluator: &mut WeightEvaluator) -> WeightTables {
+        let (exprs, params, mut tables, mut all_rows) =
+            (&graph.exprs, self.solver.params(), WeightTables::default(), 0);
         for expr in graph.weights.iter().map(|weight| weight.expr) {
             if self.is_cancelled() {
                 break;
@@ -126,19 +139,22 @@ impl Lowering<'_> {
             let formula = Formula::new(exprs, &[expr]);
             let is_real = |&id: &ExprId| exprs.is_real(id) || matches!(exprs[id], Expr::Real(_));
             if self.is_boolean(expr) && !formula.steps.iter().chain([&expr]).any(is_real) {
-                self.require(expr, true);
+                tables.conditions.push(expr);
                 continue;
             }
-            let rows =
-                if all_rows < MOST_ROWS_IN_ALL { evaluator.tabulate(graph, &formula, expr) } else { None };
+            let rows = if all_rows < params.weight_table_rows {
+                evaluator.tabulate(graph, &formula, expr, params.weight_table_steps)
+            } else {
+                None
+            };
             all_rows += rows.as_ref().map_or(0, |rows| rows.logs.len());
             let magnitude = match &rows {
                 Some(rows) => rows.logs.iter().fold(0.0, |most, log| log.abs().clamp(most, WIDEST_LOG)),
                 None => log_magnitude(exprs, &formula, expr),
             };
-            weights.push(Weight { expr, formula, rows, magnitude });
+            tables.soft.push(SoftWeight { expr, formula: formula.into(), rows, magnitude });
         }
-        weights
+        tables
     }
 
     /// The table gives the rank of the cost, which has a small domain, and the rank gives the cost.
@@ -166,25 +182,21 @@ impl Lowering<'_> {
 
 /// `cost == scaled(log10(weight))`, found by evaluating the weight once its whole scope is fixed.
 struct Evaluated {
-    exprs: Rc<Exprs>,
-    evaluator: Rc<RefCell<Evaluator>>,
+    exprs: Arc<Exprs>,
+    evaluator: Rc<RefCell<WeightEvaluator>>,
     expr: ExprId,
-    formula: Formula,
+    formula: Arc<Formula>,
     scope: Vec<View>,
     scale: f64,
     cost: View,
 }
 
 impl Propagator for Evaluated {
-    fn triggers(&self) -> Vec<Var> {
-        self.scope.iter().flat_map(|view| [view.var, -view.var]).collect()
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _changed: &[u32]) -> Result<(), Conflict> {
         if self.scope.iter().any(|&view| trail.fixed(view).is_none()) {
             return Ok(());
         }
-        let Evaluator { assignment, valuation } = &mut *self.evaluator.borrow_mut();
+        let WeightEvaluator { assignment, valuation } = &mut *self.evaluator.borrow_mut();
         let mut reason = Vec::<Literal>::new();
         for (variable, &view) in self.formula.scope.iter().zip(&self.scope) {
             let value = trail.lower(view);

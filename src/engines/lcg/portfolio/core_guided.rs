@@ -1,46 +1,50 @@
-//! Raises the bound on a sum by cores, from below, while the other searches come from above.
+//! Core-guided search as a subsolver: `oll` raises the bound on a sum from below, while the others come from above.
 
-use super::Task;
-use super::seat::Seat;
-use crate::engines::lcg::cores::Cores;
-use crate::engines::lcg::solver::Verdict;
+use super::pooled_solver::PooledSolver;
+use super::subsolver::{Recipe, Subsolver};
+use crate::base::Method;
+use crate::engines::lcg::oll::Oll;
+use crate::engines::lcg::solver::CdclResult;
 
-/// It counts as a success to close one part in so many of the gap.
-const PARTS_OF_THE_GAP: i128 = 8;
-
-pub(super) struct CoreGuided {
-    cores: Cores,
+struct CoreGuided {
+    cores: Oll,
     /// The bound at the last success.
     mark: i128,
 }
 
-impl CoreGuided {
-    /// Cores need a sum, and cannot match the bound on a tour.
-    pub(super) fn suits(seat: &Seat) -> bool {
-        seat.goal.expansion.sum.terms.len() > 1 && seat.goal.tour.is_none()
-    }
+/// Cores need a sum, and cannot match the bound on a tour. One thread seeks them.
+pub(super) fn recipe(lead: &PooledSolver, thread: usize, last: usize) -> Option<Recipe> {
+    let suits = lead.goal.expansion.sum.terms.len() > 1 && lead.goal.tour.is_none();
+    (suits && thread == last.min(2) && lead.lowered.solver.fits_times(3)).then(|| Recipe {
+        method: Method::CoreGuided,
+        delay: 0,
+        needs_solution: false,
+        shares: [lead.params().oll_least_share, lead.params().oll_most_share],
+        start: |_, pooled| {
+            let mark = pooled.lowered.solver.trail.root_lower(pooled.goal.view).into();
+            Box::new(CoreGuided { cores: Oll::new(pooled.goal.expansion.weighted()), mark })
+        },
+    })
+}
 
-    pub(super) fn new(seat: &Seat) -> Self {
-        let mark = seat.lowered.solver.trail.root_lower(seat.goal.view).into();
-        Self { cores: Cores::new(seat.goal.expansion.weighted()), mark }
-    }
-
-    /// True after a success.
-    pub(super) fn advance(&mut self, seat: &mut Seat, task: &Task) -> bool {
-        let standing = seat.catch_up();
-        let (solver, constant) = (&mut seat.lowered.solver, seat.goal.expansion.sum.constant);
-        let upper = standing.best.map_or(-solver.trail.root_lower(-seat.goal.view), |best| best.value - 1);
+impl Subsolver for CoreGuided {
+    fn advance(&mut self, pooled: &mut PooledSolver, conflicts: u64) -> bool {
+        let standing = pooled.catch_up();
+        let (solver, constant) = (&mut pooled.lowered.solver, pooled.goal.expansion.sum.constant);
+        let upper = standing.best.map_or(-solver.trail.root_lower(-pooled.goal.view), |best| best.value - 1);
         // The terms are bounded one by one. A bound on their sum would bring them all into every core.
         self.cores.harden(solver, i128::from(upper) - constant);
-        let verdict = self.cores.search(solver, 10 * task.pace.slice);
+        let verdict = self.cores.search(solver, solver.params().oll_turns * conflicts);
         let bound = (self.cores.bound(solver) + constant).clamp(i64::MIN.into(), i128::from(upper) + 1);
-        seat.tell(verdict);
-        seat.pool.raise(bound as i64);
+        pooled.tell(verdict);
+        pooled.raise(bound as i64);
         let is_ahead = Some(bound as i64) > standing.bound;
-        let is_success = is_ahead && (bound - self.mark) * PARTS_OF_THE_GAP > i128::from(upper) - self.mark;
+        let is_success =
+            is_ahead && (bound - self.mark) * pooled.params().oll_gap_parts > i128::from(upper) - self.mark;
         if is_success {
             self.mark = bound;
         }
-        is_success || (verdict == Verdict::Solved && seat.lowered.solver.trail.lower(seat.goal.view) <= upper)
+        is_success
+            || (verdict == CdclResult::Solved && pooled.lowered.solver.trail.lower(pooled.goal.view) <= upper)
     }
 }

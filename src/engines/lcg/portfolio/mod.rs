@@ -1,81 +1,55 @@
-//! Several searches at one task, each with a solver of its own, which share solutions, bounds and short clauses.
+//! A portfolio (Gomes and Selman 2001): several searches at one task, each with a solver of its own. Unlike there,
+//! they share solutions, bounds and short clauses.
 //!
 //! On one thread they take turns, counted in work, so a run repeats exactly. The caller's thread always holds a complete
 //! search, so no answer waits for another thread.
 
+mod branch_and_bound;
 mod core_guided;
-mod crew;
-mod helpers;
 mod lns;
 mod pool;
-mod proof;
-mod seat;
+mod pooled_solver;
+mod subsolver;
+mod threads;
+mod worker;
 
 use std::sync::Arc;
 
-use super::lower::Lowered;
-use super::solver::{Counters, Verdict};
-use crate::base::Control;
+use super::lower::{Lowered, LoweringCache};
+use super::solver::{CdclResult, Counters};
+use crate::base::{Control, Method};
 use crate::engines::Settings;
-use crate::graph::Graph;
-use crew::Crew;
-use helpers::Helpers;
+use crate::presolve::Presolved;
 use pool::{Pool, Standing};
-use seat::Seat;
+use pooled_solver::PooledSolver;
+use threads::WorkerThreads;
+use worker::Worker;
 
 /// To minimise the first goal that is not `kept`. With no goal, any solution is the best.
-#[derive(Clone, Debug)]
-pub(super) struct Task {
+#[derive(Clone)]
+pub(super) struct PortfolioTask {
     /// The least value of each earlier goal.
     pub(super) kept: Vec<i64>,
     pub(super) seed: u64,
-    pub(super) pace: Pace,
+    pub(super) cache: Arc<LoweringCache>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pace {
-    /// The conflicts between two visits to the pool.
-    pub(super) slice: u64,
-    /// The first search is alone for so much work, and for so much more for each signed variable: a short run
-    /// then repeats on any machine, and a large model is not lowered twice for nothing.
-    pub(super) alone: u64,
-    pub(super) alone_by_size: u64,
-    /// Another method on the same thread waits for so much more, for each signed variable, to pay for its lowering.
-    pub(super) set_up_by_size: u64,
-    /// Neighbourhoods wait longer by this, as they add nothing to a quick proof.
-    pub(super) before_neighbourhoods: u64,
-    /// In a race for any solution, the first search takes in no clauses for so much work. It then runs as it would
-    /// alone, so further threads can only be luckier.
-    pub(super) own_course: u64,
-}
-
-impl Pace {
-    pub(super) const USUAL: Self = Self {
-        slice: 50,
-        alone: 1 << 13,
-        alone_by_size: 2,
-        set_up_by_size: 4,
-        before_neighbourhoods: 1 << 17,
-        own_course: 1 << 22,
-    };
-}
-
-pub(super) struct Team<'a> {
-    graph: &'a Graph,
+pub(super) struct Portfolio<'a> {
+    graph: Presolved<'a>,
     settings: &'a Settings,
-    task: Task,
+    task: PortfolioTask,
     pool: Arc<Pool>,
-    crew: Crew,
+    worker: Worker,
     /// `None` while the first search is alone.
-    helpers: Option<Helpers>,
+    others: Option<WorkerThreads>,
 }
 
-impl<'a> Team<'a> {
+impl<'a> Portfolio<'a> {
     /// `None` if the run is cancelled.
-    pub(super) fn new(graph: &'a Graph, settings: &'a Settings, task: Task) -> Option<Self> {
+    pub(super) fn new(graph: Presolved<'a>, settings: &'a Settings, task: PortfolioTask) -> Option<Self> {
         let pool = Arc::<Pool>::default();
-        let crew = Crew::new(Seat::new(graph, &task, &pool, &settings.control)?, 0);
-        Some(Self { graph, settings, task, pool, crew, helpers: None })
+        let worker = Worker::new(PooledSolver::new(&graph, &task, &pool, &settings.control)?, 0);
+        Some(Self { graph, settings, task, pool, worker, others: None })
     }
 
     pub(super) fn standing(&self) -> Standing {
@@ -88,49 +62,54 @@ impl<'a> Team<'a> {
 
     /// One short turn of one search.
     pub(super) fn advance(&mut self) {
-        self.call_for_help();
-        self.crew.advance(self.graph, &self.task, &self.settings.control);
+        self.widen();
+        self.worker.advance(&self.graph, &self.task, &self.settings.control);
     }
 
-    fn call_for_help(&mut self) {
-        let Pace { alone, alone_by_size, .. } = self.task.pace;
-        let solver = &self.crew.lead().lowered.solver;
-        let size = solver.trail.width();
-        if self.helpers.is_some()
+    fn widen(&mut self) {
+        let solver = &self.worker.lead.lowered.solver;
+        let (size, params) = (solver.trail.width(), solver.params());
+        if self.others.is_some()
             || self.graph.keeps_to_branchings
-            || solver.work() < alone + alone_by_size * size as u64
+            || solver.work() < params.portfolio_alone + params.portfolio_alone_by_size * size as u64
         {
             return;
         }
         // In an optimisation two threads have five solvers between them.
         let has_room = solver.fits_times(if self.graph.optimizes() { 5 } else { 2 });
         let threads = if has_room { self.settings.threads } else { 1 };
-        let helpers = Helpers::start(self.graph, &self.task, &self.pool, threads, size);
-        self.crew.widen(self.graph, self.task.pace, helpers.count());
-        self.helpers = Some(helpers);
+        let others =
+            WorkerThreads::start(&self.graph, &self.task, &self.pool, &self.settings.control, threads, size);
+        self.worker.widen(&self.graph, others.count());
+        self.others = Some(others);
     }
 
     /// Takes in a solution from elsewhere, and gives its goals. `None` if the first search has ruled it out, or the
     /// run is stopped.
     pub(super) fn adopt(&mut self, solution: &[i64]) -> Option<Vec<i64>> {
-        let seat = self.crew.lead_mut();
-        let fixings = seat.lowered.fixings(solution);
-        seat.try_out(fixings, u64::MAX)
+        let pooled = &mut self.worker.lead;
+        let fixings = pooled.lowered.fixings(solution);
+        let goals = pooled.try_out(fixings, u64::MAX);
+        // The solution is not its find.
+        pooled.found.solutions = 0;
+        pooled.end_turn(Method::Lcg);
+        goals
     }
 
     /// For a graph with no goal: searches until it is known whether there is a solution. False if the run is stopped.
     pub(super) fn race(&mut self) -> bool {
+        let params = &self.settings.control.params().lcg;
         loop {
-            self.call_for_help();
-            let seat = self.crew.lead_mut();
-            let verdict = seat.lowered.solver.search(&[], self.task.pace.slice);
-            let standing = seat.exchange();
-            let Lowered { solver, variables, .. } = &mut seat.lowered;
-            if solver.work() < self.task.pace.own_course {
-                solver.mail.inbox.clear();
+            self.widen();
+            let pooled = &mut self.worker.lead;
+            let verdict = pooled.lowered.solver.search(&[], params.portfolio_turn);
+            let standing = pooled.end_turn(Method::Lcg);
+            let Lowered { solver, variables, .. } = &mut pooled.lowered;
+            if solver.work() < params.portfolio_own_course {
+                solver.exchange.inbox.clear();
             }
             match (verdict, standing.best) {
-                (Verdict::Solved | Verdict::Refuted(_), _) => {}
+                (CdclResult::Solved | CdclResult::Refuted(_), _) => {}
                 (_, Some(found)) => {
                     solver.backtrack(0);
                     solver.follow_hint(variables.iter().copied().zip(found.solution.iter().copied()), true);
@@ -139,8 +118,8 @@ impl<'a> Team<'a> {
                     solver.backtrack(0);
                     solver.add_clause([]);
                 }
-                (Verdict::Stopped, None) => return false,
-                (Verdict::Paused, None) => continue,
+                (CdclResult::Stopped, None) => return false,
+                (CdclResult::Paused, None) => continue,
             }
             return true;
         }
@@ -148,13 +127,13 @@ impl<'a> Team<'a> {
 
     /// Ends the other searches. Gives the first one's solver, and the counters of the rest.
     pub(super) fn disband(self) -> (Lowered, Counters) {
-        let Self { pool, crew, helpers, .. } = self;
-        drop(helpers);
-        (crew.into_lead().leave(), pool.counters())
+        let Self { pool, worker, others, .. } = self;
+        drop(others);
+        (worker.lead.leave(), pool.counters())
     }
 }
 
 /// A solver on its own, with the relaxation of the first goal. `None` if the run is cancelled.
-pub(super) fn lone_solver(graph: &Graph, task: &Task, control: &Control) -> Option<Lowered> {
-    Some(Seat::new(graph, task, &Arc::default(), control)?.leave())
+pub(super) fn lone_solver(graph: &Presolved<'_>, task: &PortfolioTask, control: &Control) -> Option<Lowered> {
+    Some(PooledSolver::new(graph, task, &Arc::default(), control)?.leave())
 }

@@ -13,22 +13,15 @@ use super::operand::are_affordable;
 use crate::engines::lcg::solver::{Literal, Solver, View};
 use crate::graph::IntSet;
 
-/// A domain is small if it has at most so many values, or twice as many as there are items.
-const SMALL_DOMAIN: u64 = 256;
-/// In a permutation of no more items, Hall intervals find too little that the clauses miss.
-const LONGEST_PLAIN_PERMUTATION: usize = 64;
-/// Hall intervals move every item for each that is fixed, so more items than this get them only at the root.
-const LONGEST_EAGER: usize = 1024;
-
 /// Each item is a literal for whether it takes part, and its value.
-pub(in crate::engines::lcg) fn all_different(solver: &mut Solver, items: &[(Literal, View)]) {
+pub(crate) fn all_different(solver: &mut Solver, items: &[(Literal, View)]) {
     let items: Vec<_> = items.iter().copied().filter(|item| !solver.trail.is_false(item.0)).collect();
     if items.len() < 2 {
         return;
     }
     forbid_repeats(solver, &items);
     let domains: Vec<_> = items.iter().map(|item| solver.domain(item.1)).collect();
-    let limit = SMALL_DOMAIN.max(2 * items.len() as u64);
+    let limit = solver.params().all_different_small.max(2 * items.len() as u64);
     let small: Vec<_> = items.iter().zip(&domains).filter(|(_, domain)| domain.len() <= limit).collect();
     if !are_affordable(solver, &small.iter().map(|(item, _)| item.1).collect::<Vec<_>>()) {
         return on_bounds(solver, &items);
@@ -36,14 +29,14 @@ pub(in crate::engines::lcg) fn all_different(solver: &mut Solver, items: &[(Lite
     let is_permutation = take_values_once(solver, &small);
     if small.len() < items.len() {
         on_bounds(solver, &items);
-    } else if items.len() > if is_permutation { LONGEST_PLAIN_PERMUTATION } else { 2 } {
+    } else if items.len() > if is_permutation { solver.params().all_different_plain } else { 2 } {
         hall_intervals(solver, &items, Duty::Redundant);
     }
 }
 
 /// The whole constraint, with no literals for values.
 fn on_bounds(solver: &mut Solver, items: &[(Literal, View)]) {
-    if items.len() <= LONGEST_EAGER {
+    if items.len() <= solver.params().all_different_eager {
         return hall_intervals(solver, items, Duty::Enforcing);
     }
     hall_intervals(solver, items, Duty::AtRoot);
@@ -110,7 +103,7 @@ fn claim(solver: &mut Solver, present: Literal, view: View, value: i64) -> Liter
 
 #[cfg(test)]
 mod tests {
-    use super::super::harness::{Maker, Values, check};
+    use super::super::harness::{CaseMaker, Values, check};
     use super::{Duty, Literal, Solver, View, all_different, distinct, hall_intervals};
     use crate::base::Control;
     use crate::graph::LIMIT;
@@ -119,7 +112,7 @@ mod tests {
         check(|maker| {
             let count = maker.random.i64(0..7);
             let (high, is_optional) = (count + maker.random.i64(0..2), maker.random.bool());
-            let item = |maker: &mut Maker| {
+            let item = |maker: &mut CaseMaker| {
                 (
                     if is_optional { maker.mostly_true() } else { Literal::TRUE },
                     maker.far_within(-1, high - 2),

@@ -2,11 +2,8 @@
 
 use crate::engines::lcg::solver::{Literal, Solver, View};
 
-/// Bounds that move by single steps through a wider domain take too long to meet.
-pub(super) const WIDEST_STEPPED: u64 = 1 << 16;
-
 pub(super) fn is_wide(solver: &Solver, view: View) -> bool {
-    solver.trail.upper(view).abs_diff(solver.trail.lower(view)) > WIDEST_STEPPED
+    solver.trail.upper(view).abs_diff(solver.trail.lower(view)) > solver.params().widest_creeping
 }
 
 /// As a bound on a view, the result means what the exact value would.

@@ -1,6 +1,6 @@
 //! The arithmetic constraints against their definitions, and on domains too wide to list.
 
-use super::harness::{Maker, Values, check};
+use super::harness::{CaseMaker, Values, check};
 use super::{absolute, element, floor_division, lex, maximum, product};
 use crate::base::Control;
 use crate::engines::lcg::solver::{Literal, Solver, View};
@@ -19,12 +19,12 @@ fn solutions<const N: usize>(
     solver.audit(&views, 0, "wide").expect("the search is short").into_iter().collect()
 }
 
-fn far_views(maker: &mut Maker, least: usize, most: usize) -> Vec<View> {
+fn far_views(maker: &mut CaseMaker, least: usize, most: usize) -> Vec<View> {
     (0..maker.random.usize(least..=most)).map(|_| maker.far_view()).collect()
 }
 
 /// A wide variable that is then made equal to `view`, so that `post` takes its path for wide results.
-fn through_wide(maker: &mut Maker, view: View, post: impl FnOnce(&mut Solver, View)) {
+fn through_wide(maker: &mut CaseMaker, view: View, post: impl FnOnce(&mut Solver, View)) {
     if maker.random.bool() {
         return post(&mut maker.solver, view);
     }

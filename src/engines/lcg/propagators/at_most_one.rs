@@ -1,19 +1,18 @@
 //! `Σ literal <= 1`: a clause for each pair of a short list, and a propagator for a long one.
 
-use crate::engines::lcg::solver::{Conflict, Literal, Past, Propagator, Solver, Trail, Var};
-
-const LONGEST_PAIRED: usize = 16;
+use crate::engines::lcg::solver::{Conflict, Literal, Past, Priority, Propagator, Solver, Trail};
 
 pub(super) fn at_most_one(solver: &mut Solver, literals: &[Literal]) {
     let literals: Vec<_> = literals.iter().copied().filter(|&it| !solver.trail.is_false(it)).collect();
     if let Some(chosen) = literals.iter().position(|&it| solver.trail.is_true(it)) {
         (0..literals.len()).filter(|&at| at != chosen).for_each(|at| solver.add_clause([!literals[at]]));
-    } else if literals.len() <= LONGEST_PAIRED {
+    } else if literals.len() <= solver.params().at_most_one_paired {
         for (at, &literal) in literals.iter().enumerate() {
             literals[..at].iter().for_each(|&other| solver.add_clause([!literal, !other]));
         }
     } else {
-        solver.add_propagator(AtMostOne::new(literals));
+        let triggers = literals.iter().map(|literal| literal.var).collect();
+        solver.add_propagator(triggers, Priority::Cheap, AtMostOne::new(literals));
     }
 }
 
@@ -30,10 +29,6 @@ impl AtMostOne {
 }
 
 impl Propagator for AtMostOne {
-    fn triggers(&self) -> Vec<Var> {
-        self.literals.iter().map(|literal| literal.var).collect()
-    }
-
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         if trail.level() == 0 {
             self.open.retain(|&(_, literal)| !trail.is_false(literal));
@@ -54,7 +49,8 @@ impl Propagator for AtMostOne {
 fn the_propagator_meets_its_definition() {
     super::harness::check(|maker| {
         let literals: Vec<_> = (0..maker.random.usize(..6)).map(|_| maker.literal()).collect();
-        maker.solver.add_propagator(AtMostOne::new(literals.clone()));
+        let triggers = literals.iter().map(|literal| literal.var).collect();
+        maker.solver.add_propagator(triggers, Priority::Cheap, AtMostOne::new(literals.clone()));
         move |values| literals.iter().filter(|&&it| values.holds(it)).count() <= 1
     });
 }

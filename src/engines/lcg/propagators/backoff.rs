@@ -1,8 +1,6 @@
 //! Rations the runs of a propagator that only strengthens others, by how often it finds something.
 
-/// Each so many fruitless runs lengthen the pause by one call.
-const RUNS_FOR_EACH_SKIP: u32 = 8;
-const LONGEST_PAUSE: u32 = 256;
+use crate::base::LcgParams;
 
 #[derive(Default)]
 pub(super) struct Backoff {
@@ -12,13 +10,13 @@ pub(super) struct Backoff {
 }
 
 impl Backoff {
-    pub(super) fn is_due(&mut self) -> bool {
-        self.skipped = if self.skipped >= self.doubt / RUNS_FOR_EACH_SKIP { 0 } else { self.skipped + 1 };
+    pub(super) fn is_due(&mut self, params: &LcgParams) -> bool {
+        self.skipped = if self.skipped >= self.doubt / params.backoff_runs { 0 } else { self.skipped + 1 };
         self.skipped == 0
     }
 
-    pub(super) fn record(&mut self, was_fruitful: bool) {
+    pub(super) fn record(&mut self, was_fruitful: bool, params: &LcgParams) {
         let doubt = if was_fruitful { self.doubt / 2 } else { self.doubt + 1 };
-        self.doubt = doubt.min(RUNS_FOR_EACH_SKIP * LONGEST_PAUSE);
+        self.doubt = doubt.min(params.backoff_runs * params.backoff_longest);
     }
 }

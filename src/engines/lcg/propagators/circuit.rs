@@ -2,17 +2,20 @@
 //! their own successors.
 //!
 //! The successors are all different, and fixed arcs are joined into paths. A path may not close while a
-//! node outside it must be visited: the check and prevent algorithms, explained as by Francis and Stuckey.
+//! node outside it must be visited: the check and prevent algorithms (Caseau and Laburthe 1997), explained
+//! as by Francis and Stuckey (2014).
 
 use super::all_different::all_different;
 use super::connected::strongly_connected;
 use super::operand::{Operand, restrict_to_positions};
-use crate::engines::lcg::solver::{Cell, Conflict, Literal, Past, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{
+    Conflict, Literal, Past, Priority, Propagator, Solver, Trail, TrailedInt, View,
+};
 
 const NO_NODE: i64 = -1;
 const BOUND: u32 = 1 << 31;
 
-pub(in crate::engines::lcg) fn circuit(solver: &mut Solver, successors: &[View]) {
+pub(crate) fn circuit(solver: &mut Solver, successors: &[View]) {
     forbid_staying(solver, successors);
     one_loop(solver, successors, false);
 }
@@ -26,7 +29,7 @@ fn forbid_staying(solver: &mut Solver, successors: &[View]) {
     }
 }
 
-pub(in crate::engines::lcg) fn subcircuit(solver: &mut Solver, successors: &[View]) {
+pub(crate) fn subcircuit(solver: &mut Solver, successors: &[View]) {
     one_loop(solver, successors, true);
 }
 
@@ -43,7 +46,7 @@ fn one_loop(solver: &mut Solver, successors: &[View], may_skip: bool) {
 }
 
 fn join_paths(solver: &mut Solver, successors: &[View], may_skip: bool, with_literals: bool) {
-    let new_node = |(node, &view)| Node {
+    let new_node = |(node, &view)| CircuitNode {
         successor: Operand::new(solver, view, with_literals),
         stays: if may_skip { solver.equals(view, node) } else { Literal::FALSE },
         predecessor: solver.trail.new_cell(NO_NODE),
@@ -51,39 +54,40 @@ fn join_paths(solver: &mut Solver, successors: &[View], may_skip: bool, with_lit
         arcs: solver.trail.new_cell(0),
         last_joined: solver.trail.new_cell(NO_NODE),
         next: 0,
-        path: Path { start: 0, arcs: 0, outsider: Literal::TRUE },
+        path: FixedPath { start: 0, arcs: 0, outsider: Literal::TRUE },
     };
-    let nodes = (0..).zip(successors).map(new_node).collect();
-    solver.add_propagator(Circuit { nodes, may_skip });
+    let nodes: Vec<_> = (0..).zip(successors).map(new_node).collect();
+    let triggers = nodes.iter().flat_map(|node| node.successor.triggers()).collect();
+    solver.add_propagator(triggers, Priority::Cheap, Circuit { nodes, may_skip });
 }
 
 #[derive(Clone, Copy)]
-struct Path {
+struct FixedPath {
     start: usize,
     arcs: usize,
     /// Says that some node outside the path is visited.
     outsider: Literal,
 }
 
-struct Node {
+struct CircuitNode {
     successor: Operand,
     /// Says that it is not visited. A wide successor has no other literal for a value.
     stays: Literal,
-    predecessor: Cell,
+    predecessor: TrailedInt,
     /// For a node at either end of a path.
-    other_end: Cell,
+    other_end: TrailedInt,
     /// For a node that starts a path.
-    arcs: Cell,
+    arcs: TrailedInt,
     /// For a node that ends a path which may not close: the node whose arc completed that.
-    last_joined: Cell,
+    last_joined: TrailedInt,
     /// While its arc is joined: where that leads, and the path that it completed.
     next: usize,
-    path: Path,
+    path: FixedPath,
 }
 
 /// A hint is the node whose arc was joined, plus `BOUND` if it moved a bound off the arc that would close the path.
 struct Circuit {
-    nodes: Vec<Node>,
+    nodes: Vec<CircuitNode>,
     may_skip: bool,
 }
 
@@ -114,7 +118,7 @@ impl Circuit {
         let [start, end] = [from, to].map(|node| trail.read(self.nodes[node].other_end) as usize);
         let so_far = trail.read(self.nodes[start].arcs) + 1;
         let arcs = if start == to { so_far } else { so_far + trail.read(self.nodes[to].arcs) };
-        self.nodes[from].path = Path { start, arcs: arcs as usize, outsider: Literal::TRUE };
+        self.nodes[from].path = FixedPath { start, arcs: arcs as usize, outsider: Literal::TRUE };
         if start == to {
             return self.close(trail, from);
         }
@@ -126,7 +130,7 @@ impl Circuit {
 
     /// A loop has closed, so no node outside it is visited.
     fn close(&self, trail: &mut Trail, joined: usize) -> Result<(), Conflict> {
-        let Path { start, arcs, .. } = self.nodes[joined].path;
+        let FixedPath { start, arcs, .. } = self.nodes[joined].path;
         if arcs == 1 {
             return Ok(());
         }
@@ -141,7 +145,7 @@ impl Circuit {
     }
 
     fn keep_open(&mut self, trail: &mut Trail, joined: usize, end: usize) -> Result<(), Conflict> {
-        let Path { start, arcs, .. } = self.nodes[joined].path;
+        let FixedPath { start, arcs, .. } = self.nodes[joined].path;
         let closes = self.nodes[end].successor.equality(start as i64);
         trail.write(self.nodes[end].last_joined, NO_NODE);
         if arcs + 1 >= self.nodes.len() || self.nodes[end].successor.why_not(trail, start as i64).is_some() {
@@ -176,10 +180,6 @@ impl Circuit {
 }
 
 impl Propagator for Circuit {
-    fn triggers(&self) -> Vec<Var> {
-        self.nodes.iter().flat_map(|node| node.successor.triggers()).collect()
-    }
-
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         for from in changed.iter().map(|&trigger| trigger as usize / 2) {
             match trail.fixed(self.nodes[from].successor.view) {
@@ -191,7 +191,7 @@ impl Propagator for Circuit {
     }
 
     fn explain(&self, wanted: Literal, hint: u32, past: Past<'_>, reason: &mut Vec<Literal>) {
-        let Path { start, arcs, outsider } = self.nodes[(hint % BOUND) as usize].path;
+        let FixedPath { start, arcs, outsider } = self.nodes[(hint % BOUND) as usize].path;
         // The bound that was wanted lies one past the start.
         reason.extend((hint >= BOUND).then(|| wanted.var.at_least(wanted.least - 1)));
         for node in self.walk(start).take(arcs).map(|node| &self.nodes[node]) {

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use crate::engines::lcg::solver::{Conflict, Literal, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Solver, Trail, View};
 
 /// A least and a greatest value.
 type Hull = (i64, i64);
@@ -16,8 +16,8 @@ fn joined(a: Hull, b: Hull) -> Hull {
     (a.0.min(b.0), a.1.max(b.1))
 }
 
-pub(in crate::engines::lcg) struct Column {
-    pub(in crate::engines::lcg) values: Rc<[i64]>,
+pub(crate) struct ConstantColumn {
+    pub(crate) values: Rc<[i64]>,
     /// The inner nodes. The root is 1, and the children of `k` are `2k` and `2k + 1`. The values follow as leaves.
     hulls: Vec<Hull>,
 }
@@ -32,8 +32,8 @@ struct Scan {
     missed: [Option<i64>; 2],
 }
 
-impl Column {
-    pub(in crate::engines::lcg) fn new(values: Rc<[i64]>) -> Self {
+impl ConstantColumn {
+    pub(crate) fn new(values: Rc<[i64]>) -> Self {
         let mut column = Self { hulls: vec![EMPTY; values.len().next_power_of_two()], values };
         for node in (1..column.hulls.len()).rev() {
             column.hulls[node] = joined(column.hull(2 * node), column.hull(2 * node + 1));
@@ -85,24 +85,21 @@ impl Column {
 }
 
 /// Positions count from 0, and the index is kept to them.
-pub(in crate::engines::lcg) fn column_lookup(
-    solver: &mut Solver,
-    index: View,
-    column: &Rc<Column>,
-    result: View,
-) {
+pub(crate) fn column_lookup(solver: &mut Solver, index: View, column: &Rc<ConstantColumn>, result: View) {
     solver.add_clause([index.at_least(0)]);
     solver.add_clause([index.at_most(column.values.len() as i64 - 1)]);
-    solver.add_propagator(Lookup { index, column: Rc::clone(column), result });
+    let triggers = vec![index.var, -index.var, result.var, -result.var];
+    let propagator = ColumnLookup { index, column: Rc::clone(column), result };
+    solver.add_propagator(triggers, Priority::Cheap, propagator);
 }
 
-struct Lookup {
+struct ColumnLookup {
     index: View,
-    column: Rc<Column>,
+    column: Rc<ConstantColumn>,
     result: View,
 }
 
-impl Lookup {
+impl ColumnLookup {
     fn narrow_index(&self, trail: &mut Trail, is_backward: bool) -> Result<(), Conflict> {
         let Self { index, result, .. } = *self;
         let (from, to) = (trail.lower(index), trail.upper(index));
@@ -123,11 +120,7 @@ impl Lookup {
     }
 }
 
-impl Propagator for Lookup {
-    fn triggers(&self) -> Vec<Var> {
-        vec![self.index.var, -self.index.var, self.result.var, -self.result.var]
-    }
-
+impl Propagator for ColumnLookup {
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
         self.narrow_index(trail, false)?;
         self.narrow_index(trail, true)?;
@@ -144,7 +137,7 @@ fn it_meets_its_definition() {
     super::harness::check(|maker| {
         let values: Rc<[i64]> = (0..maker.random.usize(1..10)).map(|_| maker.random.i64(-3..=4)).collect();
         let (index, result) = (maker.within(-1, 9), maker.view());
-        column_lookup(&mut maker.solver, index, &Rc::new(Column::new(values.clone())), result);
+        column_lookup(&mut maker.solver, index, &Rc::new(ConstantColumn::new(values.clone())), result);
         move |it| {
             let chosen = usize::try_from(it.of(index)).ok().and_then(|at| values.get(at));
             chosen.is_some_and(|&value| it.of(result) == value.into())

@@ -1,10 +1,10 @@
 //! In a loop, each visited node can reach every other: the arcs that are left must connect them strongly.
 //!
 //! It searches forward and backward from one visited node. The reason for a node that is not found is that
-//! no arc leaves those that are (Francis and Stuckey). It runs as often as it pays.
+//! no arc leaves those that are (Francis and Stuckey 2014). It runs as often as it pays.
 
 use super::backoff::Backoff;
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Past, Priority, Propagator, Solver, Trail, View};
 
 /// The successors have small domains of positions.
 pub(super) fn strongly_connected(solver: &mut Solver, successors: &[View]) {
@@ -24,7 +24,9 @@ pub(super) fn strongly_connected(solver: &mut Solver, successors: &[View]) {
         }
     }
     for arcs in arcs {
-        solver.add_propagator(Reachable { arcs, skipped: skipped.clone(), backoff: Backoff::default() });
+        let triggers = arcs.iter().flatten().map(|arc| &arc.1).chain(&skipped).map(|it| -it.var).collect();
+        let propagator = Reachable { arcs, skipped: skipped.clone(), backoff: Backoff::default() };
+        solver.add_propagator(triggers, Priority::Costly, propagator);
     }
 }
 
@@ -68,20 +70,12 @@ impl Reachable {
 }
 
 impl Propagator for Reachable {
-    fn triggers(&self) -> Vec<Var> {
-        self.arcs.iter().flatten().map(|arc| &arc.1).chain(&self.skipped).map(|it| -it.var).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Costly
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0 && !self.backoff.is_due() {
+        if trail.level() > 0 && !self.backoff.is_due(trail.params()) {
             return Ok(());
         }
         let outcome = self.skip_unreached(trail);
-        self.backoff.record(outcome != Ok(false));
+        self.backoff.record(outcome != Ok(false), trail.params());
         outcome.map(|_| ())
     }
 

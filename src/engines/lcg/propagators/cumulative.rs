@@ -4,7 +4,7 @@
 
 use super::edge_finding::edge_finding;
 use super::energy::energy;
-use super::no_overlap::{MOST_PAIRED, no_overlap};
+use super::no_overlap::no_overlap;
 use super::task::{Task, keep_apart, pairs};
 use super::timetable::timetable;
 use crate::engines::lcg::solver::{Literal, Solver, View};
@@ -24,7 +24,7 @@ pub(crate) fn cumulative(solver: &mut Solver, tasks: &[(Task, View)], capacity: 
     if exclusive.len() == tasks.len() {
         return no_overlap(solver, &exclusive);
     }
-    if tasks.len() <= MOST_PAIRED {
+    if tasks.len() <= solver.params().paired_tasks {
         for ((a, a_demand), (b, b_demand)) in pairs(&tasks) {
             if are_too_large(solver, [a_demand, b_demand], capacity) {
                 keep_apart(solver, a, b);

@@ -8,12 +8,17 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::bound_of;
-use crate::engines::lcg::solver::{Cell, Conflict, Literal, Past, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{
+    Conflict, Literal, Past, Priority, Propagator, Solver, Trail, TrailedInt, View,
+};
 
 /// Each item is a literal for whether it takes part, and its value.
 pub(super) fn distinct(solver: &mut Solver, items: &[(Literal, View)]) {
     let standing = solver.trail.new_cell(0);
-    solver.add_propagator(Distinct { items: items.to_vec(), taken: Taken::default(), standing });
+    let triggers = items.iter().flat_map(|&(present, view)| [present.var, view.var, -view.var]).collect();
+    let propagator = Distinct { items: items.to_vec(), taken: Taken::default(), standing };
+    let id = solver.add_propagator(triggers, Priority::Cheap, propagator);
+    solver.wake_before_decisions(id);
 }
 
 #[derive(Default)]
@@ -55,7 +60,7 @@ struct Distinct {
     items: Vec<(Literal, View)>,
     taken: Taken,
     /// How many of the taken values backtracking has left.
-    standing: Cell,
+    standing: TrailedInt,
 }
 
 impl Distinct {
@@ -91,14 +96,6 @@ impl Distinct {
 }
 
 impl Propagator for Distinct {
-    fn triggers(&self) -> Vec<Var> {
-        self.items.iter().flat_map(|&(present, view)| [present.var, view.var, -view.var]).collect()
-    }
-
-    fn is_lazy(&self) -> bool {
-        true
-    }
-
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         self.taken.truncate(trail.read(self.standing) as usize);
         for item in changed.iter().map(|&trigger| trigger as usize / 3) {

@@ -1,17 +1,17 @@
 //! Overload checking, edge finding and detectable precedences for tasks that share no moment, each in
-//! O(n log n) (Vilím, "Global constraints in scheduling"). It only adds to what enforces the constraint.
+//! O(n log n) (Vilím 2007). It only adds to what enforces the constraint.
 
 use super::backoff::Backoff;
-use super::task::{MOST_EAGER, Task};
-use super::theta_tree::{Role, ThetaTree};
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Propagator, Solver, Trail, Var, View};
+use super::task::Task;
+use super::theta_tree::{ThetaRole, ThetaTree};
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Solver, Trail, View};
 
 /// The magnitude of any start, plus all lengths, stays below this, so no sum overflows.
 const LATEST_MOMENT: i128 = 1 << 60;
 
 /// A task at its least length, with time running forward or backward.
 #[derive(Clone, Copy)]
-struct Window {
+struct TaskWindow {
     task: Task,
     start: View,
     earliest: i64,
@@ -20,7 +20,7 @@ struct Window {
     is_present: bool,
 }
 
-impl Window {
+impl TaskWindow {
     fn deadline(&self) -> i64 {
         self.latest + self.length
     }
@@ -40,7 +40,7 @@ struct EdgeFinding {
     tasks: Vec<Task>,
     backoff: Backoff,
     /// By ascending earliest start, as the leaves of the tree are.
-    windows: Vec<Window>,
+    windows: Vec<TaskWindow>,
     tree: ThetaTree,
     /// Positions in `windows`.
     by_end: Vec<usize>,
@@ -53,7 +53,8 @@ pub(super) fn edge_finding(solver: &mut Solver, tasks: Vec<Task>) {
     let farthest = tasks.iter().map(|task| trail.upper(task.start).max(-trail.lower(task.start))).max();
     let total: i128 = tasks.iter().map(|task| i128::from(trail.upper(task.length))).sum();
     if tasks.len() > 2 && total + i128::from(farthest.unwrap_or(0)) < LATEST_MOMENT {
-        solver.add_propagator(EdgeFinding { tasks, ..EdgeFinding::default() });
+        let triggers = tasks.iter().flat_map(Task::triggers).collect();
+        solver.add_propagator(triggers, Priority::Costly, EdgeFinding { tasks, ..EdgeFinding::default() });
     }
 }
 
@@ -66,7 +67,7 @@ impl EdgeFinding {
                 let start = if is_backward { -task.start + -length } else { task.start };
                 let (earliest, latest) = (trail.lower(start), trail.upper(start));
                 let is_present = trail.is_true(task.present);
-                self.windows.push(Window { task, start, earliest, latest, length, is_present });
+                self.windows.push(TaskWindow { task, start, earliest, latest, length, is_present });
             }
         }
         self.windows.sort_unstable_by_key(|window| window.earliest);
@@ -76,12 +77,12 @@ impl EdgeFinding {
         }
     }
 
-    fn assign(&mut self, at: usize, role: Role) {
+    fn assign(&mut self, at: usize, role: ThetaRole) {
         self.tree.set(at, role, self.windows[at].earliest, self.windows[at].length);
     }
 
     /// The members from a position on.
-    fn members(&self, first: usize) -> impl Iterator<Item = (usize, &Window)> {
+    fn members(&self, first: usize) -> impl Iterator<Item = (usize, &TaskWindow)> {
         self.windows.iter().enumerate().skip(first).filter(|&(at, _)| self.tree.is_member(at))
     }
 
@@ -134,7 +135,10 @@ impl EdgeFinding {
         self.by_end.sort_unstable_by_key(|&at| self.windows[at].deadline());
         self.tree.reset(self.windows.len());
         for at in 0..self.windows.len() {
-            self.assign(at, if self.windows[at].is_present { Role::Member } else { Role::Candidate });
+            self.assign(
+                at,
+                if self.windows[at].is_present { ThetaRole::Member } else { ThetaRole::Candidate },
+            );
         }
         for rank in (0..self.windows.len()).rev() {
             let last = self.by_end[rank];
@@ -148,9 +152,12 @@ impl EdgeFinding {
                 && !trail.is_cancelled()
             {
                 self.exclude(trail, at, deadline)?;
-                self.assign(at, Role::Outside);
+                self.assign(at, ThetaRole::Outside);
             }
-            self.assign(last, if self.windows[last].is_present { Role::Candidate } else { Role::Outside });
+            self.assign(
+                last,
+                if self.windows[last].is_present { ThetaRole::Candidate } else { ThetaRole::Outside },
+            );
         }
         Ok(())
     }
@@ -168,12 +175,12 @@ impl EdgeFinding {
             while let Some(&next) = self.by_latest.get(added)
                 && self.windows[next].latest < window.earliest + window.length
             {
-                self.assign(next, Role::Member);
+                self.assign(next, ThetaRole::Member);
                 added += 1;
             }
             if self.tree.end() > window.earliest && !trail.is_cancelled() {
-                let role = if self.tree.is_member(at) { Role::Member } else { Role::Outside };
-                self.assign(at, Role::Outside);
+                let role = if self.tree.is_member(at) { ThetaRole::Member } else { ThetaRole::Outside };
+                self.assign(at, ThetaRole::Outside);
                 self.follow_members(trail, window)?;
                 self.assign(at, role);
             }
@@ -181,7 +188,7 @@ impl EdgeFinding {
         Ok(())
     }
 
-    fn follow_members(&self, trail: &mut Trail, window: Window) -> Result<(), Conflict> {
+    fn follow_members(&self, trail: &mut Trail, window: TaskWindow) -> Result<(), Conflict> {
         let end = self.tree.end();
         if end <= if window.is_present { trail.lower(window.start) } else { window.latest } {
             return Ok(());
@@ -200,16 +207,10 @@ impl EdgeFinding {
 }
 
 impl Propagator for EdgeFinding {
-    fn triggers(&self) -> Vec<Var> {
-        self.tasks.iter().flat_map(Task::triggers).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Costly
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0 && (self.tasks.len() > MOST_EAGER || !self.backoff.is_due()) {
+        if trail.level() > 0
+            && (self.tasks.len() > trail.params().eager_tasks || !self.backoff.is_due(trail.params()))
+        {
             return Ok(());
         }
         let outcome = [false, true].into_iter().try_for_each(|is_backward| {
@@ -217,7 +218,7 @@ impl Propagator for EdgeFinding {
             self.find_edges(trail)?;
             self.detect_precedences(trail)
         });
-        self.backoff.record(outcome.is_err());
+        self.backoff.record(outcome.is_err(), trail.params());
         outcome
     }
 }

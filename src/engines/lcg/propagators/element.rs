@@ -1,17 +1,12 @@
 //! `result = options[index]`
 //!
 //! Constant options become clauses: each position implies its value, and each value needs one of its
-//! positions (the support encoding of Gent). Variable options bound the result from both sides.
+//! positions (the support encoding of Gent 2002). Variable options bound the result from both sides.
 
 use super::arithmetic::sum_is_zero;
 use super::reach::reach;
 use crate::engines::lcg::solver::{Literal, Solver, View};
 use crate::graph::IntSet;
-
-/// A result no wider than this, or than its table is long, gets a literal for each value.
-const WIDEST_ENCODED: u64 = 64;
-/// Values pass between variable options and the result if there are at most so many pairs of the two.
-const MOST_CHANNELS: u64 = 1024;
 
 /// Positions count from 0, and the index is kept to them.
 pub(crate) fn element(solver: &mut Solver, index: View, options: &[View], result: View) {
@@ -42,7 +37,7 @@ fn among_constants(solver: &mut Solver, mut cases: Vec<(i64, Literal)>, result: 
     cases.sort_unstable();
     solver.restrict(result, &cases.iter().map(|&(value, _)| value).collect());
     let width = solver.trail.upper(result).abs_diff(solver.trail.lower(result));
-    let is_encoded = width <= WIDEST_ENCODED.max(cases.len() as u64);
+    let is_encoded = width <= solver.params().element_result_width.max(cases.len() as u64);
     for same in cases.chunk_by(|a, b| a.0 == b.0) {
         let value = same[0].0;
         let has_value = if is_encoded {
@@ -67,7 +62,10 @@ fn among_variables(solver: &mut Solver, cases: &[(Literal, View)], result: View)
 /// `chosen → (option = value ↔ result = value)`, if the result has few values.
 fn channel_values(solver: &mut Solver, cases: &[(Literal, View)], result: View) {
     let count = solver.domain(result).len();
-    if count <= 2 || count > WIDEST_ENCODED || count * cases.len() as u64 > MOST_CHANNELS {
+    if count <= 2
+        || count > solver.params().element_result_width
+        || count * cases.len() as u64 > solver.params().element_channels
+    {
         return;
     }
     for (value, in_result) in solver.values(result) {

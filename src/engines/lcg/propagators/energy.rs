@@ -1,13 +1,10 @@
 //! Overload checking for `cumulative`: the tasks that lie within a span of time need no more than its length
-//! times the capacity (Wolf and Schrader). It only adds to the timetable.
+//! times the capacity (Wolf and Schrader 2005). It only adds to the timetable.
 
 use super::backoff::Backoff;
-use super::task::{MOST_EAGER, Task, resource_triggers};
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Propagator, Solver, Trail, Var, View};
+use super::task::{Task, resource_triggers};
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Solver, Trail, View};
 use crate::graph::LIMIT;
-
-/// A run takes quadratic time, so it tries at most so many ends of spans.
-const MOST_ENDS: usize = 64;
 
 /// A present task at its least length and demand, which lies within `from..to`.
 #[derive(Clone, Copy)]
@@ -45,13 +42,9 @@ pub(super) fn energy(solver: &mut Solver, tasks: Vec<(Task, View)>, capacity: Vi
     let trail = &solver.trail;
     let is_near = |(task, _): &(Task, View)| task.latest_end(trail).max(-trail.lower(task.start)) < LIMIT / 4;
     if tasks.len() > 2 && tasks.iter().all(is_near) {
-        solver.add_propagator(Energy {
-            tasks,
-            capacity,
-            backoff: Backoff::default(),
-            works: vec![],
-            ends: vec![],
-        });
+        let triggers = resource_triggers(&tasks, capacity);
+        let propagator = Energy { tasks, capacity, backoff: Backoff::default(), works: vec![], ends: vec![] };
+        solver.add_propagator(triggers, Priority::Costly, propagator);
     }
 }
 
@@ -73,8 +66,8 @@ impl Energy {
     }
 
     /// A span whose tasks need more than the capacity gives. A task that may end after it counts in part.
-    fn overloaded_span(&self, capacity: i64) -> Option<(i64, i64)> {
-        self.ends.iter().step_by(self.ends.len().div_ceil(MOST_ENDS).max(1)).find_map(|&to| {
+    fn overloaded_span(&self, capacity: i64, most_ends: usize) -> Option<(i64, i64)> {
+        self.ends.iter().step_by(self.ends.len().div_ceil(most_ends).max(1)).find_map(|&to| {
             let mut energy = 0;
             let first = self.works.iter().skip_while(|work| work.from >= to).find(|work| {
                 energy += work.within(work.from, to).energy();
@@ -101,22 +94,16 @@ impl Energy {
 }
 
 impl Propagator for Energy {
-    fn triggers(&self) -> Vec<Var> {
-        resource_triggers(&self.tasks, self.capacity)
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Costly
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0 && (self.tasks.len() > MOST_EAGER || !self.backoff.is_due()) {
+        if trail.level() > 0
+            && (self.tasks.len() > trail.params().eager_tasks || !self.backoff.is_due(trail.params()))
+        {
             return Ok(());
         }
         self.read_works(trail);
         let capacity = trail.upper(self.capacity);
-        let span = self.overloaded_span(capacity);
-        self.backoff.record(span.is_some());
+        let span = self.overloaded_span(capacity, trail.params().energy_ends);
+        self.backoff.record(span.is_some(), trail.params());
         span.map_or(Ok(()), |(from, to)| trail.fail(self.explain_overload(from, to, capacity)))
     }
 }

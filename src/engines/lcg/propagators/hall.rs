@@ -1,12 +1,12 @@
 //! If `b - a + 1` distinct items lie within `a..=b`, a Hall interval, then any other lies outside it.
 //!
-//! The sweep is that of López-Ortiz, Quimper, Tromp and van Beek, and the explanations are those of
-//! Downing, Feydy and Stuckey. A fixed item is an interval of one value, so this alone is a full check.
+//! The sweep is that of López-Ortiz, Quimper, Tromp and van Beek (2003), and the explanations are those of
+//! Downing, Feydy and Stuckey (2012). A fixed item is an interval of one value, so this alone is a full check.
 
 use std::cmp::Reverse;
 
 use super::backoff::Backoff;
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Past, Priority, Propagator, Solver, Trail, View};
 
 /// When it runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +22,8 @@ pub(super) fn hall_intervals(solver: &mut Solver, items: &[(Literal, View)], dut
     let mirrored = items.iter().map(|&(present, view)| (present, -view)).collect();
     for items in [items.to_vec(), mirrored] {
         let order: Vec<_> = (0..items.len()).map(|item| (0, item)).collect();
-        solver.add_propagator(Hall {
+        let triggers = items.iter().flat_map(|&(present, view)| [present.var, view.var, -view.var]).collect();
+        let propagator = Hall {
             duty,
             backoff: Backoff::default(),
             by_lower: order.clone(),
@@ -31,13 +32,14 @@ pub(super) fn hall_intervals(solver: &mut Solver, items: &[(Literal, View)], dut
             buckets: Vec::new(),
             intervals: Vec::new(),
             items,
-        });
+        };
+        solver.add_propagator(triggers, Priority::Moderate, propagator);
     }
 }
 
 /// The values from one item's lower bound up to the next, which are handed out in ascending order.
 #[derive(Clone, Copy)]
-struct Bucket {
+struct HallBucket {
     /// Where the run of taken values that ends before `free` starts.
     run_start: i64,
     free: i64,
@@ -55,7 +57,7 @@ struct Hall {
     by_lower: Vec<(i64, usize)>,
     by_upper: Vec<(i64, usize)>,
     bucket_of: Vec<usize>,
-    buckets: Vec<Bucket>,
+    buckets: Vec<HallBucket>,
     /// The widest Hall intervals so far, ascending.
     intervals: Vec<(i64, i64)>,
 }
@@ -87,7 +89,7 @@ impl Hall {
             if let Some(previous) = self.buckets.last_mut() {
                 previous.end = free;
             }
-            self.buckets.push(Bucket { run_start: free, free, end: i64::MAX, overflow });
+            self.buckets.push(HallBucket { run_start: free, free, end: i64::MAX, overflow });
             same.iter().for_each(|&(_, item)| self.bucket_of[item] = overflow);
         }
     }
@@ -105,7 +107,7 @@ impl Hall {
     fn place(&mut self, item: usize, upper: i64) {
         let mut at = self.first_with_room(self.bucket_of[item]);
         self.buckets[at].free += 1;
-        let Bucket { run_start, free, end, .. } = self.buckets[at];
+        let HallBucket { run_start, free, end, .. } = self.buckets[at];
         if free == end {
             self.buckets[at].overflow = at + 1;
             at = self.first_with_room(at);
@@ -179,23 +181,15 @@ impl Hall {
 }
 
 impl Propagator for Hall {
-    fn triggers(&self) -> Vec<Var> {
-        self.items.iter().flat_map(|&(present, view)| [present.var, view.var, -view.var]).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Moderate
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
         let is_due = trail.level() == 0
             || self.duty == Duty::Enforcing
-            || self.duty == Duty::Redundant && self.backoff.is_due();
+            || self.duty == Duty::Redundant && self.backoff.is_due(trail.params());
         if !is_due {
             return Ok(());
         }
         let outcome = self.sweep(trail);
-        self.backoff.record(outcome != Ok(false));
+        self.backoff.record(outcome != Ok(false), trail.params());
         outcome.map(|_| ())
     }
 

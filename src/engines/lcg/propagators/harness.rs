@@ -21,7 +21,7 @@ use crate::graph::{IntSet, LIMIT};
 const MOST_ASSIGNMENTS: u64 = 1500;
 
 /// Makes the operands of one case.
-pub(super) struct Maker {
+pub(super) struct CaseMaker {
     pub(super) solver: Solver,
     pub(super) random: Rng,
     /// Small values in most cases, and in the others near ±2^62.
@@ -30,7 +30,7 @@ pub(super) struct Maker {
     views: Vec<View>,
 }
 
-/// An assignment to the variables that a `Maker` made.
+/// An assignment to the variables that a `CaseMaker` made.
 pub(super) struct Values<'a> {
     variables: &'a [(Var, IntSet)],
     values: &'a [i64],
@@ -54,7 +54,7 @@ impl Values<'_> {
     }
 }
 
-impl Maker {
+impl CaseMaker {
     fn new(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         let far = [LIMIT - 64, 64 - LIMIT].get(random.usize(..12)).copied().unwrap_or(0);
@@ -146,12 +146,12 @@ impl Maker {
 
 /// Runs many cases. `post` makes operands, posts the constraint, and gives its definition, which must
 /// cover all that it posted. Asserts that the solutions are the definition's and the explanations follow.
-pub(super) fn check<Definition: Fn(&Values) -> bool>(post: impl Fn(&mut Maker) -> Definition) {
+pub(super) fn check<Definition: Fn(&Values) -> bool>(post: impl Fn(&mut CaseMaker) -> Definition) {
     let (cases, mut solvable) = (models(400), 0);
     for seed in 0..cases {
-        let mut maker = Maker::new(seed);
+        let mut maker = CaseMaker::new(seed);
         let definition = post(&mut maker);
-        let Maker { mut solver, variables, views, .. } = maker;
+        let CaseMaker { mut solver, variables, views, .. } = maker;
         let case = format!("seed {seed}, views {views:?} of {variables:?}");
         let own: Vec<View> = variables.iter().map(|&(var, _)| var.into()).collect();
         let Some(found) = solver.audit(&own, seed, &case) else { continue };

@@ -4,9 +4,9 @@
 
 use super::all_different::all_different;
 use super::operand::restrict_to_positions;
-use crate::engines::lcg::solver::{Conflict, Literal, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Solver, Trail, View};
 
-pub(in crate::engines::lcg) fn inverse(solver: &mut Solver, f: &[View], g: &[View]) {
+pub(crate) fn inverse(solver: &mut Solver, f: &[View], g: &[View]) {
     if f.len() != g.len() {
         return solver.add_clause([]);
     }
@@ -33,7 +33,8 @@ fn share_literals(solver: &mut Solver, f: &[View], g: &[View]) {
 fn pass_fixed_values(solver: &mut Solver, f: &[View], g: &[View]) {
     for (from, to) in [(f, g), (g, f)] {
         all_different(solver, &from.iter().map(|&view| (Literal::TRUE, view)).collect::<Vec<_>>());
-        solver.add_propagator(Preimage { from: from.to_vec(), to: to.to_vec() });
+        let triggers = from.iter().flat_map(|view| [view.var, -view.var]).collect();
+        solver.add_propagator(triggers, Priority::Cheap, Preimage { from: from.to_vec(), to: to.to_vec() });
     }
 }
 
@@ -44,10 +45,6 @@ struct Preimage {
 }
 
 impl Propagator for Preimage {
-    fn triggers(&self) -> Vec<Var> {
-        self.from.iter().flat_map(|view| [view.var, -view.var]).collect()
-    }
-
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         for position in changed.iter().map(|trigger| trigger / 2) {
             let view = self.from[position as usize];

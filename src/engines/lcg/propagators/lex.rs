@@ -1,6 +1,6 @@
 //! `left <= right` in dictionary order, as one inequality for each position:
 //! `tied[i] → left[i] + 1 <= right[i] + tied[i + 1]`, where `tied[i]` says that the order rests on the
-//! positions from `i` on. This propagates as the algorithm of Frisch, Hnich, Kiziltan, Miguel and Walsh.
+//! positions from `i` on. This propagates as the algorithm of Frisch, Hnich, Kiziltan, Miguel and Walsh (2002).
 
 use crate::engines::lcg::solver::{Literal, Solver, View};
 

@@ -1,14 +1,12 @@
 //! If `k` distinct items have only `k` values among them, a Hall set, then no other item takes those.
 //!
-//! Régin's algorithm, on at most 64 values so that a set is one word, with the explanations of Downing,
-//! Feydy and Stuckey. It only strengthens other constraints, and runs as often as it pays.
+//! Régin's algorithm (1994), on at most 64 values so that a set is one word, with the explanations of Downing,
+//! Feydy and Stuckey (2012). It only strengthens other constraints, and runs as often as it pays.
 
 use super::backoff::Backoff;
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Solver, Trail, View};
 
 const MOST_VALUES: usize = u64::BITS as usize;
-/// With fewer items, a Hall set tells nothing new.
-const FEWEST_ITEMS: usize = 3;
 
 /// Does nothing if the open items have too many values.
 pub(super) fn hall_sets(solver: &mut Solver, views: &[View]) {
@@ -17,19 +15,19 @@ pub(super) fn hall_sets(solver: &mut Solver, views: &[View]) {
     let mut values: Vec<_> = choices.iter().flatten().map(|choice| choice.0).collect();
     values.sort_unstable();
     values.dedup();
-    if open.len() < FEWEST_ITEMS || values.len().max(open.len()) > MOST_VALUES {
+    if open.len() < solver.params().matching_fewest || values.len().max(open.len()) > MOST_VALUES {
         return;
     }
     let numbered = |&(value, equal): &(i64, Literal)| (values.partition_point(|&it| it < value), equal);
-    let item =
-        |choices: &Vec<_>| Item { choices: choices.iter().map(numbered).collect(), left: 0, matched: 0 };
-    let items = choices.iter().map(item).collect();
-    solver.add_propagator(Matching {
-        items,
-        owners: [0; MOST_VALUES],
-        taken: 0,
-        backoff: Backoff::default(),
-    });
+    let item = |choices: &Vec<_>| MatchedItem {
+        choices: choices.iter().map(numbered).collect(),
+        left: 0,
+        matched: 0,
+    };
+    let items: Vec<_> = choices.iter().map(item).collect();
+    let triggers = items.iter().flat_map(|item| &item.choices).map(|choice| -choice.1.var).collect();
+    let propagator = Matching { items, owners: [0; MOST_VALUES], taken: 0, backoff: Backoff::default() };
+    solver.add_propagator(triggers, Priority::Costly, propagator);
 }
 
 fn members(set: u64) -> impl Iterator<Item = usize> {
@@ -37,7 +35,7 @@ fn members(set: u64) -> impl Iterator<Item = usize> {
     rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
-struct Item {
+struct MatchedItem {
     choices: Vec<(usize, Literal)>,
     /// The values that it may still take.
     left: u64,
@@ -47,7 +45,7 @@ struct Item {
 
 /// The matching outlives backtracking, which only adds values.
 struct Matching {
-    items: Vec<Item>,
+    items: Vec<MatchedItem>,
     /// The item of each value in `taken`.
     owners: [usize; MOST_VALUES],
     taken: u64,
@@ -126,20 +124,12 @@ impl Matching {
 }
 
 impl Propagator for Matching {
-    fn triggers(&self) -> Vec<Var> {
-        self.items.iter().flat_map(|item| &item.choices).map(|choice| -choice.1.var).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Costly
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0 && !self.backoff.is_due() {
+        if trail.level() > 0 && !self.backoff.is_due(trail.params()) {
             return Ok(());
         }
         let outcome = self.prune(trail);
-        self.backoff.record(outcome != Ok(false));
+        self.backoff.record(outcome != Ok(false), trail.params());
         outcome.map(|_| ())
     }
 }

@@ -43,7 +43,7 @@ mod timetable;
 pub(super) use absolute::absolute;
 pub(super) use all_different::all_different;
 pub(super) use circuit::{circuit, subcircuit};
-pub(super) use column::{Column, column_lookup};
+pub(super) use column::{ConstantColumn, column_lookup};
 pub(super) use cumulative::cumulative;
 pub(super) use element::element;
 pub(super) use floor_division::floor_division;

@@ -8,12 +8,9 @@ use super::task::{Task, keep_apart, pairs};
 use super::timetable::timetable;
 use crate::engines::lcg::solver::{Solver, View};
 
-/// More tasks get a timetable in place of a Boolean for each pair.
-pub(super) const MOST_PAIRED: usize = 200;
-
 pub(crate) fn no_overlap(solver: &mut Solver, tasks: &[Task]) {
     let tasks: Vec<_> = tasks.iter().copied().filter(|task| task.may_run(&solver.trail)).collect();
-    if tasks.len() <= MOST_PAIRED {
+    if tasks.len() <= solver.params().paired_tasks {
         pairs(&tasks).for_each(|(a, b)| keep_apart(solver, a, b));
     } else {
         let one = View::constant(1);

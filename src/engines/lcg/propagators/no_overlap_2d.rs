@@ -1,13 +1,12 @@
 //! No two boxes share a cell: of each two, one lies left of, right of, below or above the other.
 //!
 //! The boxes over each point of one axis must also fit along the other, which is a `cumulative`
-//! (Aggoun and Beldiceanu).
+//! (Aggoun and Beldiceanu 1993).
 
 use super::energy::energy;
-use super::no_overlap::MOST_PAIRED;
 use super::task::{Task, pairs, precedes};
 use super::timetable::timetable;
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Solver, Trail, View};
 use crate::graph::LIMIT;
 
 /// A box's extent along each axis. The two have the same `present`.
@@ -19,7 +18,7 @@ pub(crate) fn no_overlap_2d(solver: &mut Solver, boxes: &[Rectangle]) {
     for axis in 0..2 {
         project(solver, &boxes, axis);
     }
-    if boxes.len() > MOST_PAIRED {
+    if boxes.len() > solver.params().paired_tasks {
         return separate_many(solver, boxes);
     }
     for (a, b) in pairs(&boxes) {
@@ -55,7 +54,8 @@ fn project(solver: &mut Solver, boxes: &[Rectangle], axis: usize) {
 
 /// The same reasoning by pairs, in linear memory.
 pub(super) fn separate_many(solver: &mut Solver, boxes: Vec<Rectangle>) {
-    solver.add_propagator(Separation { boxes });
+    let triggers = boxes.iter().flatten().flat_map(Task::triggers).collect();
+    solver.add_propagator(triggers, Priority::Moderate, Separation { boxes });
 }
 
 struct Separation {
@@ -102,14 +102,6 @@ fn is_settled(trail: &Trail, first: Task, second: Task) -> bool {
 }
 
 impl Propagator for Separation {
-    fn triggers(&self) -> Vec<Var> {
-        self.boxes.iter().flatten().flat_map(Task::triggers).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Moderate
-    }
-
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         let mut moved: Vec<_> = changed.iter().map(|trigger| (trigger / TRIGGERS_PER_BOX) as usize).collect();
         moved.sort_unstable();

@@ -6,22 +6,12 @@
 use smallvec::SmallVec;
 
 use super::operand::Operand;
-use crate::engines::lcg::solver::{Conflict, Literal, Propagator, Solver, Trail, Var, View};
+use crate::base::LcgParams;
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Solver, Trail, Var, View};
 
-/// The widths of domains up to which a pair becomes clauses, a pair gets literals for its values, and a
-/// longer sum does. Literals are shared among constraints, and clauses are not.
-const WIDEST_IN_CLAUSES: u64 = 64;
-const WIDEST_ENCODED_PAIR: u64 = 512;
-const WIDEST_ENCODED_SUM: u64 = 64;
+type ScaledVar = (i128, Var);
 
-type Term = (i128, Var);
-
-pub(in crate::engines::lcg) fn not_equal(
-    solver: &mut Solver,
-    enforcer: Literal,
-    terms: &[(i64, View)],
-    value: i128,
-) {
+pub(crate) fn not_equal(solver: &mut Solver, enforcer: Literal, terms: &[(i64, View)], value: i128) {
     if solver.trail.is_false(enforcer) {
         return;
     }
@@ -34,23 +24,27 @@ pub(in crate::engines::lcg) fn not_equal(
             let equal = term_equals(solver, only, value);
             solver.add_clause([!enforcer, !equal]);
         }
-        [(coefficient, narrow), other] if width(&solver.trail, narrow) <= WIDEST_IN_CLAUSES => {
+        [(coefficient, narrow), other]
+            if width(&solver.trail, narrow) <= solver.params().not_equal_in_clauses =>
+        {
             for &(taken, first) in solver.shared_values(narrow).iter() {
                 let second = term_equals(solver, other, value - coefficient * i128::from(taken));
                 solver.add_clause([!enforcer, !first, !second]);
             }
         }
         _ => {
-            let widest = if terms.len() == 2 { WIDEST_ENCODED_PAIR } else { WIDEST_ENCODED_SUM };
-            let operand = |(coefficient, var): Term| {
+            let &LcgParams { not_equal_pair_width, not_equal_sum_width, not_equal_headroom, .. } =
+                solver.params();
+            let widest = if terms.len() == 2 { not_equal_pair_width } else { not_equal_sum_width };
+            let operand = |(coefficient, var): ScaledVar| {
                 let width = width(&solver.trail, var);
                 // Literals for one variable are always few, so it asks whether there is room for many such.
-                let is_small =
-                    width <= WIDEST_ENCODED_SUM || width <= widest && solver.can_afford(64 * width);
+                let is_small = width <= not_equal_sum_width
+                    || width <= widest && solver.can_afford(not_equal_headroom * width);
                 (coefficient, Operand::new(solver, var.into(), is_small))
             };
             let terms = terms.into_iter().map(operand).collect();
-            solver.add_propagator(NotEqual { enforcer, terms, value });
+            NotEqual { enforcer, terms, value }.post(solver);
         }
     }
 }
@@ -60,7 +54,7 @@ fn width(trail: &Trail, var: Var) -> u64 {
 }
 
 /// One term for each open variable, and the value that is left for their sum.
-fn open_terms(trail: &Trail, terms: &[(i64, View)], mut value: i128) -> (Vec<Term>, i128) {
+fn open_terms(trail: &Trail, terms: &[(i64, View)], mut value: i128) -> (Vec<ScaledVar>, i128) {
     let mut open = Vec::new();
     for &(coefficient, view) in terms {
         let (coefficient, fixed) = (i128::from(coefficient), trail.fixed(view));
@@ -83,7 +77,7 @@ fn exact_quotient(dividend: i128, divisor: i128) -> Option<i64> {
     quotient.try_into().ok()
 }
 
-fn term_equals(solver: &mut Solver, (coefficient, var): Term, value: i128) -> Literal {
+fn term_equals(solver: &mut Solver, (coefficient, var): ScaledVar, value: i128) -> Literal {
     exact_quotient(value, coefficient).map_or(Literal::FALSE, |value| solver.equals(var.into(), value))
 }
 
@@ -94,6 +88,11 @@ struct NotEqual {
 }
 
 impl NotEqual {
+    fn post(self, solver: &mut Solver) {
+        let operands = self.terms.iter().flat_map(|(_, operand)| operand.triggers());
+        solver.add_propagator(operands.chain([self.enforcer.var]).collect(), Priority::Cheap, self);
+    }
+
     fn why_fixed(&self, trail: &Trail) -> SmallVec<[Literal; 8]> {
         let fixed = self.terms.iter().filter_map(|(_, operand)| Some((operand, trail.fixed(operand.view)?)));
         fixed.flat_map(|(operand, value)| operand.why_fixed(value, |it| trail.is_true(it))).collect()
@@ -101,10 +100,6 @@ impl NotEqual {
 }
 
 impl Propagator for NotEqual {
-    fn triggers(&self) -> Vec<Var> {
-        self.terms.iter().flat_map(|(_, operand)| operand.triggers()).chain([self.enforcer.var]).collect()
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
         if trail.is_false(self.enforcer) {
             return Ok(());
@@ -163,7 +158,7 @@ mod tests {
             let (terms, value) = open_terms(&solver.trail, terms, value);
             let terms =
                 terms.iter().map(|&(by, var)| (by, Operand::new(solver, var.into(), false))).collect();
-            solver.add_propagator(NotEqual { enforcer, terms, value });
+            NotEqual { enforcer, terms, value }.post(solver);
         });
     }
 }

@@ -4,21 +4,21 @@
 //! learned clauses. These do so directly, and the bounds follow afterwards: better where order means nothing.
 
 use super::at_most_one::at_most_one;
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Propagator, Solver, Trail, Var};
-
-/// Two values are a Boolean already, and each run scans all the values.
-const SIZES: std::ops::RangeInclusive<u64> = 3..=64;
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Solver, Trail, Var};
 
 /// Does nothing if the variable has literals for values already.
 pub(super) fn one_hot(solver: &mut Solver, var: Var) {
     let var = var.unsigned();
-    if SIZES.contains(&solver.domain(var.into()).len())
+    // Two values are a Boolean already.
+    if (3..=solver.params().one_hot_values).contains(&solver.domain(var.into()).len())
         && let Some(values) = solver.unlinked_values(var)
     {
         let literals: Vec<_> = values.iter().map(|&(_, equal)| equal).collect();
         at_most_one(solver, &literals);
         solver.add_clause(literals);
-        solver.add_propagator(Channel { var, values });
+        let vars = values.iter().map(|(_, equal)| equal.var).chain([var]);
+        let triggers = vars.flat_map(|var| [var, -var]).collect();
+        solver.add_propagator(triggers, Priority::Moderate, Channel { var, values });
     }
 }
 
@@ -49,15 +49,6 @@ fn align(
 }
 
 impl Propagator for Channel {
-    fn triggers(&self) -> Vec<Var> {
-        let vars = self.values.iter().map(|(_, equal)| equal.var).chain([self.var]);
-        vars.flat_map(|var| [var, -var]).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Moderate
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
         if trail.level() == 0 {
             self.values.retain(|&(_, equal)| !trail.is_false(equal));

@@ -4,9 +4,6 @@ use std::rc::Rc;
 
 use crate::engines::lcg::solver::{Conflict, Literal, Solver, Trail, Var, View};
 
-/// One constraint makes at most so many literals for values.
-const MOST_VALUE_LITERALS: u64 = 1 << 20;
-
 pub(super) struct Operand {
     pub(super) view: View,
     /// Those of the view's variable, ascending.
@@ -72,7 +69,8 @@ pub(super) fn restrict_to_positions(solver: &mut Solver, views: &[View], count: 
 
 /// Whether one constraint may have literals for all values of some views.
 pub(super) fn are_affordable(solver: &Solver, views: &[View]) -> bool {
-    views.iter().map(|&view| solver.domain(view).len()).fold(0, u64::saturating_add) <= MOST_VALUE_LITERALS
+    views.iter().map(|&view| solver.domain(view).len()).fold(0, u64::saturating_add)
+        <= solver.params().constraint_literals
         && solver.can_afford(views.iter().map(|&view| solver.missing_literals(view)).sum())
 }
 

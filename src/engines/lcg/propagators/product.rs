@@ -1,9 +1,9 @@
 //! `result = a · b`, on bounds. Negating views reduces every case of signs to the rules for a factor that
-//! is not negative (Schulte and Tack, "View-based propagator derivation").
+//! is not negative (Schulte and Tack 2013).
 
 use super::absolute::absolute;
 use super::arithmetic::{is_wide, saturated, sum_is_zero};
-use crate::engines::lcg::solver::{Conflict, Literal, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Priority, Propagator, Solver, Trail, Var, View};
 
 pub(crate) fn product(solver: &mut Solver, a: View, b: View, result: View) {
     for (a, b) in [(a, b), (b, a)] {
@@ -28,7 +28,8 @@ pub(crate) fn product(solver: &mut Solver, a: View, b: View, result: View) {
             solver.add_precedence(b.at_least(1), a, 0, result);
         }
     }
-    solver.add_propagator(Product { a, b, result });
+    let triggers = both_bounds(&[a, b, result]);
+    solver.add_propagator(triggers, Priority::Cheap, Product { a, b, result });
 }
 
 /// `result = if is_on { value } else { 0 }`
@@ -52,7 +53,8 @@ fn square(solver: &mut Solver, operand: View, result: View) {
         absolute(solver, operand, magnitude);
         magnitude
     };
-    solver.add_propagator(Square { root, result });
+    let triggers = both_bounds(&[root, result]);
+    solver.add_propagator(triggers, Priority::Cheap, Square { root, result });
 }
 
 fn times(a: i64, b: i64) -> i64 {
@@ -113,10 +115,6 @@ impl Product {
 }
 
 impl Propagator for Product {
-    fn triggers(&self) -> Vec<Var> {
-        both_bounds(&[self.a, self.b, self.result])
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
         for (a, b) in [(self.a, self.b), (self.b, self.a)] {
             let (b, result) = if trail.upper(b) <= 0 { (-b, -self.result) } else { (b, self.result) };
@@ -135,10 +133,6 @@ struct Square {
 }
 
 impl Propagator for Square {
-    fn triggers(&self) -> Vec<Var> {
-        both_bounds(&[self.root, self.result])
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
         let Self { root, result } = *self;
         let (low, high) = (trail.lower(root), trail.upper(root));

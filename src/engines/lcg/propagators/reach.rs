@@ -2,16 +2,14 @@
 //!
 //! The result is at most the greatest option left, and an option left alone must reach the result.
 
-use super::arithmetic::{WIDEST_STEPPED, bound_of, is_wide};
-use crate::engines::lcg::solver::{Conflict, Literal, Past, Propagator, Solver, Trail, Var, View};
+use super::arithmetic::{bound_of, is_wide};
+use crate::engines::lcg::solver::{Conflict, Literal, Past, Priority, Propagator, Solver, Trail, View};
 
 /// The hint for the result's bound. Any other hint is the position of the only option left.
 const RESULT: u32 = u32::MAX;
 /// Added to a position whose guard is true, for the option's bound and for the result's.
 const CHOSEN_OPTION: u32 = 1 << 30;
 const CHOSEN_RESULT: u32 = 1 << 31;
-/// A wide result loses at least one part in so many of its domain, or nothing.
-const SMALLEST_CUT: u64 = 64;
 
 struct Reach {
     options: Vec<View>,
@@ -32,7 +30,9 @@ pub(super) fn reach(solver: &mut Solver, options: Vec<View>, guards: Vec<Literal
             solver.add_precedence(guard, result, 0, option);
         }
     }
-    solver.add_propagator(Reach { options, guards, result, witnesses: [0; 2] });
+    let falling = options.iter().map(|option| -option.var).chain(guards.iter().map(|guard| -guard.var));
+    let triggers = [result.var].into_iter().chain(falling).collect();
+    solver.add_propagator(triggers, Priority::Cheap, Reach { options, guards, result, witnesses: [0; 2] });
 }
 
 impl Reach {
@@ -83,12 +83,6 @@ impl Reach {
 }
 
 impl Propagator for Reach {
-    fn triggers(&self) -> Vec<Var> {
-        let options = self.options.iter().map(|option| -option.var);
-        let guards = self.guards.iter().map(|guard| -guard.var);
-        [self.result.var].into_iter().chain(options).chain(guards).collect()
-    }
-
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         if self.is_chosen(trail, self.witnesses[0]) {
             return self.follow_chosen(trail, self.witnesses[0]);
@@ -110,8 +104,8 @@ impl Propagator for Reach {
         }
         let (greatest, width) = (trail.upper(self.options[best]), most.abs_diff(least));
         let is_creeping = !self.guards.is_empty()
-            && width > WIDEST_STEPPED
-            && most.abs_diff(greatest) < width / SMALLEST_CUT;
+            && width > trail.params().widest_creeping
+            && most.abs_diff(greatest) < width / trail.params().smallest_cut;
         if !is_creeping {
             trail.infer_lazily(self.result.at_most(greatest), RESULT)?;
         }

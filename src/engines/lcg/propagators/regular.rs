@@ -1,26 +1,29 @@
 //! The automaton accepts the word.
 //!
-//! The automaton is unrolled into a graph with a layer for each letter (Pesant), of which only the paths
+//! The automaton is unrolled into a graph with a layer for each letter (Pesant 2004), of which only the paths
 //! from the first state to an accepting one are kept. Its nodes and arcs get literals that support each
-//! other (Quimper and Walsh). A graph too large for that is walked again at each change.
+//! other (Quimper and Walsh 2007). A graph too large for that is walked again at each change.
 
 use std::collections::BTreeMap;
 
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Past, Priority, Propagator, Solver, Trail, View};
 use crate::graph::{Automaton, IntSet};
 
-const MOST_MOVES_IN_CLAUSES: usize = 1 << 20;
-
 /// `(state, value, next state)`
-type Move = (usize, i64, usize);
+type UnrolledArc = (usize, i64, usize);
 /// The literal for being in each state, between two letters.
 type Layer = BTreeMap<usize, Literal>;
 
-pub(in crate::engines::lcg) fn regular(solver: &mut Solver, word: &[View], automaton: &Automaton) {
+pub(crate) fn regular(solver: &mut Solver, word: &[View], automaton: &Automaton) {
     // A move costs about a quarter of a literal for a value.
-    let moves = (word.len() * automaton.moves.len()).min(MOST_MOVES_IN_CLAUSES);
+    let moves = (word.len() * automaton.moves.len()).min(solver.params().regular_moves_in_clauses);
     let has_room = solver.can_afford(moves as u64 / 4);
-    regular_within(solver, word, automaton, if has_room { MOST_MOVES_IN_CLAUSES } else { 0 });
+    regular_within(
+        solver,
+        word,
+        automaton,
+        if has_room { solver.params().regular_moves_in_clauses } else { 0 },
+    );
 }
 
 fn regular_within(solver: &mut Solver, word: &[View], automaton: &Automaton, most_moves: usize) {
@@ -30,7 +33,7 @@ fn regular_within(solver: &mut Solver, word: &[View], automaton: &Automaton, mos
     let domains: Vec<_> = word.iter().map(|&view| solver.domain(view)).collect();
     let (mut letters, mut layers, mut size) = (vec![IntSet::from_iter([]); word.len()], Vec::new(), 0);
     let allows = |position: usize, value| domains[position].contains(value);
-    let keep = |position: usize, moves: &[Move]| {
+    let keep = |position: usize, moves: &[UnrolledArc]| {
         letters[position] = moves.iter().map(|step| step.1).collect();
         size += moves.len();
         if size <= most_moves {
@@ -53,10 +56,11 @@ fn regular_within(solver: &mut Solver, word: &[View], automaton: &Automaton, mos
         let with_literals = |(&view, used): (&View, &IntSet)| {
             used.iter().map(|value| (value, solver.equals(view, value))).collect()
         };
-        let letters = word.iter().zip(&letters).map(with_literals).collect();
+        let letters: Vec<Vec<_>> = word.iter().zip(&letters).map(with_literals).collect();
         let Automaton { first, accepting, moves } = automaton;
         let automaton = Automaton { first: *first, accepting: accepting.clone(), moves: moves.clone() };
-        solver.add_propagator(Regular { automaton, letters });
+        let triggers = letters.iter().flatten().map(|letter| -letter.1.var).collect();
+        solver.add_propagator(triggers, Priority::Costly, Regular { automaton, letters });
     }
 }
 
@@ -66,7 +70,7 @@ fn unroll(
     length: usize,
     trail: &Trail,
     allows: impl Fn(usize, i64) -> bool,
-    mut visit: impl FnMut(usize, &[Move]),
+    mut visit: impl FnMut(usize, &[UnrolledArc]),
 ) -> Option<()> {
     let states = automaton.accepting.len();
     let mut is_reached = vec![false; (length + 1) * states];
@@ -95,7 +99,7 @@ fn unroll(
 
 /// Gives the next layer. The moves between two states share one arc. Making the literals of one accepting
 /// path true, and no others, meets every clause.
-fn post_layer(solver: &mut Solver, layer: &Layer, letter: View, mut moves: Vec<Move>) -> Layer {
+fn post_layer(solver: &mut Solver, layer: &Layer, letter: View, mut moves: Vec<UnrolledArc>) -> Layer {
     moves.sort_unstable_by_key(|&(from, value, to)| (from, to, value));
     let mut next: Layer = moves.iter().map(|step| (step.2, Literal::TRUE)).collect();
     if next.len() > 1 {
@@ -136,14 +140,6 @@ struct Regular {
 }
 
 impl Propagator for Regular {
-    fn triggers(&self) -> Vec<Var> {
-        self.letters.iter().flatten().map(|letter| -letter.1.var).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Costly
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
         let allows = |position: usize, value| {
             let letters = &self.letters[position];
@@ -168,7 +164,7 @@ impl Propagator for Regular {
 #[cfg(test)]
 mod tests {
     use super::super::harness::{Values, check};
-    use super::{Automaton, MOST_MOVES_IN_CLAUSES, regular_within};
+    use super::{Automaton, regular_within};
 
     fn accepts(automaton: &Automaton, state: usize, word: &[i128]) -> bool {
         let Some((&letter, rest)) = word.split_first() else { return automaton.accepting[state] };
@@ -178,7 +174,7 @@ mod tests {
 
     #[test]
     fn clauses_and_walks_meet_the_definition() {
-        for most_moves in [MOST_MOVES_IN_CLAUSES, 0] {
+        for most_moves in [usize::MAX, 0] {
             check(|maker| {
                 let (length, states) = (maker.random.usize(..5), maker.random.usize(1..5));
                 let (word, random) = (maker.list(length, -1, 2), &mut maker.random);

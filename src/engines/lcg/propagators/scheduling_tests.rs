@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::edge_finding::edge_finding;
-use super::harness::{Maker, Values, check};
+use super::harness::{CaseMaker, Values, check};
 use super::no_overlap_2d::separate_many;
 use super::task::pairs;
 use super::timetable::{post_timetable, timetable};
@@ -15,7 +15,7 @@ use crate::engines::lcg::solver::{Literal, Solver, View};
 use crate::graph::random::models;
 
 /// A length or a demand, which is negative only while its task is absent.
-fn amount(maker: &mut Maker, present: Literal) -> View {
+fn amount(maker: &mut CaseMaker, present: Literal) -> View {
     if maker.random.u8(..3) > 0 {
         return View::constant(maker.random.i64(0..=4).max(maker.random.i64(0..=1)));
     }
@@ -24,11 +24,11 @@ fn amount(maker: &mut Maker, present: Literal) -> View {
     view
 }
 
-fn task(maker: &mut Maker, present: Literal) -> Task {
+fn task(maker: &mut CaseMaker, present: Literal) -> Task {
     Task { present, start: maker.far_within(-2, 5), length: amount(maker, present) }
 }
 
-fn some<T>(maker: &mut Maker, most: usize, make: impl Fn(&mut Maker, Literal) -> T) -> Vec<T> {
+fn some<T>(maker: &mut CaseMaker, most: usize, make: impl Fn(&mut CaseMaker, Literal) -> T) -> Vec<T> {
     let count = maker.random.usize(..=most).max(maker.random.usize(..=most));
     let make_one = |_| {
         let present = maker.mostly_true();
@@ -73,7 +73,7 @@ fn check_no_overlap(post: impl Fn(&mut Solver, &[Task])) {
 
 fn check_no_overlap_2d(post: impl Fn(&mut Solver, &[[Task; 2]])) {
     check(|maker| {
-        let side = |maker: &mut Maker, present| Task {
+        let side = |maker: &mut CaseMaker, present| Task {
             present,
             start: maker.far_within(0, 2),
             length: amount(maker, present),

@@ -5,7 +5,9 @@
 //! the search is about to decide them.
 
 use super::arithmetic::bound_of;
-use crate::engines::lcg::solver::{Cell, Conflict, Literal, Past, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{
+    Conflict, Literal, Past, Priority, Propagator, Solver, Trail, TrailedInt, View,
+};
 
 /// Ends a chain of followers.
 const NO_LOOKUP: i64 = -1;
@@ -13,36 +15,40 @@ const NO_LOOKUP: i64 = -1;
 const UNCHAINED: i64 = -2;
 
 /// Each lookup is an index, which is kept to the positions from 0, and a result.
-pub(in crate::engines::lcg) fn shared_element(solver: &mut Solver, options: &[View], lookups: &[[View; 2]]) {
+pub(crate) fn shared_element(solver: &mut Solver, options: &[View], lookups: &[[View; 2]]) {
     for [index, _] in lookups {
         solver.add_clause([index.at_least(0)]);
         solver.add_clause([index.at_most(options.len() as i64 - 1)]);
     }
     let trail = &mut solver.trail;
-    let options = options.iter().map(|&view| (view, trail.new_cell(NO_LOOKUP))).collect();
-    let lookup = |&[index, result]: &[View; 2]| Lookup { index, result, next: trail.new_cell(UNCHAINED) };
-    let lookups = lookups.iter().map(lookup).collect();
-    solver.add_propagator(SharedElement { options, lookups });
+    let options: Vec<_> = options.iter().map(|&view| (view, trail.new_cell(NO_LOOKUP))).collect();
+    let lookup =
+        |&[index, result]: &[View; 2]| SharedLookup { index, result, next: trail.new_cell(UNCHAINED) };
+    let lookups: Vec<_> = lookups.iter().map(lookup).collect();
+    let own = lookups.iter().flat_map(|it| [it.index, it.result]);
+    let triggers = own.chain(options.iter().map(|it| it.0)).flat_map(|view| [view.var, -view.var]).collect();
+    let id = solver.add_propagator(triggers, Priority::Cheap, SharedElement { options, lookups });
+    solver.wake_before_decisions(id);
 }
 
 #[derive(Clone, Copy)]
-struct Lookup {
+struct SharedLookup {
     index: View,
     result: View,
     /// The next that follows the same option.
-    next: Cell,
+    next: TrailedInt,
 }
 
 /// A hint is twice the lookup, plus 1 for the upper bound of its index.
 struct SharedElement {
     /// Each with the first lookup that follows it.
-    options: Vec<(View, Cell)>,
-    lookups: Vec<Lookup>,
+    options: Vec<(View, TrailedInt)>,
+    lookups: Vec<SharedLookup>,
 }
 
 impl SharedElement {
     fn revise(&self, trail: &mut Trail, number: usize) -> Result<(), Conflict> {
-        let Lookup { index, result, next } = self.lookups[number];
+        let SharedLookup { index, result, next } = self.lookups[number];
         if let Some(position) = trail.fixed(index) {
             if trail.read(next) == UNCHAINED {
                 let first = self.options[position as usize].1;
@@ -66,7 +72,7 @@ impl SharedElement {
 
     /// Gives the result and the option at its fixed index the same bounds.
     fn follow(&self, trail: &mut Trail, number: usize, position: i64) -> Result<(), Conflict> {
-        let (Lookup { index, result, .. }, option) =
+        let (SharedLookup { index, result, .. }, option) =
             (self.lookups[number], self.options[position as usize].0);
         for (from, to) in [(option, result), (result, option), (-option, -result), (-result, -option)] {
             let least = trail.lower(from);
@@ -78,15 +84,6 @@ impl SharedElement {
 }
 
 impl Propagator for SharedElement {
-    fn triggers(&self) -> Vec<Var> {
-        let own = self.lookups.iter().flat_map(|it| [it.index, it.result]);
-        own.chain(self.options.iter().map(|it| it.0)).flat_map(|view| [view.var, -view.var]).collect()
-    }
-
-    fn is_lazy(&self) -> bool {
-        true
-    }
-
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         for view in changed.iter().map(|&trigger| trigger as usize / 2) {
             let Some(position) = view.checked_sub(2 * self.lookups.len()) else {
@@ -103,7 +100,7 @@ impl Propagator for SharedElement {
     }
 
     fn explain(&self, wanted: Literal, hint: u32, past: Past<'_>, reason: &mut Vec<Literal>) {
-        let Lookup { index, result, .. } = self.lookups[hint as usize / 2];
+        let SharedLookup { index, result, .. } = self.lookups[hint as usize / 2];
         let (index, sign) = if hint % 2 == 1 { (-index, -1) } else { (index, 1) };
         let (from, least, most) = (past.lower(index), past.lower(result), past.upper(result));
         reason.extend([index.at_least(from), result.at_least(least), result.at_most(most)]);

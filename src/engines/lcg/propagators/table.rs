@@ -1,15 +1,13 @@
 //! The operands equal some row.
 //!
-//! Each value needs a row that supports it, and unit propagation on that is domain consistent (Bacchus).
-//! A table too large for clauses keeps the last support of each value (Lecoutre and Hemery's residues).
+//! Each value needs a row that supports it, and unit propagation on that is domain consistent (Bacchus 2007).
+//! A table too large for clauses keeps the last support of each value (the residues of Lecoutre and Hemery 2007).
 
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View};
+use crate::engines::lcg::solver::{Conflict, Literal, Past, Priority, Propagator, Solver, Trail, View};
 use crate::graph::{IntSet, Table};
 
-const MOST_CELLS_IN_CLAUSES: usize = 1 << 16;
-
-pub(in crate::engines::lcg) fn table(solver: &mut Solver, operands: &[View], table: &Table) {
-    table_within(solver, operands, table, MOST_CELLS_IN_CLAUSES);
+pub(crate) fn table(solver: &mut Solver, operands: &[View], table: &Table) {
+    table_within(solver, operands, table, solver.params().table_cells_in_clauses);
 }
 
 fn table_within(solver: &mut Solver, operands: &[View], table: &Table, most_cells: usize) {
@@ -37,13 +35,14 @@ fn table_within(solver: &mut Solver, operands: &[View], table: &Table, most_cell
         _ if supports.cells.len() <= most_cells => supports.post_rows(solver),
         _ => {
             solver.charge(2 * size_of_val(&supports.cells[..]) as u64);
-            solver.add_propagator(supports);
+            let triggers = supports.values.iter().map(|value| -value.equal.var).collect();
+            solver.add_propagator(triggers, Priority::Moderate, supports);
         }
     }
 }
 
 /// One value of one column.
-struct Value {
+struct ColumnValue {
     equal: Literal,
     rows: Vec<u32>,
     /// The position in `rows` of the support that was found last.
@@ -53,7 +52,7 @@ struct Value {
 /// A hint is a position in `values`.
 struct Supports {
     arity: usize,
-    values: Vec<Value>,
+    values: Vec<ColumnValue>,
     /// Row by row, positions in `values`.
     cells: Vec<u32>,
 }
@@ -65,7 +64,7 @@ impl Supports {
         for (place, (column, view, used)) in columns.iter().enumerate() {
             let (first, used) = (values.len(), used.iter().collect::<Vec<_>>());
             let equalities = used.iter().map(|&value| solver.equals(*view, value));
-            values.extend(equalities.map(|equal| Value { equal, rows: Vec::new(), residue: 0 }));
+            values.extend(equalities.map(|equal| ColumnValue { equal, rows: Vec::new(), residue: 0 }));
             for (number, row) in rows.iter().enumerate() {
                 let at = first + used.partition_point(|&value| value < row[*column]);
                 values[at].rows.push(number as u32);
@@ -75,7 +74,7 @@ impl Supports {
         Self { arity, values, cells }
     }
 
-    fn row(&self, row: u32) -> impl Iterator<Item = (usize, &Value)> + Clone {
+    fn row(&self, row: u32) -> impl Iterator<Item = (usize, &ColumnValue)> + Clone {
         let cells = &self.cells[row as usize * self.arity..][..self.arity];
         cells.iter().map(|&at| (at as usize, &self.values[at as usize]))
     }
@@ -104,17 +103,9 @@ impl Supports {
 }
 
 impl Propagator for Supports {
-    fn triggers(&self) -> Vec<Var> {
-        self.values.iter().map(|value| -value.equal.var).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Moderate
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
         for at in 0..self.values.len() {
-            let Value { equal, ref rows, residue } = self.values[at];
+            let ColumnValue { equal, ref rows, residue } = self.values[at];
             if trail.is_false(equal) {
                 continue;
             }
@@ -142,7 +133,7 @@ impl Propagator for Supports {
 
 #[test]
 fn clauses_and_residues_meet_the_definition() {
-    for most_cells in [MOST_CELLS_IN_CLAUSES, 0] {
+    for most_cells in [usize::MAX, 0] {
         super::harness::check(|maker| {
             let arity = maker.random.usize(1..5);
             let operands = maker.list(arity, -1, 2);

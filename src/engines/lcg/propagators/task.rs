@@ -2,10 +2,6 @@
 
 use crate::engines::lcg::solver::{Literal, Solver, Trail, Var, View};
 
-/// Each task that is placed can move all the others. So a resource with more tasks than this moves them lazily,
-/// and reasons on sets of them only at the root.
-pub(super) const MOST_EAGER: usize = 2048;
-
 /// If present, it holds the moments `start..start + length`, and its length is not negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Task {

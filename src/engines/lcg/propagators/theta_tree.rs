@@ -1,10 +1,10 @@
-//! Vilím's Θ-Λ tree: the earliest end of a set of tasks, alone and with any one candidate added.
+//! The Θ-Λ tree (Vilím, Barták and Čepek 2004): the earliest end of a set of tasks, alone and with any one candidate added.
 
 /// Earlier than any moment, and safe to add lengths to.
 const NEVER: i64 = i64::MIN / 2;
 
 #[derive(Clone, Copy)]
-struct Node {
+struct ThetaNode {
     length: i64,
     end: i64,
     /// The greatest values that adding one candidate can give.
@@ -12,11 +12,11 @@ struct Node {
     extended_end: i64,
 }
 
-const EMPTY: Node = Node { length: 0, end: NEVER, extended_length: 0, extended_end: NEVER };
+const EMPTY: ThetaNode = ThetaNode { length: 0, end: NEVER, extended_length: 0, extended_end: NEVER };
 
 /// How a task takes part.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum ThetaRole {
     Outside,
     Member,
     Candidate,
@@ -26,7 +26,7 @@ pub(super) enum Role {
 #[derive(Default)]
 pub(super) struct ThetaTree {
     /// The children of node `i` are `2i` and `2i + 1`.
-    nodes: Vec<Node>,
+    nodes: Vec<ThetaNode>,
 }
 
 impl ThetaTree {
@@ -40,18 +40,18 @@ impl ThetaTree {
     }
 
     /// The length is positive.
-    pub(super) fn set(&mut self, leaf: usize, role: Role, earliest: i64, length: i64) {
+    pub(super) fn set(&mut self, leaf: usize, role: ThetaRole, earliest: i64, length: i64) {
         let mut at = self.first_leaf() + leaf;
         let end = earliest + length;
         self.nodes[at] = match role {
-            Role::Outside => EMPTY,
-            Role::Member => Node { length, end, extended_length: length, extended_end: end },
-            Role::Candidate => Node { extended_length: length, extended_end: end, ..EMPTY },
+            ThetaRole::Outside => EMPTY,
+            ThetaRole::Member => ThetaNode { length, end, extended_length: length, extended_end: end },
+            ThetaRole::Candidate => ThetaNode { extended_length: length, extended_end: end, ..EMPTY },
         };
         while at > 1 {
             at /= 2;
             let (left, right) = (self.nodes[2 * at], self.nodes[2 * at + 1]);
-            self.nodes[at] = Node {
+            self.nodes[at] = ThetaNode {
                 length: left.length + right.length,
                 end: right.end.max(left.end + right.length),
                 extended_length: (left.extended_length + right.length)

@@ -1,11 +1,11 @@
 //! Timetabling for `cumulative`: a task surely holds the moments from its latest start to its earliest end,
 //! and no other fits where these compulsory parts leave too little. The explanations are those of Schutt,
-//! Feydy, Stuckey and Wallace, "Explaining the cumulative propagator", made only on demand.
+//! Feydy, Stuckey and Wallace (2011), made only on demand.
 
 use super::arithmetic::{bound_of, saturated};
-use super::task::{MOST_EAGER, TRIGGERS_OF_A_TASK, Task, resource_triggers};
+use super::task::{TRIGGERS_OF_A_TASK, Task, resource_triggers};
 use crate::engines::lcg::solver::{
-    Cell, Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View,
+    Conflict, Literal, Past, Priority, Propagator, Solver, Trail, TrailedInt, View,
 };
 
 /// The moments `from..to`, all in the same compulsory parts, whose demands add up to `load`.
@@ -18,7 +18,7 @@ struct Segment {
 
 /// What is sure of a task. Shorter and smaller tasks fit wherever the real ones do.
 #[derive(Clone, Copy, Default)]
-struct Bounds {
+struct TaskBounds {
     earliest: i64,
     latest: i64,
     length: i64,
@@ -29,7 +29,7 @@ struct Bounds {
 
 /// What an inference changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Target {
+enum PushedBound {
     Capacity,
     Earliest,
     Latest,
@@ -43,7 +43,7 @@ enum Target {
 /// A task of this length and demand cannot meet the moments `from..to`.
 #[derive(Clone, Copy)]
 struct Clash {
-    target: Target,
+    target: PushedBound,
     task: usize,
     from: i64,
     to: i64,
@@ -60,8 +60,8 @@ struct Timetable {
     is_lazy: bool,
     /// By hint; an absence has several in a row. The first `clash_count` are of standing inferences.
     clashes: Vec<Clash>,
-    clash_count: Cell,
-    bounds: Vec<Bounds>,
+    clash_count: TrailedInt,
+    bounds: Vec<TaskBounds>,
     /// A moment, and how the load changes at it.
     changes: Vec<(i64, i64)>,
     profile: Vec<Segment>,
@@ -69,7 +69,7 @@ struct Timetable {
 
 /// Enforces `cumulative` by itself.
 pub(super) fn timetable(solver: &mut Solver, tasks: Vec<(Task, View)>, capacity: View) {
-    let is_lazy = tasks.len() > MOST_EAGER;
+    let is_lazy = tasks.len() > solver.params().eager_tasks;
     post_timetable(solver, tasks, capacity, is_lazy);
 }
 
@@ -88,7 +88,7 @@ pub(super) fn post_timetable(
     let timetable = Timetable {
         is_flexible: !tasks.iter().all(is_rigid),
         is_lazy,
-        bounds: vec![Bounds::default(); tasks.len()],
+        bounds: vec![TaskBounds::default(); tasks.len()],
         tasks,
         capacity,
         clashes: Vec::new(),
@@ -96,7 +96,11 @@ pub(super) fn post_timetable(
         changes: Vec::new(),
         profile: Vec::new(),
     };
-    solver.add_propagator(timetable);
+    let triggers = resource_triggers(&timetable.tasks, timetable.capacity);
+    let id = solver.add_propagator(triggers, Priority::Moderate, timetable);
+    if is_lazy {
+        solver.wake_before_decisions(id);
+    }
 }
 
 impl Timetable {
@@ -106,7 +110,7 @@ impl Timetable {
         let (length, demand) = (trail.lower(task.length).max(0), trail.lower(demand).max(0));
         let counts = demand > 0 && trail.is_true(task.present);
         let sure_end = if counts { earliest.saturating_add(length) } else { latest };
-        self.bounds[at] = Bounds { earliest, latest, length, demand, sure_end };
+        self.bounds[at] = TaskBounds { earliest, latest, length, demand, sure_end };
     }
 
     /// Gives the highest segment, if there is any.
@@ -114,7 +118,7 @@ impl Timetable {
         self.changes.clear();
         for at in 0..self.tasks.len() {
             self.read_bounds(trail, at);
-            let Bounds { latest, sure_end, demand, .. } = self.bounds[at];
+            let TaskBounds { latest, sure_end, demand, .. } = self.bounds[at];
             if latest < sure_end {
                 self.changes.extend([(latest, demand), (sure_end, -demand)]);
             }
@@ -148,14 +152,14 @@ impl Timetable {
         trail.infer_lazily(literal, hint)
     }
 
-    fn clash(&self, target: Target, task: usize, from: i64, to: i64) -> Clash {
-        let Bounds { length, demand, .. } = self.bounds[task];
+    fn clash(&self, target: PushedBound, task: usize, from: i64, to: i64) -> Clash {
+        let TaskBounds { length, demand, .. } = self.bounds[task];
         Clash { target, task, from, to, length, demand }
     }
 
     /// The load of all tasks but one.
     fn load_of_others(&self, at: usize, segment: Segment) -> i64 {
-        let Bounds { latest, sure_end, demand, .. } = self.bounds[at];
+        let TaskBounds { latest, sure_end, demand, .. } = self.bounds[at];
         if latest <= segment.from && segment.from < sure_end { segment.load - demand } else { segment.load }
     }
 
@@ -169,13 +173,13 @@ impl Timetable {
 
     /// An optional task is absent if a chain of obstacles rules out all its starts.
     fn narrow_presence(&mut self, trail: &mut Trail, at: usize, room: i64) -> Result<(), Conflict> {
-        let Bounds { mut earliest, latest, length, .. } = self.bounds[at];
+        let TaskBounds { mut earliest, latest, length, .. } = self.bounds[at];
         let hint = self.next_hint(trail);
         while earliest <= latest {
             let Some(segment) = self.obstacle(at, earliest, room) else { return Ok(()) };
             let to = segment.to.min(latest.max(segment.from) + 1);
             let from = to.min(earliest.saturating_add(length)) - 1;
-            self.clashes.push(self.clash(Target::Presence, at, from, to));
+            self.clashes.push(self.clash(PushedBound::Presence, at, from, to));
             earliest = to;
         }
         trail.write(self.clash_count, self.clashes.len() as i64);
@@ -184,12 +188,12 @@ impl Timetable {
 
     /// Moves a present task off the segments in which the others need more than `room`.
     fn narrow_start(&mut self, trail: &mut Trail, at: usize, room: i64) -> Result<(), Conflict> {
-        let Bounds { mut earliest, mut latest, length, .. } = self.bounds[at];
+        let TaskBounds { mut earliest, mut latest, length, .. } = self.bounds[at];
         let start = self.tasks[at].0.start;
         while let Some(segment) = self.obstacle(at, earliest, room) {
             earliest = segment.to;
             if !self.is_lazy {
-                let clash = self.clash(Target::Earliest, at, segment.from, segment.to);
+                let clash = self.clash(PushedBound::Earliest, at, segment.from, segment.to);
                 self.infer(trail, start.at_least(earliest), clash)?;
             }
         }
@@ -200,20 +204,20 @@ impl Timetable {
             if self.load_of_others(at, segment) > room {
                 latest = segment.from - length;
                 if !self.is_lazy {
-                    let clash = self.clash(Target::Latest, at, segment.from, segment.to);
+                    let clash = self.clash(PushedBound::Latest, at, segment.from, segment.to);
                     self.infer(trail, start.at_most(latest), clash)?;
                 }
             }
             next -= 1;
         }
-        let leap = self.clash(Target::Leap, at, 0, 0);
+        let leap = self.clash(PushedBound::Leap, at, 0, 0);
         self.infer(trail, start.at_least(earliest), leap)?;
         self.infer(trail, start.at_most(latest), leap)
     }
 
     /// Limits the length and demand of a present task by the segments from its latest start on.
     fn narrow_shape(&mut self, trail: &mut Trail, at: usize, capacity: i64) -> Result<(), Conflict> {
-        let Bounds { earliest, latest, length, demand, .. } = self.bounds[at];
+        let TaskBounds { earliest, latest, length, demand, .. } = self.bounds[at];
         let (task, need) = self.tasks[at];
         for next in self.profile.partition_point(|segment| segment.to <= latest)..self.profile.len() {
             let moment = self.profile[next].from.max(latest);
@@ -223,11 +227,12 @@ impl Timetable {
                 break;
             }
             let room = capacity - self.load_of_others(at, self.profile[next]);
-            let clash = Clash { length: distance + 1, ..self.clash(Target::Length, at, moment, moment + 1) };
+            let clash =
+                Clash { length: distance + 1, ..self.clash(PushedBound::Length, at, moment, moment + 1) };
             if demand > room {
                 return self.infer(trail, task.length.at_most(distance), clash);
             } else if distance < length {
-                let clash = Clash { target: Target::Demand, length, demand: room + 1, ..clash };
+                let clash = Clash { target: PushedBound::Demand, length, demand: room + 1, ..clash };
                 self.infer(trail, need.at_most(room), clash)?;
             }
         }
@@ -292,10 +297,10 @@ impl Timetable {
     /// The fewest moments of a clash that still give the wanted bound.
     fn narrowed(&self, mut clash: Clash, wanted: Literal, past: Past<'_>) -> Clash {
         let start = self.tasks[clash.task].0.start;
-        if clash.target == Target::Earliest {
+        if clash.target == PushedBound::Earliest {
             clash.to = bound_of(start, wanted).max(clash.from + 1);
             clash.from = clash.to.min(past.lower(start).saturating_add(clash.length)) - 1;
-        } else if clash.target == Target::Latest {
+        } else if clash.target == PushedBound::Latest {
             clash.from = clash.length.saturating_sub(bound_of(-start, wanted)).min(clash.to - 1);
             clash.to = clash.from.max(past.upper(start)) + 1;
         }
@@ -304,22 +309,10 @@ impl Timetable {
 }
 
 impl Propagator for Timetable {
-    fn triggers(&self) -> Vec<Var> {
-        resource_triggers(&self.tasks, self.capacity)
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Moderate
-    }
-
-    fn is_lazy(&self) -> bool {
-        self.is_lazy
-    }
-
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
         let Some(peak) = self.build_profile(trail) else { return Ok(()) };
         let middle = peak.from.midpoint(peak.to - 1);
-        let clash = Clash { task: usize::MAX, ..self.clash(Target::Capacity, 0, middle, middle + 1) };
+        let clash = Clash { task: usize::MAX, ..self.clash(PushedBound::Capacity, 0, middle, middle + 1) };
         self.infer(trail, self.capacity.at_least(peak.load), clash)?;
         let capacity = trail.upper(self.capacity);
         let (all, changed) = if self.is_lazy { (0..0, changed) } else { (0..self.tasks.len(), &[][..]) };
@@ -327,7 +320,7 @@ impl Propagator for Timetable {
         let last = self.tasks.len() - 1;
         let changed = changed.iter().map(|&trigger| (trigger as usize / TRIGGERS_OF_A_TASK).min(last));
         for (round, at) in all.chain(changed).enumerate() {
-            let Bounds { earliest, latest, length, demand, .. } = self.bounds[at];
+            let TaskBounds { earliest, latest, length, demand, .. } = self.bounds[at];
             let (task, need) = self.tasks[at];
             if round % 1024 == 1023 && trail.is_cancelled() {
                 break;
@@ -352,12 +345,12 @@ impl Propagator for Timetable {
     fn explain(&self, wanted: Literal, hint: u32, past: Past<'_>, reason: &mut Vec<Literal>) {
         let clash = self.clashes[hint as usize];
         let span = match clash.target {
-            Target::Capacity => {
+            PushedBound::Capacity => {
                 self.explain_load(&clash, bound_of(self.capacity, wanted).into(), past, reason);
                 return;
             }
-            Target::Leap => return self.explain_leap(&clash, wanted, past, reason),
-            Target::Presence => {
+            PushedBound::Leap => return self.explain_leap(&clash, wanted, past, reason),
+            PushedBound::Presence => {
                 let latest = past.upper(self.tasks[clash.task].0.start);
                 let chain = &self.clashes[hint as usize..];
                 let last =
@@ -373,11 +366,11 @@ impl Propagator for Timetable {
         };
         let (task, need) = self.tasks[span.task];
         let meeting = [
-            (Target::Earliest, task.start.at_most(span.to - 1)),
-            (Target::Latest, task.start.at_least(span.from + 1 - span.length)),
-            (Target::Presence, task.present),
-            (Target::Length, task.length.at_least(span.length)),
-            (Target::Demand, need.at_least(span.demand)),
+            (PushedBound::Earliest, task.start.at_most(span.to - 1)),
+            (PushedBound::Latest, task.start.at_least(span.from + 1 - span.length)),
+            (PushedBound::Presence, task.present),
+            (PushedBound::Length, task.length.at_least(span.length)),
+            (PushedBound::Demand, need.at_least(span.demand)),
         ];
         reason.extend(meeting.iter().filter(|part| part.0 != span.target).map(|part| part.1));
     }

@@ -1,12 +1,13 @@
 //! Propagates inequalities that a relaxation derives on the way, and keeps each while its inferences stand.
 //!
-//! With the goal as one of its terms, such a *cut* gives both the bound and reduced-cost fixing.
+//! With the goal as one of its terms, such a *cut* gives both the bound and reduced-cost fixing (Focacci, Lodi
+//! and Milano 1999).
 
-use crate::engines::lcg::solver::{Cell, Conflict, Literal, Trail, Var};
+use crate::engines::lcg::solver::{Conflict, Literal, Trail, TrailedInt, Var};
 
 /// A term that is above its bound at the root.
 #[derive(Clone, Copy, Debug)]
-struct Cause {
+struct CutCause {
     coefficient: i64,
     bound: Literal,
     /// The coefficient times the rise.
@@ -14,7 +15,7 @@ struct Cause {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Inference {
+struct CutInference {
     /// A range of `causes`, least gain first.
     causes: [u32; 2],
     slack: i128,
@@ -27,11 +28,11 @@ struct Inference {
 pub(super) struct Cuts {
     /// Its lower bound is raised at the root only. Elsewhere that would cost a reason at each node, and prune nothing.
     goal: Var,
-    causes: Vec<Cause>,
+    causes: Vec<CutCause>,
     /// By hint.
-    inferences: Vec<Inference>,
+    inferences: Vec<CutInference>,
     /// How many inferences backtracking has left.
-    standing: Cell,
+    standing: TrailedInt,
     /// Coefficients are above 0.
     terms: Vec<(i64, Var)>,
 }
@@ -67,7 +68,7 @@ impl Cuts {
         let mut bounds = Vec::new();
         let mut note = |bound, coefficient, lower| {
             bounds.push(bound);
-            self.inferences.push(Inference { causes: [0, 0], slack, coefficient, lower });
+            self.inferences.push(CutInference { causes: [0, 0], slack, coefficient, lower });
         };
         if slack < 0 {
             note(Literal::FALSE, 0, 0);
@@ -96,7 +97,7 @@ impl Cuts {
         self.causes.extend(self.terms.iter().filter_map(|&(coefficient, var)| {
             let (lower, root) = (trail.lower(var), trail.root_lower(var));
             let gain = i128::from(coefficient) * i128::from(lower.abs_diff(root));
-            (lower > root).then_some(Cause { coefficient, bound: var.at_least(lower), gain })
+            (lower > root).then_some(CutCause { coefficient, bound: var.at_least(lower), gain })
         }));
         self.causes[start..].sort_unstable_by_key(|cause| cause.gain);
         [start as u32, self.causes.len() as u32]
@@ -104,10 +105,10 @@ impl Cuts {
 
     /// Leaves out as many causes as the inference can spare.
     pub(super) fn explain(&self, wanted: Literal, hint: u32, reason: &mut Vec<Literal>) {
-        let Inference { causes: [start, end], slack, coefficient, lower } = self.inferences[hint as usize];
+        let CutInference { causes: [start, end], slack, coefficient, lower } = self.inferences[hint as usize];
         let mut spare = i128::from(coefficient) * i128::from((!wanted).least - lower) - slack - 1;
         debug_assert!(spare >= 0);
-        for &Cause { coefficient, mut bound, gain } in &self.causes[start as usize..end as usize] {
+        for &CutCause { coefficient, mut bound, gain } in &self.causes[start as usize..end as usize] {
             if gain <= spare {
                 spare -= gain;
                 continue;

@@ -2,16 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engines::lcg::lower::{Structure, Sum};
+use crate::engines::lcg::lower::{LinearSum, Structure};
 use crate::engines::lcg::solver::{Trail, Var, View};
 
-const DEEPEST: usize = 8;
-
-pub(in crate::engines::lcg) struct Expansion {
+pub(crate) struct Expansion {
     /// Equal to the goal in every solution.
-    pub(in crate::engines::lcg) sum: Sum,
+    pub(crate) sum: LinearSum,
     /// The unsigned variables that were replaced on the way.
-    pub(in crate::engines::lcg) defined: FxHashSet<Var>,
+    pub(crate) defined: FxHashSet<Var>,
 }
 
 fn span(&(coefficient, var): &(i128, Var), trail: &Trail) -> i128 {
@@ -19,7 +17,7 @@ fn span(&(coefficient, var): &(i128, Var), trail: &Trail) -> i128 {
 }
 
 /// An equation is read as defining its widest term, if that has a coefficient of ±1. Of several, the first counts.
-fn definitions<'a>(structure: &'a Structure, trail: &Trail) -> FxHashMap<Var, (usize, i128, &'a Sum)> {
+fn definitions<'a>(structure: &'a Structure, trail: &Trail) -> FxHashMap<Var, (usize, i128, &'a LinearSum)> {
     let mut definitions = FxHashMap::default();
     for (at, row) in structure.rows.iter().enumerate().filter(|(_, row)| row.is_equation) {
         let widest = row.sum.terms.iter().map(|term| span(term, trail)).max();
@@ -35,9 +33,9 @@ fn definitions<'a>(structure: &'a Structure, trail: &Trail) -> FxHashMap<Var, (u
 impl Expansion {
     pub(super) fn of(goal: View, structure: &Structure, trail: &Trail) -> Self {
         let definitions = definitions(structure, trail);
-        let mut sum = Sum::combine([(1, &goal.into())], trail);
+        let mut sum = LinearSum::combine([(1, &goal.into())], trail);
         let (mut defined, mut used) = (FxHashSet::default(), FxHashSet::default());
-        for depth in 0..DEEPEST {
+        for depth in 0..trail.params().goal_expansion_depth {
             let (mut parts, mut replaced) = (vec![(1, &sum)], Vec::new());
             for &(coefficient, var) in &sum.terms {
                 let Some(&(row, sign, equation)) = definitions.get(&var) else { continue };
@@ -47,7 +45,7 @@ impl Expansion {
                     replaced.push(var);
                 }
             }
-            let longer = Sum::combine(parts, trail);
+            let longer = LinearSum::combine(parts, trail);
             if replaced.is_empty() || !longer.is_modest(trail) {
                 break;
             }
@@ -58,11 +56,11 @@ impl Expansion {
     }
 
     pub(super) fn is_modest(&self, goal: View, trail: &Trail) -> bool {
-        self.sum.is_modest(trail) && Sum::from(goal).is_modest(trail)
+        self.sum.is_modest(trail) && LinearSum::from(goal).is_modest(trail)
     }
 
     /// Each term as a weight above 0 and a view.
-    pub(in crate::engines::lcg) fn weighted(&self) -> impl Iterator<Item = (i64, View)> {
+    pub(crate) fn weighted(&self) -> impl Iterator<Item = (i64, View)> {
         self.sum
             .terms
             .iter()
@@ -71,8 +69,8 @@ impl Expansion {
 }
 
 /// Whether the other terms of its equation keep a variable as far from the cheap side as its own bound does.
-fn loses_no_bound(var: Var, coefficient: i128, sign: i128, equation: &Sum, trail: &Trail) -> bool {
-    let others = Sum::combine([(1, &View::from(var).into()), (-sign, equation)], trail);
+fn loses_no_bound(var: Var, coefficient: i128, sign: i128, equation: &LinearSum, trail: &Trail) -> bool {
+    let others = LinearSum::combine([(1, &View::from(var).into()), (-sign, equation)], trail);
     let (low, high) = others.bounds(trail);
     if coefficient > 0 { low >= trail.lower(var).into() } else { high <= trail.upper(var).into() }
 }

@@ -1,32 +1,27 @@
-//! Held and Karp's bound on the length of a circuit, as a propagator.
+//! Held and Karp's bound (1970, 1971) on the length of a circuit, as a propagator.
 //!
 //! Subgradient steps move the penalties until the cheapest 1-tree is nearly a tour. Its reduced costs give a cut,
 //! and its crowded nodes suggest decisions. If direction matters, each node is split in two, one to arrive at and one
-//! to leave from, with an edge between them that every tour takes (Jonker and Volgenant).
+//! to leave from, with an edge between them that every tour takes (Jonker and Volgenant 1983).
 
 use super::cuts::Cuts;
-use super::one_tree::{Edge, OneTree, State};
-use super::ration::Ration;
+use super::one_tree::{EdgeState, OneTree, TourEdge};
+use super::throttle::Throttle;
 use super::tour::Tour;
+use crate::base::Method;
 use crate::engines::lcg::solver::{
-    Cell, Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View,
+    Conflict, Guide, Literal, Past, Propagator, Solver, Trail, TrailedInt, Var, View,
 };
 
-/// A larger tour would spend too long on the literals of its edges.
-const MOST_NODES: usize = 300;
 /// Costs are scaled up to about this, so that whole penalties are fine enough.
 const SCALED_COST: i64 = 1 << 24;
-/// With costs within 2^44 and at most 600 nodes, every sum of weights then fits in 60 bits.
+/// With costs within 2^44 and at most 600 nodes, twice the most of `held_karp_nodes`, every sum of weights then fits in 60 bits.
 const MOST_PENALTY: i64 = 1 << 46;
 const STEPS_IN_A_UNIT: usize = 1000;
-/// Learning alone is so weak on tours that even a loose bound deserves most of the work.
-const DOUBT: i32 = 4;
-/// So much of the last direction damps the zigzag of the steps.
-const MOMENTUM: f64 = 0.5;
 
 /// How long the penalties are improved for.
 #[derive(Clone, Copy, Debug)]
-struct Ascent {
+struct AscentSchedule {
     rounds: usize,
     /// The length of a step, as a share of the one that would close the gap if the bound were linear.
     stride: f64,
@@ -47,10 +42,10 @@ struct HeldKarp {
     goal: Var,
     /// The penalties of each ascent on the way from the root, and how many of them backtracking has left.
     history: Vec<Vec<i64>>,
-    depth: Cell,
+    depth: TrailedInt,
     /// The number of the ascent that the tree is from, and that of the last that backtracking has left.
     ascents: i64,
-    standing: Cell,
+    standing: TrailedInt,
     /// The slack that the last ascent aimed to use up.
     room: i128,
     root_rounds: usize,
@@ -59,12 +54,12 @@ struct HeldKarp {
     has_tree: bool,
     reduced: Vec<i64>,
     cuts: Cuts,
-    ration: Ration,
+    throttle: Throttle,
 }
 
 pub(super) fn post(solver: &mut Solver, tour: &mut Tour, goal: View) {
     let size = tour.successors.len();
-    if size > MOST_NODES {
+    if !solver.allows(Method::HeldKarp) || size > solver.params().held_karp_nodes {
         return;
     }
     let (nodes, edges) = if tour.is_symmetric() {
@@ -76,10 +71,10 @@ pub(super) fn post(solver: &mut Solver, tour: &mut Tour, goal: View) {
     let largest = costs.chain(tour.rest.terms.iter().map(|term| term.0.abs() as i64)).max();
     let scale = (SCALED_COST / largest.unwrap_or(1).max(1)).max(1);
     let rest = tour.rest.terms.iter().map(|&(by, var)| (by as i64 * scale, var));
-    let scaled = edges.iter().map(|&([a, b], cost, _)| Edge {
+    let scaled = edges.iter().map(|&([a, b], cost, _)| TourEdge {
         ends: [a.min(b), a.max(b)],
         cost: cost * scale,
-        state: State::Open,
+        state: EdgeState::Open,
     });
     let trail = &mut solver.trail;
     let propagator = HeldKarp {
@@ -94,14 +89,16 @@ pub(super) fn post(solver: &mut Solver, tour: &mut Tour, goal: View) {
         ascents: 0,
         standing: trail.new_cell(-1),
         room: 0,
-        root_rounds: 50 + 10 * nodes,
+        root_rounds: trail.params().held_karp_root_rounds + trail.params().held_karp_node_rounds * nodes,
         widest_gap: None,
         has_tree: false,
         reduced: Vec::new(),
         cuts: Cuts::new(goal.var, trail),
-        ration: Ration::new(goal.var.into(), DOUBT, trail),
+        throttle: Throttle::new(Method::HeldKarp, goal.var.into(), trail.params().held_karp_doubt, trail),
     };
-    solver.add_guide(propagator);
+    let rest = propagator.rest.iter().map(|&(by, var)| if by > 0 { var } else { -var });
+    let triggers = propagator.taken.iter().flat_map(|taken| [taken.var, -taken.var]).chain(rest).collect();
+    solver.add_guide(triggers, propagator);
 }
 
 /// Makes a Boolean for each two nodes that may be neighbours. Each node has two.
@@ -137,11 +134,11 @@ fn directed(solver: &mut Solver, tour: &Tour) -> Vec<([usize; 2], i64, View)> {
 }
 
 impl HeldKarp {
-    fn state(&self, edge: usize, trail: &Trail) -> State {
+    fn state(&self, edge: usize, trail: &Trail) -> EdgeState {
         match trail.fixed(self.taken[edge]) {
-            None => State::Open,
-            Some(0) => State::Refused,
-            Some(_) => State::Taken,
+            None => EdgeState::Open,
+            Some(0) => EdgeState::Refused,
+            Some(_) => EdgeState::Taken,
         }
     }
 
@@ -151,12 +148,12 @@ impl HeldKarp {
         let mut taken = 0;
         for edge in 0..self.taken.len() {
             self.tree.edges[edge].state = self.state(edge, trail);
-            taken += usize::from(self.tree.edges[edge].state == State::Taken);
+            taken += usize::from(self.tree.edges[edge].state == EdgeState::Taken);
         }
         if is_current {
             let states = || self.tree.members().map(|edge| self.tree.edges[edge].state);
-            is_current = states().all(|it| it != State::Refused)
-                && states().filter(|&it| it == State::Taken).count() == taken;
+            is_current = states().all(|it| it != EdgeState::Refused)
+                && states().filter(|&it| it == EdgeState::Taken).count() == taken;
         }
         is_current
     }
@@ -164,14 +161,14 @@ impl HeldKarp {
     /// At the root, an edge that is refused is gone for good.
     fn drop_refused_edges(&mut self) {
         let mut edges = self.tree.edges.iter();
-        self.taken.retain(|_| edges.next().is_some_and(|edge| edge.state != State::Refused));
-        self.tree.edges.retain(|edge| edge.state != State::Refused);
+        self.taken.retain(|_| edges.next().is_some_and(|edge| edge.state != EdgeState::Refused));
+        self.tree.edges.retain(|edge| edge.state != EdgeState::Refused);
     }
 
     /// Leaves the tree of the best penalties found, and gives its bound. It stops at a bound above `room`.
     fn ascend(
         &mut self,
-        Ascent { rounds, mut stride, patience }: Ascent,
+        AscentSchedule { rounds, mut stride, patience }: AscentSchedule,
         room: i64,
         trail: &Trail,
     ) -> Option<i64> {
@@ -193,12 +190,12 @@ impl HeldKarp {
             } else if failures % patience == 0 {
                 stride /= 2.0;
             }
-            if stride < 0.002 || trail.is_cancelled() {
+            if stride < trail.params().held_karp_least_stride || trail.is_cancelled() {
                 break;
             }
             let mut norm = 0.0;
             for (direction, &degree) in directions.iter_mut().zip(&self.tree.degrees) {
-                *direction = (degree - 2) as f64 + MOMENTUM * *direction;
+                *direction = (degree - 2) as f64 + trail.params().held_karp_momentum * *direction;
                 norm += *direction * *direction;
             }
             let gap = (room - best.0 + self.scale).min(self.widest_gap(bound));
@@ -231,7 +228,7 @@ impl HeldKarp {
         let mut is_needed = false;
         for (node, edge) in self.tree.members().enumerate() {
             let enough = weights[node].saturating_add(slack).saturating_add(1);
-            if self.tree.edges[edge].state == State::Open
+            if self.tree.edges[edge].state == EdgeState::Open
                 && replacements[node] >= enough
                 && slack < MOST_PENALTY
             {
@@ -258,18 +255,23 @@ impl HeldKarp {
         if self.read_edges(trail) && room == self.room {
             return Ok(());
         }
-        let mut ascent = Ascent { rounds: 8, stride: 1.0, patience: 2 };
+        let params = trail.params();
+        let mut ascent = AscentSchedule {
+            rounds: params.held_karp_rounds,
+            stride: 1.0,
+            patience: params.held_karp_patience,
+        };
         self.history.truncate(trail.read(self.depth) as usize);
         self.tree.penalties.clone_from(&self.history[self.history.len() - 1]);
         if trail.level() == 0 {
             self.drop_refused_edges();
             self.history.clear();
-            ascent = Ascent {
+            ascent = AscentSchedule {
                 rounds: ascent.rounds + self.root_rounds,
                 stride: 1.0,
-                patience: 2 + self.root_rounds / 50,
+                patience: ascent.patience + self.root_rounds / params.held_karp_root_patience,
             };
-            self.root_rounds = self.root_rounds * 2 / 3;
+            self.root_rounds = (self.root_rounds as f64 * params.held_karp_root_decay) as usize;
         }
         self.tree.read_states();
         let most = room.clamp((-1_i64 << 61).into(), (1_i64 << 61).into()) as i64;
@@ -282,46 +284,39 @@ impl HeldKarp {
         let Some(bound) = bound else { return Ok(()) };
         if trail.level() == 0 {
             let slack = (room - i128::from(bound)) as f64 / self.scale as f64;
-            self.ration.note_root_bound(trail.upper(self.goal) as f64 - slack);
+            self.throttle.note_root_bound(trail.upper(self.goal) as f64 - slack, trail);
         }
         self.impose_cuts(trail, most - bound)
     }
 }
 
 impl Propagator for HeldKarp {
-    fn triggers(&self) -> Vec<Var> {
-        let rest = self.rest.iter().map(|&(by, var)| if by > 0 { var } else { -var });
-        self.taken.iter().flat_map(|taken| [taken.var, -taken.var]).chain(rest).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Costly
-    }
-
     fn propagate(&mut self, trail: &mut Trail, _changed: &[u32]) -> Result<(), Conflict> {
-        if !self.ration.is_due(trail) && trail.level() > 0 {
+        if !self.throttle.is_due(trail) && trail.level() > 0 {
             return Ok(());
         }
         let result = self.bound(trail);
         let steps = std::mem::take(&mut self.tree.steps) + self.taken.len();
-        self.ration.spend(steps.div_ceil(STEPS_IN_A_UNIT) as u64, result.is_err(), trail);
+        self.throttle.spend(steps.div_ceil(STEPS_IN_A_UNIT) as u64, result.is_err(), trail);
         result
     }
 
     fn explain(&self, wanted: Literal, hint: u32, _past: Past<'_>, reason: &mut Vec<Literal>) {
         self.cuts.explain(wanted, hint, reason);
     }
+}
 
-    fn is_strong(&self) -> bool {
-        self.ration.is_strong()
+impl Guide for HeldKarp {
+    fn is_strong(&self, trail: &Trail) -> bool {
+        self.throttle.is_strong(trail)
     }
 
     /// The dearest open edge of the tree at its most crowded node.
-    fn suggest(&self, trail: &Trail) -> Option<Literal> {
+    fn suggest(&mut self, trail: &Trail) -> Option<Literal> {
         let open = self
             .has_tree
             .then(|| self.tree.members())?
-            .filter(|&edge| self.state(edge, trail) == State::Open);
+            .filter(|&edge| self.state(edge, trail) == EdgeState::Open);
         let crowding =
             |edge: usize| self.tree.edges[edge].ends.map(|end| self.tree.degrees[end]).into_iter().max();
         let edge = open.max_by_key(|&edge| (crowding(edge), self.tree.weight(edge)))?;

@@ -2,11 +2,12 @@
 
 use super::cuts::Cuts;
 use super::point::Point;
-use super::ration::Ration;
 use super::rows::columns;
-use crate::engines::lcg::lower::{Row, Sum};
-use crate::engines::lcg::solver::{Conflict, Cost, Literal, Past, Propagator, Solver, Trail, Var, View};
-use crate::lp::{Outcome, Simplex};
+use super::throttle::Throttle;
+use crate::base::Method;
+use crate::engines::lcg::lower::{LinearRow, LinearSum};
+use crate::engines::lcg::solver::{Conflict, Guide, Literal, Past, Propagator, Solver, Trail, Var, View};
+use crate::lp::{LpStatus, Simplex};
 
 /// The magnitudes in a cut's coefficient add up to about this, which leaves room for rounding in 63 bits.
 const CUT_MAGNITUDE: f64 = (1_u64 << 60) as f64;
@@ -36,28 +37,32 @@ struct Linear {
     goal: Var,
     simplex: Simplex,
     cuts: Cuts,
-    ration: Ration,
+    throttle: Throttle,
     /// By column.
     coefficients: Vec<i64>,
     point: Point,
 }
 
 /// Leaves out a relaxation that does not raise the goal's bound. The sums are modest.
-pub(super) fn post(solver: &mut Solver, rows: &[Row], objective: &Sum, goal: View) {
+pub(super) fn post(solver: &mut Solver, rows: &[LinearRow], objective: &LinearSum, goal: View) {
     let mut linear = Linear::new(rows, objective, goal, &mut solver.trail);
     let outcome = linear.solve(&solver.trail, f64::INFINITY);
     let plain = solver.trail.lower(goal.var) as f64;
-    if matches!(outcome, Outcome::Infeasible(..)) || linear.bound() > plain + 1e-3 {
+    let work = (std::mem::take(&mut linear.simplex.steps) / STEPS_IN_A_UNIT) as u64;
+    if matches!(outcome, LpStatus::Infeasible(..)) || linear.bound() > plain + 1e-3 {
         // The first solve is not rationed, or a large relaxation would have nothing left for a dive.
-        solver.trail.extra_work += (std::mem::take(&mut linear.simplex.steps) / STEPS_IN_A_UNIT) as u64;
-        solver.add_guide(linear);
+        linear.throttle.charge(work, &mut solver.trail);
+        let triggers = linear.columns.iter().flat_map(|&var| [var, -var]).chain([-linear.goal]).collect();
+        solver.add_guide(triggers, linear);
+    } else {
+        solver.trail.control.ledger().record(Method::Lp, |totals| totals.work += work);
     }
 }
 
 impl Linear {
-    fn new(rows: &[Row], objective: &Sum, goal: View, trail: &mut Trail) -> Self {
+    fn new(rows: &[LinearRow], objective: &LinearSum, goal: View, trail: &mut Trail) -> Self {
         let columns = columns(rows, objective);
-        let exact = |sum: &Sum, is_equation| {
+        let exact = |sum: &LinearSum, is_equation| {
             let place = |&(by, var): &(i128, Var)| Some((by as i64, columns.get_index_of(&var)?));
             let terms: Vec<_> = sum.terms.iter().filter_map(place).collect();
             let scale = terms.iter().map(|term| term.0.abs()).max().unwrap_or(1) as f64;
@@ -84,12 +89,12 @@ impl Linear {
             goal: goal.var,
             simplex,
             cuts: Cuts::new(goal.var, trail),
-            ration: Ration::new(goal.var.into(), DOUBT, trail),
+            throttle: Throttle::new(Method::Lp, goal.var.into(), DOUBT, trail),
             point: Point::new(trail),
         }
     }
 
-    fn solve(&mut self, trail: &Trail, most: f64) -> Outcome {
+    fn solve(&mut self, trail: &Trail, most: f64) -> LpStatus {
         for (bounds, &var) in self.simplex.bounds.iter_mut().zip(&self.columns) {
             *bounds = (trail.lower(var) as f64, trail.upper(var) as f64);
         }
@@ -105,7 +110,7 @@ impl Linear {
     }
 
     /// Adds up whole multiples of the rows, in the proportions that the simplex has found.
-    fn impose_cut(&mut self, outcome: Outcome, trail: &mut Trail) -> Result<(), Conflict> {
+    fn impose_cut(&mut self, outcome: LpStatus, trail: &mut Trail) -> Result<(), Conflict> {
         let is_usable = |&(row, multiple): &(&Exact, f64)| multiple > 0.0 || row.is_equation;
         let multiples = self.simplex.multipliers(outcome).map(|(row, multiple)| (&self.rows[row], multiple));
         let multiples: smallvec::SmallVec<[_; 16]> = multiples.filter(is_usable).collect();
@@ -115,7 +120,7 @@ impl Linear {
         }
         // The objective's multiple is rounded first, as the others must keep their proportion to it.
         let of_goal = (CUT_MAGNITUDE / magnitude / self.objective.scale).floor();
-        let is_infeasible = matches!(outcome, Outcome::Infeasible(..));
+        let is_infeasible = matches!(outcome, LpStatus::Infeasible(..));
         let unit = if is_infeasible { CUT_MAGNITUDE / magnitude } else { of_goal * self.objective.scale };
         let of_goal = if is_infeasible { 0 } else { of_goal as i64 };
         let whole = multiples.iter().map(|&(row, multiple)| (row, (multiple * unit / row.scale) as i64));
@@ -136,16 +141,8 @@ impl Linear {
 }
 
 impl Propagator for Linear {
-    fn triggers(&self) -> Vec<Var> {
-        self.columns.iter().flat_map(|&var| [var, -var]).chain([-self.goal]).collect()
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::Costly
-    }
-
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
-        let is_due = self.ration.is_due(trail);
+        let is_due = self.throttle.is_due(trail);
         // The goal's trigger is past the columns. Below the first level it only echoes what they have lost.
         let last = self.columns.len() - usize::from(trail.level() > 1);
         let narrowed = changed.iter().map(|&trigger| trigger as usize / 2).filter(|&column| column <= last);
@@ -159,30 +156,32 @@ impl Propagator for Linear {
         let most = trail.upper(self.goal) as f64;
         let outcome = self.solve(trail, most + 1e-4 + most.abs() * 1e-10);
         match outcome {
-            Outcome::Optimal => self.point.read(&self.simplex, trail),
+            LpStatus::Optimal => self.point.read(&self.simplex, trail),
             _ => self.point.forget(),
         }
-        if trail.level() == 0 && !matches!(outcome, Outcome::Infeasible(..)) {
-            self.ration.note_root_bound(self.bound());
+        if trail.level() == 0 && !matches!(outcome, LpStatus::Infeasible(..)) {
+            self.throttle.note_root_bound(self.bound(), trail);
         }
         let result = self.impose_cut(outcome, trail);
         let steps = std::mem::take(&mut self.simplex.steps) + 40 * self.columns.len();
-        self.ration.spend(steps.div_ceil(STEPS_IN_A_UNIT) as u64, result.is_err(), trail);
+        self.throttle.spend(steps.div_ceil(STEPS_IN_A_UNIT) as u64, result.is_err(), trail);
         result
     }
 
     fn explain(&self, wanted: Literal, hint: u32, _past: Past<'_>, reason: &mut Vec<Literal>) {
         self.cuts.explain(wanted, hint, reason);
     }
+}
 
-    fn is_strong(&self) -> bool {
-        self.ration.is_strong()
+impl Guide for Linear {
+    fn is_strong(&self, trail: &Trail) -> bool {
+        self.throttle.is_strong(trail)
     }
 
     /// Until the bound is near the best solution, it rounds: that needs few solves, and finds a good solution.
-    fn suggest(&self, trail: &Trail) -> Option<Literal> {
-        let Self { point, simplex, columns, .. } = self;
-        let rounding = if self.ration.share() > 0.5 { None } else { point.approach(false, columns, trail) };
+    fn suggest(&mut self, trail: &Trail) -> Option<Literal> {
+        let Self { point, simplex, columns, .. } = &*self;
+        let rounding = if self.throttle.share() > 0.5 { None } else { point.approach(false, columns, trail) };
         rounding
             .or_else(|| point.split(simplex, columns, trail))
             .or_else(|| point.approach(true, columns, trail))

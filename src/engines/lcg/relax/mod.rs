@@ -9,18 +9,19 @@ mod held_karp;
 mod linear;
 mod one_tree;
 mod point;
-mod ration;
 mod rows;
-mod short_tour;
+mod throttle;
 mod tour;
+mod tour_heuristic;
 
 use super::lower::Structure;
 use super::solver::{Solver, View};
+use crate::base::Method;
 pub(super) use expansion::Expansion;
 pub(super) use tour::Tour;
 
 /// What a goal is made of.
-pub(super) struct Goal {
+pub(super) struct RelaxedGoal {
     pub(super) view: View,
     pub(super) expansion: Expansion,
     /// If the goal has the costs of a circuit.
@@ -28,21 +29,28 @@ pub(super) struct Goal {
 }
 
 /// Posts the relaxation that suits a goal, if any does. `variables` are the graph's. The solver is at its root.
-pub(super) fn relax(solver: &mut Solver, structure: &Structure, variables: &[View], view: View) -> Goal {
+pub(super) fn relax(
+    solver: &mut Solver,
+    structure: &Structure,
+    variables: &[View],
+    view: View,
+) -> RelaxedGoal {
     let is_open =
         solver.trail.fixed(view).is_none() && solver.propagate_and_learn() && !solver.trail.is_cancelled();
     let expansion = Expansion::of(view, structure, &solver.trail);
     if !is_open || expansion.sum.terms.is_empty() || !expansion.is_modest(view, &solver.trail) {
-        return Goal { view, expansion, tour: None };
+        return RelaxedGoal { view, expansion, tour: None };
     }
     let mut tour = structure.circuits.iter().find_map(|it| Tour::new(it, &expansion.sum, structure, solver));
     match &mut tour {
         Some(tour) => held_karp::post(solver, tour, view),
         None => {
-            if let Some(rows) = rows::gather(solver, structure, variables, &expansion.sum, view) {
+            if solver.allows(Method::Lp)
+                && let Some(rows) = rows::gather(solver, structure, variables, &expansion.sum, view)
+            {
                 linear::post(solver, &rows, &expansion.sum, view);
             }
         }
     }
-    Goal { view, expansion, tour }
+    RelaxedGoal { view, expansion, tour }
 }

@@ -1,4 +1,5 @@
-//! The cheapest 1-tree: a spanning tree of all nodes but node 0, and two edges at that node. Every tour is one.
+//! The cheapest 1-tree (Held and Karp 1970), by the algorithm of Prim (1957): a spanning tree of all nodes but node 0,
+//! and two edges at that node. Every tour is one.
 //!
 //! An edge's *weight* is its cost and the penalties of its two ends. A tour pays each penalty twice, so any
 //! penalties give a bound.
@@ -8,18 +9,18 @@ const HEAD_START: i64 = 1 << 61;
 const NO_EDGE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum State {
+pub(super) enum EdgeState {
     Open,
     Taken,
     Refused,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Edge {
+pub(super) struct TourEdge {
     /// The lesser first.
     pub(super) ends: [usize; 2],
     pub(super) cost: i64,
-    pub(super) state: State,
+    pub(super) state: EdgeState,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +33,7 @@ struct Spoke {
 
 #[derive(Debug)]
 pub(super) struct OneTree {
-    pub(super) edges: Vec<Edge>,
+    pub(super) edges: Vec<TourEdge>,
     /// By node.
     pub(super) penalties: Vec<i64>,
     pub(super) degrees: Vec<i64>,
@@ -49,7 +50,7 @@ pub(super) struct OneTree {
 
 impl OneTree {
     /// There are at least 3 nodes.
-    pub(super) fn new(nodes: usize, edges: Vec<Edge>) -> Self {
+    pub(super) fn new(nodes: usize, edges: Vec<TourEdge>) -> Self {
         Self {
             edges,
             penalties: vec![0; nodes],
@@ -66,9 +67,9 @@ impl OneTree {
     /// To be called when the edges or their states have changed.
     pub(super) fn read_states(&mut self) {
         self.spokes.iter_mut().for_each(Vec::clear);
-        for (edge, &Edge { ends: [a, b], cost, state }) in (0..).zip(&self.edges) {
-            if state != State::Refused {
-                let cost = if state == State::Taken { cost - HEAD_START } else { cost };
+        for (edge, &TourEdge { ends: [a, b], cost, state }) in (0..).zip(&self.edges) {
+            if state != EdgeState::Refused {
+                let cost = if state == EdgeState::Taken { cost - HEAD_START } else { cost };
                 self.spokes[a].push(Spoke { cost, to: b as u32, edge });
                 self.spokes[b].extend((a != 0).then_some(Spoke { cost, to: a as u32, edge }));
             }
@@ -77,7 +78,7 @@ impl OneTree {
     }
 
     pub(super) fn weight(&self, edge: usize) -> i64 {
-        let Edge { ends: [a, b], cost, .. } = self.edges[edge];
+        let TourEdge { ends: [a, b], cost, .. } = self.edges[edge];
         cost + self.penalties[a] + self.penalties[b]
     }
 
@@ -126,7 +127,7 @@ impl OneTree {
         self.degrees.fill(0);
         let mut bound = 0;
         for &(edge, _) in &self.links {
-            let Edge { ends, cost, .. } = self.edges[edge as usize];
+            let TourEdge { ends, cost, .. } = self.edges[edge as usize];
             ends.into_iter().for_each(|end| self.degrees[end] += 1);
             bound += cost;
         }
@@ -152,14 +153,14 @@ impl OneTree {
     /// By node: the least weight of an open edge that could take the place of its link.
     pub(super) fn replacements(&mut self) -> Vec<i64> {
         let mut least = vec![i64::MAX; self.links.len()];
-        for (edge, &Edge { ends: [a, b], state, .. }) in self.edges.iter().enumerate() {
+        for (edge, &TourEdge { ends: [a, b], state, .. }) in self.edges.iter().enumerate() {
             let is_member = [a, b, 1].iter().any(|&node| self.links[node].0 as usize == edge);
             let weight = self.weight(edge);
             match (state, a) {
-                (State::Open, 0) if !is_member => {
+                (EdgeState::Open, 0) if !is_member => {
                     (0..2).for_each(|slot| least[slot] = least[slot].min(weight))
                 }
-                (State::Open, _) if !is_member => {
+                (EdgeState::Open, _) if !is_member => {
                     self.steps += self.for_each_on_path(edge, |node| least[node] = least[node].min(weight));
                 }
                 _ => {}

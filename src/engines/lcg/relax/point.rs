@@ -1,6 +1,6 @@
 //! The optimum of the linear relaxation, and the decisions that it suggests.
 
-use crate::engines::lcg::solver::{Cell, Literal, Trail, Var};
+use crate::engines::lcg::solver::{Literal, Trail, TrailedInt, Var};
 use crate::lp::Simplex;
 
 const INTEGRALITY: f64 = 1e-6;
@@ -14,10 +14,10 @@ pub(super) struct Point {
     order: Vec<usize>,
     non_basic: usize,
     /// How many at the front of `order` are fixed.
-    settled: Cell,
+    settled: TrailedInt,
     /// The number of this point, and that of the last that backtracking has left.
     number: i64,
-    standing: Cell,
+    standing: TrailedInt,
 }
 
 impl Point {

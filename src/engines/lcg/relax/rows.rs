@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engines::lcg::lower::{Row, Structure, Sum};
+use crate::engines::lcg::lower::{LinearRow, LinearSum, Structure};
 use crate::engines::lcg::solver::{Solver, Trail, Var, View};
 
 /// The tableau is dense, so a larger one would pivot too slowly to pay.
@@ -18,9 +18,9 @@ pub(super) fn gather(
     solver: &mut Solver,
     structure: &Structure,
     variables: &[View],
-    objective: &Sum,
+    objective: &LinearSum,
     goal: View,
-) -> Option<Vec<Row>> {
+) -> Option<Vec<LinearRow>> {
     // A row for the goal's own bound would only hide how far the costs are from it.
     let goal = Some(goal.var.unsigned()).filter(|&goal| objective.terms.iter().all(|term| term.1 != goal));
     // A clause is worth a row only if each way to meet it has a price.
@@ -31,7 +31,7 @@ pub(super) fn gather(
         .rows
         .iter()
         .chain(covers)
-        .map(|row| Row { sum: Sum::combine([(1, &row.sum)], &solver.trail), ..*row });
+        .map(|row| LinearRow { sum: LinearSum::combine([(1, &row.sum)], &solver.trail), ..*row });
     let mut rows: Vec<_> = open.filter(|row| is_binding(row, goal, &solver.trail)).collect();
     if !fits(&rows, objective, 0, 0) {
         rows.retain(|row| row.sum.terms.len() > 2);
@@ -41,24 +41,24 @@ pub(super) fn gather(
     (fits(&rows, objective, 0, 0) && rows.iter().any(|row| row.sum.terms.len() > 2)).then_some(rows)
 }
 
-fn is_binding(row: &Row, goal: Option<Var>, trail: &Trail) -> bool {
+fn is_binding(row: &LinearRow, goal: Option<Var>, trail: &Trail) -> bool {
     let is_open = row.sum.terms.len() > 1 && (row.is_equation || row.sum.bounds(trail).1 > 0);
     is_open && row.sum.terms.iter().all(|term| Some(term.1) != goal)
 }
 
 /// The variables, those of the objective first.
-pub(super) fn columns(rows: &[Row], objective: &Sum) -> IndexSet<Var> {
+pub(super) fn columns(rows: &[LinearRow], objective: &LinearSum) -> IndexSet<Var> {
     let sums = [objective].into_iter().chain(rows.iter().map(|row| &row.sum));
     sums.flat_map(|sum| sum.terms.iter().map(|term| term.1)).collect()
 }
 
-fn fits(rows: &[Row], objective: &Sum, more_rows: usize, more_columns: usize) -> bool {
+fn fits(rows: &[LinearRow], objective: &LinearSum, more_rows: usize, more_columns: usize) -> bool {
     let height = rows.len() + more_rows + 1;
     let most = if height <= FEW_ROWS { MOST_CELLS_IN_FEW_ROWS } else { MOST_CELLS };
     height.saturating_mul(columns(rows, objective).len() + more_columns) <= most
 }
 
-fn reached(rows: Vec<Row>, objective: &Sum) -> Vec<Row> {
+fn reached(rows: Vec<LinearRow>, objective: &LinearSum) -> Vec<LinearRow> {
     let mut rows_of = FxHashMap::<Var, Vec<usize>>::default();
     for (at, row) in rows.iter().enumerate() {
         row.sum.terms.iter().for_each(|term| rows_of.entry(term.1).or_default().push(at));
@@ -81,9 +81,9 @@ fn value_rows(
     solver: &mut Solver,
     structure: &Structure,
     variables: &[View],
-    rows: &[Row],
-    objective: &Sum,
-) -> Vec<Row> {
+    rows: &[LinearRow],
+    objective: &LinearSum,
+) -> Vec<LinearRow> {
     let columns = columns(rows, objective);
     let is_small = |view: View| (2..=MOST_VALUES).contains(&solver.domain(view).len());
     let is_told_apart = |&view: &View| {
@@ -101,7 +101,7 @@ fn value_rows(
     if !fits(rows, objective, choices.len() + lookups.len(), values) {
         return Vec::new();
     }
-    let mut indicators = IndexMap::<Var, Vec<(i64, Sum)>>::default();
+    let mut indicators = IndexMap::<Var, Vec<(i64, LinearSum)>>::default();
     for &var in &choices {
         let values = solver.values(var.into()).into_iter();
         indicators
@@ -110,7 +110,7 @@ fn value_rows(
     let trail = &solver.trail;
     let equation = |total: View, choice: Var, value_of: &dyn Fn(i64) -> Option<i64>| {
         let parts = indicators[&choice].iter().filter_map(|(value, it)| Some((value_of(*value)?.into(), it)));
-        Row { sum: Sum::combine(parts.chain([(-1, &total.into())]), trail), is_equation: true }
+        LinearRow { sum: LinearSum::combine(parts.chain([(-1, &total.into())]), trail), is_equation: true }
     };
     let mut more: Vec<_> =
         choices.iter().map(|&var| equation(View::constant(1), var, &|_| Some(1))).collect();
@@ -124,15 +124,18 @@ fn value_rows(
         })
     }));
     for group in &structure.groups {
-        let (mut takers, mut seen) = (IndexMap::<i64, Vec<&Sum>>::default(), FxHashSet::default());
+        let (mut takers, mut seen) = (IndexMap::<i64, Vec<&LinearSum>>::default(), FxHashSet::default());
         for view in group.iter().filter(|view| seen.insert(view.var.unsigned())) {
             for (value, indicator) in indicators.get(&view.var.unsigned()).into_iter().flatten() {
                 takers.entry(view.value_at(*value)).or_default().push(indicator);
             }
         }
-        let at_most_one =
-            |takers: Vec<&Sum>| Sum::combine(takers.into_iter().map(|it| (1, it)), trail).plus(-1);
-        more.extend(takers.into_values().map(|takers| Row { sum: at_most_one(takers), is_equation: false }));
+        let at_most_one = |takers: Vec<&LinearSum>| {
+            LinearSum::combine(takers.into_iter().map(|it| (1, it)), trail).plus(-1)
+        };
+        more.extend(
+            takers.into_values().map(|takers| LinearRow { sum: at_most_one(takers), is_equation: false }),
+        );
     }
     more.retain(|row| row.sum.terms.len() > 1 && row.sum.is_modest(trail));
     more

@@ -2,32 +2,31 @@
 
 use rustc_hash::FxHashMap;
 
-use super::short_tour::short_tour;
-use crate::engines::lcg::lower::{MODEST, Structure, Sum};
+use super::tour_heuristic::find_tour;
+use crate::base::Control;
+use crate::engines::lcg::lower::{LinearSum, MODEST, Structure};
 use crate::engines::lcg::solver::{Literal, Solver, Var, View};
 
-/// Fewer nodes need no help, and the table of costs for more would be too large.
-const NODES: std::ops::RangeInclusive<usize> = 4..=1024;
-
-pub(in crate::engines::lcg) struct Tour {
-    pub(in crate::engines::lcg) successors: Vec<View>,
+pub(crate) struct Tour {
+    pub(crate) successors: Vec<View>,
     /// By node and successor: the cost of the arc, if the root allows it.
     pub(super) costs: Vec<Vec<Option<i64>>>,
     /// The goal, less the costs of the arcs taken.
-    pub(super) rest: Sum,
+    pub(super) rest: LinearSum,
     /// If the direction does not change the costs: for two nodes, the literal that makes them neighbours.
-    pub(in crate::engines::lcg) links: Vec<(Literal, [usize; 2])>,
+    pub(crate) links: Vec<(Literal, [usize; 2])>,
 }
 
 impl Tour {
     /// `None` unless the costs of most nodes are in the goal, which is modest.
     pub(super) fn new(
         successors: &[View],
-        goal: &Sum,
+        goal: &LinearSum,
         structure: &Structure,
         solver: &Solver,
     ) -> Option<Self> {
-        let size = Some(successors.len()).filter(|size| NODES.contains(size))?;
+        // Fewer than 4 nodes need no help.
+        let size = Some(successors.len()).filter(|size| (4..=solver.params().tour_nodes).contains(size))?;
         let mut costs = vec![vec![None::<i128>; size]; size];
         // By unsigned variable: the node that it leads from, or the arc that it stands for.
         let (mut nodes, mut arcs) = (FxHashMap::<Var, usize>::default(), FxHashMap::default());
@@ -42,7 +41,7 @@ impl Tour {
                 }
             }
         }
-        let (mut rest, mut has_cost) = (Sum::constant(goal.constant), vec![false; size]);
+        let (mut rest, mut has_cost) = (LinearSum::constant(goal.constant), vec![false; size]);
         for &(coefficient, var) in &goal.terms {
             let lookup = structure.lookups.get(&var);
             if let Some((lookup, &from)) =
@@ -82,8 +81,8 @@ impl Tour {
     }
 
     /// The successors' bounds in a short tour, found with no regard to the model's other constraints.
-    pub(in crate::engines::lcg) fn guess(&self, seed: u64, is_cancelled: impl Fn() -> bool) -> Vec<Literal> {
-        let order = short_tour(&self.costs, seed, is_cancelled);
+    pub(crate) fn guess(&self, seed: u64, control: &Control) -> Vec<Literal> {
+        let order = find_tour(&self.costs, seed, control);
         let arcs = order.iter().zip(order.iter().cycle().skip(1));
         arcs.flat_map(|(&from, &to)| {
             [self.successors[from].at_least(to as i64), self.successors[from].at_most(to as i64)]

@@ -1,17 +1,12 @@
-//! Turns a conflict into a clause: resolution to the first unique implication point, then recursive
-//! minimisation (Sörensson and Biere). Each step asks only for the bound that it needs.
+//! Turns a conflict into a clause: resolution to the first unique implication point (Zhang and others 2001), then recursive
+//! minimisation (Sörensson and Biere 2009). Each step asks only for the bound that it needs.
 
 use super::Solver;
 use super::literal::Literal;
-use super::trail::{NONE, Reason};
-
-/// Minimisation gives up below this depth.
-const DEEPEST_MINIMISATION: u32 = 24;
-/// And after so many literals of reasons, as a long sum would make it quadratic.
-const MOST_READ: usize = 1 << 20;
+use super::trail::{Antecedent, NONE};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Status {
+enum LiteralStatus {
     #[default]
     Unseen,
     /// Part of the nogood.
@@ -23,16 +18,16 @@ enum Status {
 
 /// What is known of an event, for bounds up to `least`.
 #[derive(Clone, Copy, Debug, Default)]
-struct Mark {
+struct AnalysisMark {
     least: i64,
-    status: Status,
+    status: LiteralStatus,
 }
 
 /// Working space, which is blank between conflicts.
 #[derive(Debug, Default)]
 pub(super) struct Analysis {
     /// By event.
-    marks: Vec<Mark>,
+    marks: Vec<AnalysisMark>,
     marked: Vec<u32>,
     /// The cited events below the conflict's level.
     earlier: Vec<u32>,
@@ -60,7 +55,7 @@ impl Analysis {
 pub(super) struct Nogood {
     pub(super) literals: Vec<Literal>,
     pub(super) backjump_level: usize,
-    pub(super) levels: u32,
+    pub(super) lbd: u32,
 }
 
 impl Solver {
@@ -70,12 +65,12 @@ impl Solver {
             return None;
         }
         let mut work = std::mem::take(&mut self.analysis);
-        work.marks.resize(work.marks.len().max(self.trail.events.len()), Mark::default());
+        work.marks.resize(work.marks.len().max(self.trail.events.len()), AnalysisMark::default());
         work.citations.resize(self.trail.width(), NONE);
         work.has_level.resize(work.has_level.len().max(self.trail.level() + 1), false);
-        (work.given, work.read) = (self.scaffold_events(), 0);
+        (work.given, work.read) = (self.guarded_events(), 0);
         let nogood = self.resolve(&mut work).map(|first| self.minimise(first, &mut work));
-        work.marked.drain(..).for_each(|event| work.marks[event as usize] = Mark::default());
+        work.marked.drain(..).for_each(|event| work.marks[event as usize] = AnalysisMark::default());
         work.reasons.clear();
         self.analysis = work;
         self.guarded(nogood)
@@ -99,11 +94,11 @@ impl Solver {
         let level = self.level_of(at);
         let mut open = 0;
         loop {
-            if let Reason::Clause(clause) = reason {
+            if let Antecedent::Clause(clause) = reason {
                 self.clauses.touch(clause);
             }
             open += self.cite(level, work);
-            while work.marks[at as usize].status != Status::Cited {
+            while work.marks[at as usize].status != LiteralStatus::Cited {
                 at -= 1;
             }
             let wanted = self.cited(at, work);
@@ -112,13 +107,13 @@ impl Solver {
                 return Some(at);
             }
             if let Some(atom) = self.trail.find_atom(wanted) {
-                self.activity.bump(atom);
+                self.vsids.bump(atom);
             }
             if self.trail.is_cancelled() {
                 work.earlier.clear();
                 return None;
             }
-            work.marks[at as usize].status = Status::Unseen;
+            work.marks[at as usize].status = LiteralStatus::Unseen;
             reason = self.trail.events[at as usize].reason;
             self.explain(wanted, reason, at, &mut work.reasons);
         }
@@ -135,11 +130,11 @@ impl Solver {
                 continue;
             }
             let mark = &mut work.marks[event as usize];
-            if mark.status == Status::Cited {
+            if mark.status == LiteralStatus::Cited {
                 mark.least = mark.least.max(literal.least);
                 continue;
             }
-            *mark = Mark { least: literal.least, status: Status::Cited };
+            *mark = AnalysisMark { least: literal.least, status: LiteralStatus::Cited };
             work.marked.push(event);
             if self.level_of(event) == level {
                 fresh += 1;
@@ -162,21 +157,21 @@ impl Solver {
                 *citation = event;
                 work.has_level[self.level_of(event) as usize] = true;
             } else {
-                work.marks[event as usize].status = Status::Unseen;
+                work.marks[event as usize].status = LiteralStatus::Unseen;
             }
             *citation == event
         });
-        let (mut literals, mut levels, mut backjump_level, mut last_level) = (Vec::new(), 0, 0, NONE);
+        let (mut literals, mut lbd, mut backjump_level, mut last_level) = (Vec::new(), 0, 0, NONE);
         for &event in &events {
             let literal = self.cited(event, work);
             if event != first && self.follows_from_nogood(literal, event, 0, work) {
                 if let Some(atom) = self.trail.find_atom(literal) {
-                    self.activity.bump(atom);
+                    self.vsids.bump(atom);
                 }
                 continue;
             }
             let level = self.level_of(event);
-            levels += u32::from(std::mem::replace(&mut last_level, level) != level);
+            lbd += u32::from(std::mem::replace(&mut last_level, level) != level);
             if literals.len() == 1 {
                 backjump_level = level as usize;
             }
@@ -187,15 +182,15 @@ impl Solver {
             work.has_level[self.level_of(event) as usize] = false;
         }
         work.earlier = events;
-        Nogood { literals, backjump_level, levels }
+        Nogood { literals, backjump_level, lbd }
     }
 
     /// Whether the nogood's literals from before `event` imply the reason for `wanted`.
     fn follows_from_nogood(&self, wanted: Literal, event: u32, depth: u32, work: &mut Analysis) -> bool {
         let reason = self.trail.events[event as usize].reason;
-        if reason == Reason::Decision
-            || depth > DEEPEST_MINIMISATION
-            || work.read > MOST_READ
+        if reason == Antecedent::Decision
+            || depth > self.trail.params().minimise_depth
+            || work.read > self.trail.params().minimise_literals
             || self.trail.is_cancelled()
         {
             return false;
@@ -219,14 +214,14 @@ impl Solver {
             return true;
         }
         match work.marks[event as usize] {
-            Mark { status: Status::Implied, least } if least >= literal.least => return true,
-            Mark { status: Status::Cited | Status::NotImplied, .. } => return false,
+            AnalysisMark { status: LiteralStatus::Implied, least } if least >= literal.least => return true,
+            AnalysisMark { status: LiteralStatus::Cited | LiteralStatus::NotImplied, .. } => return false,
             _ if !work.has_level[self.level_of(event) as usize] => return false,
             _ => {}
         }
         let implied = self.follows_from_nogood(literal, event, depth + 1, work);
-        let status = if implied { Status::Implied } else { Status::NotImplied };
-        work.marks[event as usize] = Mark { least: literal.least, status };
+        let status = if implied { LiteralStatus::Implied } else { LiteralStatus::NotImplied };
+        work.marks[event as usize] = AnalysisMark { least: literal.least, status };
         work.marked.push(event);
         implied
     }

@@ -3,6 +3,7 @@
 //! An atom is made when a clause first needs it. A wide domain therefore costs only the bounds that the
 //! search has talked about.
 
+use std::collections::VecDeque;
 use std::ops::Not;
 
 use super::literal::{Literal, Var};
@@ -33,7 +34,8 @@ impl Not for Atom {
 /// The atoms on one signed variable, weakest first.
 #[derive(Clone, Debug, Default)]
 struct Ladder {
-    rungs: Vec<(i64, Atom)>,
+    /// Values that are made in order join one ladder at its top, and its negation at its foot.
+    rungs: VecDeque<(i64, Atom)>,
     /// How many of them hold.
     climbed: usize,
 }
@@ -50,7 +52,7 @@ pub(super) struct Atoms {
     /// By signed variable. A variable of two values has one atom, and uses no ladder.
     ladders: Vec<Ladder>,
     /// The atoms that have become true, and whose clauses are still to be visited.
-    pub(super) pending: std::collections::VecDeque<Atom>,
+    pub(super) pending: VecDeque<Atom>,
     free: Vec<Atom>,
 }
 
@@ -164,7 +166,7 @@ impl Atoms {
 
     pub(super) fn descend(&mut self, var: Var, lower: i64, reopen: &mut impl FnMut(Atom)) {
         let Some(Ladder { rungs, climbed }) = self.ladders.get_mut(var.index()) else { return };
-        while let Some(&(_, atom)) = rungs[..*climbed].last().filter(|&&(least, _)| least > lower) {
+        while let Some(&(_, atom)) = rungs.get(climbed.wrapping_sub(1)).filter(|&&(least, _)| least > lower) {
             *climbed -= 1;
             self.truth[atom.index()] = 0;
             self.truth[(!atom).index()] = 0;
@@ -178,7 +180,7 @@ impl Atoms {
     pub(super) fn collect_garbage(&mut self, is_used: &[bool]) {
         for ladder in &mut self.ladders {
             ladder.climbed =
-                ladder.rungs[..ladder.climbed].iter().filter(|(_, atom)| is_used[atom.pair()]).count();
+                ladder.rungs.range(..ladder.climbed).filter(|(_, atom)| is_used[atom.pair()]).count();
             for &(_, atom) in ladder.rungs.iter().filter(|(_, atom)| !is_used[atom.pair()]) {
                 self.truth[atom.index()] = 1;
                 self.free.extend((atom.0 & 1 == 0).then_some(atom));

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-use super::trail::Reason;
+use super::trail::Antecedent;
 use super::{Literal, Solver, Var, View};
 
 /// A search of more nodes is given up.
 const MOST_NODES: u32 = 20_000;
 
-struct Audit {
+struct ExplanationAudit {
     random: Rng,
     nodes: u32,
     /// The value of each signed variable.
@@ -25,8 +25,12 @@ impl Solver {
     /// The search uses no explanation, so if its solutions are the right ones they can judge the
     /// explanations. Panics on one that was not yet true, or that rules out a solution.
     pub(crate) fn audit(&mut self, views: &[View], seed: u64, case: &str) -> Option<BTreeSet<Vec<i64>>> {
-        let mut audit =
-            Audit { random: Rng::with_seed(seed), nodes: 0, solutions: Vec::new(), nogoods: BTreeSet::new() };
+        let mut audit = ExplanationAudit {
+            random: Rng::with_seed(seed),
+            nodes: 0,
+            solutions: Vec::new(),
+            nogoods: BTreeSet::new(),
+        };
         if !self.is_refuted && self.propagate().is_ok() {
             self.explore(&mut audit, case);
         }
@@ -39,7 +43,7 @@ impl Solver {
         (audit.nodes <= MOST_NODES).then(|| audit.solutions.iter().map(project).collect())
     }
 
-    fn explore(&mut self, audit: &mut Audit, case: &str) {
+    fn explore(&mut self, audit: &mut ExplanationAudit, case: &str) {
         audit.nodes += 1;
         let all = (0..self.trail.width() as u32).map(Var);
         let open: Vec<_> = all.clone().filter(|&var| self.trail.fixed(var).is_none()).collect();
@@ -67,9 +71,9 @@ impl Solver {
         }
     }
 
-    fn record_reasons(&self, at: u32, audit: &mut Audit, case: &str) {
+    fn record_reasons(&self, at: u32, audit: &mut ExplanationAudit, case: &str) {
         let event = self.trail.events[at as usize];
-        if event.reason == Reason::Decision {
+        if event.reason == Antecedent::Decision {
             return;
         }
         for least in BTreeSet::from([event.old + 1, audit.random.i64(event.old + 1..=event.new), event.new]) {

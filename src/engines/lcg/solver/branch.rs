@@ -4,26 +4,19 @@ use std::sync::Arc;
 
 use super::Solver;
 use super::literal::{Literal, Var, View};
-use super::trail::Cell;
+use super::trail::TrailedInt;
 use crate::graph::{Choice, IntSet, Selection};
 
-/// Outside the turns of the orders, a domain wider than this is halved, as trying its values one by one might never end.
-const WIDEST_STEPPED: u64 = 1 << 14;
-/// An order compares at most so many open variables for one decision.
-const MOST_COMPARED: usize = 1000;
-/// The values of a wider domain are not counted; its width stands in.
-const WIDEST_COUNTED: u64 = 128;
-
 #[derive(Clone, Debug)]
-pub(super) struct Order {
+pub(super) struct BranchingOrder {
     views: Vec<View>,
     selection: Selection,
     choice: Choice,
     /// How many at the front are fixed.
-    settled: Cell,
+    settled: TrailedInt,
     /// A value without a literal of its own is taken in two decisions, `<=` and then `>=`. After the first, this
     /// holds the variable's position and the value.
-    aim: [Cell; 2],
+    aim: [TrailedInt; 2],
 }
 
 /// A solution with its helper variables.
@@ -82,13 +75,13 @@ impl Solver {
         // Refusing a value in the midst of a domain takes a literal for it.
         if matches!(choice, Choice::Middle | Choice::Median | Choice::NotMedian) {
             for &view in views {
-                if self.values_left(view.var) <= WIDEST_COUNTED {
+                if self.values_left(view.var) <= self.trail.params().branch_widest_counted {
                     self.values(view);
                 }
             }
         }
         let (settled, aim) = (self.trail.new_cell(0), [-1, 0].map(|start| self.trail.new_cell(start)));
-        self.orders.push(Order { views: views.to_vec(), selection, choice, settled, aim });
+        self.orders.push(BranchingOrder { views: views.to_vec(), selection, choice, settled, aim });
     }
 
     /// The last order is the solver's own guess, so its ties may be broken in any way.
@@ -112,11 +105,11 @@ impl Solver {
     }
 
     /// `None` if every variable is fixed.
-    pub(super) fn next_decision(&mut self, by_activity: bool, is_guided: bool) -> Option<Literal> {
+    pub(super) fn next_decision(&mut self, by_vsids: bool, is_guided: bool) -> Option<Literal> {
         if let Some(decision) = self.next_hinted() {
             return Some(decision);
         }
-        if by_activity && let Some(pair) = self.activity.best(&self.trail.atoms) {
+        if by_vsids && let Some(pair) = self.vsids.best(&self.trail.atoms) {
             let saved = self.trail.atoms.meaning(self.trail.atoms.most_promising(pair));
 
             let is_off_target =
@@ -127,19 +120,17 @@ impl Solver {
                 };
             return Some(if is_off_target { !saved } else { saved });
         }
-        if let Some(guide) = self.guide.filter(|_| is_guided)
-            && let Some(decision) = self.propagators.get(guide).suggest(&self.trail)
-        {
+        if is_guided && let Some(decision) = self.propagators.guide().and_then(|it| it.suggest(&self.trail)) {
             return Some(decision);
         }
-        (0..self.orders.len()).find_map(|order| self.decide_in_order(order, by_activity)).or_else(|| {
+        (0..self.orders.len()).find_map(|order| self.decide_in_order(order, by_vsids)).or_else(|| {
             let var = self.any_open()?;
-            Some(self.first_choice(var, Choice::Least, by_activity).0)
+            Some(self.first_choice(var, Choice::Least, by_vsids).0)
         })
     }
 
-    fn decide_in_order(&mut self, order: usize, by_activity: bool) -> Option<Literal> {
-        let Order { ref views, choice, aim: [position, aimed], .. } = self.orders[order];
+    fn decide_in_order(&mut self, order: usize, by_vsids: bool) -> Option<Literal> {
+        let BranchingOrder { ref views, choice, aim: [position, aimed], .. } = self.orders[order];
         if let Ok(at) = usize::try_from(self.trail.read(position)) {
             let (var, value) = (views[at].var, self.trail.read(aimed));
             self.trail.write(position, -1);
@@ -148,7 +139,7 @@ impl Solver {
             }
         }
         let at = self.next_in_order(order)?;
-        let (decision, aim) = self.first_choice(self.orders[order].views[at].var, choice, by_activity);
+        let (decision, aim) = self.first_choice(self.orders[order].views[at].var, choice, by_vsids);
         if let Some(value) = aim {
             self.trail.write(position, at as i64);
             self.trail.write(aimed, value);
@@ -158,12 +149,13 @@ impl Solver {
 
     /// The position of the variable to decide on.
     fn next_in_order(&mut self, order: usize) -> Option<usize> {
-        let Order { ref views, selection, settled, .. } = self.orders[order];
+        let BranchingOrder { ref views, selection, settled, .. } = self.orders[order];
         let from = self.trail.read(settled) as usize;
         let first = (from..views.len()).find(|&at| self.trail.fixed(views[at]).is_none());
         self.trail.write(settled, first.unwrap_or(views.len()) as i64);
-        let open =
-            (first?..views.len()).filter(|&at| self.trail.fixed(views[at]).is_none()).take(MOST_COMPARED);
+        let open = (first?..views.len())
+            .filter(|&at| self.trail.fixed(views[at]).is_none())
+            .take(self.trail.params().branch_most_compared);
         let values = |at: usize| self.values_left(views[at].var).min(i64::MAX as u64) as i64;
         match selection {
             Selection::First => first,
@@ -186,7 +178,7 @@ impl Solver {
         let var = var.unsigned();
         let (low, high) = (self.trail.lower(var), self.trail.upper(var));
         let width = high.abs_diff(low);
-        if width > WIDEST_COUNTED || width == 1 {
+        if width > self.trail.params().branch_widest_counted || width == 1 {
             return width;
         }
         width
@@ -209,13 +201,13 @@ impl Solver {
     }
 
     /// The decision, and the value that it aims at if it is only the first step there.
-    fn first_choice(&mut self, var: Var, choice: Choice, by_activity: bool) -> (Literal, Option<i64>) {
+    fn first_choice(&mut self, var: Var, choice: Choice, by_vsids: bool) -> (Literal, Option<i64>) {
         let is_downward = matches!(choice, Choice::Greatest | Choice::UpperHalf)
             || (choice == Choice::RandomHalf && self.random.bool());
         let var = if is_downward { -var } else { var };
         let (low, high) = (self.trail.lower(var), self.trail.upper(var));
         let middle = low + (high.abs_diff(low) / 2) as i64;
-        let target = self.target.get(var.index()).copied().or(self.hinted_value(var)).filter(|_| by_activity);
+        let target = self.target.get(var.index()).copied().or(self.hinted_value(var)).filter(|_| by_vsids);
         let value = match (target, choice) {
             (Some(value), _) => value.clamp(low, high),
             (_, Choice::Least | Choice::Greatest) => low,
@@ -233,7 +225,7 @@ impl Solver {
                 nth(&domain, if choice == Choice::Random { self.random.u64(..=last) } else { last / 2 })
             }
         };
-        if by_activity && high.abs_diff(low) > WIDEST_STEPPED {
+        if by_vsids && high.abs_diff(low) > self.trail.params().branch_widest_stepped {
             return (if value <= middle { var.at_most(middle) } else { !var.at_most(middle) }, None);
         }
         let is_open = |equal: &Literal| !self.trail.is_true(*equal) && !self.trail.is_false(*equal);

@@ -1,19 +1,16 @@
-//! Clauses, each watched by two of its atoms, and the policy for keeping those that were learned.
+//! Clauses, each watched by two of its atoms (Moskewicz and others 2001). The search for a new watch goes on from
+//! where the last one ended (Gent 2013).
 
 use super::atoms::{Atom, Atoms};
-use super::trail::{Conflict, NONE, Reason, Trail};
+use super::trail::{Antecedent, Conflict, NONE, Trail};
+use crate::base::LcgParams;
 
 /// In the arena a clause is its length, where its last search for a watch ended, its place in `learned`
 /// or `NONE`, and then its atoms. The first two atoms are watched.
 const HEADER: usize = 3;
-const ACTIVITY_DECAY: f32 = 0.999;
-/// A clause with no more levels than this is kept before all others.
-const CORE_LEVELS: u32 = 2;
-/// A clause with no more levels than this is kept while it is in use.
-const MIDDLE_LEVELS: u32 = 6;
 
 #[derive(Clone, Copy, Debug)]
-struct Watch {
+struct ClauseWatch {
     /// Another atom of the clause. While it is true the clause need not be read.
     blocker: Atom,
     /// `NONE` if the blocker is the rest of the clause.
@@ -21,19 +18,19 @@ struct Watch {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Learned {
+pub(super) struct Learned {
     clause: u32,
-    /// The number of decision levels in it when it was learned (Audemard and Simon's LBD).
-    levels: u32,
-    activity: f32,
-    is_used: bool,
+    /// Its LBD when it was learned.
+    pub(super) lbd: u32,
+    pub(super) activity: f32,
+    pub(super) is_used: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Clauses {
     arena: Vec<Atom>,
     /// By the atom whose truth makes the watched one false.
-    watches: Vec<Vec<Watch>>,
+    watches: Vec<Vec<ClauseWatch>>,
     learned: Vec<Learned>,
     bump: f32,
     learned_atoms: usize,
@@ -59,8 +56,8 @@ impl Clauses {
         if self.watches.len() < needed {
             self.watches.resize_with(needed, Vec::new);
         }
-        self.watches[(!atoms[0]).index()].push(Watch { blocker: atoms[1], clause });
-        self.watches[(!atoms[1]).index()].push(Watch { blocker: atoms[0], clause });
+        self.watches[(!atoms[0]).index()].push(ClauseWatch { blocker: atoms[1], clause });
+        self.watches[(!atoms[1]).index()].push(ClauseWatch { blocker: atoms[0], clause });
     }
 
     fn store(&mut self, atoms: &[Atom], place: u32) -> u32 {
@@ -80,16 +77,16 @@ impl Clauses {
     }
 
     /// The first atom is to be inferred, and the second is the last to have become false.
-    pub(super) fn learn(&mut self, atoms: &[Atom], levels: u32) -> Reason {
-        self.bump = self.bump.max(1.0) / ACTIVITY_DECAY;
+    pub(super) fn learn(&mut self, atoms: &[Atom], lbd: u32, params: &LcgParams) -> Antecedent {
+        self.bump = self.bump.max(1.0) / params.clause_decay;
         if self.bump > 1e20 {
             self.learned.iter_mut().for_each(|it| it.activity /= self.bump);
             self.bump = 1.0;
         }
         let clause = self.store(atoms, self.learned.len() as u32);
-        self.learned.push(Learned { clause, levels, activity: self.bump, is_used: true });
+        self.learned.push(Learned { clause, lbd, activity: self.bump, is_used: true });
         self.learned_atoms += atoms.len();
-        Reason::Clause(clause)
+        Antecedent::Clause(clause)
     }
 
     /// Notes that a clause took part in a conflict.
@@ -111,10 +108,10 @@ impl Clauses {
             let mut watch = watches[next];
             next += 1;
             if !trail.atoms.is_true(watch.blocker) {
-                let mut reason = Reason::Atom(atom);
+                let mut reason = Antecedent::Atom(atom);
                 if watch.clause != NONE {
                     let Some(other) = self.move_watch(watch.clause, !atom, &trail.atoms) else { continue };
-                    (watch.blocker, reason) = (other, Reason::Clause(watch.clause));
+                    (watch.blocker, reason) = (other, Antecedent::Clause(watch.clause));
                 }
                 if !trail.atoms.is_true(watch.blocker) {
                     outcome = trail.set(trail.atoms.meaning(watch.blocker), reason);
@@ -150,7 +147,7 @@ impl Clauses {
         };
         header[1] = Atom(at as u32);
         atoms.swap(1, at);
-        self.watches[(!atoms[1]).index()].push(Watch { blocker: other, clause });
+        self.watches[(!atoms[1]).index()].push(ClauseWatch { blocker: other, clause });
         None
     }
 
@@ -161,20 +158,11 @@ impl Clauses {
         }
     }
 
-    /// At a fixed point of the root: keeps the best `kept` learned clauses, and drops from all clauses
+    /// At a fixed point of the root: keeps the learned clauses that `select` leaves, and drops from all clauses
     /// what the root has settled.
-    pub(super) fn reduce(&mut self, kept: usize, truth: &Atoms) {
-        let tier = |it: &Learned| match it.levels {
-            ..=CORE_LEVELS => 0,
-            ..=MIDDLE_LEVELS if it.is_used => 1,
-            _ => 2,
-        };
+    pub(super) fn reduce(&mut self, select: impl FnOnce(&mut Vec<Learned>), truth: &Atoms) {
         let mut ranked = std::mem::take(&mut self.learned);
-        // Half of the room goes to the most active, whatever their tier.
-        ranked.sort_unstable_by(|a, b| b.activity.total_cmp(&a.activity));
-        let by_activity = ranked.len().min(kept / 2);
-        ranked[by_activity..].sort_by_key(tier);
-        ranked.truncate(kept);
+        select(&mut ranked);
         for (index, watches) in self.watches.iter_mut().enumerate() {
             watches.retain(|it| {
                 it.clause == NONE && truth.is_open(it.blocker) && truth.is_open(Atom(index as u32))

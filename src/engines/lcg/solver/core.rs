@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Solver;
 use super::literal::Literal;
-use super::trail::{NONE, Reason};
+use super::trail::{Antecedent, NONE};
 
 impl Solver {
     /// The positions, ascending, of assumptions that cannot all hold. `search` has just refuted `tried`,
@@ -23,7 +23,7 @@ impl Solver {
             let Some((at, least)) = open.pop_last() else { break };
             let event = self.trail.events[at as usize];
             match event.reason {
-                Reason::Decision => core.push(event.level as usize - 1),
+                Antecedent::Decision => core.push(event.level as usize - 1),
                 reason => self.explain(event.var.at_least(least), reason, at, &mut reasons),
             }
         }

@@ -1,11 +1,11 @@
 //! Inequalities of two variables, `enforcer → from + weight <= to`: the precedences of a schedule.
 
 use super::literal::{Literal, Var};
-use super::trail::{Conflict, NONE, Past, Reason, Trail};
+use super::trail::{Antecedent, Conflict, NONE, Past, Trail};
 
 /// Each inequality is two edges, as it also says that `-to + weight <= -from`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Edge {
+pub(super) struct DifferenceEdge {
     pub(super) id: u32,
     pub(super) from: Var,
     pub(super) to: Var,
@@ -15,20 +15,20 @@ pub(super) struct Edge {
 
 /// Most visits to an edge infer nothing, so their loop is kept small.
 #[inline(never)]
-fn infer(trail: &mut Trail, literal: Literal, reason: Reason) -> Result<(), Conflict> {
+fn infer(trail: &mut Trail, literal: Literal, reason: Antecedent) -> Result<(), Conflict> {
     trail.set(literal, reason)
 }
 
-impl Edge {
+impl DifferenceEdge {
     #[inline(always)]
     pub(super) fn propagate(&self, trail: &mut Trail) -> Result<(), Conflict> {
         let reached = self.to.at_least(trail.lower(self.from).saturating_add(self.weight));
         if trail.is_true(reached) {
             Ok(())
         } else if trail.is_true(self.enforcer) {
-            infer(trail, reached, Reason::Edge(self.id))
+            infer(trail, reached, Antecedent::Edge(self.id))
         } else if trail.is_false(reached) && !trail.is_false(self.enforcer) {
-            infer(trail, !self.enforcer, Reason::BrokenEdge(self.id))
+            infer(trail, !self.enforcer, Antecedent::BrokenEdge(self.id))
         } else {
             Ok(())
         }
@@ -49,14 +49,18 @@ impl Edge {
 }
 
 /// One step of a chain of bounds: `from` raised a variable by the same amount, given the conditions.
-pub(super) trait Links {
+pub(super) trait BoundSources {
     /// Gives `from`, and adds the conditions, if the event is such a step.
     fn link(&self, event: u32, conditions: &mut Vec<Literal>) -> Option<Var>;
 }
 
 /// If the latest event comes from an earlier bound on its own variable, the same steps would raise it for
 /// ever. Gives the conditions of those steps, which cannot all hold.
-pub(super) fn find_rising_cycle(trail: &Trail, links: &impl Links, mut at: u32) -> Option<Vec<Literal>> {
+pub(super) fn find_rising_cycle(
+    trail: &Trail,
+    links: &impl BoundSources,
+    mut at: u32,
+) -> Option<Vec<Literal>> {
     let mut conditions = Vec::new();
     let mut visited = rustc_hash::FxHashMap::default();
     while at != NONE {

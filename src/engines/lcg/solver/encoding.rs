@@ -8,7 +8,7 @@ use crate::graph::IntSet;
 
 /// By unsigned variable.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Encoding {
+pub(super) struct EqualityEncoding {
     /// Ascending by value.
     equalities: Vec<Vec<(i64, Literal)>>,
     /// For the variables with holes.
@@ -17,7 +17,7 @@ pub(super) struct Encoding {
     shared: rustc_hash::FxHashMap<Var, Rc<[(i64, Literal)]>>,
 }
 
-impl Encoding {
+impl EqualityEncoding {
     /// The equalities of an unsigned variable within `low..=high`.
     pub(super) fn between(&self, var: Var, low: i64, high: i64) -> &[(i64, Literal)] {
         let all = self.equalities.get(var.index() / 2).map_or(&[][..], Vec::as_slice);

@@ -5,16 +5,13 @@
 
 use super::Solver;
 use super::literal::{Literal, Var, View};
-use super::trail::Cell;
-
-/// A restart lets go of one in so many of the values that are still followed.
-const SHARE_RELEASED: usize = 8;
+use super::trail::TrailedInt;
 
 #[derive(Debug)]
 pub(super) struct Hint {
     followed: Vec<(Var, i64)>,
     /// How many at the front are taken or ruled out.
-    settled: Cell,
+    settled: TrailedInt,
     /// If the values are a solution, none is let go.
     is_solution: bool,
     /// By signed variable, released or not.
@@ -22,9 +19,9 @@ pub(super) struct Hint {
 }
 
 impl Hint {
-    pub(super) fn loosen(&mut self) {
+    pub(super) fn loosen(&mut self, one_in: usize) {
         if !self.is_solution {
-            self.followed.truncate(self.followed.len() - self.followed.len().div_ceil(SHARE_RELEASED));
+            self.followed.truncate(self.followed.len() - self.followed.len().div_ceil(one_in));
         }
     }
 }

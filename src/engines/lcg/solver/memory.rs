@@ -12,14 +12,10 @@ pub(super) const TRIGGER: u64 = 48;
 /// A Boolean for one value, with the bounds and clauses that tie it to its variable.
 const VALUE_LITERAL: u64 = 512;
 
-/// Beyond this, constraints that can do without literals for values do so.
-const COMFORTABLE: u64 = 1 << 30;
 /// What the constraints may take beyond their share for the model's size. So may the trail.
 const MOST_EXTRA: u64 = 3 << 29;
 /// The share for each unit of `Exprs::size`.
 const FOR_A_UNIT: u64 = 256;
-/// Further solvers of the same model are made only while all of them fit in this.
-const FOR_ALL_COPIES: u64 = 3 << 30;
 
 #[derive(Default)]
 pub(super) struct Memory {
@@ -71,12 +67,13 @@ impl Solver {
 
     /// Whether there is room for so many more literals for values. There always is for a few.
     pub(crate) fn can_afford(&self, literals: u64) -> bool {
-        literals <= 1 << 10
-            || self.bytes().saturating_add(literals.saturating_mul(VALUE_LITERAL)) <= COMFORTABLE
+        literals <= self.params().always_affordable
+            || self.bytes().saturating_add(literals.saturating_mul(VALUE_LITERAL))
+                <= self.params().comfortable_bytes
     }
 
     /// Whether so many solvers like this one fit side by side.
     pub(crate) fn fits_times(&self, copies: u64) -> bool {
-        (self.bytes() + self.trail.events.capacity() as u64 * EVENT) * copies <= FOR_ALL_COPIES
+        (self.bytes() + self.trail.events.capacity() as u64 * EVENT) * copies <= self.params().portfolio_bytes
     }
 }

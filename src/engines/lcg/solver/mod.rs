@@ -1,40 +1,43 @@
-//! The core of the learning engine: lazy clause generation (Ohrimenko, Stuckey and Codish) on a trail of
-//! bounds. It knows clauses and linear inequalities itself, and runs propagators for all else.
+//! The core of lazy clause generation (Ohrimenko, Stuckey and Codish 2009). Unlike there, the trail holds bounds and not
+//! Booleans. It knows clauses and linear inequalities itself, and runs propagators for all else.
 
-mod activity;
 mod analyze;
 mod atoms;
 #[cfg(test)]
 mod audit;
 mod branch;
+mod cdcl;
+mod clause_exchange;
 mod clauses;
 mod core;
 mod edges;
 mod encoding;
+mod guarded_assumptions;
 mod hint;
 mod literal;
 mod memory;
 mod post;
 mod propagate;
 mod propagator;
-mod scaffold;
-mod search;
-mod sharing;
+mod reduce_db;
+mod restart;
 mod sums;
 #[cfg(test)]
 mod tests;
 mod trail;
+mod vsids;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::Control;
+use crate::base::{Control, LcgParams, Method, MethodTotals};
 
 pub(crate) use branch::Snapshot;
+pub(crate) use cdcl::CdclResult;
+pub(crate) use clause_exchange::{ClauseExchange, SharedClause};
 pub(crate) use literal::{Literal, Var, View};
-pub(crate) use propagator::{Cost, Propagator};
-pub(crate) use search::{Trust, Verdict};
-pub(crate) use sharing::{Mail, SharedClause};
-pub(crate) use trail::{Cell, Conflict, Past, Trail};
+pub(crate) use propagator::{Guide, Priority, Propagator};
+pub(crate) use restart::Trust;
+pub(crate) use trail::{Conflict, Past, Trail, TrailedInt};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Counters {
@@ -60,41 +63,42 @@ pub(crate) struct Solver {
     pub(crate) counters: Counters,
     /// For two tasks, each a presence, a start and a length: the literal that puts them in that order.
     pub(crate) sequences: FxHashMap<[(Literal, View, View); 2], Literal>,
-    pub(crate) mail: sharing::Mail,
+    pub(crate) exchange: ClauseExchange,
     /// Whether the root is contradictory. Constraints may still be added, to no effect.
     is_refuted: bool,
+    /// The work that `Control` has been told of, and the work that is in the ledger.
     reported_work: u64,
+    recorded_work: u64,
     memory: memory::Memory,
 
     clauses: clauses::Clauses,
-    edges: Vec<edges::Edge>,
+    edges: Vec<edges::DifferenceEdge>,
     sums: sums::Sums,
     propagators: propagator::Propagators,
     /// By signed variable.
     hooks: Vec<Option<Box<propagate::Hooks>>>,
     /// How many events have been passed to their hooks.
     counted: usize,
-    encoding: encoding::Encoding,
+    encoding: encoding::EqualityEncoding,
     indicators: FxHashMap<Literal, Var>,
 
     analysis: analyze::Analysis,
-    activity: activity::Activity,
-    schedule: search::Schedule,
-    orders: Vec<branch::Order>,
+    vsids: vsids::Vsids,
+    schedule: restart::RestartSchedule,
+    limits: reduce_db::DatabaseLimits,
+    orders: Vec<branch::BranchingOrder>,
     /// The signed variables before this one are fixed.
-    settled: Cell,
+    settled: TrailedInt,
     /// By signed variable: the value to try first. Empty until there is a solution.
     target: Vec<i64>,
     hint: Option<hint::Hint>,
-    /// The propagator whose relaxation suggests decisions.
-    guide: Option<u32>,
-    scaffold: Option<scaffold::Scaffold>,
+    guarded: Option<guarded_assumptions::GuardedAssumptions>,
     random: fastrand::Rng,
 }
 
 impl Solver {
     pub(crate) fn new(control: &Control) -> Self {
-        let mut trail = Trail::new(control.clone());
+        let (mut trail, params) = (Trail::new(control.clone()), &control.params().lcg);
         Self {
             settled: trail.new_cell(0),
             trail,
@@ -102,6 +106,7 @@ impl Solver {
             sequences: FxHashMap::default(),
             is_refuted: false,
             reported_work: 0,
+            recorded_work: 0,
             memory: memory::Memory::default(),
             clauses: clauses::Clauses::default(),
             edges: Vec::new(),
@@ -109,18 +114,40 @@ impl Solver {
             propagators: propagator::Propagators::default(),
             hooks: vec![None, None],
             counted: 0,
-            encoding: encoding::Encoding::default(),
+            encoding: encoding::EqualityEncoding::default(),
             indicators: FxHashMap::default(),
             analysis: analyze::Analysis::default(),
-            activity: activity::Activity::default(),
-            schedule: search::Schedule::default(),
+            vsids: vsids::Vsids::new(params.vsids_decay),
+            schedule: restart::RestartSchedule::new(params),
+            limits: reduce_db::DatabaseLimits::new(params),
             orders: Vec::new(),
             target: Vec::new(),
             hint: None,
-            guide: None,
-            scaffold: None,
-            mail: sharing::Mail::default(),
+            guarded: None,
+            exchange: ClauseExchange::default(),
             random: fastrand::Rng::with_seed(0),
+        }
+    }
+
+    pub(crate) fn params(&self) -> &LcgParams {
+        self.trail.params()
+    }
+
+    pub(crate) fn allows(&self, method: Method) -> bool {
+        self.trail.control.params().allows(method)
+    }
+
+    /// Ends a turn in the ledger. The method is charged all the work since the last, but for the relaxations'.
+    pub(crate) fn record_turn(&mut self, method: Method, mut own: MethodTotals) {
+        let (work, relaxations) = (self.work(), std::mem::take(&mut self.trail.relaxations));
+        own.work += work - std::mem::replace(&mut self.recorded_work, work);
+        own.work -= relaxations.values().map(|it| it.work).sum::<u64>();
+        for (method, more) in relaxations.into_iter().chain([(method, own)]) {
+            self.trail.control.ledger().record(method, |totals| {
+                totals.work += more.work;
+                totals.solutions += more.solutions;
+                totals.bounds += more.bounds;
+            });
         }
     }
 

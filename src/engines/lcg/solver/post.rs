@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::Solver;
 use super::atoms::Atom;
-use super::edges::Edge;
+use super::edges::DifferenceEdge;
 use super::literal::{Literal, Var, View};
 use super::memory::{CLAUSE, TERM, TRIGGER};
-use super::propagator::Propagator;
-use super::trail::Reason;
+use super::propagator::{Guide, Inferrer, Priority, Propagator};
+use super::trail::Antecedent;
 use crate::graph::greatest_common_divisor;
 
 impl Solver {
@@ -85,7 +85,7 @@ impl Solver {
         }
         match open[..] {
             [] => self.is_refuted = true,
-            [only] => self.is_refuted |= self.trail.set(only, Reason::Decision).is_err(),
+            [only] => self.is_refuted |= self.trail.set(only, Antecedent::Decision).is_err(),
             _ => return Some(open.iter().map(|&it| self.trail.atom(it)).collect()),
         }
         None
@@ -170,7 +170,7 @@ impl Solver {
 
     fn add_edges(&mut self, enforcer: Literal, from: Var, weight: i64, to: Var) {
         for (from, to) in [(from, to), (-to, -from)] {
-            let edge = Edge { id: self.edges.len() as u32, from, to, weight, enforcer };
+            let edge = DifferenceEdge { id: self.edges.len() as u32, from, to, weight, enforcer };
             self.edges.push(edge);
             self.hooks_mut(from).edges.push(edge);
             if enforcer != Literal::TRUE {
@@ -193,21 +193,36 @@ impl Solver {
         }
     }
 
-    /// A propagator that also suggests decisions.
-    pub(crate) fn add_guide(&mut self, propagator: impl Propagator + 'static) {
-        self.guide = Some(self.propagators.len() as u32);
-        self.schedule.follow_guide();
-        self.add_propagator(propagator);
+    /// It wakes when the lower bound of a trigger rises: `x` for a lower bound, `-x` for an upper one, and
+    /// `literal.var` for a literal that may have become true. Gives its number.
+    pub(crate) fn add_propagator(
+        &mut self,
+        triggers: Vec<Var>,
+        priority: Priority,
+        propagator: impl Propagator + 'static,
+    ) -> u32 {
+        self.add_inferrer(triggers, priority, Inferrer::Plain(Box::new(propagator)))
     }
 
-    pub(crate) fn add_propagator(&mut self, propagator: impl Propagator + 'static) {
-        let triggers = propagator.triggers();
+    pub(crate) fn add_guide(&mut self, triggers: Vec<Var>, guide: impl Guide + 'static) {
+        self.schedule.follow_guide();
+        self.add_inferrer(triggers, Priority::Costly, Inferrer::Guide(Box::new(guide)));
+    }
+
+    /// For a *lazy* propagator, which leaves a variable's bounds stale when others change. The search wakes it for
+    /// each variable that it is about to decide, as if that had changed.
+    pub(crate) fn wake_before_decisions(&mut self, propagator: u32) {
+        self.propagators.make_lazy(propagator);
+    }
+
+    fn add_inferrer(&mut self, triggers: Vec<Var>, priority: Priority, inferrer: Inferrer) -> u32 {
         self.charge(TRIGGER * triggers.len() as u64);
-        let id = self.propagators.add(Box::new(propagator), triggers.len());
+        let id = self.propagators.add(inferrer, priority, triggers.len());
         for (position, var) in (0..).zip(triggers) {
             if self.trail.fixed(var).is_none() {
                 self.hooks_mut(var).wakes.push((id, position));
             }
         }
+        id
     }
 }

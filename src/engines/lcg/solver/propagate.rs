@@ -1,20 +1,15 @@
 //! Runs clauses, edges, sums and propagators, in that order, to a fixed point; and undoes them.
 
 use super::Solver;
-use super::edges::{Edge, Links, find_rising_cycle};
+use super::edges::{BoundSources, DifferenceEdge, find_rising_cycle};
 use super::literal::{Literal, Var};
-use super::trail::{Conflict, Event, NONE, Reason};
-
-/// After so many events in one propagation, and again at each doubling, it looks for a cycle.
-const EVENTS_BEFORE_CYCLE_CHECK: usize = 1 << 10;
-/// A level in which one bound has risen so often is condensed.
-const MOST_RISES: usize = 1 << 10;
+use super::trail::{Antecedent, Conflict, Event, NONE};
 
 /// What depends on the lower bound of one signed variable.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Hooks {
     /// Those from it, and those that it enforces.
-    pub(super) edges: Vec<Edge>,
+    pub(super) edges: Vec<DifferenceEdge>,
     /// A sum and a coefficient.
     pub(super) sums: Vec<(u32, i64)>,
     /// A propagator and the position of its trigger.
@@ -30,7 +25,7 @@ impl Solver {
     pub(super) fn propagate(&mut self) -> Result<(), Conflict> {
         self.clauses.reserve(self.trail.atoms.len());
         let start = self.counted;
-        let mut next_check = start + EVENTS_BEFORE_CYCLE_CHECK;
+        let mut next_check = start + self.trail.params().cycle_check_first;
         loop {
             while let Some(atom) = self.trail.atoms.pending.pop_front() {
                 self.clauses.propagate(atom, &mut self.trail)?;
@@ -41,7 +36,10 @@ impl Solver {
                 }
                 self.curb_creeping(start)?;
                 next_check = self.counted
-                    + (self.counted.saturating_sub(start)).clamp(EVENTS_BEFORE_CYCLE_CHECK, 1 << 16);
+                    + (self.counted.saturating_sub(start)).clamp(
+                        self.trail.params().cycle_check_first,
+                        self.trail.params().cycle_check_longest,
+                    );
             }
             if let Some(&event) = self.trail.events.get(self.counted) {
                 self.count(&event);
@@ -86,7 +84,7 @@ impl Solver {
     pub(super) fn wake_lazy(&mut self, var: Var) -> bool {
         let mut has_any = false;
         for &(propagator, trigger) in self.hooks[var.index()].iter().flat_map(|hooks| &hooks.wakes) {
-            if self.propagators.get(propagator).is_lazy() {
+            if self.propagators.is_lazy(propagator) {
                 self.propagators.wake(propagator, trigger);
                 has_any = true;
             }
@@ -105,7 +103,7 @@ impl Solver {
         let earlier = |&at: &u32| {
             Some(self.trail.events[at as usize].previous).filter(|&it| it != NONE && it as usize >= start)
         };
-        if std::iter::successors(Some(end - 1), earlier).nth(MOST_RISES).is_some() {
+        if std::iter::successors(Some(end - 1), earlier).nth(self.trail.params().condense_rises).is_some() {
             let (waiting, mut pending) = (self.trail.events[self.counted..].to_vec(), Vec::new());
             for event in &waiting {
                 self.count(event);
@@ -121,7 +119,7 @@ impl Solver {
     /// Opens a level in which an open literal is true.
     pub(super) fn decide(&mut self, literal: Literal) {
         self.trail.open_level();
-        let outcome = self.trail.set(literal, Reason::Decision);
+        let outcome = self.trail.set(literal, Antecedent::Decision);
         debug_assert!(outcome.is_ok(), "a decision is not false");
     }
 
@@ -139,27 +137,27 @@ impl Solver {
                 .for_each(|&(sum, coefficient)| self.sums.undo(sum, coefficient, event.old, event.new));
         }
         self.counted = start;
-        self.trail.backtrack(level, |atom| self.activity.reopen(atom));
+        self.trail.backtrack(level, |atom| self.vsids.reopen(atom));
         self.sums.clear();
         self.propagators.clear();
     }
 
     /// Adds the literals that implied `wanted` just before an event.
-    pub(super) fn explain(&self, wanted: Literal, reason: Reason, event: u32, into: &mut Vec<Literal>) {
+    pub(super) fn explain(&self, wanted: Literal, reason: Antecedent, event: u32, into: &mut Vec<Literal>) {
         let (past, atoms) = (self.trail.before(event), &self.trail.atoms);
         match reason {
-            Reason::Decision => unreachable!("a decision has no reason"),
-            Reason::Atom(atom) => into.push(atoms.meaning(atom)),
-            Reason::Clause(clause) => {
+            Antecedent::Decision => unreachable!("a decision has no reason"),
+            Antecedent::Atom(atom) => into.push(atoms.meaning(atom)),
+            Antecedent::Clause(clause) => {
                 into.extend(self.clauses.atoms(clause)[1..].iter().map(|&atom| atoms.meaning(!atom)))
             }
-            Reason::Edge(edge) => self.edges[edge as usize].explain(wanted, into),
-            Reason::BrokenEdge(edge) => self.edges[edge as usize].explain_broken(past, into),
-            Reason::Sum(sum, term) => self.sums.explain(sum, term, wanted, past, into),
-            Reason::Stored(start, end) => {
+            Antecedent::Edge(edge) => self.edges[edge as usize].explain(wanted, into),
+            Antecedent::BrokenEdge(edge) => self.edges[edge as usize].explain_broken(past, into),
+            Antecedent::Sum(sum, term) => self.sums.explain(sum, term, wanted, past, into),
+            Antecedent::Stored(start, end) => {
                 into.extend_from_slice(&self.trail.stored[start as usize..end as usize])
             }
-            Reason::Lazy(propagator, hint) => {
+            Antecedent::Lazy(propagator, hint) => {
                 self.propagators.get(propagator).explain(wanted, hint, past, into)
             }
         }
@@ -173,20 +171,20 @@ impl Solver {
         // These reasons cannot be weakened, so the other side is.
         let is_rigid = matches!(
             reason,
-            Reason::Atom(_) | Reason::Clause(_) | Reason::Stored(..) | Reason::BrokenEdge(_)
+            Antecedent::Atom(_) | Antecedent::Clause(_) | Antecedent::Stored(..) | Antecedent::BrokenEdge(_)
         );
         into.push(if is_rigid { !self.trail.conflict.0 } else { !wanted });
     }
 }
 
-impl Links for Solver {
+impl BoundSources for Solver {
     fn link(&self, event: u32, conditions: &mut Vec<Literal>) -> Option<Var> {
         match self.trail.events[event as usize].reason {
-            Reason::Edge(edge) => {
+            Antecedent::Edge(edge) => {
                 conditions.push(self.edges[edge as usize].enforcer);
                 Some(self.edges[edge as usize].from)
             }
-            Reason::Sum(sum, term) => self.sums.link(sum, term, event, &self.trail, conditions),
+            Antecedent::Sum(sum, term) => self.sums.link(sum, term, event, &self.trail, conditions),
             _ => None,
         }
     }

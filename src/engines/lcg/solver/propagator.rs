@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::literal::{Literal, Var};
+use super::literal::Literal;
 use super::trail::{Conflict, Past, Trail};
 
 /// A costly propagator runs only when all cheaper ones are done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cost {
+pub(crate) enum Priority {
     Cheap,
     Moderate,
     Costly,
@@ -16,20 +16,6 @@ pub(crate) enum Cost {
 /// It must fail, at the latest, when its variables are all fixed and break its constraint. It need not
 /// reach a fixed point, as its own inferences wake it again.
 pub(crate) trait Propagator {
-    /// It wakes when the lower bound of one of these rises: `x` for a lower bound, `-x` for an upper one,
-    /// and `literal.var` for a literal that may have become true.
-    fn triggers(&self) -> Vec<Var>;
-
-    fn cost(&self) -> Cost {
-        Cost::Cheap
-    }
-
-    /// Whether it leaves a variable's bounds stale when others change. The search then wakes it for each
-    /// variable that it is about to decide, as if that had changed.
-    fn is_lazy(&self) -> bool {
-        false
-    }
-
     /// `changed` has the positions of the triggers that have risen since the last call, perhaps with
     /// repeats. The first call has them all.
     fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict>;
@@ -39,54 +25,78 @@ pub(crate) trait Propagator {
     fn explain(&self, _wanted: Literal, _hint: u32, _past: Past<'_>, _reason: &mut Vec<Literal>) {
         unreachable!("this propagator gives its reasons at once");
     }
-
-    /// For a guide: whether its bound is good enough for the search to follow it.
-    fn is_strong(&self) -> bool {
-        false
-    }
-
-    /// For a guide: an open literal to decide next.
-    fn suggest(&self, _trail: &Trail) -> Option<Literal> {
-        None
-    }
 }
 
-struct Slot {
-    propagator: Box<dyn Propagator>,
-    cost: Cost,
+/// A propagator whose relaxation also suggests decisions.
+pub(crate) trait Guide: Propagator {
+    /// Whether its bound is good enough for the search to follow it.
+    fn is_strong(&self, trail: &Trail) -> bool;
+
+    /// An open literal to decide next.
+    fn suggest(&mut self, trail: &Trail) -> Option<Literal>;
+}
+
+pub(super) enum Inferrer {
+    Plain(Box<dyn Propagator>),
+    Guide(Box<dyn Guide>),
+}
+
+struct PostedPropagator {
+    inferrer: Inferrer,
+    priority: Priority,
+    is_lazy: bool,
     /// Not empty exactly when it is queued, except before its first call.
     changed: Vec<u32>,
 }
 
 #[derive(Default)]
 pub(super) struct Propagators {
-    slots: Vec<Slot>,
+    slots: Vec<PostedPropagator>,
     queues: [VecDeque<u32>; 3],
+    /// The last that was added.
+    guide: Option<u32>,
     pub(super) has_lazy: bool,
 }
 
 impl Propagators {
     /// Gives its number.
-    pub(super) fn add(&mut self, propagator: Box<dyn Propagator>, triggers: usize) -> u32 {
-        let (id, cost) = (self.slots.len() as u32, propagator.cost());
-        self.has_lazy |= propagator.is_lazy();
-        self.slots.push(Slot { propagator, cost, changed: (0..triggers as u32).collect() });
-        self.queues[cost as usize].push_back(id);
+    pub(super) fn add(&mut self, inferrer: Inferrer, priority: Priority, triggers: usize) -> u32 {
+        let id = self.slots.len() as u32;
+        self.guide = matches!(inferrer, Inferrer::Guide(_)).then_some(id).or(self.guide);
+        self.slots.push(PostedPropagator {
+            inferrer,
+            priority,
+            is_lazy: false,
+            changed: (0..triggers as u32).collect(),
+        });
+        self.queues[priority as usize].push_back(id);
         id
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.slots.len()
+    pub(super) fn make_lazy(&mut self, id: u32) {
+        (self.slots[id as usize].is_lazy, self.has_lazy) = (true, true);
+    }
+
+    pub(super) fn is_lazy(&self, id: u32) -> bool {
+        self.slots[id as usize].is_lazy
     }
 
     pub(super) fn get(&self, id: u32) -> &dyn Propagator {
-        &*self.slots[id as usize].propagator
+        match &self.slots[id as usize].inferrer {
+            Inferrer::Plain(propagator) => &**propagator,
+            Inferrer::Guide(guide) => &**guide,
+        }
+    }
+
+    pub(super) fn guide(&mut self) -> Option<&mut dyn Guide> {
+        let Inferrer::Guide(guide) = &mut self.slots[self.guide? as usize].inferrer else { return None };
+        Some(&mut **guide)
     }
 
     pub(super) fn wake(&mut self, id: u32, trigger: u32) {
         let slot = &mut self.slots[id as usize];
         if slot.changed.is_empty() {
-            self.queues[slot.cost as usize].push_back(id);
+            self.queues[slot.priority as usize].push_back(id);
         }
         slot.changed.push(trigger);
     }
@@ -95,7 +105,10 @@ impl Propagators {
     pub(super) fn run_one(&mut self, trail: &mut Trail) -> Option<Result<(), Conflict>> {
         trail.author = self.queues.iter_mut().find_map(VecDeque::pop_front)?;
         let slot = &mut self.slots[trail.author as usize];
-        let outcome = slot.propagator.propagate(trail, &slot.changed);
+        let outcome = match &mut slot.inferrer {
+            Inferrer::Plain(propagator) => propagator.propagate(trail, &slot.changed),
+            Inferrer::Guide(guide) => guide.propagate(trail, &slot.changed),
+        };
         slot.changed.clear();
         Some(outcome)
     }

@@ -6,10 +6,10 @@
 use std::collections::VecDeque;
 
 use super::literal::{Literal, Var};
-use super::trail::{Conflict, NONE, Past, Reason, Trail};
+use super::trail::{Antecedent, Conflict, NONE, Past, Trail};
 
 #[derive(Clone, Copy, Debug)]
-struct Term {
+struct SumTerm {
     /// Above 0.
     coefficient: i64,
     var: Var,
@@ -18,15 +18,15 @@ struct Term {
 }
 
 #[derive(Clone, Debug)]
-struct Sum {
+struct PostedSum {
     /// Widest first, and on distinct variables.
-    terms: Box<[Term]>,
+    terms: Box<[SumTerm]>,
     limit: i128,
     enforcer: Literal,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Tally {
+struct SlackTally {
     /// The limit, less the least that the terms can be.
     slack: i128,
     widest: u64,
@@ -35,8 +35,8 @@ struct Tally {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sums {
-    sums: Vec<Sum>,
-    tallies: Vec<Tally>,
+    sums: Vec<PostedSum>,
+    tallies: Vec<SlackTally>,
     queue: VecDeque<u32>,
 }
 
@@ -66,14 +66,14 @@ impl Sums {
         };
         let mut terms: Box<[_]> = terms
             .iter()
-            .map(|&(coefficient, var)| Term { coefficient, var, span: span(coefficient, var) })
+            .map(|&(coefficient, var)| SumTerm { coefficient, var, span: span(coefficient, var) })
             .collect();
         terms.sort_by_key(|term| std::cmp::Reverse(term.span));
         let slack =
             limit - terms.iter().map(|term| product(term.coefficient, trail.lower(term.var))).sum::<i128>();
         let id = self.sums.len() as u32;
-        self.tallies.push(Tally { slack, widest: terms[0].span, is_queued: true });
-        self.sums.push(Sum { terms, limit, enforcer });
+        self.tallies.push(SlackTally { slack, widest: terms[0].span, is_queued: true });
+        self.sums.push(PostedSum { terms, limit, enforcer });
         self.queue.push_back(id);
         id
     }
@@ -113,7 +113,7 @@ impl Sums {
         past: Past<'_>,
         reason: &mut Vec<Literal>,
     ) {
-        let Sum { terms, limit, enforcer } = &self.sums[id as usize];
+        let PostedSum { terms, limit, enforcer } = &self.sums[id as usize];
         // By how much the terms pass the limit if `wanted` is false, less the 1 that they must.
         let mut spare = -limit - 1;
         let start = reason.len();
@@ -158,9 +158,9 @@ impl Sums {
         trail: &Trail,
         conditions: &mut Vec<Literal>,
     ) -> Option<Var> {
-        let Sum { terms, enforcer, .. } = &self.sums[id as usize];
+        let PostedSum { terms, enforcer, .. } = &self.sums[id as usize];
         let target = terms.get(bounded as usize)?;
-        let bound = |term: &Term| term.var.at_least(trail.before(event).lower(term.var));
+        let bound = |term: &SumTerm| term.var.at_least(trail.before(event).lower(term.var));
         let others = terms.iter().filter(|term| term.var != target.var);
         let latest = others.clone().max_by_key(|term| trail.event_of(bound(term)).wrapping_add(1))?;
         conditions.extend(others.filter(|term| term.var != latest.var).map(bound).chain([*enforcer]));
@@ -168,10 +168,10 @@ impl Sums {
     }
 }
 
-impl Sum {
+impl PostedSum {
     fn propagate(&self, id: u32, slack: i128, trail: &mut Trail) -> Result<(), Conflict> {
         if slack < 0 {
-            return trail.set(!self.enforcer, Reason::Sum(id, NONE));
+            return trail.set(!self.enforcer, Antecedent::Sum(id, NONE));
         }
         if !trail.is_true(self.enforcer) {
             return Ok(());
@@ -181,7 +181,7 @@ impl Sum {
             let lower = trail.lower(term.var);
             if trail.upper(term.var).abs_diff(lower).saturating_mul(term.coefficient as u64) > room {
                 let most = lower.saturating_add(quotient(slack, term.coefficient));
-                trail.set(term.var.at_most(most), Reason::Sum(id, at))?;
+                trail.set(term.var.at_most(most), Antecedent::Sum(id, at))?;
             }
         }
         Ok(())

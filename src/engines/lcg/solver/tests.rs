@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-use super::{Literal, Solver, Verdict, View};
+use super::{CdclResult, Literal, Solver, View};
 use crate::base::Control;
 use crate::graph::{Choice, IntSet, Selection};
 
@@ -54,7 +54,7 @@ fn learning_loses_no_solution() {
     for seed in 0..60 {
         let (mut solver, views, definitions) = random_problem(seed, 6);
         let mut found = BTreeSet::new();
-        while solver.search(&[], u64::MAX) == Verdict::Solved {
+        while solver.search(&[], u64::MAX) == CdclResult::Solved {
             let values: Vec<_> = views.iter().map(|&view| solver.trail.lower(view)).collect();
             solver.backtrack(0);
             solver.add_clause(
@@ -79,7 +79,7 @@ fn forgetting_clauses_keeps_the_verdict() {
             solver.add_clause(clause);
         }
     }
-    assert_eq!(solver.search(&[], u64::MAX), Verdict::Refuted(0));
+    assert_eq!(solver.search(&[], u64::MAX), CdclResult::Refuted(0));
     assert!(solver.counters.conflicts > solver.clauses.learned() as u64 + 1000);
 }
 
@@ -92,7 +92,7 @@ fn a_cycle_of_precedences_is_refuted_without_stepping_through_wide_domains() {
     solver.add_precedence(Literal::TRUE, x, 0, y);
     solver.add_precedence(choice, y, 1, x);
     solver.add_linear(!choice, [(1, y), (1, length), (-1, x)], 0);
-    assert_eq!(solver.search(&[], u64::MAX), Verdict::Refuted(0));
+    assert_eq!(solver.search(&[], u64::MAX), CdclResult::Refuted(0));
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn bounds_that_creep_do_not_fill_the_trail() {
     solver.add_linear(!choice, [(2, x), (-3, y)], -1);
     solver.add_linear(!choice, [(3, y), (-2, x)], 0);
     solver.add_order(&[choice.var.into()], Selection::First, Choice::Least);
-    assert_eq!(solver.search(&[], u64::MAX), Verdict::Solved);
+    assert_eq!(solver.search(&[], u64::MAX), CdclResult::Solved);
     assert!(solver.trail.is_true(choice));
     assert!(solver.trail.events.capacity() <= 1 << 14);
 }

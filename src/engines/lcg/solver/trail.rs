@@ -1,8 +1,10 @@
 //! The current bounds, the order in which they were found, and why each holds.
 
+use std::collections::BTreeMap;
+
 use super::atoms::{Atom, Atoms};
 use super::literal::{Literal, Var, View};
-use crate::base::Control;
+use crate::base::{Control, LcgParams, Method, MethodTotals};
 
 pub(super) const NONE: u32 = u32::MAX;
 
@@ -11,7 +13,7 @@ pub(super) const NONE: u32 = u32::MAX;
 pub(crate) struct Conflict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reason {
+pub(super) enum Antecedent {
     Decision,
     /// A clause of two atoms, by the one that made the other true.
     Atom(Atom),
@@ -37,11 +39,11 @@ pub(super) struct Event {
     /// The variable's event before this one.
     pub(super) previous: u32,
     pub(super) level: u32,
-    pub(super) reason: Reason,
+    pub(super) reason: Antecedent,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct State {
+struct BoundState {
     lower: i64,
     last_event: u32,
     /// For a variable of two values, the atom that says it has the greater; otherwise `NONE`.
@@ -49,7 +51,7 @@ struct State {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Level {
+struct LevelStart {
     events: usize,
     stored: usize,
     overwritten: usize,
@@ -57,27 +59,29 @@ struct Level {
 
 /// An integer of a propagator's own, which backtracking restores.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cell(u32);
+pub(crate) struct TrailedInt(u32);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Trail {
     /// By signed variable.
-    states: Vec<State>,
+    states: Vec<BoundState>,
     /// The lower bounds that need no decision.
     roots: Vec<i64>,
     pub(super) atoms: Atoms,
     pub(super) events: Vec<Event>,
-    levels: Vec<Level>,
+    levels: Vec<LevelStart>,
     pub(super) stored: Vec<Literal>,
     cells: Vec<i64>,
-    overwritten: Vec<(Cell, i64)>,
+    overwritten: Vec<(TrailedInt, i64)>,
     /// The inference that failed.
-    pub(super) conflict: (Literal, Reason),
+    pub(super) conflict: (Literal, Antecedent),
     /// The propagator that is running.
     pub(super) author: u32,
-    pub(super) control: Control,
+    pub(crate) control: Control,
     /// What propagators have done that no event shows, in the units of `Control`.
     pub(crate) extra_work: u64,
+    /// What each relaxation has done in this turn. Its work is part of `extra_work`.
+    pub(crate) relaxations: BTreeMap<Method, MethodTotals>,
 }
 
 impl Trail {
@@ -91,10 +95,11 @@ impl Trail {
             stored: Vec::new(),
             cells: Vec::new(),
             overwritten: Vec::new(),
-            conflict: (Literal::FALSE, Reason::Decision),
+            conflict: (Literal::FALSE, Antecedent::Decision),
             author: NONE,
             control,
             extra_work: 0,
+            relaxations: BTreeMap::new(),
         };
         trail.add_variable(0, 0);
         trail
@@ -103,11 +108,18 @@ impl Trail {
     pub(super) fn add_variable(&mut self, low: i64, high: i64) -> Var {
         let var = Var(self.states.len() as u32);
         let atom = (high.abs_diff(low) == 1).then(|| self.atoms.allocate(var.at_least(high)));
-        let state =
-            |lower, atom: Option<Atom>| State { lower, last_event: NONE, atom: atom.map_or(NONE, |it| it.0) };
+        let state = |lower, atom: Option<Atom>| BoundState {
+            lower,
+            last_event: NONE,
+            atom: atom.map_or(NONE, |it| it.0),
+        };
         self.states.extend([state(low, atom), state(-high, atom.map(|atom| !atom))]);
         self.roots.extend([low, -high]);
         var
+    }
+
+    pub(crate) fn params(&self) -> &LcgParams {
+        &self.control.params().lcg
     }
 
     /// The number of signed variables.
@@ -165,12 +177,12 @@ impl Trail {
             // The root needs no reasons.
             self.stored.truncate(start);
         }
-        self.set(literal, Reason::Stored(start as u32, self.stored.len() as u32))
+        self.set(literal, Antecedent::Stored(start as u32, self.stored.len() as u32))
     }
 
     /// Makes a literal true. If a conflict needs the reason, `Propagator::explain` is given the hint.
     pub(crate) fn infer_lazily(&mut self, literal: Literal, hint: u32) -> Result<(), Conflict> {
-        self.set(literal, Reason::Lazy(self.author, hint))
+        self.set(literal, Antecedent::Lazy(self.author, hint))
     }
 
     /// Reports that `reason`, all of which are true, cannot all be.
@@ -179,9 +191,9 @@ impl Trail {
     }
 
     #[inline]
-    pub(super) fn set(&mut self, literal: Literal, reason: Reason) -> Result<(), Conflict> {
+    pub(super) fn set(&mut self, literal: Literal, reason: Antecedent) -> Result<(), Conflict> {
         let Literal { var, least } = literal;
-        let State { lower: old, last_event: previous, atom } = self.states[var.index()];
+        let BoundState { lower: old, last_event: previous, atom } = self.states[var.index()];
         if old >= least {
             return Ok(());
         }
@@ -189,7 +201,7 @@ impl Trail {
             self.conflict = (literal, reason);
             return Err(Conflict);
         }
-        self.states[var.index()] = State { lower: least, last_event: self.events.len() as u32, atom };
+        self.states[var.index()] = BoundState { lower: least, last_event: self.events.len() as u32, atom };
         self.events.push(Event { old, new: least, var, previous, level: self.levels.len() as u32, reason });
         match atom {
             NONE => self.atoms.climb(var, least),
@@ -198,16 +210,16 @@ impl Trail {
         Ok(())
     }
 
-    pub(crate) fn new_cell(&mut self, value: i64) -> Cell {
+    pub(crate) fn new_cell(&mut self, value: i64) -> TrailedInt {
         self.cells.push(value);
-        Cell(self.cells.len() as u32 - 1)
+        TrailedInt(self.cells.len() as u32 - 1)
     }
 
-    pub(crate) fn read(&self, cell: Cell) -> i64 {
+    pub(crate) fn read(&self, cell: TrailedInt) -> i64 {
         self.cells[cell.0 as usize]
     }
 
-    pub(crate) fn write(&mut self, cell: Cell, value: i64) {
+    pub(crate) fn write(&mut self, cell: TrailedInt, value: i64) {
         let old = std::mem::replace(&mut self.cells[cell.0 as usize], value);
         if old != value && !self.levels.is_empty() {
             self.overwritten.push((cell, old));
@@ -253,7 +265,7 @@ impl Trail {
     }
 
     pub(super) fn open_level(&mut self) {
-        self.levels.push(Level {
+        self.levels.push(LevelStart {
             events: self.events.len(),
             stored: self.stored.len(),
             overwritten: self.overwritten.len(),
@@ -262,7 +274,7 @@ impl Trail {
 
     /// Keeps `level` decisions, which is fewer than there are.
     pub(super) fn backtrack(&mut self, level: usize, mut reopen: impl FnMut(Atom)) {
-        let Level { events, stored, overwritten } = self.levels[level];
+        let LevelStart { events, stored, overwritten } = self.levels[level];
         for Event { old, var, previous, .. } in self.events.drain(events..).rev() {
             let state = &mut self.states[var.index()];
             (state.lower, state.last_event) = (old, previous);
@@ -300,13 +312,13 @@ impl Trail {
     /// Replaces the inferences of the current level with one event for each variable, whose reason is the
     /// decisions. Bounds that creep toward each other would otherwise fill the memory.
     pub(super) fn condense_level(&mut self) {
-        let Some(&Level { events, stored, .. }) = self.levels.last() else {
+        let Some(&LevelStart { events, stored, .. }) = self.levels.last() else {
             return self.forget_root_events();
         };
         let decisions: Vec<_> = self.decisions().collect();
         self.stored.truncate(stored);
         self.stored.extend(decisions);
-        let reason = Reason::Stored(stored as u32, self.stored.len() as u32);
+        let reason = Antecedent::Stored(stored as u32, self.stored.len() as u32);
         let mut firsts = self.events.split_off(events + 1);
         firsts.retain(|event| event.previous == NONE || event.previous as usize <= events);
         for event in firsts {
@@ -332,7 +344,7 @@ pub(crate) struct Past<'a> {
 impl Past<'_> {
     pub(crate) fn lower(self, view: impl Into<View>) -> i64 {
         let View { var, offset } = view.into();
-        let State { mut lower, last_event: mut at, .. } = self.trail.states[var.index()];
+        let BoundState { mut lower, last_event: mut at, .. } = self.trail.states[var.index()];
         while at != NONE && at >= self.event {
             Event { old: lower, previous: at, .. } = self.trail.events[at as usize];
         }

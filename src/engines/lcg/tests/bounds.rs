@@ -5,7 +5,7 @@ use crate::base::Control;
 use crate::engines::lcg::Lcg;
 use crate::engines::lcg::lower::{Lowered, lower};
 use crate::engines::lcg::relax::relax;
-use crate::engines::lcg::solver::Verdict;
+use crate::engines::lcg::solver::CdclResult;
 use crate::engines::{Ending, Engine, Progress};
 use crate::graph::random::{assert_agrees_with_enumeration, assignments, models};
 use crate::graph::{Graph, IntSet, Relation, Valuation};
@@ -134,7 +134,7 @@ fn the_first_solution_of_a_long_knapsack_is_within_one_item_of_the_bound() {
     priced::require(&mut graph, fits);
     priced::price(&mut graph, &profits, true);
     let mut lowered = relaxed(&graph);
-    assert_eq!(lowered.solver.search(&[], 10), Verdict::Solved);
+    assert_eq!(lowered.solver.search(&[], 10), CdclResult::Solved);
     let (trail, goal) = (&lowered.solver.trail, lowered.objectives[0]);
     assert!(trail.lower(goal) - trail.root_lower(goal) <= 100);
 }

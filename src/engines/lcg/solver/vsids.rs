@@ -1,13 +1,12 @@
-//! Ranks atoms by their part in recent conflicts (VSIDS), in a binary heap.
+//! VSIDS (Moskewicz, Madigan, Zhao, Zhang and Malik 2001) ranks atoms by their part in recent conflicts. It has the
+//! growing bump and the heap of Eén and Sörensson (2003), but bumps only the atoms of the learned clause.
 
 use super::atoms::{Atom, Atoms};
 use super::trail::NONE;
 
-const DECAY: f64 = 0.975;
-
 /// Indexed by pair of atoms. One that no conflict has touched is never in the heap.
 #[derive(Clone, Debug)]
-pub(super) struct Activity {
+pub(super) struct Vsids {
     scores: Vec<f64>,
     places: Vec<u32>,
     heap: Vec<u32>,
@@ -16,13 +15,11 @@ pub(super) struct Activity {
     decay: f64,
 }
 
-impl Default for Activity {
-    fn default() -> Self {
-        Self { scores: Vec::new(), places: Vec::new(), heap: Vec::new(), growth: 0.0, decay: DECAY }
+impl Vsids {
+    pub(super) fn new(decay: f64) -> Self {
+        Self { scores: Vec::new(), places: Vec::new(), heap: Vec::new(), growth: 0.0, decay }
     }
-}
 
-impl Activity {
     pub(super) fn set_decay(&mut self, decay: f64) {
         self.decay = decay;
     }

@@ -5,18 +5,14 @@ use std::collections::{BTreeMap, VecDeque};
 use fastrand::Rng;
 use indexmap::IndexSet;
 
-use super::layout::Layout;
-use crate::engines::lcg::portfolio::seat::Seat;
+use super::variables::LnsVariables;
+use crate::base::LcgParams;
+use crate::engines::lcg::portfolio::pooled_solver::PooledSolver;
 use crate::engines::lcg::solver::Snapshot;
 use crate::graph::{Expr, Graph, Scopes};
 
-/// Scopes are gathered until they have so many variables in all.
-const MOST_ENTRIES: usize = 1 << 22;
-const MOST_FAMILIES: usize = 3;
-const SMALLEST_IN_A_FAMILY: usize = 4;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum Neighbourhood {
     Scattered,
     /// Variables that are declared side by side.
     Run,
@@ -32,17 +28,18 @@ pub(super) enum Shape {
     Crossing(usize, usize),
 }
 
-pub(super) struct Shapes {
+pub(super) struct Neighbourhoods {
     scopes: Vec<Vec<usize>>,
     /// By variable.
     scopes_of: Vec<Vec<usize>>,
     /// Scopes of about one size, which mostly come from one statement of the model.
     families: Vec<Vec<usize>>,
     has_wide_domains: bool,
+    fan_out: usize,
 }
 
 /// The distinct scopes of the constraints, the preferences, the weights and the terms of the objectives.
-fn scopes(graph: &Graph, layout: &Layout, seat: &Seat) -> Vec<Vec<usize>> {
+fn scopes(graph: &Graph, layout: &LnsVariables, pooled: &PooledSolver) -> Vec<Vec<usize>> {
     let terms = graph.objectives.iter().flat_map(|objective| match &graph.exprs[objective.expr] {
         Expr::Linear(terms, _) => &terms[..],
         _ => &[],
@@ -54,10 +51,10 @@ fn scopes(graph: &Graph, layout: &Layout, seat: &Seat) -> Vec<Vec<usize>> {
     for root in roots {
         let variables = finder.of(&[root]);
         entries += variables.len();
-        if entries > MOST_ENTRIES {
+        if entries > pooled.params().lns_scope_entries {
             break;
         }
-        let views = variables.iter().map(|variable| seat.lowered.variables[variable.index()]);
+        let views = variables.iter().map(|variable| pooled.lowered.variables[variable.index()]);
         let scope: Vec<_> =
             views.filter_map(|view| layout.variables.get_index_of(&view.var.unsigned())).collect();
         if scope.len() > 1 && 2 * scope.len() <= layout.variables.len() {
@@ -68,16 +65,17 @@ fn scopes(graph: &Graph, layout: &Layout, seat: &Seat) -> Vec<Vec<usize>> {
 }
 
 /// The largest scopes, in families. One takes in the next smaller size while that is close, and adds new variables.
-fn families(scopes: &[Vec<usize>], variables: usize) -> Vec<Vec<usize>> {
+fn families(scopes: &[Vec<usize>], variables: usize, params: &LcgParams) -> Vec<Vec<usize>> {
     let mut by_size = BTreeMap::<usize, Vec<usize>>::new();
-    for (at, scope) in scopes.iter().enumerate().filter(|(_, scope)| scope.len() >= SMALLEST_IN_A_FAMILY) {
+    for (at, scope) in scopes.iter().enumerate().filter(|(_, scope)| scope.len() >= params.lns_smallest_scope)
+    {
         by_size.entry(scope.len()).or_default().push(at);
     }
     let (mut families, mut is_covered, mut last_size) = (Vec::<Vec<usize>>::new(), Vec::<bool>::new(), 0);
     for (size, members) in by_size.into_iter().rev() {
         let entries = || members.iter().flat_map(|&at| &scopes[at]);
         if families.is_empty()
-            || 4 * size < 3 * last_size
+            || 100 * size < params.lns_family_percent * last_size
             || 2 * entries().filter(|&&it| is_covered[it]).count() > entries().count()
         {
             families.push(Vec::new());
@@ -88,7 +86,7 @@ fn families(scopes: &[Vec<usize>], variables: usize) -> Vec<Vec<usize>> {
         last_size = size;
     }
     families.retain(|family| family.len() > 2);
-    families.truncate(MOST_FAMILIES);
+    families.truncate(params.lns_families);
     families.iter_mut().for_each(|family| family.sort_unstable());
     families
 }
@@ -105,55 +103,59 @@ fn portion(count: usize, share: f64, random: &mut Rng) -> usize {
     ((count as f64 * share + random.f64()) as usize).max(1).min(count)
 }
 
-impl Shapes {
-    pub(super) fn new(graph: &Graph, layout: &Layout, seat: &Seat) -> Self {
-        let scopes = scopes(graph, layout, seat);
+impl Neighbourhoods {
+    pub(super) fn new(graph: &Graph, layout: &LnsVariables, pooled: &PooledSolver) -> Self {
+        let scopes = scopes(graph, layout, pooled);
         let mut scopes_of = vec![Vec::new(); layout.variables.len()];
         for (at, scope) in scopes.iter().enumerate() {
             scope.iter().for_each(|&variable| scopes_of[variable].push(at));
         }
-        let trail = &seat.lowered.solver.trail;
+        let trail = &pooled.lowered.solver.trail;
         let has_wide_domains =
             layout.variables.iter().any(|&var| trail.upper(var).abs_diff(trail.lower(var)) > 1);
-        Self { families: families(&scopes, scopes_of.len()), scopes, scopes_of, has_wide_domains }
+        let families = families(&scopes, scopes_of.len(), pooled.params());
+        Self { families, scopes, scopes_of, has_wide_domains, fan_out: pooled.params().lns_fan_out }
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = Shape> {
+    pub(super) fn all(&self) -> impl Iterator<Item = Neighbourhood> {
         let optional = [
-            (Shape::Window, self.has_wide_domains),
-            (Shape::Connected, !self.scopes.is_empty()),
-            (Shape::Crossing(0, 1), self.families.len() > 1),
-            (Shape::Crossing(1, 0), self.families.len() > 1),
+            (Neighbourhood::Window, self.has_wide_domains),
+            (Neighbourhood::Connected, !self.scopes.is_empty()),
+            (Neighbourhood::Crossing(0, 1), self.families.len() > 1),
+            (Neighbourhood::Crossing(1, 0), self.families.len() > 1),
         ];
-        [Shape::Scattered, Shape::Run]
+        [Neighbourhood::Scattered, Neighbourhood::Run]
             .into_iter()
-            .chain(optional.into_iter().filter_map(|(shape, suits)| suits.then_some(shape)))
-            .chain((0..self.families.len()).flat_map(|family| [Shape::AnyOf(family), Shape::RunOf(family)]))
+            .chain(optional.into_iter().filter_map(|(neighbourhood, suits)| suits.then_some(neighbourhood)))
+            .chain(
+                (0..self.families.len())
+                    .flat_map(|family| [Neighbourhood::AnyOf(family), Neighbourhood::RunOf(family)]),
+            )
     }
 
     /// By variable: whether it is free. About `share` of them are.
     pub(super) fn pick(
         &self,
-        shape: Shape,
+        neighbourhood: Neighbourhood,
         share: f64,
-        layout: &Layout,
+        layout: &LnsVariables,
         solution: &Snapshot,
         random: &mut Rng,
     ) -> Vec<bool> {
         let mut all: Vec<_> = (0..self.scopes_of.len()).collect();
         let count = portion(all.len(), share, random);
-        match shape {
-            Shape::Scattered => self.marked(random.choose_multiple(all, count)),
-            Shape::Run => self.marked(run_of(&all, share, random).iter().copied()),
-            Shape::Window => {
+        match neighbourhood {
+            Neighbourhood::Scattered => self.marked(random.choose_multiple(all, count)),
+            Neighbourhood::Run => self.marked(run_of(&all, share, random).iter().copied()),
+            Neighbourhood::Window => {
                 random.shuffle(&mut all);
                 all.sort_by_key(|&at| solution.value(layout.variables[at].into()));
                 self.marked(run_of(&all, share, random).iter().copied())
             }
-            Shape::Connected => self.connected(count, random),
-            Shape::AnyOf(family) => self.any_of(family, share, random),
-            Shape::RunOf(family) => self.in_scopes(run_of(&self.families[family], share, random)),
-            Shape::Crossing(some, run) => {
+            Neighbourhood::Connected => self.connected(count, random),
+            Neighbourhood::AnyOf(family) => self.any_of(family, share, random),
+            Neighbourhood::RunOf(family) => self.in_scopes(run_of(&self.families[family], share, random)),
+            Neighbourhood::Crossing(some, run) => {
                 let run = self.in_scopes(run_of(&self.families[run], share.sqrt(), random));
                 self.any_of(some, share.sqrt(), random).into_iter().zip(run).map(|(a, b)| a && b).collect()
             }
@@ -184,7 +186,7 @@ impl Shapes {
                 continue;
             }
             count -= 1;
-            for _ in 0..if waiting.len() < count { 3 } else { 0 } {
+            for _ in 0..if waiting.len() < count { self.fan_out } else { 0 } {
                 let scope =
                     random.choice(&self.scopes_of[variable]).map_or(&[][..], |&scope| &self.scopes[scope]);
                 waiting.extend(scope.iter().filter(|&&other| !is_free[other]));

@@ -1,13 +1,14 @@
-//! Answers many questions about one graph, each with some of its switches on, and learns from them all.
+//! Solving under assumptions (Eén and Sörensson 2003): answers many questions about one graph, each with some of its
+//! switches on, and learns from them all.
 
-use super::cores::{Cores, refute};
 use super::lower::{Lowered, lower};
-use super::solver::{Literal, Verdict};
+use super::oll::{Oll, refute};
+use super::solver::{CdclResult, Literal};
 use crate::base::Control;
 use crate::graph::{Graph, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
+pub(crate) enum Satisfiability {
     Solution(Vec<i64>),
     /// The switches, by position, that cannot all be on.
     Core(Vec<usize>),
@@ -16,12 +17,12 @@ pub(crate) enum Answer {
 }
 
 /// A switch is a variable of `0..=1`. Objectives are ignored.
-pub(crate) struct Switched {
+pub(crate) struct IncrementalSolver {
     lowered: Lowered,
     switches: Vec<Literal>,
 }
 
-impl Switched {
+impl IncrementalSolver {
     /// `None` if the run is stopped.
     pub(crate) fn new(graph: &Graph, switches: &[VarId], control: &Control) -> Option<Self> {
         let lowered = lower(graph, control)?;
@@ -29,12 +30,12 @@ impl Switched {
         Some(Self { lowered, switches })
     }
 
-    pub(crate) fn ask(&mut self, on: &[usize], conflicts: u64) -> Answer {
+    pub(crate) fn ask(&mut self, on: &[usize], conflicts: u64) -> Satisfiability {
         let assumed: Vec<_> = on.iter().map(|&at| (at, self.switches[at])).collect();
         match refute(&mut self.lowered.solver, &assumed, conflicts) {
-            Ok(core) => Answer::Core(core.into_iter().map(|(at, _)| at).collect()),
-            Err(Verdict::Solved) => Answer::Solution(self.solution()),
-            Err(_) => Answer::Undecided,
+            Ok(core) => Satisfiability::Core(core.into_iter().map(|(at, _)| at).collect()),
+            Err(CdclResult::Solved) => Satisfiability::Solution(self.solution()),
+            Err(_) => Satisfiability::Undecided,
         }
     }
 
@@ -54,7 +55,7 @@ impl Switched {
     ) -> usize {
         let solver = &mut self.lowered.solver;
         solver.backtrack(0);
-        let mut cores = Cores::new(self.switches.iter().map(|&switch| (1, solver.indicator(!switch))));
+        let mut cores = Oll::new(self.switches.iter().map(|&switch| (1, solver.indicator(!switch))));
         cores.relax(solver, &core.iter().map(|&at| (at, self.switches[at])).collect::<Vec<_>>());
         let (end, mut fewest) = (solver.counters.conflicts.saturating_add(conflicts), usize::MAX);
         loop {
@@ -64,9 +65,9 @@ impl Switched {
                 return bound;
             }
             match cores.search(solver, end.saturating_sub(solver.counters.conflicts)) {
-                Verdict::Solved => fewest = visit(&self.solution()),
-                Verdict::Refuted(1..) => {}
-                Verdict::Refuted(0) | Verdict::Paused | Verdict::Stopped => return bound,
+                CdclResult::Solved => fewest = visit(&self.solution()),
+                CdclResult::Refuted(1..) => {}
+                CdclResult::Refuted(0) | CdclResult::Paused | CdclResult::Stopped => return bound,
             }
         }
     }

@@ -3,15 +3,12 @@
 use fastrand::Rng;
 use indexmap::IndexSet;
 
-use crate::engines::lcg::portfolio::seat::Seat;
+use crate::engines::lcg::portfolio::pooled_solver::PooledSolver;
 use crate::engines::lcg::solver::{Literal, Snapshot, Trail, Var};
 use crate::graph::{Graph, VarId};
 
-/// A change of order is the closest pair of so many.
-const PAIRS_COMPARED: usize = 6;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Style {
+pub(super) enum FixingStyle {
     /// Each variable keeps its value.
     Values,
     /// A variable that has ties keeps only those. Tasks can then slide, and the paths of a tour can turn round.
@@ -34,13 +31,14 @@ struct Tie {
     ends: [usize; 2],
 }
 
-pub(super) struct Layout {
+pub(super) struct LnsVariables {
     /// Unsigned, in the order of their declarations. Elsewhere a variable is its place here.
     pub(super) variables: IndexSet<Var>,
     holds: Vec<Hold>,
     ties: Vec<Tie>,
     /// Whether keeping values would leave nothing to gain.
     needs_ties: bool,
+    advance_bits: u32,
 }
 
 /// The variables that the model decides, if it tells them from those that follow from them.
@@ -50,8 +48,8 @@ fn decided(graph: &Graph) -> Vec<VarId> {
     if branched.len() > 1 { branched } else { (0..graph.domains.len() as u32).map(VarId).collect() }
 }
 
-impl Layout {
-    pub(super) fn new(graph: &Graph, Seat { lowered, goal, structure, .. }: &Seat) -> Self {
+impl LnsVariables {
+    pub(super) fn new(graph: &Graph, PooledSolver { lowered, goal, structure, .. }: &PooledSolver) -> Self {
         let solver = &lowered.solver;
         let follows = |var: &Var| {
             *var == goal.view.var.unsigned()
@@ -79,41 +77,42 @@ impl Layout {
             .iter()
             .filter_map(|&start| place(start))
             .for_each(|at| holds[at] = Hold::NoLater);
-        Self { variables, holds, ties, needs_ties: structure.has_tasks || goal.tour.is_some() }
+        let needs_ties = structure.has_tasks || goal.tour.is_some();
+        Self { variables, holds, ties, needs_ties, advance_bits: solver.params().lns_advance_bits }
     }
 
-    pub(super) fn styles(&self) -> Vec<Style> {
+    pub(super) fn styles(&self) -> Vec<FixingStyle> {
         match (self.holds.iter().any(|&hold| hold != Hold::ByValue), self.needs_ties) {
-            (false, _) => vec![Style::Values],
-            (true, false) => vec![Style::Values, Style::Ties],
-            (true, true) => vec![Style::Ties],
+            (false, _) => vec![FixingStyle::Values],
+            (true, false) => vec![FixingStyle::Values, FixingStyle::Ties],
+            (true, true) => vec![FixingStyle::Ties],
         }
     }
 
     /// Literals of the solution that speak of no free variable.
     pub(super) fn kept(
         &self,
-        style: Style,
+        style: FixingStyle,
         is_free: &[bool],
         solution: &Snapshot,
         random: &mut Rng,
     ) -> Vec<Literal> {
-        let (mut kept, advance) = (Vec::new(), 1 << random.u32(..6));
+        let (mut kept, advance) = (Vec::new(), 1 << random.u32(..self.advance_bits));
         for ((&var, &hold), _) in
             self.variables.iter().zip(&self.holds).zip(is_free).filter(|(_, is_free)| !**is_free)
         {
             let value = solution.value(var.into());
             match (style, hold) {
-                (Style::Values, _) | (_, Hold::ByValue) => {
+                (FixingStyle::Values, _) | (_, Hold::ByValue) => {
                     kept.extend([var.at_least(value), var.at_most(value)])
                 }
-                (Style::Ties, Hold::NoLater) => {
+                (FixingStyle::Ties, Hold::NoLater) => {
                     kept.extend([var.at_least(value - advance), var.at_most(value)])
                 }
-                (Style::Ties, Hold::ByTies) => {}
+                (FixingStyle::Ties, Hold::ByTies) => {}
             }
         }
-        if style == Style::Ties {
+        if style == FixingStyle::Ties {
             let ties = self.ties.iter().filter(|tie| !is_free[tie.ends[0]] && !is_free[tie.ends[1]]);
             kept.extend(ties.map(|tie| tie.literal).filter(|&literal| solution.holds(literal)));
         }
@@ -123,17 +122,18 @@ impl Layout {
     /// A literal on some free variable that the solution does not meet.
     pub(super) fn change(
         &self,
-        style: Style,
+        style: FixingStyle,
         is_free: &[bool],
         solution: &Snapshot,
         trail: &Trail,
         random: &mut Rng,
     ) -> Option<Literal> {
         let value = |at: usize| solution.value(self.variables[at].into());
-        if style == Style::Ties {
+        if style == FixingStyle::Ties {
             let loose =
                 |tie: &&Tie| (is_free[tie.ends[0]] || is_free[tie.ends[1]]) && solution.holds(tie.literal);
-            let ties = random.choose_multiple(self.ties.iter().filter(loose), PAIRS_COMPARED);
+            let ties =
+                random.choose_multiple(self.ties.iter().filter(loose), trail.params().lns_pairs_compared);
             if let Some(tie) =
                 ties.into_iter().min_by_key(|tie| value(tie.ends[0]).abs_diff(value(tie.ends[1])))
             {

@@ -1,16 +1,17 @@
-//! A short tour by iterated local search: 2-opt and the exchange of two paths, with double bridges as kicks.
+//! A short tour by iterated local search (Martin, Otto and Felten 1991): 2-opt (Croes 1958) and the exchange of two
+//! paths, with double bridges as kicks.
 //!
 //! The search needs a good tour early, as the bound can remove only those edges that are worse than the best known.
 
 use fastrand::Rng;
 
-const NEIGHBOURS: usize = 8;
-const LONGEST_KICKED_PATH: usize = 30;
-const MOST_KICKS: usize = 20_000;
+use crate::base::{Control, LcgParams, Method};
+
+const VISITS_IN_A_UNIT: u64 = 1000;
 /// The cost of an arc that may not be taken. It is above any real tour's, and a tour of them still fits.
 const FORBIDDEN: i64 = 1 << 52;
 
-struct Search {
+struct TourSearch {
     costs: Vec<Vec<i64>>,
     /// By node: the nearest that it can go to, nearest first.
     nearest: Vec<Vec<usize>>,
@@ -20,19 +21,20 @@ struct Search {
     places: Vec<usize>,
     /// The nodes beside which the tour has changed.
     waiting: Vec<usize>,
+    /// The nodes renumbered, which is most of the work.
+    visits: u64,
 }
 
 /// The nodes in the order of their visits. There are at least 4, and at most 1024.
-pub(super) fn short_tour(
-    costs: &[Vec<Option<i64>>],
-    seed: u64,
-    is_cancelled: impl Fn() -> bool,
-) -> Vec<usize> {
-    let (mut search, mut random) = (Search::new(costs), Rng::with_seed(seed));
+pub(super) fn find_tour(costs: &[Vec<Option<i64>>], seed: u64, control: &Control) -> Vec<usize> {
+    let params = &control.params().lcg;
+    let (mut search, mut random) = (TourSearch::new(costs, params), Rng::with_seed(seed));
     search.descend();
     let mut best = (search.length(), search.order.clone());
-    for _ in (0..(costs.len().pow(2) / 3).min(MOST_KICKS)).take_while(|_| !is_cancelled()) {
-        search.kick(&mut random);
+    for _ in (0..(costs.len().pow(2) / params.tour_arcs_for_a_kick).min(params.tour_most_kicks))
+        .take_while(|_| !control.is_cancelled())
+    {
+        search.kick(&mut random, params);
         search.descend();
         if search.length() <= best.0 {
             best = (search.length(), search.order.clone());
@@ -41,19 +43,22 @@ pub(super) fn short_tour(
             search.renumber();
         }
     }
+    control
+        .ledger()
+        .record(Method::TourHeuristic, |totals| totals.work += search.visits.div_ceil(VISITS_IN_A_UNIT));
     best.1
 }
 
-impl Search {
+impl TourSearch {
     /// Starts from the tour that always goes to the nearest new node.
-    fn new(costs: &[Vec<Option<i64>>]) -> Self {
+    fn new(costs: &[Vec<Option<i64>>], params: &LcgParams) -> Self {
         let costs: Vec<Vec<_>> =
             costs.iter().map(|row| row.iter().map(|it| it.unwrap_or(FORBIDDEN)).collect()).collect();
         let size = costs.len();
         let nearest = (0..size).map(|from| {
             let mut others: Vec<_> = (0..size).filter(|&to| to != from).collect();
             others.sort_by_key(|&to| costs[from][to]);
-            others.into_iter().take(NEIGHBOURS).collect()
+            others.into_iter().take(params.tour_neighbours).collect()
         });
         let mut order: Vec<_> = (0..size).collect();
         for at in 1..size {
@@ -62,12 +67,14 @@ impl Search {
         }
         let is_reversible = (0..size).all(|a| (0..a).all(|b| costs[a][b] == costs[b][a]));
         let (nearest, waiting) = (nearest.collect(), order.clone());
-        let mut search = Self { costs, nearest, is_reversible, order, places: vec![0; size], waiting };
+        let mut search =
+            Self { costs, nearest, is_reversible, order, places: vec![0; size], waiting, visits: 0 };
         search.renumber();
         search
     }
 
     fn renumber(&mut self) {
+        self.visits += self.order.len() as u64;
         self.order.iter().enumerate().for_each(|(place, &node)| self.places[node] = place);
     }
 
@@ -138,8 +145,8 @@ impl Search {
     }
 
     /// Puts three paths that follow each other in the opposite order, which neither move can undo in one step.
-    fn kick(&mut self, random: &mut Rng) {
-        let longest = LONGEST_KICKED_PATH.min((self.order.len() - 1) / 3);
+    fn kick(&mut self, random: &mut Rng, params: &LcgParams) {
+        let longest = params.tour_kick_length.min((self.order.len() - 1) / 3);
         let [a, b, c] = [(); 3].map(|()| random.usize(1..=longest));
         self.rearrange(random.usize(..self.order.len()), a + b + c, |paths| {
             paths.rotate_left(a);

@@ -5,12 +5,12 @@
 
 use super::Solver;
 use super::analyze::Nogood;
+use super::cdcl::CdclResult;
 use super::literal::Literal;
-use super::search::Verdict;
-use super::trail::Reason;
+use super::trail::Antecedent;
 
 #[derive(Debug)]
-pub(super) struct Scaffold {
+pub(super) struct GuardedAssumptions {
     guard: Literal,
     literals: Vec<Literal>,
 }
@@ -19,47 +19,47 @@ impl Solver {
     /// The guard is open at the root, and nothing depends on it.
     pub(crate) fn confine(&mut self, guard: Literal, literals: Vec<Literal>) {
         self.backtrack(0);
-        self.scaffold = Some(Scaffold { guard, literals });
+        self.guarded = Some(GuardedAssumptions { guard, literals });
     }
 
     pub(crate) fn confine_further(&mut self, literal: Literal) {
         self.backtrack(0);
-        self.scaffold.iter_mut().for_each(|scaffold| scaffold.literals.push(literal));
+        self.guarded.iter_mut().for_each(|guarded| guarded.literals.push(literal));
     }
 
     /// `Refuted(1)` means that the confined part has no solution.
-    pub(crate) fn search_confined(&mut self, conflicts: u64) -> Verdict {
-        let guard = self.scaffold.as_ref().map(|scaffold| scaffold.guard);
+    pub(crate) fn search_confined(&mut self, conflicts: u64) -> CdclResult {
+        let guard = self.guarded.as_ref().map(|guarded| guarded.guard);
         self.search(guard.as_slice(), conflicts)
     }
 
     /// Returns to the root, with the whole space open again.
     pub(crate) fn release(&mut self) {
         self.backtrack(0);
-        if let Some(Scaffold { guard, .. }) = self.scaffold.take() {
+        if let Some(GuardedAssumptions { guard, .. }) = self.guarded.take() {
             self.add_clause([!guard]);
         }
     }
 
     /// The first decision has just been taken.
-    pub(super) fn lay_scaffold(&mut self) {
-        let Some(Scaffold { guard, ref literals }) = self.scaffold else { return };
-        if literals.iter().try_for_each(|&literal| self.trail.set(literal, Reason::Decision)).is_err() {
+    pub(super) fn assume_guarded(&mut self) {
+        let Some(GuardedAssumptions { guard, ref literals }) = self.guarded else { return };
+        if literals.iter().try_for_each(|&literal| self.trail.set(literal, Antecedent::Decision)).is_err() {
             self.backtrack(0);
             self.add_clause([!guard]);
         }
     }
 
     /// How many events at the start of the trail the guard stands for.
-    pub(super) fn scaffold_events(&self) -> u32 {
-        if self.scaffold.is_some() { self.trail.level_start(2) as u32 } else { 0 }
+    pub(super) fn guarded_events(&self) -> u32 {
+        if self.guarded.is_some() { self.trail.level_start(2) as u32 } else { 0 }
     }
 
     /// Adds the guard to a nogood that leaves those events out.
     pub(super) fn guarded(&self, nogood: Option<Nogood>) -> Option<Nogood> {
-        let Some(Scaffold { guard, .. }) = self.scaffold else { return nogood };
+        let Some(GuardedAssumptions { guard, .. }) = self.guarded else { return nogood };
         let Some(mut nogood) = nogood else {
-            return Some(Nogood { literals: vec![guard], backjump_level: 0, levels: 1 });
+            return Some(Nogood { literals: vec![guard], backjump_level: 0, lbd: 1 });
         };
         nogood.literals.push(guard);
         nogood.backjump_level = nogood.backjump_level.max(1);

@@ -1,16 +1,14 @@
-//! Core-guided minimisation of a weighted sum (OLL, by Andres and others), on integer terms.
+//! Core-guided minimisation of a weighted sum by OLL (Andres, Kaufmann, Matheis and Schaub 2012), on integer terms
+//! (Gange, Berg, Demirović and Stuckey 2020).
 //!
 //! Every term is assumed to be at its least. A core of such assumptions shows that the sum of its terms is
 //! above their least, so part of their weight moves to one new term for that sum, and the bound rises.
 
-use super::solver::{Literal, Solver, Verdict, View};
+use super::solver::{CdclResult, Literal, Solver, View};
 use crate::graph::LIMIT;
 
-/// A core is searched again, in the other order, for as long as that shrinks it within so many conflicts.
-const CONFLICTS_TO_TRIM: u64 = 100;
-
 #[derive(Clone, Copy, Debug)]
-struct Term {
+struct SoftTerm {
     weight: i64,
     view: View,
 }
@@ -26,8 +24,8 @@ struct Waiting {
 
 /// In every solution that keeps each new term at its least, the sum is that of `terms` and `waiting`.
 #[derive(Debug)]
-pub(super) struct Cores {
-    terms: Vec<Term>,
+pub(super) struct Oll {
+    terms: Vec<SoftTerm>,
     waiting: Vec<Waiting>,
     /// Lighter terms are not assumed yet.
     stratum: i64,
@@ -35,10 +33,10 @@ pub(super) struct Cores {
     may_tighten: bool,
 }
 
-impl Cores {
+impl Oll {
     /// The weights are above 0.
     pub(super) fn new(terms: impl IntoIterator<Item = (i64, View)>) -> Self {
-        let terms: Vec<_> = terms.into_iter().map(|(weight, view)| Term { weight, view }).collect();
+        let terms: Vec<_> = terms.into_iter().map(|(weight, view)| SoftTerm { weight, view }).collect();
         let stratum = terms.iter().map(|term| term.weight).max().unwrap_or(0) / 2 + 1;
         Self { terms, waiting: Vec::new(), stratum, may_tighten: false }
     }
@@ -57,7 +55,7 @@ impl Cores {
     pub(super) fn harden(&self, solver: &mut Solver, most: i128) {
         solver.backtrack(0);
         let gap = most - self.bound(solver);
-        for &Term { weight, view } in self.terms.iter().filter(|term| term.weight > 0) {
+        for &SoftTerm { weight, view } in self.terms.iter().filter(|term| term.weight > 0) {
             let highest = i128::from(solver.trail.root_lower(view)) + gap.div_euclid(weight.into());
             solver.add_clause([view.at_most(highest.clamp(i64::MIN.into(), i64::MAX.into()) as i64)]);
         }
@@ -65,13 +63,13 @@ impl Cores {
 
     /// Seeks one core or one solution, from the root. `Refuted(0)` means that there is no solution, and any
     /// other `Refuted` that the bound has risen.
-    pub(super) fn search(&mut self, solver: &mut Solver, conflicts: u64) -> Verdict {
+    pub(super) fn search(&mut self, solver: &mut Solver, conflicts: u64) -> CdclResult {
         solver.backtrack(0);
         if std::mem::take(&mut self.may_tighten) {
             self.tighten(solver);
         }
         if !solver.propagate_and_learn() {
-            return Verdict::Refuted(0);
+            return CdclResult::Refuted(0);
         }
         let is_assumed = |&at: &usize| {
             self.terms[at].weight >= self.stratum && solver.trail.fixed(self.terms[at].view).is_none()
@@ -85,10 +83,10 @@ impl Cores {
             Ok(core) => {
                 let core = trim(solver, core);
                 self.relax(solver, &core);
-                Verdict::Refuted(core.len())
+                CdclResult::Refuted(core.len())
             }
             Err(verdict) => {
-                self.may_tighten = verdict == Verdict::Solved;
+                self.may_tighten = verdict == CdclResult::Solved;
                 verdict
             }
         }
@@ -119,12 +117,12 @@ impl Cores {
         for Waiting { weight, views, least } in self.waiting.drain(..) {
             let most: i128 = views.iter().map(|&view| i128::from(solver.trail.upper(view))).sum();
             if least.abs().max(most.abs()) > LIMIT.into() {
-                self.terms.extend(views.into_iter().map(|view| Term { weight, view }));
+                self.terms.extend(views.into_iter().map(|view| SoftTerm { weight, view }));
                 continue;
             }
             let view = View::from(solver.new_variable(least as i64, most.max(least) as i64));
             solver.add_linear(Literal::TRUE, views.iter().map(|&part| (1, part)).chain([(-1, view)]), 0);
-            self.terms.push(Term { weight, view });
+            self.terms.push(SoftTerm { weight, view });
         }
     }
 }
@@ -134,11 +132,11 @@ pub(super) fn refute<T: Copy>(
     solver: &mut Solver,
     assumed: &[(T, Literal)],
     conflicts: u64,
-) -> Result<Vec<(T, Literal)>, Verdict> {
+) -> Result<Vec<(T, Literal)>, CdclResult> {
     let literals: Vec<_> = assumed.iter().map(|&(_, literal)| literal).collect();
     solver.backtrack(0);
     match solver.search(&literals, conflicts) {
-        Verdict::Refuted(depth) => {
+        CdclResult::Refuted(depth) => {
             Ok(solver.core(&literals[..depth]).into_iter().map(|at| assumed[at]).collect())
         }
         verdict => Err(verdict),
@@ -148,7 +146,7 @@ pub(super) fn refute<T: Copy>(
 fn trim(solver: &mut Solver, mut core: Vec<(usize, Literal)>) -> Vec<(usize, Literal)> {
     while core.len() > 1 {
         core.reverse();
-        match refute(solver, &core, CONFLICTS_TO_TRIM) {
+        match refute(solver, &core, solver.params().oll_trim_conflicts) {
             Ok(smaller) if smaller.len() < core.len() => core = smaller,
             _ => break,
         }

@@ -1,31 +1,38 @@
-//! Teams whose methods and threads all start at once, and that exchange after each conflict or two.
+//! Portfolios whose methods and threads all start at once, and that exchange after each conflict or two.
 
 use super::{answer, medium, priced, settings};
+use crate::base::{Control, Params};
 use crate::engines::lcg::Lcg;
-use crate::engines::lcg::portfolio::Pace;
 use crate::engines::{Ending, Engine, Progress, Settings};
 use crate::graph::random::{any_graph, assert_agrees_with_enumeration, assignments, far_graph, models};
 use crate::graph::{Graph, Objective, Valuation};
 
-fn eager<'a>(graph: &'a Graph, settings: &'a Settings) -> Lcg<'a> {
-    Lcg {
-        pace: Pace {
-            slice: 2,
-            alone: 0,
-            alone_by_size: 0,
-            set_up_by_size: 0,
-            before_neighbourhoods: 0,
-            own_course: 0,
-        },
-        ..Lcg::new(graph, settings)
+pub(super) fn hurried() -> Params {
+    let mut params = Params::default();
+    for name in [
+        "portfolio_alone",
+        "portfolio_alone_by_size",
+        "portfolio_set_up_by_size",
+        "portfolio_own_course",
+        "lns_delay",
+    ] {
+        params.set(name, "0").unwrap();
     }
+    params.lcg.portfolio_turn = 2;
+    params
 }
 
-fn alone<'a>(graph: &'a Graph, settings: &'a Settings) -> Lcg<'a> {
-    Lcg { pace: Pace { alone: u64::MAX, alone_by_size: 0, ..Pace::USUAL }, ..Lcg::new(graph, settings) }
+fn eager(seed: u64, threads: usize) -> Settings {
+    Settings { threads, control: Control::new(hurried()), ..settings(seed) }
 }
 
-fn small_graph(seed: u64) -> Graph {
+pub(super) fn alone(seed: u64) -> Settings {
+    let mut params = Params::default();
+    params.lcg.portfolio_alone = 1 << 62;
+    Settings { control: Control::new(params), ..settings(seed) }
+}
+
+pub(super) fn small_graph(seed: u64) -> Graph {
     match seed % 5 {
         0 | 1 => priced::small(seed),
         2 => far_graph(seed).unwrap_or_else(|| any_graph(seed)),
@@ -33,16 +40,16 @@ fn small_graph(seed: u64) -> Graph {
     }
 }
 
-fn medium_graph(seed: u64) -> Graph {
+pub(super) fn medium_graph(seed: u64) -> Graph {
     if seed.is_multiple_of(3) { priced::medium(seed) } else { medium::graph(seed) }
 }
 
 #[test]
 fn small_models_agree_with_enumeration_on_one_thread_and_on_two() {
     for (seed, threads) in (0..models(1000)).flat_map(|seed| [(seed, 1), (seed, 2)]) {
-        let (graph, settings) = (small_graph(seed), Settings { threads, ..settings(seed) });
+        let (graph, settings) = (small_graph(seed), eager(seed, threads));
         let case = format!("seed {seed}, {threads} threads");
-        assert_agrees_with_enumeration(&graph, &mut eager(&graph, &settings), &case);
+        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings), &case);
     }
 }
 
@@ -50,11 +57,11 @@ fn small_models_agree_with_enumeration_on_one_thread_and_on_two() {
 fn medium_models_agree_with_a_lone_search_on_any_number_of_threads() {
     for seed in 0..models(90) {
         let (graph, case) = (medium_graph(seed), format!("seed {seed}"));
-        let expected = answer(&graph, &mut alone(&graph, &settings(seed)), &case);
+        let expected = answer(&graph, &mut Lcg::new(&graph, &alone(seed)), &case);
         for threads in [1, 2, 4] {
-            let settings = Settings { threads, ..settings(seed) };
+            let settings = eager(seed, threads);
             assert_eq!(
-                answer(&graph, &mut eager(&graph, &settings), &case),
+                answer(&graph, &mut Lcg::new(&graph, &settings), &case),
                 expected,
                 "{case}, {threads} threads"
             );
@@ -64,7 +71,7 @@ fn medium_models_agree_with_a_lone_search_on_any_number_of_threads() {
 
 /// The improving solutions of a search that is stopped again and again, and is offered its own best each time.
 fn in_turns(graph: &Graph, settings: &Settings) -> Vec<Vec<i64>> {
-    let (mut engine, mut solutions) = (eager(graph, settings), Vec::<Vec<i64>>::new());
+    let (mut engine, mut solutions) = (Lcg::new(graph, settings), Vec::<Vec<i64>>::new());
     loop {
         settings.control.limit_turn(Some(100));
         solutions.last().into_iter().for_each(|best| engine.offer(best));
@@ -80,13 +87,12 @@ fn in_turns(graph: &Graph, settings: &Settings) -> Vec<Vec<i64>> {
 }
 
 #[test]
-fn a_team_goes_on_after_each_stop_and_one_thread_repeats_itself() {
+fn a_portfolio_goes_on_after_each_stop_and_one_thread_repeats_itself() {
     for seed in 0..models(40) {
         let graph = priced::medium(seed);
         let mut valuation = Valuation::new(&graph.exprs);
-        let expected = answer(&graph, &mut alone(&graph, &settings(seed)), "alone").and_then(|it| it.optimum);
-        let [first, again, shared] =
-            [1, 1, 2].map(|threads| in_turns(&graph, &Settings { threads, ..settings(seed) }));
+        let expected = answer(&graph, &mut Lcg::new(&graph, &alone(seed)), "alone").and_then(|it| it.optimum);
+        let [first, again, shared] = [1, 1, 2].map(|threads| in_turns(&graph, &eager(seed, threads)));
         assert_eq!(first, again, "seed {seed}");
         for solutions in [first, shared] {
             let values = solutions.iter().map(|it| {
@@ -120,8 +126,8 @@ fn offers_between_turns_never_bring_a_worse_report_or_hide_the_optimum() {
         let mut hinted = graph.clone();
         hinted.hint =
             solutions.iter().take(seed as usize % 2).flat_map(|it| &it.1).copied().map(Some).collect();
-        let settings = Settings { threads, ..settings(seed) };
-        let (mut engine, mut known) = (eager(&hinted, &settings), None);
+        let settings = eager(seed, threads);
+        let (mut engine, mut known) = (Lcg::new(&hinted, &settings), None);
         loop {
             let better = solutions.iter().filter(|it| Some(&it.0) > known.as_ref());
             if let Some((value, solution)) = random.choose_multiple(better.take(4), 1).pop() {

@@ -4,33 +4,38 @@
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use super::Task;
-use super::crew::Crew;
+use super::PortfolioTask;
 use super::pool::Pool;
-use super::seat::Seat;
+use super::pooled_solver::PooledSolver;
+use super::worker::Worker;
 use crate::base::stack::with_deep_stack;
 use crate::base::{Control, cores};
 use crate::engines::Settings;
-use crate::graph::Graph;
+use crate::presolve::Presolved;
 
-/// Each helper has solvers of its own, so a large model gets fewer: this over its signed variables, but at least one.
-const SIZE_FOR_ALL: usize = 1 << 23;
-
-pub(super) struct Helpers {
+pub(super) struct WorkerThreads {
     control: Control,
     threads: Vec<JoinHandle<()>>,
 }
 
-impl Helpers {
+impl WorkerThreads {
     /// Starts as many as the system allows, of one fewer than `threads`.
-    pub(super) fn start(graph: &Graph, task: &Task, pool: &Arc<Pool>, threads: usize, size: usize) -> Self {
+    pub(super) fn start(
+        graph: &Presolved<'_>,
+        task: &PortfolioTask,
+        pool: &Arc<Pool>,
+        control: &Control,
+        threads: usize,
+        size: usize,
+    ) -> Self {
         let threads = if threads == Settings::EVERY_CORE { cores() } else { threads };
-        let count = (threads - 1).min((SIZE_FOR_ALL / size).max(1));
-        let (control, mut shared) = (Control::default(), None);
+        let count = (threads - 1).min((control.params().lcg.portfolio_size / size).max(1));
+        let (control, mut shared) = (control.child(), None);
         let start = |thread| {
-            let graph = Arc::clone(shared.get_or_insert_with(|| Arc::new(graph.clone())));
+            let graph = shared.get_or_insert_with(|| graph.share()).clone();
             let (task, pool, control) = (task.clone(), Arc::clone(pool), control.clone());
-            let work = move || with_deep_stack(|| help(&graph, &task, &pool, &control, [thread, count]));
+            let work =
+                move || with_deep_stack(|| run_worker(&graph.get(), &task, &pool, &control, [thread, count]));
             thread::Builder::new().spawn(work).ok()
         };
         let threads = (1..=count).map_while(start).collect();
@@ -42,16 +47,22 @@ impl Helpers {
     }
 }
 
-fn help(graph: &Graph, task: &Task, pool: &Arc<Pool>, control: &Control, [thread, count]: [usize; 2]) {
-    let Some(seat) = Seat::new(graph, task, pool, control) else { return };
-    let mut crew = Crew::new(seat, thread);
-    crew.widen(graph, task.pace, count);
+fn run_worker(
+    graph: &Presolved<'_>,
+    task: &PortfolioTask,
+    pool: &Arc<Pool>,
+    control: &Control,
+    [thread, count]: [usize; 2],
+) {
+    let Some(pooled) = PooledSolver::new(graph, task, pool, control) else { return };
+    let mut worker = Worker::new(pooled, thread);
+    worker.widen(graph, count);
     while !control.is_stopped() && !pool.standing().is_settled {
-        crew.advance(graph, task, control);
+        worker.advance(graph, task, control);
     }
 }
 
-impl Drop for Helpers {
+impl Drop for WorkerThreads {
     fn drop(&mut self) {
         self.control.stop();
         for thread in self.threads.drain(..) {

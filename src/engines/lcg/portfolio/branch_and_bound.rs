@@ -1,0 +1,69 @@
+//! Branch and bound (Land and Doig 1960) in one tree: each solution bounds the goal, and the search goes on with all
+//! that it has learned.
+
+use super::pooled_solver::PooledSolver;
+use crate::base::{Control, Method, MethodTotals};
+use crate::engines::lcg::solver::CdclResult;
+
+#[derive(Debug)]
+pub(super) struct BranchAndBound {
+    /// How much better than it must be the next solution is asked to be. Easy solutions would otherwise come one
+    /// unit at a time.
+    leap: i64,
+    /// The count of conflicts at the last solution or leap.
+    since: u64,
+    may_guess: bool,
+}
+
+impl BranchAndBound {
+    pub(super) fn new(may_guess: bool) -> Self {
+        Self { leap: 0, since: 0, may_guess }
+    }
+
+    /// One turn of about so many conflicts. Gives the method that it was spent on.
+    pub(super) fn advance(
+        &mut self,
+        pooled: &mut PooledSolver,
+        conflicts: u64,
+        seed: u64,
+        control: &Control,
+    ) -> Method {
+        let (standing, params) = (pooled.catch_up(), &control.params().lcg);
+        let (solver, goal) = (&mut pooled.lowered.solver, pooled.goal.view);
+        // The user's hint goes before a guess.
+        if !solver.has_hint()
+            && std::mem::take(&mut self.may_guess)
+            && solver.allows(Method::TourHeuristic)
+            && let Some(tour) = &pooled.goal.tour
+        {
+            let guess = tour.guess(seed, control);
+            // The work so far was not spent on the tour.
+            solver.record_turn(Method::Lcg, MethodTotals::default());
+            pooled.try_out(guess, params.tour_conflicts);
+            return Method::TourHeuristic;
+        }
+        let mut hope = None;
+        if let Some(best) = standing.best.filter(|_| solver.trail.level() == 0) {
+            solver.add_clause([!goal.at_least(best.value)]);
+            solver.add_clause([goal.at_least(standing.bound.unwrap_or(i64::MIN))]);
+            let room = solver.trail.upper(goal).abs_diff(solver.trail.lower(goal)) / 2;
+            self.leap = self.leap.min(room as i64);
+            hope = (self.leap > 0).then(|| goal.at_most(solver.trail.upper(goal) - self.leap));
+        }
+        let verdict = solver.search(hope.as_slice(), hope.map_or(conflicts, |_| params.leap_conflicts));
+        let conflicts = solver.counters.conflicts;
+        pooled.tell(verdict);
+        match verdict {
+            CdclResult::Paused | CdclResult::Stopped if hope.is_none() => return Method::Lcg,
+            CdclResult::Solved if conflicts - self.since < params.leap_conflicts => {
+                self.leap = self.leap.saturating_mul(2) + 1
+            }
+            CdclResult::Solved => self.leap = 0,
+            CdclResult::Refuted(_) => {}
+            CdclResult::Paused | CdclResult::Stopped => self.leap /= params.leap_shrink,
+        }
+        self.since = conflicts;
+        pooled.lowered.solver.backtrack(0);
+        Method::Lcg
+    }
+}
