@@ -14,7 +14,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Graph, Origin};
 use crate::solve::{EngineChoice, Request, Status, Wanted, solve};
 use oracle::MusOracle;
-use rules::RuleSet;
+use rules::OriginRules;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Explanation {
@@ -54,7 +54,7 @@ pub(crate) fn explain<S: Ord + Copy>(
     repair_conflicts: u64,
     control: &Control,
 ) -> Result<Explanation, Diagnostic> {
-    let mut rules = RuleSet::new(graph);
+    let mut rules = OriginRules::new(graph);
     let everything: Vec<_> = (0..rules.len()).collect();
     let wanted = Wanted { limit: Some(NonZeroU64::MIN), count_only: true };
     let request =

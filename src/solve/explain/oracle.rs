@@ -3,12 +3,12 @@
 //! One solver has a switch on each rule, and so gives cores. Switches hide structure, such as a clique of
 //! `!=`, so a question that it finds hard goes in turn to a fresh solver of only the rules asked about.
 
-use super::rules::RuleSet;
+use super::rules::OriginRules;
 use crate::base::{Control, EffortBudget, Interleaver};
 use crate::engines::lcg::{IncrementalSolver, Satisfiability};
 
 pub(super) struct MusOracle<'a> {
-    rules: RuleSet<'a>,
+    rules: OriginRules<'a>,
     switched: IncrementalSolver,
     control: &'a Control,
     /// The fewest rules that any solution so far breaks.
@@ -29,7 +29,7 @@ pub(super) enum OracleAnswer {
 
 impl<'a> MusOracle<'a> {
     /// `None` if the run is stopped.
-    pub(super) fn new(rules: RuleSet<'a>, control: &'a Control) -> Option<Self> {
+    pub(super) fn new(rules: OriginRules<'a>, control: &'a Control) -> Option<Self> {
         let (graph, switches) = rules.switched();
         let switched = IncrementalSolver::new(&graph, &switches, control)?;
         Some(Self { rules, switched, control, fewest_broken: None })

@@ -2,7 +2,7 @@
 
 use crate::graph::{Expr, ExprId, Factor, Graph, IntSet, Origin, Real, Valuation, VarId};
 
-pub(super) struct RuleSet<'a> {
+pub(super) struct OriginRules<'a> {
     whole: &'a Graph,
     /// Ascending. A rule is known by its position here.
     pub(super) origins: Vec<Origin>,
@@ -16,7 +16,7 @@ fn may_forbid(graph: &Graph, weight: &Factor) -> bool {
     graph.exprs.is_real(weight.expr) || range.partial || range.low <= 0
 }
 
-impl<'a> RuleSet<'a> {
+impl<'a> OriginRules<'a> {
     pub(super) fn new(whole: &'a Graph) -> Self {
         let weights = whole.weights.iter().filter(|weight| may_forbid(whole, weight));
         let mut origins: Vec<_> = whole.constraints.iter().chain(weights).map(|it| it.origin).collect();

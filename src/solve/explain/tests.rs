@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-use super::{Explanation, MusOracle, RuleSet, explain, mus};
+use super::{Explanation, MusOracle, OriginRules, explain, mus};
 use crate::base::Control;
 use crate::graph::{Factor, Graph, IntSet, Origin, Relation, Valuation, random};
 
@@ -101,7 +101,7 @@ fn a_stop_gives_the_conflict_so_far() {
         }
     }
     let control = Control::default();
-    let mut oracle = MusOracle::new(RuleSet::new(&graph), &control).unwrap();
+    let mut oracle = MusOracle::new(OriginRules::new(&graph), &control).unwrap();
     control.limit_turn(Some(1000));
     let (mut conflict, is_minimal) =
         mus::simplest(&mut oracle, (0..198).collect(), |rule| rule, &Default::default());
