@@ -26,9 +26,18 @@
 //! assert_eq!(summary.objective(), [12]);
 //! # Ok::<(), cspc::Error>(())
 //! ```
+//!
+//! A model can also be [searched](Model::search) for improving solutions, [traced](Model::trace),
+//! [explained](Model::explain), [verified](Model::verify), [compared](Model::compare) and read as a
+//! [factor graph](Model::factors). [`report`] writes each result in the formats of the `cspc` command.
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryGuide;
 
 mod api;
 mod base;
+#[cfg(feature = "cli")]
 mod cli;
 mod engines;
 mod formats;
@@ -36,14 +45,10 @@ mod graph;
 mod lang;
 mod lp;
 mod presolve;
-mod report;
+pub mod report;
 mod solve;
 
-#[doc(hidden)]
-pub use api::solve_foreign;
-pub use api::{
-    Array, Cancel, Diagnostic, Error, Loader, Location, Model, Options, Solution, Solutions, Summary, Value,
-};
+pub use api::*;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use solve::Status;

@@ -7,7 +7,7 @@ use std::sync::{LazyLock, Mutex, Once};
 use std::thread;
 use std::time::Duration;
 
-use cspc::{Cancel, Error, Loader, Options, Solutions};
+use cspc::{Cancel, Error, Input, Loader, Options, Solutions};
 use tempfile::NamedTempFile;
 
 /// An input may ask for any amount of work, which is no fault. It gets from one to two times this long.
@@ -22,17 +22,24 @@ pub fn file_of(bytes: &[u8], extension: &str) -> NamedTempFile {
 
 /// Loads a model, and looks for a few solutions on one thread.
 pub fn exercise(loader: Loader) {
+    look_for(3, loader);
+}
+
+fn look_for(solutions: u64, loader: Loader) {
     let mut options = Options::default();
     options.cancel = deadline();
     options.threads = Some(NonZeroUsize::MIN);
-    options.solutions = NonZeroU64::new(3).map_or(Solutions::All, Solutions::AtMost);
+    options.solutions = NonZeroU64::new(solutions).map_or(Solutions::All, Solutions::AtMost);
     let model = loader.cancel_by(&options.cancel).load();
     assert_blameless(model.and_then(|model| model.solve(&options, |_| ControlFlow::Continue(()))));
 }
 
 /// The same for FlatZinc, WCSP or UAI, as the name's extension says.
 pub fn exercise_foreign(name: &str, text: &str, evidence: Option<&str>) {
-    assert_blameless(cspc::solve_foreign(name, text, evidence, &deadline()));
+    let evidence = evidence.map(|text| Input::text("evidence", text));
+    let loader = evidence.into_iter().fold(Loader::text(name, text), Loader::evidence);
+    // Other engines run for one solution than for several.
+    look_for(1 + text.len() as u64 % 3, loader);
 }
 
 /// Any error is fine, except one that blames cspc itself.

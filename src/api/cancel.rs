@@ -1,15 +1,18 @@
 //! Cancellation from another thread.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 
-use crate::base::Control;
+use super::Error;
+use crate::base::{Control, Params};
+use crate::solve::Timer;
 
 /// Stops the loads and searches that it was given to, from any thread. Its clones share its state.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<Mutex<State>>);
+pub struct Cancel(Arc<Mutex<Jobs>>);
 
 #[derive(Debug, Default)]
-struct State {
+struct Jobs {
     cancelled: bool,
     running: Vec<Weak<Control>>,
 }
@@ -22,9 +25,28 @@ impl Cancel {
         state.running.iter().filter_map(Weak::upgrade).for_each(|control| control.stop());
     }
 
+    /// Cancels once `limit` has passed, so that one time limit can cover both loading and searching.
+    ///
+    /// # Errors
+    /// The system has no thread to keep the time, as in WebAssembly.
+    pub fn cancel_after(&self, limit: Duration) -> Result<Timer, Error> {
+        let cancel = self.clone();
+        Timer::calling(limit, move || cancel.cancel()).map_err(Error::unplaced)
+    }
+
+    /// Whether it has been cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        self.state().cancelled
+    }
+
+    /// The operations so far of the searches that are running, for a progress line.
+    pub fn operations(&self) -> u64 {
+        self.state().running.iter().filter_map(Weak::upgrade).map(|control| control.operations()).sum()
+    }
+
     /// Each job gets a control of its own, so that one job's time limit stops no other.
-    pub(super) fn control(&self) -> Arc<Control> {
-        let control = Arc::new(Control::default());
+    pub(super) fn control(&self, params: Params) -> Arc<Control> {
+        let control = Arc::new(Control::new(params));
         let mut state = self.state();
         if state.cancelled {
             control.stop();
@@ -34,7 +56,7 @@ impl Cancel {
         control
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, Jobs> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,10 +1,14 @@
 //! What a caller may ask of a search.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::Cancel;
-use crate::solve::Wanted;
+use super::{Cancel, Error, Parameter, Shard, Timer};
+use crate::base::{Control, Params};
+use crate::engines::backtrack::Strategies;
+use crate::engines::local::Pace;
+use crate::solve::{EngineChoice, Request, Wanted};
 
 /// How to solve. Start from the default, and set the fields that matter.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +24,115 @@ pub struct Options {
     pub seed: u64,
     /// Keep a clone to stop the search from elsewhere.
     pub cancel: Cancel,
+    /// The kind of search.
+    pub engine: EngineKind,
+    /// Searches only this part, for [`merge`](super::merge) to join with the others.
+    pub shard: Option<Shard>,
+    /// The solver's switches and tuned numbers.
+    pub params: Parameters,
+}
+
+impl Options {
+    /// Refuses what does not go together.
+    pub(crate) fn check(&self, is_hinted: bool, is_traced: bool) -> Result<(), Error> {
+        let refuse = |message: &str, help| Err(Error::invalid_argument(message, help));
+        match self.engine {
+            EngineKind::Learn | EngineKind::Local if is_traced => {
+                let other = if self.engine == EngineKind::Learn { "learn" } else { "local" };
+                let message = format!("only the textbook search can be traced, and not `--engine {other}`");
+                refuse(&message, "leave out the engine, or the trace")
+            }
+            EngineKind::Local if self.solutions.wanted(false).count_only => refuse(
+                "`--engine local` cannot count, as it never knows that it has seen every solution",
+                "leave out the engine, or ask for some solutions with `-n`",
+            ),
+            engine
+                if is_hinted
+                    && (is_traced || matches!(engine, EngineKind::Backtrack | EngineKind::Textbook(_))) =>
+            {
+                refuse(
+                    "`--hint` does not go with the textbook search, whose order of values is fixed",
+                    "leave out the hint, or the options that choose `--engine backtrack`",
+                )
+            }
+            _ if is_traced && self.shard.is_some() => {
+                refuse("a shard cannot be traced", "leave out the shard, or the trace")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Starts the time of one job, which can be cancelled for as long as its control is kept.
+    pub(super) fn start(&self) -> Result<(Arc<Control>, Option<Timer>), Error> {
+        let control = self.cancel.control(self.params.0.clone());
+        let timer = self.time_limit.map(|limit| Timer::start(limit, &control)).transpose();
+        Ok((control, timer.map_err(Error::unplaced)?))
+    }
+
+    pub(super) fn request(&self, solve_all: bool, control: &Control) -> Request {
+        let engine = match self.engine {
+            EngineKind::Auto => EngineChoice::Auto,
+            EngineKind::Backtrack => EngineChoice::BoundedBacktrack,
+            EngineKind::Textbook(Textbook { mcv, lcv, forward_check, ac3 }) => {
+                EngineChoice::Backtrack(Strategies { mcv, lcv, forward_check, ac3 })
+            }
+            EngineKind::Learn => EngineChoice::Learn,
+            EngineKind::Local if self.time_limit.is_some() => EngineChoice::Local(Pace::Tireless),
+            EngineKind::Local => EngineChoice::Local(Pace::Alone),
+        };
+        let wanted = self.solutions.wanted(solve_all);
+        Request { engine, wanted, threads: self.threads, seed: self.seed, control: control.clone() }
+    }
+}
+
+/// The kinds of search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// Whatever suits the model.
+    #[default]
+    Auto,
+    /// Backtracking, with the bounds of the weighted search if the model suits it.
+    Backtrack,
+    /// The textbook's backtracking with just these strategies, and the textbook's counts of operations.
+    Textbook(Textbook),
+    /// Clause learning.
+    Learn,
+    /// Local search, which proves nothing. With a time limit, it does not give up before then.
+    Local,
+}
+
+/// The strategies of the textbook search. The default has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Textbook {
+    /// Chooses the most constrained variable first.
+    pub mcv: bool,
+    /// Tries the least constraining value first.
+    pub lcv: bool,
+    /// Skips a value that leaves a neighbour none.
+    pub forward_check: bool,
+    /// Restores arc consistency after each assignment.
+    pub ac3: bool,
+}
+
+/// A switch for each method, and every tuned number. The names are for experiments, and may change.
+#[derive(Clone, Debug, Default)]
+pub struct Parameters(Params);
+
+impl Parameters {
+    /// Sets one, as `--param NAME=VALUE` does.
+    ///
+    /// # Errors
+    /// There is no such parameter, or the value is outside its range.
+    pub fn set(&mut self, name: &str, value: impl ToString) -> Result<(), Error> {
+        self.0.set(name, &value.to_string()).map_err(Error::unplaced)
+    }
+
+    /// All of them, with their values.
+    pub fn list(&self) -> Vec<Parameter> {
+        self.0.list()
+    }
 }
 
 /// Which of the optimal solutions to find.
@@ -35,6 +148,8 @@ pub enum Solutions {
     All,
     /// Only how many there are. The callback is not called.
     Count,
+    /// The same, but the count ends at this many.
+    CountAtMost(NonZeroU64),
 }
 
 impl Solutions {
@@ -44,6 +159,7 @@ impl Solutions {
             Self::AtMost(limit) => Wanted { limit: Some(limit), count_only: false },
             Self::All => Wanted { limit: None, count_only: false },
             Self::Count => Wanted { limit: None, count_only: true },
+            Self::CountAtMost(limit) => Wanted { limit: Some(limit), count_only: true },
         }
     }
 }

@@ -1,31 +1,95 @@
-//! Solutions as plain data that a caller may keep.
+//! Solutions in the model's own terms: as the search finds them, and as plain data to keep.
 
+use std::cell::OnceCell;
+
+use super::{BrokenPreference, Model, Role, Score, Value};
+use crate::base::Control;
+use crate::base::diagnostic::Diagnostic;
 use crate::lang::value;
-use crate::report::{Named, Presented};
+use crate::solve::Verified;
+
+type NamedValues<'a> = Vec<(&'a str, Value)>;
+
+/// A solution while the search waits for its callback. Each part is worked out only if it is asked for.
+pub struct Found<'a> {
+    model: &'a Model,
+    role: Role,
+    verified: &'a Verified<'a>,
+    control: &'a Control,
+    outputs: OnceCell<Result<Option<NamedValues<'a>>, Diagnostic>>,
+}
+
+fn named<'a>(values: Vec<(&'a str, value::Value)>) -> NamedValues<'a> {
+    values.iter().map(|(name, value)| (*name, Value::new(value))).collect()
+}
+
+impl<'a> Found<'a> {
+    pub(super) fn new(
+        model: &'a Model,
+        role: Role,
+        verified: &'a Verified<'a>,
+        control: &'a Control,
+    ) -> Self {
+        Self { model, role, verified, control, outputs: OnceCell::new() }
+    }
+
+    /// Why it is reported.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// How good it is.
+    pub fn score(&self) -> &Score {
+        &self.verified.score
+    }
+
+    /// Each variable or array of variables, in the order of their declarations.
+    pub fn values(&self) -> Vec<(&'a str, Value)> {
+        named(self.model.problem().shown_values(self.verified))
+    }
+
+    /// Each `output`, in the model's order. `None` if the model has none, if a stop cut them short, or if they
+    /// fail on a solution that is only [`Role::Improved`].
+    pub fn outputs(&self) -> Option<&[(&'a str, Value)]> {
+        self.evaluate_outputs().as_ref().ok()?.as_deref()
+    }
+
+    pub(super) fn evaluate_outputs(&self) -> &Result<Option<NamedValues<'a>>, Diagnostic> {
+        self.outputs.get_or_init(|| match self.model.compiled().filter(|model| model.has_outputs()) {
+            Some(model) => Ok(model.outputs(self.verified.valuation, self.control)?.map(named)),
+            None => Ok(None),
+        })
+    }
+
+    /// The preferences that it breaks, in source order, then loop order. `None` if the model has no `prefer`.
+    pub fn broken(&self) -> Option<Vec<BrokenPreference>> {
+        let valuation = self.verified.valuation;
+        // A price that is charged is defined in every solution.
+        let mut broken = self.model.broken(|it| {
+            (!valuation.holds(it.condition)).then(|| valuation.int(it.price).unwrap_or_default())
+        })?;
+        broken.sort_by_key(|it| it.citation.span());
+        Some(broken)
+    }
+
+    /// A copy to keep.
+    pub fn to_solution(&self) -> Solution {
+        let own =
+            |values: NamedValues<'_>| values.into_iter().map(|(name, it)| (name.to_owned(), it)).collect();
+        let outputs = own(self.outputs().unwrap_or_default().to_vec());
+        Solution { values: own(self.values()), outputs, score: self.score().clone() }
+    }
+}
 
 /// One solution, checked against every rule of the model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {
     values: Vec<(String, Value)>,
     outputs: Vec<(String, Value)>,
-    objective: Vec<i64>,
-    log10_weight: Option<f64>,
+    score: Score,
 }
 
 impl Solution {
-    pub(super) fn new(solution: &Presented<'_>) -> Self {
-        let own = |named: &Named<'_>| {
-            named.iter().map(|(name, value)| (name.to_string(), Value::new(value))).collect()
-        };
-        let score = &solution.verified.score;
-        Self {
-            values: own(&solution.values()),
-            outputs: solution.outputs.as_ref().map_or_else(Vec::new, own),
-            objective: score.objective.clone(),
-            log10_weight: score.weight.map(|weight| weight.log10),
-        }
-    }
-
     /// Each variable or array of variables, in the order of their declarations.
     pub fn values(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.values.iter().map(|(name, value)| (name.as_str(), value))
@@ -48,81 +112,11 @@ impl Solution {
 
     /// The value of each objective, in the model's order.
     pub fn objective(&self) -> &[i64] {
-        &self.objective
+        &self.score.objective
     }
 
     /// The logarithm of the product of the factors, if the model has any `factor`.
     pub fn log10_weight(&self) -> Option<f64> {
-        self.log10_weight
-    }
-}
-
-/// The value of a variable or an output.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Value {
-    /// A `bool`.
-    Bool(bool),
-    /// An `int`.
-    Int(i64),
-    /// A `real`, always finite.
-    Real(f64),
-    /// A `string`.
-    String(String),
-    /// The name of a member of an enum.
-    Member(String),
-    /// The parts of a tuple.
-    Tuple(Vec<Value>),
-    /// The elements of a set, ascending.
-    Set(Vec<Value>),
-    /// An array or a list.
-    Array(Array),
-    /// What an output gives for, say, an index out of range.
-    Undefined,
-}
-
-impl Value {
-    fn new(value: &value::Value) -> Self {
-        match value {
-            value::Value::Bool(holds) => Self::Bool(*holds),
-            value::Value::Int(number) => Self::Int(*number),
-            value::Value::Real(number) => Self::Real(*number),
-            value::Value::Str(text) => Self::String(text.to_string()),
-            value::Value::Member(..) => Self::Member(value.to_string()),
-            value::Value::Tuple(parts) => Self::Tuple(parts.iter().map(Self::new).collect()),
-            value::Value::Set(set) => Self::Set(set.iter().map(|element| Self::new(&element)).collect()),
-            value::Value::Array(array) => Self::Array(Array::new(array)),
-            value::Value::Undefined | value::Value::Symbolic(_) => Self::Undefined,
-        }
-    }
-}
-
-/// An array of any dimension, dense or sparse.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Array {
-    rank: usize,
-    /// The indexes of each element in turn, `rank` at a time.
-    indexes: Vec<Value>,
-    elements: Vec<Value>,
-}
-
-impl Array {
-    fn new(array: &value::Array) -> Self {
-        let indexes = (0..array.items.len()).flat_map(|position| array.shape.key(position));
-        Self {
-            rank: array.shape.rank(),
-            indexes: indexes.map(|index| Value::new(&index)).collect(),
-            elements: array.items.iter().map(Value::new).collect(),
-        }
-    }
-
-    /// The elements, row by row.
-    pub fn elements(&self) -> &[Value] {
-        &self.elements
-    }
-
-    /// The same, each after its indexes: one for each dimension.
-    pub fn entries(&self) -> impl Iterator<Item = (&[Value], &Value)> {
-        self.indexes.chunks(self.rank).zip(&self.elements)
+        self.score.weight.map(|weight| weight.log10)
     }
 }

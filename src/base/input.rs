@@ -1,29 +1,42 @@
 //! Reads a model or a data file as text.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::borrow::Cow;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::files::{Files, SIZE_LIMIT, read_past};
 use crate::base::diagnostic::{Code, Diagnostic, FileId, Sources, Span};
 
-const MEBIBYTE: u64 = 1 << 20;
-const SIZE_LIMIT: u64 = 256 * MEBIBYTE;
 const WORKBOOKS: [&str; 6] = ["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"];
 const ARCHIVES: [&str; 5] = ["gz", "xz", "bz2", "zst", "zip"];
 
 /// Where a text comes from.
 #[derive(Clone, Debug)]
-pub(crate) enum Input {
+#[non_exhaustive]
+pub enum Input {
+    /// A file.
     File(PathBuf),
+    /// Standard input.
     Stdin,
-    Text { name: String, text: String },
+    /// A text in memory, which is read as a file of that name would be.
+    Text {
+        /// What messages call it.
+        name: String,
+        /// The whole of it.
+        text: String,
+    },
 }
 
 impl Input {
+    /// A text in memory.
+    pub fn text(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::Text { name: name.into(), text: text.into() }
+    }
+
     /// What messages call it.
-    pub(crate) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         match self {
             Self::File(path) => path.display().to_string(),
             Self::Stdin => "<stdin>".to_owned(),
@@ -52,7 +65,7 @@ impl Input {
     }
 
     fn decode(&self, encoding: &'static Encoding, sources: &mut Sources) -> Result<FileId, InputError> {
-        let bytes = self.bytes()?;
+        let bytes = self.bytes(sources.store())?;
         match self.extension().as_str() {
             extension if WORKBOOKS.contains(&extension) => return Err(InputError::Workbook),
             extension if ARCHIVES.contains(&extension) => return Err(InputError::Compressed),
@@ -76,28 +89,14 @@ impl Input {
         PathBuf::from(self.name()).extension().unwrap_or_default().to_string_lossy().to_lowercase()
     }
 
-    fn bytes(&self) -> Result<Vec<u8>, InputError> {
-        match self {
-            Self::File(path) if path.is_dir() => Err(InputError::Folder),
-            Self::File(path) => {
-                let file = File::open(path)?;
-                let size = file.metadata()?.len();
-                read_at_most(file, size, SIZE_LIMIT)
-            }
-            Self::Stdin => read_at_most(io::stdin().lock(), 0, SIZE_LIMIT),
-            Self::Text { text, .. } => read_at_most(text.as_bytes(), text.len() as u64, SIZE_LIMIT),
-        }
+    fn bytes(&self, files: &dyn Files) -> io::Result<Cow<'_, [u8]>> {
+        let bytes: Cow<'_, [u8]> = match self {
+            Self::File(path) => files.read(path)?.into(),
+            Self::Stdin => read_past(io::stdin().lock(), SIZE_LIMIT)?.into(),
+            Self::Text { text, .. } => text.as_bytes().into(),
+        };
+        if bytes.len() as u64 > SIZE_LIMIT { Err(ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
     }
-}
-
-/// `known_size` is 0 for a stream, which may never end.
-fn read_at_most(stream: impl Read, known_size: u64, limit: u64) -> Result<Vec<u8>, InputError> {
-    if known_size > limit {
-        return Err(InputError::TooLarge);
-    }
-    let mut bytes = Vec::with_capacity(known_size as usize);
-    stream.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit { Err(InputError::TooLarge) } else { Ok(bytes) }
 }
 
 /// The encoding that has this label in the WHATWG's standard.
@@ -113,8 +112,6 @@ pub(crate) fn with_plain_line_ends(text: String) -> String {
 #[derive(Debug)]
 enum InputError {
     Unreadable(io::Error),
-    Folder,
-    TooLarge,
     Binary,
     Compressed,
     Workbook,
@@ -130,25 +127,25 @@ impl From<io::Error> for InputError {
 impl InputError {
     fn diagnostic(self, name: &str) -> Diagnostic {
         match self {
-            Self::Unreadable(error) if error.kind() == io::ErrorKind::NotFound => {
+            Self::Unreadable(error) if error.kind() == ErrorKind::NotFound => {
                 Diagnostic::error(Code("file-not-found"), format!("there is no file `{name}`"))
                     .help("check the spelling; a relative path starts from the current folder")
             }
-            Self::Unreadable(error) => {
-                Diagnostic::error(Code("unreadable-file"), format!("cannot read `{name}`: {error}"))
-                    .help("check the path, and that you have permission to read the file")
-            }
-            Self::Folder => {
+            Self::Unreadable(error) if error.kind() == ErrorKind::IsADirectory => {
                 Diagnostic::error(Code("not-a-file"), format!("`{name}` is a folder, not a file"))
                     .help("name a file inside it")
             }
-            Self::TooLarge => {
-                let limit = SIZE_LIMIT / MEBIBYTE;
+            Self::Unreadable(error) if error.kind() == ErrorKind::FileTooLarge => {
+                let limit = SIZE_LIMIT >> 20;
                 Diagnostic::error(
                     Code("file-too-large"),
                     format!("`{name}` is over the limit of {limit} MiB"),
                 )
                 .help("check that this is the right file, or split the data into several")
+            }
+            Self::Unreadable(error) => {
+                Diagnostic::error(Code("unreadable-file"), format!("cannot read `{name}`: {error}"))
+                    .help("check the path, and that you have permission to read the file")
             }
             Self::Workbook => Diagnostic::error(
                 Code("spreadsheet-file"),
@@ -173,7 +170,7 @@ impl InputError {
 
 #[cfg(test)]
 mod tests {
-    use super::{Input, InputError, read_at_most};
+    use super::{Input, read_past};
     use crate::base::diagnostic::Sources;
 
     type Failure = (&'static str, Option<(usize, usize)>);
@@ -220,7 +217,7 @@ mod tests {
 
     #[test]
     fn an_endless_stream_stops_at_the_limit() {
-        assert!(matches!(read_at_most(std::io::repeat(b' '), 0, 100), Err(InputError::TooLarge)));
-        assert_eq!(read_at_most(&b"abc"[..], 3, 3).unwrap(), b"abc");
+        assert_eq!(read_past(std::io::repeat(b' '), 100).unwrap().len(), 101);
+        assert_eq!(read_past(&b"abc"[..], 3).unwrap(), b"abc");
     }
 }

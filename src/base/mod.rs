@@ -2,6 +2,7 @@
 
 mod control;
 pub(crate) mod diagnostic;
+mod files;
 pub(crate) mod input;
 mod interleaver;
 mod ledger;
@@ -9,6 +10,7 @@ mod params;
 pub(crate) mod stack;
 
 pub(crate) use control::{Control, cores};
+pub use files::Files;
 pub(crate) use interleaver::{EffortBudget, Interleaver};
 pub(crate) use ledger::Ledger;
 pub use ledger::MethodTotals;

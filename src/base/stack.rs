@@ -1,7 +1,8 @@
 //! Room for recursion on deeply nested expressions.
 
-/// Enough for the deepest expression that a model may hold. Only the pages in use take memory.
-const STACK_SIZE: usize = 256 << 20;
+/// Enough for the deepest expression that a model may hold. Only the pages in use take memory, except in
+/// WebAssembly, whose host has a limit of its own on the depth of calls.
+const STACK_SIZE: usize = if cfg!(target_family = "wasm") { 16 << 20 } else { 256 << 20 };
 
 /// Runs `work` on a large stack. It stays on the caller's thread, so nothing has to be `Send`.
 pub(crate) fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {

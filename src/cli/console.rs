@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Exit;
-use super::arguments::Format;
-use crate::report::{Notes, Palette, render_diagnostics};
+use super::exit::Exit;
+use crate::api::{Diagnostic, Palette, render_diagnostics};
+use crate::report::{Format, SolveReport};
 
 const BUFFER_SIZE: usize = 1 << 16;
 
@@ -61,10 +61,17 @@ impl Console {
     }
 
     /// Draws diagnostics on standard error, unless the format lists them among its results.
-    pub(super) fn tell(&self, format: Format, notes: Notes<'_>) {
-        if !format.lists_diagnostics() && !notes.diagnostics.is_empty() {
+    pub(super) fn tell(&self, format: Format, notes: &[Diagnostic]) {
+        if !format.lists_diagnostics() && !notes.is_empty() {
             self.streams().complain(&render_diagnostics(notes, palette(&io::stderr())));
         }
+    }
+
+    /// Reports errors that come before any solution.
+    pub(super) fn fail(&self, format: Format, notes: &[Diagnostic]) -> Exit {
+        self.tell(format, notes);
+        self.write(|out| SolveReport::new(format, false, false).fail(out, notes));
+        Exit::Error
     }
 
     /// Adds a line to standard error, as a FlatZinc comment.

@@ -1,7 +1,7 @@
 //! `cspc example`: the models that are built into the binary.
 
-use super::Exit;
 use super::console::Console;
+use super::exit::Exit;
 
 /// Each starts with a comment of one line that describes it.
 const EXAMPLES: [(&str, &str); 10] = [

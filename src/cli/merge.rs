@@ -3,15 +3,13 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum, ValueHint};
+use clap::{Args, ValueHint};
 
-use super::arguments::{Format, input, is_stdin, whole};
 use super::console::Console;
-use super::{Exit, fail, fail_early};
-use crate::base::diagnostic::{Code, Diagnostic, Sources};
-use crate::report::{JsonLayout, Notes};
-use crate::solve::merge::merge;
+use super::exit::Exit;
+use super::flags::{formats, input, whole};
+use crate::api::merge;
+use crate::report::{Format, write_merged};
 
 #[derive(Debug, Args)]
 pub(super) struct MergeArguments {
@@ -25,34 +23,18 @@ pub(super) struct MergeArguments {
     #[arg(short = 's', long)]
     stats: bool,
     /// The form of the results
-    #[arg(long, default_value = "text", value_parser = formats())]
+    #[arg(long, default_value = "text", value_parser = formats(["text", "json", "jsonl"]))]
     format: Format,
-}
-
-/// The rows of CSV follow the shapes of the model's arrays, which a result does not hold.
-fn formats() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(["text", "json", "jsonl"]).try_map(|name| Format::from_str(&name, false))
 }
 
 pub(super) fn run(arguments: &MergeArguments, console: &Console) -> Exit {
     let &MergeArguments { ref files, limit, stats, format } = arguments;
-    if files.iter().filter(|path| is_stdin(path)).count() > 1 {
-        let error = Diagnostic::error(Code("invalid-argument"), "standard input can be read only once")
-            .help("give `-` once; it may hold several results in a row");
-        return fail_early(error, format, console);
-    }
-    let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
-    let read = |path: &PathBuf| input(path).read(&mut sources).map_err(|error| diagnostics.push(error)).ok();
-    let files: Vec<_> = files.iter().filter_map(read).collect();
-    let merged = merge(&files, &sources, limit.and_then(NonZeroU64::new), &mut diagnostics);
-    let notes = Notes { diagnostics: &diagnostics, sources: &sources };
-    let Some(merged) = merged else { return fail(notes, format, console) };
-    console.tell(format, Notes { diagnostics: &merged.shard_warnings(), ..notes });
-    console.tell(format, notes);
-    console.write(|out| match format {
-        Format::Json => merged.write_json(out, JsonLayout::Document, notes),
-        Format::Jsonl => merged.write_json(out, JsonLayout::Lines, notes),
-        Format::Text | Format::Csv => merged.write_text(out, stats, notes),
-    });
-    merged.outcome.status.into()
+    let results: Vec<_> = files.iter().map(|path| input(path)).collect();
+    let merged = match merge(&results, limit.and_then(NonZeroU64::new)) {
+        Ok(merged) => merged,
+        Err(error) => return console.fail(format, error.diagnostics()),
+    };
+    console.tell(format, merged.summary.warnings());
+    console.write(|out| write_merged(out, format, &merged, stats));
+    merged.summary.status().into()
 }

@@ -5,11 +5,11 @@ use std::{env, fs, io};
 
 use serde_json::json;
 
-use super::arguments::Format;
 use super::console::Console;
 use super::destination::{Destination, IsSameKind};
-use super::{Exit, fail_early};
-use crate::base::diagnostic::{Code, Diagnostic};
+use super::exit::Exit;
+use crate::api::{Code, Diagnostic};
+use crate::report::Format;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const SOLVER_ID: &str = "org.cspc.cspc";
@@ -69,7 +69,7 @@ impl From<InstallError> for Diagnostic {
                 "name a folder that you may write to with `--dir`",
             ),
         };
-        Self::error(Code("install-failed"), message).help(help)
+        Self::error(Code("install-failed"), message).with_help(help)
     }
 }
 
@@ -84,7 +84,7 @@ pub(super) fn install(folder: Option<PathBuf>, console: &Console) -> Exit {
             console.write(|out| writeln!(out, "Wrote {path}\n{advice}: minizinc --solver cspc model.mzn"));
             Exit::Done
         }
-        Err(error) => fail_early(error.into(), Format::Text, console),
+        Err(error) => console.fail(Format::Text, &[error.into()]),
     }
 }
 

@@ -1,8 +1,10 @@
 //! How MiniZinc calls a solver: its flags, and a command line without a subcommand.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 
 use clap::Args;
+
+use crate::api::FileKind;
 
 #[derive(Debug, Default, PartialEq, Eq, Args)]
 #[command(next_help_heading = "FlatZinc files only")]
@@ -27,13 +29,9 @@ pub(super) struct ProtocolFlags {
     pub(super) is_solver_call: bool,
 }
 
-pub(super) fn is_flatzinc(path: impl AsRef<OsStr>) -> bool {
-    let name = path.as_ref().to_string_lossy().to_lowercase();
-    name.ends_with(".fzn") || name.ends_with(".fzn.json")
-}
-
 /// Whether a command line is `cspc [FLAGS] FILE.fzn`.
 pub(super) fn is_solver_call(words: &[OsString]) -> bool {
     let [_, first, rest @ ..] = words else { return false };
+    let is_flatzinc = |word: &OsString| FileKind::of(word) == FileKind::FlatZinc;
     is_flatzinc(first) || (first.as_encoded_bytes().starts_with(b"-") && rest.iter().any(is_flatzinc))
 }

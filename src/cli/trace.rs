@@ -6,14 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 use same_file::Handle;
 
-use super::arguments::{Format, ModelArguments};
 use super::console::Console;
 use super::destination::Destination;
-use super::job::Job;
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::engines::backtrack::Step;
-use crate::report::{Narrator, TracePage, trace_line};
-use crate::solve::Outcome;
+use super::flags::ModelArguments;
+use crate::api::{Cancel, Code, Diagnostic, Error, FileKind, Model, Summary, TraceStep};
+use crate::report::{Format, TracePage, trace_line};
 
 #[derive(Debug, Args)]
 pub(super) struct TraceFlags {
@@ -42,9 +39,8 @@ enum Stream {
 
 /// Takes the steps of one search to wherever the flags ask.
 pub(super) struct Tracer<'a> {
-    job: Job<'a>,
+    cancel: &'a Cancel,
     console: &'a Console,
-    narrator: Narrator<'a>,
     text: Option<Stream>,
     page: Option<(TracePage, &'a Path, Destination<'static>)>,
 }
@@ -54,29 +50,30 @@ impl<'a> Tracer<'a> {
     pub(super) fn new(
         flags: &'a TraceFlags,
         model: &ModelArguments,
-        job: Job<'a>,
+        kind: FileKind,
+        cancel: &'a Cancel,
         console: &'a Console,
-    ) -> Result<Self, Diagnostic> {
-        let is_for_people = model.format == Format::Text && job.problem.model().is_some();
+    ) -> Result<Self, Error> {
+        let is_for_people = model.format == Format::Text && kind == FileKind::Csp;
         let text = flags.trace.then_some(if is_for_people { Stream::Results } else { Stream::Aside });
         let page = match &flags.trace_html {
             Some(path) => Some((TracePage::default(), path.as_path(), destination(path, model)?)),
             None => None,
         };
-        Ok(Self { job, console, narrator: Narrator::new(job.problem, job.notes.sources), text, page })
+        Ok(Self { cancel, console, text, page })
     }
 
     /// Breaks once no more steps are wanted.
-    pub(super) fn hear(&mut self, depth: usize, step: Step<'_>) -> ControlFlow<()> {
+    pub(super) fn hear(&mut self, step: &TraceStep<'_>) -> ControlFlow<()> {
         if let Some(stream) = self.text
-            && let Some(line) = trace_line(&mut self.narrator, depth, step)
+            && let Some(line) = trace_line(step)
             && !self.print(stream, &line)
         {
             self.text = None;
-            self.job.watch.control.stop();
+            self.cancel.cancel();
         }
         if let Some((page, ..)) = &mut self.page {
-            page.add(&mut self.narrator, depth, step);
+            page.add(step);
         }
         let wants_more = self.text.is_some() || self.page.as_ref().is_some_and(|(page, ..)| !page.is_cut());
         if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -94,36 +91,35 @@ impl<'a> Tracer<'a> {
     }
 
     /// Writes the page, and gives what there is to say about it.
-    pub(super) fn finish(self, outcome: Option<&Outcome>) -> Option<Diagnostic> {
+    pub(super) fn finish(self, model: &Model, summary: Option<&Summary>) -> Option<Diagnostic> {
         let (page, path, destination) = self.page?;
         let warning = page.is_cut().then(|| {
             Diagnostic::warning(
                 Code("trace-cut"),
                 format!("the page shows only the first {} steps of the search", page.steps()),
             )
-            .help("trace a smaller model or ask for fewer solutions; `--trace` prints every step")
+            .with_help("trace a smaller model or ask for fewer solutions; `--trace` prints every step")
         });
-        let stopped = self.job.watch.control.is_cancelled();
-        let written = destination.write(|out| page.write(out, &self.narrator, outcome, stopped));
+        let written = destination.write(|out| page.write(out, model, summary));
         written.err().map(|error| unwritable(path, &error.to_string())).or(warning)
     }
 }
 
-fn destination(path: &Path, model: &ModelArguments) -> Result<Destination<'static>, Diagnostic> {
+fn destination(path: &Path, model: &ModelArguments) -> Result<Destination<'static>, Error> {
     // Handles see through links. Only plain files are opened, since a named pipe would wait for a writer.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let page = handle(path);
     let is_page = |other: Option<Handle>| page.is_some() && other == page;
     if path == Path::new("-") || is_page(Handle::stdout().ok()) {
-        return Err(unwritable(path, "standard output is for the results"));
+        return Err(unwritable(path, "standard output is for the results").into());
     }
     if is_page(Handle::stderr().ok()) {
-        return Err(unwritable(path, "standard error is for the messages"));
+        return Err(unwritable(path, "standard error is for the messages").into());
     }
     if model.paths().map(handle).chain([Handle::stdin().ok()]).any(is_page) {
-        return Err(unwritable(path, "it would replace a model or its data"));
+        return Err(unwritable(path, "it would replace a model or its data").into());
     }
-    Destination::new(path, &is_web_page).map_err(|error| unwritable(path, &error.to_string()))
+    Destination::new(path, &is_web_page).map_err(|error| unwritable(path, &error.to_string()).into())
 }
 
 /// Name and text must agree, as some workbooks are HTML inside. An earlier trace may have any name.
@@ -139,5 +135,7 @@ fn unwritable(path: &Path, reason: &str) -> Diagnostic {
         Code("unwritable-trace"),
         format!("cannot write the page to `{}`: {reason}", path.display()),
     )
-    .help("give `--trace-html` a file of its own, such as `trace.html`, in a folder that you can write to")
+    .with_help(
+        "give `--trace-html` a file of its own, such as `trace.html`, in a folder that you can write to",
+    )
 }

@@ -5,15 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::arguments::{Format, ModelArguments};
 use super::console::{Console, palette};
-use super::{Exit, fail, fail_early};
-use crate::base::Control;
-use crate::base::diagnostic::Diagnostic;
-use crate::lang::compile::MissingData;
-use crate::lang::data::Purpose;
-use crate::lang::{self, Loaded};
-use crate::report::{Findings, JsonLayout, Notes};
+use super::exit::Exit;
+use super::flags::{ModelArguments, input};
+use crate::report::write_verification;
 
 #[derive(Debug, Args)]
 #[command(mut_arg("file", |file| file.index(1).help("The model, or - for standard input")))]
@@ -27,27 +22,17 @@ pub(super) struct VerifyArguments {
 }
 
 pub(super) fn run(arguments: &VerifyArguments, console: &Console) -> Exit {
-    try_run(arguments, console).unwrap_or_else(|error| fail_early(error, arguments.model.format, console))
-}
-
-fn try_run(arguments: &VerifyArguments, console: &Console) -> Result<Exit, Diagnostic> {
-    let format = arguments.model.format;
-    let (model, data) = arguments.model.inputs()?;
-    let solution = arguments.model.solution_input(&arguments.solution)?;
-    let Loaded { mut sources, mut diagnostics, compiled } =
-        lang::load(&model, &data, MissingData::Error, &Control::default());
-    let findings = compiled.as_ref().ok().and_then(|model| {
-        let assignment = model.read_assignment(&solution, Purpose::Solution, &mut sources, &mut diagnostics);
-        Some(Findings::new(model, assignment.ok()?))
-    });
-    let notes = Notes { diagnostics: &diagnostics, sources: &sources };
-    let Some(findings) = findings else { return Ok(fail(notes, format, console)) };
-    console.tell(format, notes);
-    console.write(|out| match format {
-        Format::Text => findings.write_text(out, &sources, palette(&io::stdout())),
-        Format::Json => findings.write_json(out, JsonLayout::Document, notes),
-        Format::Jsonl => findings.write_json(out, JsonLayout::Lines, notes),
-        Format::Csv => findings.write_csv(out, &sources),
-    });
-    Ok(if findings.is_valid() { Exit::Done } else { Exit::NoSolution })
+    let (loader, format, solution) =
+        (arguments.model.loader(), arguments.model.format, input(&arguments.solution));
+    let model = match loader.check_solution(&solution).and_then(|()| loader.load()) {
+        Ok(model) => model,
+        Err(error) => return console.fail(format, error.diagnostics()),
+    };
+    let found = match model.verify(&solution) {
+        Ok(found) => found,
+        Err(error) => return console.fail(format, &[model.warnings(), error.diagnostics()].concat()),
+    };
+    console.tell(format, &[model.warnings(), &found.warnings].concat());
+    console.write(|out| write_verification(out, format, &model, &found, palette(&io::stdout())));
+    if found.is_valid() { Exit::Done } else { Exit::NoSolution }
 }

@@ -4,11 +4,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
-use super::Exit;
 use super::console::Console;
-use crate::base::Control;
-use crate::report::{counted, describe_score};
-use crate::solve::{Role, Score};
+use super::exit::Exit;
+use crate::api::text::counted;
+use crate::api::{Cancel, Role, Score};
 
 const TICK: Duration = Duration::from_millis(50);
 /// A run that ends sooner shows no progress line.
@@ -29,24 +28,28 @@ enum Phase {
 }
 
 #[derive(Clone)]
-pub(super) struct Watch {
+pub(super) struct Monitor {
     pub(super) started: Instant,
-    pub(super) control: Control,
+    cancel: Cancel,
     phase: Arc<Mutex<Phase>>,
     console: Console,
 }
 
-impl Watch {
-    pub(super) fn start(console: &Console, last_words: impl FnOnce() -> Exit + Send + 'static) -> Self {
+impl Monitor {
+    pub(super) fn start(
+        console: &Console,
+        cancel: &Cancel,
+        last_words: impl FnOnce() -> Exit + Send + 'static,
+    ) -> Self {
         let watch = Self {
             started: Instant::now(),
-            control: Control::default(),
+            cancel: cancel.clone(),
             phase: Arc::new(Mutex::new(Phase::Loading(Box::new(last_words)))),
             console: console.clone(),
         };
         // If the system has no thread to spare, the results are still right: they come later, and
         // Ctrl-C ends the process at once.
-        let _ = ctrlc::set_handler(interrupt_handler(watch.control.clone()));
+        let _ = ctrlc::set_handler(interrupt_handler(watch.cancel.clone()));
         let watcher = watch.clone();
         let _ = thread::Builder::new().spawn(move || watcher.keep_watch());
         watch
@@ -80,9 +83,9 @@ impl Watch {
             thread::sleep(TICK);
             self.console.flush();
             if self.console.is_closed() {
-                self.control.stop();
+                self.cancel.cancel();
             }
-            if self.control.is_cancelled() {
+            if self.cancel.is_cancelled() {
                 self.enforce_stop(stopped_at.get_or_insert_with(Instant::now).elapsed());
             }
             // The lock is held while drawing, so that no progress line can follow `end`.
@@ -109,8 +112,8 @@ impl Watch {
         match phase {
             Phase::Loading(_) => Some(format!("{seconds:.1}s loading")),
             Phase::Searching { solutions, best } => {
-                let mut parts = vec![counted(self.control.operations(), "operation")];
-                parts.extend(best.as_ref().map(|best| format!("best {}", describe_score(best))));
+                let mut parts = vec![counted(self.cancel.operations(), "operation")];
+                parts.extend(best.as_ref().map(|best| format!("best {best}")));
                 parts.extend((*solutions > 0).then(|| counted(solutions, "solution")));
                 Some(format!("{seconds:.1}s searching: {}", parts.join(", ")))
             }
@@ -120,7 +123,7 @@ impl Watch {
 }
 
 /// The first interrupt asks the run to stop, and the second ends the process.
-fn interrupt_handler(control: Control) -> impl FnMut() + Send {
+fn interrupt_handler(cancel: Cancel) -> impl FnMut() + Send {
     let mut first: Option<Instant> = None;
     move || match first {
         // Tools such as `timeout` signal both the process and its group, which is one request.
@@ -128,7 +131,7 @@ fn interrupt_handler(control: Control) -> impl FnMut() + Send {
         Some(_) => {}
         None => {
             first = Some(Instant::now());
-            control.stop();
+            cancel.cancel();
         }
     }
 }

@@ -2,135 +2,98 @@
 
 use std::io::{self, Write};
 
-use super::csv::{CsvReport, citation_cells};
-use super::json::{JsonLayout, JsonReport};
-use super::printable::one_line;
+use super::Format;
+use super::csv::{CsvReport, CsvSheet, citation_cells};
+use super::json::JsonReport;
 use super::rounds::{binding_lines, by_statement};
-use super::solution::title;
-use super::summary::{counted, status_name};
-use super::{Notes, Palette, render_diagnostics};
-use crate::base::diagnostic::{Code, Diagnostic, Sources};
-use crate::graph::Origin;
-use crate::lang::compile::{Citation, Compiled};
-use crate::solve::Status;
-use crate::solve::explain::{Conflict, Explanation, Repair};
+use crate::api::text::{counted, one_line};
+use crate::api::{Citation, Code, Diagnostic, Explanation, Model, Palette, Status, render_diagnostics};
 
 /// A conflict is drawn over at most so many statements.
 const MOST_STATEMENTS: usize = 40;
 
-pub(crate) struct ExplanationReport<'a> {
-    pub(crate) explanation: &'a Explanation,
-    pub(crate) model: &'a Compiled,
-    pub(crate) notes: Notes<'a>,
+/// Writes a conflict, and the constraints to drop.
+pub fn write_explanation(
+    out: &mut dyn Write,
+    format: Format,
+    model: &Model,
+    explanation: &Explanation,
+    palette: Palette,
+) -> io::Result<()> {
+    let Explanation { status, conflict, is_minimal, drop, drop_bound, .. } = explanation;
+    match (format, status) {
+        (Format::Json | Format::Jsonl, _) => JsonReport::new(format).conclude(out, status.name(), |object| {
+            if *status == Status::Unsatisfiable {
+                object.citations("conflict", conflict)?;
+                object.field("minimal", is_minimal)?;
+                drop.iter().try_for_each(|rules| object.citations("drop", rules))?;
+                object.field("drop_bound", drop_bound)?;
+            }
+            object.any_diagnostics(model.warnings())
+        }),
+        (Format::Csv, _) => CsvReport::new(false).section(out, |sheet| write_rows(sheet, explanation)),
+        (_, Status::Unsatisfiable) => {
+            out.write_all(render_diagnostics(&[drawn(explanation)], palette).as_bytes())?;
+            write_repair(out, explanation)
+        }
+        (_, Status::Unknown) => writeln!(out, "Stopped before it was known whether there is a solution"),
+        _ => writeln!(out, "The model has a solution, so there is no conflict"),
+    }
 }
 
-impl ExplanationReport<'_> {
-    fn status(&self) -> &'static str {
-        status_name(match self.explanation {
-            Explanation::Satisfiable => Status::Satisfiable,
-            Explanation::Unknown => Status::Unknown,
-            Explanation::Unsatisfiable(..) => Status::Unsatisfiable,
-        })
+fn write_rows(sheet: &mut CsvSheet<'_>, explanation: &Explanation) -> io::Result<()> {
+    sheet.fact("status", explanation.status.name())?;
+    if explanation.status == Status::Unsatisfiable {
+        sheet.fact("minimal", explanation.is_minimal)?;
+        sheet.fact("drop_bound", explanation.drop_bound)?;
     }
+    explanation.conflict.iter().try_for_each(|rule| sheet.row("conflict:", citation_cells(rule)))?;
+    explanation.drop.iter().flatten().try_for_each(|rule| sheet.row("drop:", citation_cells(rule)))
+}
 
-    /// In source order, then loop order.
-    fn citations(&self, rules: &[Origin]) -> Vec<Citation> {
-        let mut rules = rules.to_vec();
-        rules.sort_unstable_by_key(|&rule| (self.model.statement(rule), rule));
-        rules.into_iter().map(|rule| self.model.citation(rule)).collect()
+fn drawn(Explanation { conflict: rules, is_minimal, .. }: &Explanation) -> Diagnostic {
+    let mut message = match rules.len() {
+        1 => "no values of the variables satisfy this constraint".to_owned(),
+        2 => "these 2 constraints cannot both hold".to_owned(),
+        many => format!("these {many} constraints cannot all hold"),
+    };
+    let mut help = match (is_minimal, rules.len()) {
+        (false, _) => "some of them may take no part; allow more time for a minimal conflict",
+        (true, 1) => "change it, or widen the domains of its variables",
+        (true, _) => "each of them takes part: without any one, the others can hold together",
     }
+    .to_owned();
+    if !is_minimal {
+        message += " (stopped early: not minimal)";
+    }
+    let statements: Vec<_> = by_statement(rules).collect();
+    if statements.len() > MOST_STATEMENTS {
+        let unshown = counted(statements.len() - MOST_STATEMENTS, "more statement");
+        help += &format!("\n{unshown} not shown; `--format json` lists all");
+    }
+    let report = Diagnostic::error(Code("conflict"), message).with_help(help);
+    statements.iter().take(MOST_STATEMENTS).fold(report, |report, rounds| {
+        report.with_label(&rounds[0], caption(rounds[0].name().map(str::to_owned), rounds).join("\n"))
+    })
+}
 
-    pub(crate) fn write_json(&self, out: &mut dyn Write, layout: JsonLayout) -> io::Result<()> {
-        let sources = self.notes.sources;
-        JsonReport::new(layout).conclude(out, self.status(), |object| {
-            if let Explanation::Unsatisfiable(conflict, repair) = self.explanation {
-                object.objects("conflict", &self.citations(&conflict.rules), |it, rule| {
-                    it.citation(rule, sources)
-                })?;
-                object.field("minimal", &conflict.is_minimal)?;
-                if let Some(rules) = &repair.rules {
-                    object.objects("drop", &self.citations(rules), |it, rule| it.citation(rule, sources))?;
-                }
-                object.field("drop_bound", &repair.bound)?;
-            }
-            if self.notes.diagnostics.is_empty() { Ok(()) } else { object.notes(self.notes) }
-        })
+fn write_repair(
+    out: &mut dyn Write,
+    Explanation { drop, is_fewest, drop_bound: least, .. }: &Explanation,
+) -> io::Result<()> {
+    let Some(rules) = drop else {
+        return writeln!(out, "Stopped before finding which constraints to drop for a solution");
+    };
+    let number = counted(rules.len(), "constraint");
+    if *is_fewest {
+        writeln!(out, "For a solution, drop {number}. No fewer will do, though others may:")?;
+    } else {
+        writeln!(
+            out,
+            "For a solution, drop {number}. At least {least} must go; a longer `--time-limit` may find fewer:"
+        )?;
     }
-
-    pub(crate) fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let sources = self.notes.sources;
-        CsvReport::new(false).section(out, |sheet| {
-            sheet.fact("status", self.status())?;
-            let Explanation::Unsatisfiable(conflict, repair) = self.explanation else { return Ok(()) };
-            sheet.fact("minimal", conflict.is_minimal)?;
-            sheet.fact("drop_bound", repair.bound)?;
-            for (name, rules) in
-                [("conflict:", &conflict.rules), ("drop:", repair.rules.as_ref().unwrap_or(&Vec::new()))]
-            {
-                for rule in self.citations(rules) {
-                    sheet.row(name, citation_cells(&rule, sources))?;
-                }
-            }
-            Ok(())
-        })
-    }
-
-    pub(crate) fn write_text(&self, out: &mut dyn Write, palette: Palette) -> io::Result<()> {
-        match self.explanation {
-            Explanation::Satisfiable => writeln!(out, "The model has a solution, so there is no conflict"),
-            Explanation::Unknown => writeln!(out, "Stopped before it was known whether there is a solution"),
-            Explanation::Unsatisfiable(conflict, repair) => {
-                let notes = Notes { diagnostics: &[self.drawn(conflict)], ..self.notes };
-                out.write_all(render_diagnostics(notes, palette).as_bytes())?;
-                self.write_repair(out, repair)
-            }
-        }
-    }
-
-    fn drawn(&self, Conflict { rules, is_minimal }: &Conflict) -> Diagnostic {
-        let mut message = match rules.len() {
-            1 => "no values of the variables satisfy this constraint".to_owned(),
-            2 => "these 2 constraints cannot both hold".to_owned(),
-            many => format!("these {many} constraints cannot all hold"),
-        };
-        let mut help = match (is_minimal, rules.len()) {
-            (false, _) => "some of them may take no part; allow more time for a minimal conflict",
-            (true, 1) => "change it, or widen the domains of its variables",
-            (true, _) => "each of them takes part: without any one, the others can hold together",
-        }
-        .to_owned();
-        if !is_minimal {
-            message += " (stopped early: not minimal)";
-        }
-        let citations = self.citations(rules);
-        let statements: Vec<_> = by_statement(&citations).collect();
-        if statements.len() > MOST_STATEMENTS {
-            let unshown = counted(statements.len() - MOST_STATEMENTS, "more statement");
-            help += &format!("\n{unshown} not shown; `--format json` lists all");
-        }
-        let report = Diagnostic::error(Code("conflict"), message).help(help);
-        statements.iter().take(MOST_STATEMENTS).fold(report, |report, rounds| {
-            report.label(rounds[0].span, caption(rounds[0].name.clone(), rounds).join("\n"))
-        })
-    }
-
-    fn write_repair(&self, out: &mut dyn Write, repair: &Repair) -> io::Result<()> {
-        let Some(rules) = &repair.rules else {
-            return writeln!(out, "Stopped before finding which constraints to drop for a solution");
-        };
-        let number = counted(rules.len(), "constraint");
-        if repair.is_fewest() {
-            writeln!(out, "For a solution, drop {number}. No fewer will do, though others may:")?;
-        } else {
-            let least = repair.bound;
-            writeln!(
-                out,
-                "For a solution, drop {number}. At least {least} must go; a longer `--time-limit` may find fewer:"
-            )?;
-        }
-        by_statement(&self.citations(rules))
-            .try_for_each(|rounds| write_rounds(out, rounds, self.notes.sources))
-    }
+    by_statement(rules).try_for_each(|rounds| write_rounds(out, rounds))
 }
 
 /// The name goes on the line of the bindings if there is only one.
@@ -141,9 +104,9 @@ fn caption(name: Option<String>, rounds: &[Citation]) -> Vec<String> {
     if is_one_line { vec![parts.collect::<Vec<_>>().join(", ")] } else { parts.collect() }
 }
 
-fn write_rounds(out: &mut dyn Write, rounds: &[Citation], sources: &Sources) -> io::Result<()> {
-    let (line, _) = sources.position(rounds[0].span);
-    let lines = caption(Some(title(&rounds[0], sources)), rounds);
+fn write_rounds(out: &mut dyn Write, rounds: &[Citation]) -> io::Result<()> {
+    let line = rounds[0].location().line;
+    let lines = caption(Some(rounds[0].title()), rounds);
     writeln!(out, "  {} (line {line})", lines[0])?;
     lines[1..].iter().try_for_each(|bindings| writeln!(out, "    {bindings}"))
 }

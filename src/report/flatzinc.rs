@@ -3,13 +3,12 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use super::printable::one_line;
-use super::summary::{counters, write_summary};
-use super::{Closing, Notes, Presented, Report};
-use crate::lang::value::{Shape, Value};
-use crate::solve::{Outcome, Role, Status};
+use super::solving::{Closing, Report};
+use super::statistics::write_summary;
+use crate::api::text::one_line;
+use crate::api::{Diagnostic, Found, Role, Status, Summary, Value};
 
-pub(crate) struct FlatZincReport {
+pub(super) struct FlatZincReport {
     /// Whether solutions on the way to the optimum are shown.
     improving: bool,
     statistics: bool,
@@ -18,19 +17,19 @@ pub(crate) struct FlatZincReport {
 }
 
 impl FlatZincReport {
-    pub(crate) fn new(improving: bool, statistics: bool) -> Self {
+    pub(super) fn new(improving: bool, statistics: bool) -> Self {
         Self { improving, statistics, last_improved: None }
     }
 }
 
 impl Report for FlatZincReport {
-    fn shows(&self, role: Role) -> bool {
-        role != Role::Improved || self.improving
+    fn shows_improved(&self) -> bool {
+        self.improving
     }
 
-    fn solution(&mut self, out: &mut dyn Write, role: Role, solution: &Presented<'_>) -> io::Result<()> {
-        let objective = &solution.verified.score.objective;
-        if role == Role::Improved {
+    fn solution(&mut self, out: &mut dyn Write, solution: &Found<'_>) -> io::Result<()> {
+        let objective = &solution.score().objective;
+        if solution.role() == Role::Improved {
             if self.last_improved.as_ref() == Some(objective) {
                 return Ok(());
             }
@@ -42,36 +41,27 @@ impl Report for FlatZincReport {
         writeln!(out, "----------")
     }
 
-    fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, _: Notes<'_>) -> io::Result<()> {
-        if closing.wanted.count_only || closing.shard.is_some() {
+    fn close(&self, out: &mut dyn Write, closing: &Closing<'_>, _: &[Diagnostic]) -> io::Result<()> {
+        if closing.summary.is_count_only() || closing.summary.shard().is_some() {
             write!(out, "% ")?;
             write_summary(out, closing)?;
         }
-        if let Some(line) = status_line(closing) {
+        if let Some(line) = status_line(closing.summary) {
             writeln!(out, "{line}")?;
         }
         if self.statistics { write_statistics(out, closing) } else { Ok(()) }
-    }
-
-    fn approve(&mut self, out: &mut dyn Write, remark: &str, _: Notes<'_>) -> io::Result<()> {
-        writeln!(out, "% {}", one_line(remark))
-    }
-
-    fn fail(&mut self, _: &mut dyn Write, _: Notes<'_>) -> io::Result<()> {
-        Ok(())
     }
 }
 
 fn write_assignment(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()> {
     write!(out, "{} = ", one_line(name))?;
-    if let Value::Array(array) = value
-        && let Shape::Dense(sets) = &*array.shape
-    {
-        write!(out, "array{}d(", sets.len())?;
-        for set in sets {
-            match set.len() {
-                0 => write!(out, "1..0, ")?,
-                length => write!(out, "{}..{}, ", set.get(0), set.get(length - 1))?,
+    if let Value::Array(array) = value {
+        let axes = array.axes();
+        write!(out, "array{}d(", axes.len())?;
+        for axis in axes {
+            match axis.indexes().next().zip(axis.indexes().next_back()) {
+                Some((first, last)) => write!(out, "{first}..{last}, ")?,
+                None => write!(out, "1..0, ")?,
             }
         }
         return writeln!(out, "{value});");
@@ -80,27 +70,27 @@ fn write_assignment(out: &mut dyn Write, name: &str, value: &Value) -> io::Resul
 }
 
 /// There is none after solutions that may not be all, or the best.
-fn status_line(closing: &Closing<'_>) -> Option<&'static str> {
-    match closing.outcome.status {
+fn status_line(summary: &Summary) -> Option<&'static str> {
+    match summary.status() {
         Status::Unsatisfiable => Some("=====UNSATISFIABLE====="),
         Status::Unknown => Some("=====UNKNOWN====="),
         Status::Optimal => Some("=========="),
-        Status::Satisfiable => closing.outcome.complete.then_some("=========="),
+        Status::Satisfiable => summary.is_complete().then_some("=========="),
     }
 }
 
 /// Under MiniZinc's standard names, where it has them.
 fn write_statistics(out: &mut dyn Write, closing: &Closing<'_>) -> io::Result<()> {
-    let Outcome { statistics, score, bound, .. } = closing.outcome;
+    let summary = closing.summary;
     let mut line = |name: &str, value: &dyn Display| writeln!(out, "%%%mzn-stat: {name}={value}");
-    if let Some(objective) = score.objective.first() {
+    if let Some(objective) = summary.objective().first() {
         line("objective", objective)?;
     }
-    if let Some(bound) = bound {
-        line("objectiveBound", bound)?;
+    if let Some(bound) = summary.bound() {
+        line("objectiveBound", &bound)?;
     }
-    line("nodes", &statistics.operations)?;
-    for (name, value) in counters(closing) {
+    line("nodes", &summary.operations())?;
+    for (name, value) in summary.counters() {
         line(if name == "conflicts" { "failures" } else { name }, &value)?;
     }
     let searching = closing.total.saturating_sub(closing.loading);

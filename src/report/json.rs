@@ -2,32 +2,24 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::ser::Formatter;
 
-use super::json_value::{Fields, write_json};
-use super::solution::Broken;
-use super::summary::{counters, status_name};
-use super::{Closing, Notes, Presented, Report};
-use crate::base::diagnostic::{Diagnostic, Sources, Span};
-use crate::lang::compile::Citation;
-use crate::solve::{Role, Score};
+use super::Format;
+use super::solving::{Closing, Report};
+use crate::api::text::is_command;
+use crate::api::{BrokenPreference, Citation, Diagnostic, Found, Location, Role, Score};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum JsonLayout {
-    /// One object. Solutions come before the status, which is not known until they are written.
-    Document,
-    Lines,
-}
-
-pub(crate) struct JsonReport {
-    layout: JsonLayout,
+pub(super) struct JsonReport {
+    /// Whether it is JSON Lines, and not one document.
+    is_lines: bool,
     /// Whether the document has a list that is still open.
     listing: bool,
 }
 
 impl JsonReport {
-    pub(crate) fn new(layout: JsonLayout) -> Self {
-        Self { layout, listing: false }
+    pub(super) fn new(format: Format) -> Self {
+        Self { is_lines: format == Format::Jsonl, listing: false }
     }
 
     /// Writes a list under its plural name with an item a line, or else lines whose type is the singular.
@@ -38,7 +30,7 @@ impl JsonReport {
         items: impl IntoIterator<Item = T>,
         fill: impl Fn(&mut Object<'_>, T) -> io::Result<()>,
     ) -> io::Result<()> {
-        if self.layout == JsonLayout::Lines {
+        if self.is_lines {
             return items.into_iter().try_for_each(|item| {
                 write_object(out, |object| object.field("type", singular).and_then(|()| fill(object, item)))?;
                 writeln!(out)
@@ -59,33 +51,11 @@ impl JsonReport {
 
     /// Passes on a solution that another run wrote, as an object on one line.
     pub(super) fn saved_solution(&mut self, out: &mut dyn Write, object: &str) -> io::Result<()> {
-        if self.layout == JsonLayout::Document {
+        if !self.is_lines {
             return self.begin_solution(out).and_then(|()| out.write_all(object.as_bytes()));
         }
         let rest = object[1..].trim_start();
         writeln!(out, "{{\"type\": \"solution\"{}{rest}", if rest == "}" { "" } else { ", " })
-    }
-
-    /// Ends the report of a search with what `fill` adds.
-    pub(super) fn close_with(
-        &self,
-        out: &mut dyn Write,
-        closing: &Closing<'_>,
-        fill: impl FnOnce(&mut Object<'_>) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let outcome = closing.outcome;
-        self.conclude(out, status_name(outcome.status), |object| {
-            object.field("complete", &outcome.complete)?;
-            write!(object.key("count")?, "{}", outcome.count)?;
-            if self.layout == JsonLayout::Document && !self.listing {
-                object.key("solutions")?.write_all(b"[]")?;
-            }
-            object.score(&outcome.score)?;
-            object.optional("bound", outcome.bound)?;
-            object.optional("shard", closing.shard)?;
-            write_object(object.key("stats")?, |stats| stats.statistics(closing))?;
-            fill(object)
-        })
     }
 
     /// Opens or resumes the object that holds the status, lets `fill` add to it, and ends the report.
@@ -95,10 +65,10 @@ impl JsonReport {
         status: &str,
         fill: impl FnOnce(&mut Object<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (opening, separator, ending) = match (self.layout, self.listing) {
-            (JsonLayout::Lines, _) => ("{\"type\": \"summary\", ", ", ", "}"),
-            (JsonLayout::Document, true) => ("\n  ],\n  ", ",\n  ", "\n}"),
-            (JsonLayout::Document, false) => ("{\n  ", ",\n  ", "\n}"),
+        let (opening, separator, ending) = match (self.is_lines, self.listing) {
+            (true, _) => ("{\"type\": \"summary\", ", ", ", "}"),
+            (false, true) => ("\n  ],\n  ", ",\n  ", "\n}"),
+            (false, false) => ("{\n  ", ",\n  ", "\n}"),
         };
         out.write_all(opening.as_bytes())?;
         let mut object = Object { out, separator, is_empty: true };
@@ -109,36 +79,40 @@ impl JsonReport {
 }
 
 impl Report for JsonReport {
-    fn shows(&self, role: Role) -> bool {
-        role != Role::Improved || self.layout == JsonLayout::Lines
+    fn shows_improved(&self) -> bool {
+        self.is_lines
     }
 
-    fn solution(&mut self, out: &mut dyn Write, role: Role, solution: &Presented<'_>) -> io::Result<()> {
-        if self.layout == JsonLayout::Document {
+    fn solution(&mut self, out: &mut dyn Write, solution: &Found<'_>) -> io::Result<()> {
+        if !self.is_lines {
             self.begin_solution(out)?;
             return write_object(out, |object| object.solution(solution));
         }
         write_object(out, |object| {
-            object.field("type", if role == Role::Improved { "improved" } else { "solution" })?;
+            object.field("type", if solution.role() == Role::Improved { "improved" } else { "solution" })?;
             object.solution(solution)
         })?;
         writeln!(out)
     }
 
-    fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, notes: Notes<'_>) -> io::Result<()> {
-        self.close_with(
-            out,
-            closing,
-            |object| if notes.diagnostics.is_empty() { Ok(()) } else { object.notes(notes) },
-        )
+    fn close(&self, out: &mut dyn Write, closing: &Closing<'_>, notes: &[Diagnostic]) -> io::Result<()> {
+        let summary = closing.summary;
+        self.conclude(out, summary.status().name(), |object| {
+            object.field("complete", &summary.is_complete())?;
+            write!(object.key("count")?, "{}", summary.count_in_decimal())?;
+            if !self.is_lines && !self.listing {
+                object.key("solutions")?.write_all(b"[]")?;
+            }
+            object.score(summary.score())?;
+            object.optional("bound", summary.bound())?;
+            object.optional("shard", summary.shard_label())?;
+            write_object(object.key("stats")?, |stats| stats.statistics(closing))?;
+            object.any_diagnostics(notes)
+        })
     }
 
-    fn approve(&mut self, out: &mut dyn Write, _: &str, notes: Notes<'_>) -> io::Result<()> {
-        self.conclude(out, "ok", |object| object.notes(notes))
-    }
-
-    fn fail(&mut self, out: &mut dyn Write, notes: Notes<'_>) -> io::Result<()> {
-        self.conclude(out, "error", |object| object.notes(notes))
+    fn fail(&self, out: &mut dyn Write, notes: &[Diagnostic]) -> io::Result<()> {
+        self.conclude(out, "error", |object| object.diagnostics(notes))
     }
 }
 
@@ -167,7 +141,7 @@ impl Object<'_> {
     }
 
     pub(super) fn field(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
-        write_json(self.key(name)?, value)
+        Ok(value.serialize(&mut serde_json::Serializer::with_formatter(self.key(name)?, OneLine))?)
     }
 
     pub(super) fn optional(&mut self, name: &str, value: Option<impl Serialize>) -> io::Result<()> {
@@ -189,16 +163,11 @@ impl Object<'_> {
         out.write_all(b"]")
     }
 
-    fn solution(&mut self, solution: &Presented<'_>) -> io::Result<()> {
-        self.field("values", &Fields(&solution.values()))?;
-        self.optional("output", solution.outputs.as_deref().map(Fields))?;
-        self.score(&solution.verified.score)?;
-        if solution.problem.model().is_some_and(|model| model.has_preferences) {
-            self.objects("broken", &solution.broken(), |object, broken| {
-                object.broken(broken, solution.sources)
-            })?;
-        }
-        Ok(())
+    fn solution(&mut self, solution: &Found<'_>) -> io::Result<()> {
+        self.field("values", &JsonFields(&solution.values()))?;
+        self.optional("output", solution.outputs().map(JsonFields))?;
+        self.score(solution.score())?;
+        self.broken(solution.broken().as_deref())
     }
 
     pub(super) fn score(&mut self, Score { objective, weight }: &Score) -> io::Result<()> {
@@ -207,51 +176,95 @@ impl Object<'_> {
         self.optional("weight", weight.and_then(|weight| weight.value))
     }
 
-    pub(super) fn broken(
-        &mut self,
-        Broken { citation, penalty }: &Broken,
-        sources: &Sources,
-    ) -> io::Result<()> {
-        self.citation(citation, sources)?;
-        self.field("penalty", penalty)
+    pub(super) fn broken(&mut self, broken: Option<&[BrokenPreference]>) -> io::Result<()> {
+        let Some(broken) = broken else { return Ok(()) };
+        self.objects("broken", broken, |object, it| {
+            object.citation(&it.citation)?;
+            object.field("penalty", &it.penalty)
+        })
     }
 
-    pub(super) fn citation(&mut self, citation: &Citation, sources: &Sources) -> io::Result<()> {
-        self.field("name", &citation.name)?;
-        self.place(Some(citation.span), sources)?;
-        self.field("text", sources.snippet(citation.span))?;
-        self.field("bindings", &Fields(&citation.bindings))
+    pub(super) fn citations(&mut self, name: &str, citations: &[Citation]) -> io::Result<()> {
+        self.objects(name, citations, |object, citation| object.citation(citation))
     }
 
-    fn place(&mut self, span: Option<Span>, sources: &Sources) -> io::Result<()> {
-        let (line, column) = span.map(|span| sources.position(span)).unzip();
-        self.field("file", &span.map(|span| sources.name(span.file)))?;
-        self.field("line", &line)?;
-        self.field("column", &column)
+    pub(super) fn citation(&mut self, citation: &Citation) -> io::Result<()> {
+        self.field("name", &citation.name())?;
+        self.place(Some(&citation.location()))?;
+        self.field("text", citation.text())?;
+        self.field("bindings", &JsonFields(&citation.bindings()))
     }
 
-    fn statistics(&mut self, closing: &Closing<'_>) -> io::Result<()> {
-        let (engine, statistics) = (closing.outcome.engine.as_ref(), &closing.outcome.statistics);
-        self.field("engine", &engine.map(|engine| engine.name))?;
-        self.field("strategies", engine.map_or(&[][..], |engine| &engine.strategies))?;
-        self.field("operations", &statistics.operations)?;
-        self.field("first_solution_operations", &statistics.first_solution_operations)?;
-        for (name, value) in counters(closing) {
-            self.field(name, &value)?;
+    fn place(&mut self, location: Option<&Location>) -> io::Result<()> {
+        self.field("file", &location.map(|it| &it.file))?;
+        self.field("line", &location.map(|it| it.line))?;
+        self.field("column", &location.map(|it| it.column))
+    }
+
+    fn statistics(&mut self, Closing { summary, loading, total, .. }: &Closing<'_>) -> io::Result<()> {
+        self.field("engine", &summary.engine())?;
+        self.field("strategies", summary.strategies())?;
+        self.field("operations", &summary.operations())?;
+        self.field("first_solution_operations", &summary.first_solution_operations())?;
+        summary.counters().try_for_each(|(name, value)| self.field(name, &value))?;
+        write_object(self.key("methods")?, |object| {
+            summary.methods().iter().try_for_each(|(name, it)| {
+                object.field(
+                    name,
+                    &JsonFields(&[("work", it.work), ("solutions", it.solutions), ("bounds", it.bounds)]),
+                )
+            })
+        })?;
+        write!(self.key("load_seconds")?, "{:.6}", loading.as_secs_f64())?;
+        write!(self.key("seconds")?, "{:.6}", total.as_secs_f64())
+    }
+
+    pub(super) fn diagnostics(&mut self, diagnostics: &[Diagnostic]) -> io::Result<()> {
+        self.objects("diagnostics", diagnostics, |object, diagnostic| {
+            object.field("severity", if diagnostic.is_error { "error" } else { "warning" })?;
+            object.field("code", diagnostic.code)?;
+            object.field("message", &diagnostic.message)?;
+            object.field("help", &diagnostic.help)?;
+            object.place(diagnostic.location.as_ref())
+        })
+    }
+
+    /// The same, but with no key if there are none.
+    pub(super) fn any_diagnostics(&mut self, diagnostics: &[Diagnostic]) -> io::Result<()> {
+        if diagnostics.is_empty() { Ok(()) } else { self.diagnostics(diagnostics) }
+    }
+}
+
+/// One line with a space after each `,` and `:`, and with escapes for all that commands a terminal.
+struct OneLine;
+
+impl Formatter for OneLine {
+    fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        if first { Ok(()) } else { out.write_all(b", ") }
+    }
+
+    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.begin_array_value(out, first)
+    }
+
+    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
+    }
+
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, mut text: &str) -> io::Result<()> {
+        while let Some((at, command)) = text.char_indices().find(|&(_, character)| is_command(character)) {
+            write!(out, "{}\\u{:04x}", &text[..at], u32::from(command))?;
+            text = &text[at + command.len_utf8()..];
         }
-        write!(self.key("load_seconds")?, "{:.6}", closing.loading.as_secs_f64())?;
-        write!(self.key("seconds")?, "{:.6}", closing.total.as_secs_f64())
+        out.write_all(text.as_bytes())
     }
+}
 
-    pub(super) fn notes(&mut self, Notes { diagnostics, sources }: Notes<'_>) -> io::Result<()> {
-        self.objects("diagnostics", diagnostics, |object, diagnostic| object.diagnostic(diagnostic, sources))
-    }
+/// An object with these names and values, in order.
+pub(super) struct JsonFields<'a, Name, T>(pub(super) &'a [(Name, T)]);
 
-    fn diagnostic(&mut self, diagnostic: &Diagnostic, sources: &Sources) -> io::Result<()> {
-        self.field("severity", if diagnostic.is_error() { "error" } else { "warning" })?;
-        self.field("code", diagnostic.code.0)?;
-        self.field("message", &diagnostic.message)?;
-        self.field("help", &diagnostic.help)?;
-        self.place(diagnostic.span(), sources)
+impl<Name: Serialize, T: Serialize> Serialize for JsonFields<'_, Name, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
     }
 }

@@ -1,85 +1,50 @@
-//! Shows solutions, summaries and diagnostics, to people and to programs.
+//! Writes results as the `cspc` command does: as text, JSON, JSON Lines or CSV.
+//!
+//! Only the JSON formats hold errors and warnings. Beside the others, draw them with
+//! [`render_diagnostics`](crate::render_diagnostics).
 
+mod check;
 mod comparison;
 mod csv;
-mod diagnostics;
 mod drawing;
-mod excerpt;
 mod explanation;
-mod findings;
 mod flatzinc;
 mod json;
-mod json_value;
-mod listing;
 mod merged;
-mod printable;
-mod problem;
 mod rounds;
-mod solution;
-mod summary;
+mod solving;
+mod statistics;
 mod table;
 mod text;
 mod trace;
 mod verdict;
 
-use std::io::{self, Write};
-use std::time::Duration;
+pub use check::write_check;
+pub use comparison::write_comparison;
+pub use drawing::write_graph;
+pub use explanation::write_explanation;
+pub use merged::write_merged;
+pub use solving::{Closing, SolveReport};
+pub use trace::{TracePage, trace_line};
+pub use verdict::write_verification;
 
-use crate::base::diagnostic::{Diagnostic, Sources};
-use crate::solve::shard::Label;
-use crate::solve::{Outcome, Role, Wanted};
-
-pub(crate) use self::csv::CsvReport;
-pub(crate) use comparison::{Comparison, Trial, TrialEnd};
-pub(crate) use diagnostics::{Palette, render_diagnostics};
-pub(crate) use drawing::Drawing;
-pub(crate) use explanation::ExplanationReport;
-pub(crate) use findings::Findings;
-pub(crate) use flatzinc::FlatZincReport;
-pub(crate) use json::{JsonLayout, JsonReport};
-pub(crate) use listing::Listing;
-pub(crate) use problem::Problem;
-pub(crate) use solution::{Named, Presented};
-pub(crate) use summary::{counted, describe_score};
-pub(crate) use text::TextReport;
-pub(crate) use trace::{Narrator, TracePage, trace_line};
-
-/// All that is known at the end of `solve`.
-pub(crate) struct Closing<'a> {
-    pub(crate) outcome: &'a Outcome,
-    pub(crate) wanted: Wanted,
-    /// Whether the time limit or Ctrl-C cut the run short.
-    pub(crate) stopped: bool,
-    /// Whether `explain` takes this kind of file.
-    pub(crate) is_explainable: bool,
-    /// Present if the outcome speaks of one shard only.
-    pub(crate) shard: Option<&'a Label>,
-    /// The numbers of variables and of factors.
-    pub(crate) size: (usize, usize),
-    pub(crate) loading: Duration,
-    pub(crate) total: Duration,
+/// The form of results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// For people.
+    Text,
+    /// One object. Solutions come before the status, which is not known until they are written.
+    Json,
+    /// An object on each line.
+    Jsonl,
+    /// For spreadsheets.
+    Csv,
 }
 
-/// One format of standard output. No solution is kept once it is written.
-pub(crate) trait Report: Send {
-    /// Whether solutions in this role are shown at all.
-    fn shows(&self, role: Role) -> bool;
-
-    fn solution(&mut self, out: &mut dyn Write, role: Role, solution: &Presented<'_>) -> io::Result<()>;
-
-    /// Ends the report of a search.
-    fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, notes: Notes<'_>) -> io::Result<()>;
-
-    /// Ends the report of a model in which `check` found no error.
-    fn approve(&mut self, out: &mut dyn Write, remark: &str, notes: Notes<'_>) -> io::Result<()>;
-
-    /// Ends the report after an error, which may follow some solutions.
-    fn fail(&mut self, out: &mut dyn Write, notes: Notes<'_>) -> io::Result<()>;
-}
-
-/// Diagnostics, with the texts that they point into.
-#[derive(Clone, Copy)]
-pub(crate) struct Notes<'a> {
-    pub(crate) diagnostics: &'a [Diagnostic],
-    pub(crate) sources: &'a Sources,
+impl Format {
+    /// Whether errors and warnings are among the results.
+    pub fn lists_diagnostics(self) -> bool {
+        matches!(self, Self::Json | Self::Jsonl)
+    }
 }

@@ -1,8 +1,7 @@
 //! Citations in few words: the rounds of one statement go together.
 
-use super::summary::counted;
-use crate::lang::compile::Citation;
-use crate::lang::value::Value;
+use crate::api::text::counted;
+use crate::api::{Citation, Value};
 
 /// A statement's rounds take at most so many lines, and a line at most so many values or ranges.
 const MOST_LINES: usize = 8;
@@ -10,19 +9,19 @@ const MOST_ON_A_LINE: usize = 12;
 
 /// The rounds of each statement. `citations` are in source order, then loop order.
 pub(super) fn by_statement(citations: &[Citation]) -> impl Iterator<Item = &[Citation]> {
-    citations.chunk_by(|a, b| a.span == b.span)
+    citations.chunk_by(Citation::is_same_statement)
 }
 
 /// Lines such as `n = Ana, d = 1..8`, one for the rounds that differ only in their last binding.
 pub(super) fn binding_lines(rounds: &[Citation]) -> Vec<String> {
     let outer = |citation: &Citation| {
-        let bindings = citation.bindings.iter().rev().skip(1).rev();
+        let bindings = citation.bindings().into_iter().rev().skip(1).rev();
         bindings.map(|(name, value)| format!("{name} = {}, ", value.quoted())).collect::<String>()
     };
     let groups: Vec<_> = rounds.chunk_by(|a, b| outer(a) == outer(b)).collect();
     let line = |group: &&[Citation]| {
-        let (name, _) = group[0].bindings.last()?;
-        let values: Vec<_> = group.iter().filter_map(|it| Some(&it.bindings.last()?.1)).collect();
+        let (name, _) = group[0].bindings().pop()?;
+        let values: Vec<_> = group.iter().filter_map(|it| Some(it.bindings().pop()?.1)).collect();
         Some(format!("{}{name} = {}", outer(&group[0]), listed(&values)))
     };
     let mut lines: Vec<_> = groups.iter().take(MOST_LINES).filter_map(line).collect();
@@ -32,8 +31,8 @@ pub(super) fn binding_lines(rounds: &[Citation]) -> Vec<String> {
 }
 
 /// One value, a range of integers, or a set.
-fn listed(values: &[&Value]) -> String {
-    let follows = |a: &&Value, b: &&Value| matches!((a, b), (Value::Int(a), Value::Int(b)) if a + 1 == *b);
+fn listed(values: &[Value]) -> String {
+    let follows = |a: &Value, b: &Value| matches!((a, b), (Value::Int(a), Value::Int(b)) if a + 1 == *b);
     let mut parts = Vec::new();
     for run in values.chunk_by(follows) {
         match run {
@@ -56,7 +55,7 @@ mod tests {
     fn runs_of_three_or_more_become_ranges() {
         let text = |numbers: &[i64]| {
             let values: Vec<_> = numbers.iter().map(|&number| Value::Int(number)).collect();
-            listed(&values.iter().collect::<Vec<_>>())
+            listed(&values)
         };
         assert_eq!(text(&[4]), "4");
         assert_eq!(text(&[1, 2, 3]), "1..3");

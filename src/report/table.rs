@@ -4,18 +4,18 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::printable::one_line;
-use crate::lang::value::Value;
+use crate::api::Value;
+use crate::api::text::one_line;
 
 const GAP: usize = 2;
 
 #[derive(Default)]
-pub(super) struct Cell {
+pub(super) struct TextCell {
     text: String,
     is_number: bool,
 }
 
-impl Cell {
+impl TextCell {
     pub(super) fn text(text: &str) -> Self {
         Self { text: one_line(text).into_owned(), is_number: false }
     }
@@ -25,7 +25,7 @@ impl Cell {
     }
 }
 
-impl From<&Value> for Cell {
+impl From<&Value> for TextCell {
     fn from(value: &Value) -> Self {
         let is_number = matches!(value, Value::Int(_) | Value::Real(_) | Value::Undefined);
         Self { text: one_line(&value.to_string()).into_owned(), is_number }
@@ -35,8 +35,8 @@ impl From<&Value> for Cell {
 /// Rows have equal lengths. A column goes to the right if all its cells below the headings are numbers.
 pub(super) fn write_table(
     out: &mut dyn Write,
-    headings: Option<Vec<Cell>>,
-    rows: &[Vec<Cell>],
+    headings: Option<Vec<TextCell>>,
+    rows: &[Vec<TextCell>],
 ) -> io::Result<()> {
     let lines = || headings.iter().chain(rows);
     let columns: Vec<(usize, bool)> = (0..rows.first().map_or(0, Vec::len))

@@ -1,18 +1,14 @@
 //! The report for people. Its diagnostics go to standard error, so they are not written here.
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
-use super::printable::{one_line, with_layout};
-use super::solution::{Broken, describe};
-use super::summary::{describe_score, write_statistics, write_summary};
-use super::table::{Cell, write_table};
-use super::{Closing, Notes, Presented, Report};
-use crate::base::diagnostic::Sources;
-use crate::lang::value::{Array, Set, Shape, Value};
-use crate::solve::Role;
+use super::solving::{Closing, Report};
+use super::statistics::{write_statistics, write_summary};
+use super::table::{TextCell, write_table};
+use crate::api::text::{one_line, with_layout};
+use crate::api::{Array, Axis, BrokenPreference, Diagnostic, Found, Role, Score, Value};
 
-pub(crate) struct TextReport {
+pub(super) struct TextReport {
     /// Whether solutions get a heading with their number.
     numbered: bool,
     statistics: bool,
@@ -20,47 +16,39 @@ pub(crate) struct TextReport {
 }
 
 impl TextReport {
-    pub(crate) fn new(numbered: bool, statistics: bool) -> Self {
+    pub(super) fn new(numbered: bool, statistics: bool) -> Self {
         Self { numbered, statistics, shown: 0 }
+    }
+
+    /// What stands over the next solution. `unproved` is its score, if it is only the best so far.
+    pub(super) fn heading(&mut self, out: &mut dyn Write, unproved: Option<&Score>) -> io::Result<()> {
+        self.shown += 1;
+        match unproved {
+            Some(score) => writeln!(out, "Best solution so far ({score}), not proved optimal"),
+            None if self.numbered => writeln!(out, "Solution {}", self.shown),
+            None => Ok(()),
+        }
     }
 }
 
 impl Report for TextReport {
-    fn shows(&self, role: Role) -> bool {
-        role != Role::Improved
-    }
-
-    fn solution(&mut self, out: &mut dyn Write, role: Role, solution: &Presented<'_>) -> io::Result<()> {
-        self.shown += 1;
-        if role == Role::Unproved {
-            let score = describe_score(&solution.verified.score);
-            writeln!(out, "Best solution so far ({score}), not proved optimal")?;
-        } else if self.numbered {
-            writeln!(out, "Solution {}", self.shown)?;
-        }
-        match solution.outputs.as_deref() {
+    fn solution(&mut self, out: &mut dyn Write, solution: &Found<'_>) -> io::Result<()> {
+        self.heading(out, (solution.role() == Role::Unproved).then(|| solution.score()))?;
+        match solution.outputs() {
             // A lone drawing needs no name.
             Some([(_, Value::Array(lines))]) if is_lines(lines) => write_lines(out, lines)?,
             Some(outputs) => outputs.iter().try_for_each(|(name, value)| write_output(out, name, value))?,
             None => solution.values().iter().try_for_each(|(name, value)| write_named(out, name, value))?,
         }
-        write_broken(out, &solution.broken(), solution.sources)?;
+        write_broken(out, &solution.broken().unwrap_or_default())?;
         writeln!(out)
     }
 
-    fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, _: Notes<'_>) -> io::Result<()> {
+    fn close(&self, out: &mut dyn Write, closing: &Closing<'_>, _: &[Diagnostic]) -> io::Result<()> {
         if self.statistics {
             write_statistics(out, closing)?;
         }
         write_summary(out, closing)
-    }
-
-    fn approve(&mut self, out: &mut dyn Write, remark: &str, _: Notes<'_>) -> io::Result<()> {
-        writeln!(out, "{}", one_line(remark))
-    }
-
-    fn fail(&mut self, _: &mut dyn Write, _: Notes<'_>) -> io::Result<()> {
-        Ok(())
     }
 }
 
@@ -76,49 +64,40 @@ fn write_output(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()
 
 fn write_named(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()> {
     match value {
-        Value::Array(array) if !array.items.is_empty() && !is_flat_list(array) => {
+        Value::Array(array) if !array.elements().is_empty() && !is_flat_list(array) => {
             write_array(out, name, array)
         }
-        Value::Str(text) if text.contains('\n') => writeln!(out, "{name}:\n{}", with_layout(text)),
+        Value::String(text) if text.contains('\n') => writeln!(out, "{name}:\n{}", with_layout(text)),
         _ => writeln!(out, "{name} = {}", with_layout(&value.to_string())),
-    }
-}
-
-/// The index set of a dense array of one dimension.
-fn only_dimension(array: &Array) -> Option<&Set> {
-    match &*array.shape {
-        Shape::Dense(sets) if sets.len() == 1 => Some(&sets[0]),
-        _ => None,
     }
 }
 
 /// Whether an array reads well on one line, without its indexes.
 fn is_flat_list(array: &Array) -> bool {
-    only_dimension(array).is_some_and(Set::counts_from_one)
-        && !array.items.iter().any(|item| matches!(item, Value::Str(_) | Value::Array(_)))
+    matches!(array.axes()[..], [only] if only.counts_from_one())
+        && !array.elements().iter().any(|item| matches!(item, Value::String(_) | Value::Array(_)))
 }
 
 fn is_lines(array: &Array) -> bool {
-    only_dimension(array).is_some() && array.items.iter().any(|item| matches!(item, Value::Str(_)))
+    array.axes().len() == 1 && array.elements().iter().any(|item| matches!(item, Value::String(_)))
 }
 
 fn write_lines(out: &mut dyn Write, array: &Array) -> io::Result<()> {
-    array.items.iter().try_for_each(|item| match item {
-        Value::Str(line) => writeln!(out, "{}", with_layout(line)),
+    array.elements().iter().try_for_each(|item| match item {
+        Value::String(line) => writeln!(out, "{}", with_layout(line)),
         other => writeln!(out, "{}", with_layout(&other.to_string())),
     })
 }
 
 /// The array is not empty.
 fn write_array(out: &mut dyn Write, name: &str, array: &Array) -> io::Result<()> {
-    if let Shape::Dense(sets) = &*array.shape
-        && let [leading @ .., rows, columns] = sets.as_slice()
-    {
+    if let [ref leading @ .., rows, columns] = array.axes()[..] {
         return write_grids(out, name, array, leading.len(), [rows, columns]);
     }
     writeln!(out, "{name}:")?;
-    let row = |(position, item)| array.shape.key(position).iter().chain([item]).map(Cell::from).collect();
-    write_table(out, None, &array.items.iter().enumerate().map(row).collect::<Vec<_>>())
+    let row =
+        |(position, item)| array.indexes_at(position).iter().chain([item]).map(TextCell::from).collect();
+    write_table(out, None, &array.elements().iter().enumerate().map(row).collect::<Vec<_>>())
 }
 
 /// A table of the last two dimensions for each choice of the `leading` indexes before them.
@@ -127,38 +106,38 @@ fn write_grids(
     name: &str,
     array: &Array,
     leading: usize,
-    [rows, columns]: [&Arc<Set>; 2],
+    [rows, columns]: [Axis<'_>; 2],
 ) -> io::Result<()> {
-    let width = columns.len() as usize;
-    let area = width * rows.len() as usize;
-    for (number, grid) in array.items.chunks(area).enumerate() {
+    let width = columns.indexes().len();
+    let area = width * rows.indexes().len();
+    for (number, grid) in array.elements().chunks(area).enumerate() {
         if leading == 0 {
             writeln!(out, "{name}:")?;
         } else {
-            let key: Vec<_> = array.shape.key(number * area)[..leading].iter().map(Value::quoted).collect();
+            let key: Vec<_> = array.indexes_at(number * area)[..leading].iter().map(Value::quoted).collect();
             writeln!(out, "{name}[{}, _, _]:", one_line(&key.join(", ")))?;
         }
-        let headings = std::iter::once(Cell::default()).chain(columns.iter().map(|index| Cell::from(&index)));
-        let line =
-            |(index, items): (Value, &[Value])| [&index].into_iter().chain(items).map(Cell::from).collect();
-        let lines: Vec<_> = rows.iter().zip(grid.chunks(width)).map(line).collect();
+        let headings =
+            std::iter::once(TextCell::default()).chain(columns.indexes().map(|index| TextCell::from(&index)));
+        let line = |(index, items): (Value, &[Value])| {
+            [&index].into_iter().chain(items).map(TextCell::from).collect()
+        };
+        let lines: Vec<_> = rows.indexes().zip(grid.chunks(width)).map(line).collect();
         write_table(out, Some(headings.collect()), &lines)?;
     }
     Ok(())
 }
 
-pub(super) fn write_broken(out: &mut dyn Write, broken: &[Broken], sources: &Sources) -> io::Result<()> {
+pub(super) fn write_broken(out: &mut dyn Write, broken: &[BrokenPreference]) -> io::Result<()> {
     if !broken.is_empty() {
         writeln!(out, "Broken preferences:")?;
     }
-    for preference in broken {
-        let (line, _) = sources.position(preference.citation.span);
+    broken.iter().try_for_each(|BrokenPreference { citation, penalty }| {
         writeln!(
             out,
-            "  {} (line {line}): penalty {}",
-            one_line(&describe(&preference.citation, sources)),
-            preference.penalty
-        )?;
-    }
-    Ok(())
+            "  {} (line {}): penalty {penalty}",
+            one_line(&citation.to_string()),
+            citation.location().line
+        )
+    })
 }

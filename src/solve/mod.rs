@@ -26,8 +26,9 @@ use crate::engines::{Engine, Settings, Statistics};
 use crate::graph::{Choice, Graph};
 
 pub(crate) use engine::{EngineChoice, EngineName};
-pub(crate) use timer::Timer;
-pub(crate) use verify::{Score, Verified, Weight};
+pub use timer::Timer;
+pub(crate) use verify::Verified;
+pub use verify::{Score, Weight};
 pub(crate) use widen::complete_shard;
 
 /// More threads than this are started only if there are cores for them.
@@ -64,7 +65,8 @@ pub(crate) struct Request {
 
 /// Why a solution is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+#[non_exhaustive]
+pub enum Role {
     /// Better than all before it, while the search goes on. It is no part of the count.
     Improved,
     /// One of those asked for.

@@ -7,21 +7,27 @@ use std::time::Duration;
 use crate::base::Control;
 use crate::base::diagnostic::{Code, Diagnostic};
 
-/// Stops a control when the time is up, unless it is dropped first.
-pub(crate) struct Timer {
+/// Stops a job when its time is up, unless this is dropped first.
+#[derive(Debug)]
+#[must_use]
+pub struct Timer {
     _hang_up: Sender<()>,
 }
 
 impl Timer {
     pub(crate) fn start(limit: Duration, control: &Control) -> Result<Self, Diagnostic> {
+        let control = control.clone();
+        Self::calling(limit, move || control.stop())
+    }
+
+    pub(crate) fn calling(limit: Duration, stop: impl Fn() + Send + 'static) -> Result<Self, Diagnostic> {
         if limit.is_zero() {
-            control.stop();
+            stop();
         }
         let (hang_up, line) = mpsc::channel();
-        let control = control.clone();
         let wait = move || {
             if line.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
-                control.stop();
+                stop();
             }
         };
         match thread::Builder::new().spawn(wait) {

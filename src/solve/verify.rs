@@ -9,19 +9,23 @@ use crate::graph::{Graph, Valuation, WEIGHT_TIE};
 const ROUNDING: f64 = 1e-12;
 
 /// How good a solution is.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Score {
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Score {
     /// One value for each objective.
-    pub(crate) objective: Vec<i64>,
-    /// Present if the graph is weighted.
-    pub(crate) weight: Option<Weight>,
+    pub objective: Vec<i64>,
+    /// Present if the model has weights.
+    pub weight: Option<Weight>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Weight {
-    pub(crate) log10: f64,
+/// The product of a solution's factors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Weight {
+    /// Its logarithm.
+    pub log10: f64,
     /// `None` if no double holds it.
-    pub(crate) value: Option<f64>,
+    pub value: Option<f64>,
 }
 
 impl Weight {

@@ -22,13 +22,14 @@ const MOST_REMEMBERED: usize = 1 << 22;
 const ONE: Wanted = Wanted { limit: Some(NonZeroU64::MIN), count_only: false };
 
 /// The search of one graph.
-pub(super) type Search<'a> = dyn FnOnce(&Request, &mut Observer<'_>) -> Result<Outcome, Diagnostic> + 'a;
+pub(super) type WindowSearch<'a> =
+    dyn FnOnce(&Request, &mut Observer<'_>) -> Result<Outcome, Diagnostic> + 'a;
 
 /// `opening` searches `graph`, which is the first window if the problem is unbounded.
 pub(super) fn solve<'a>(
     graph: &'a Graph,
     request: &'a Request,
-    opening: Box<Search<'a>>,
+    opening: Box<WindowSearch<'a>>,
     observer: &mut Observer<'_>,
 ) -> Result<Outcome, Diagnostic> {
     let Some(problem) = graph.unbounded.as_deref() else { return opening(request, observer) };
@@ -64,7 +65,7 @@ struct Widening<'a> {
     request: &'a Request,
     graph: Cow<'a, Graph>,
     window: Window,
-    opening: Option<Box<Search<'a>>>,
+    opening: Option<Box<WindowSearch<'a>>>,
     /// Earlier windows, in which nothing is left to find.
     spent: Vec<Window>,
     /// The last engine, and the statistics of all the searches.
@@ -72,7 +73,7 @@ struct Widening<'a> {
 }
 
 /// It outlives the graph that it was found in.
-struct Best {
+struct BestSoFar {
     assignment: Vec<i64>,
     valuation: Valuation,
     score: Score,
@@ -105,7 +106,7 @@ impl Widening<'_> {
                 Next::Wider => {}
             }
         };
-        let Some(Best { assignment, valuation, score }) = best else {
+        let Some(BestSoFar { assignment, valuation, score }) = best else {
             return Ok(Outcome { bound, ..Outcome::of_listing(BigUint::ZERO, is_proved) });
         };
         let (mut count, mut complete) = (BigUint::ZERO, false);
@@ -129,7 +130,7 @@ impl Widening<'_> {
     /// Optimises within the window, and shows only the solutions on the way.
     fn ascend(
         &mut self,
-        best: &mut Option<Best>,
+        best: &mut Option<BestSoFar>,
         observer: &mut Observer<'_>,
     ) -> Result<Outcome, Diagnostic> {
         let mut last = None;
@@ -143,7 +144,7 @@ impl Widening<'_> {
         if let Some(assignment) = last {
             let mut valuation = Valuation::new(&self.graph.exprs);
             valuation.evaluate_all(&self.graph.exprs, &assignment);
-            *best = Some(Best { assignment, valuation, score: outcome.score.clone() });
+            *best = Some(BestSoFar { assignment, valuation, score: outcome.score.clone() });
         }
         Ok(outcome)
     }

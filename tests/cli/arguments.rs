@@ -85,3 +85,20 @@ fn completions_know_the_flags() {
         assert!(cspc(&format!("completions {shell}")).stdout.contains("forward-check"), "{shell}");
     }
 }
+
+#[test]
+fn a_listed_parameter_is_taken_and_any_other_is_refused() {
+    assert!(cspc("params").stdout.lines().any(|line| line.starts_with("lns=true ")));
+    for command in ["solve", "explain", "compare"] {
+        let run = |setting| {
+            cspc(&format!("{command} examples/queens.csp -D n=4 --param lp=false --param {setting}"))
+        };
+        assert_eq!(run("lns=false").exit, Some(0));
+        for (setting, cause) in
+            [("lns", "NAME=VALUE"), ("lns=2", "cannot be `2`"), ("lnss=true", "no parameter")]
+        {
+            let run = run(setting);
+            assert!(run.exit == Some(2) && run.stderr.contains(cause), "{}", run.stderr);
+        }
+    }
+}

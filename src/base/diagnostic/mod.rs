@@ -8,7 +8,7 @@ pub(crate) use suggest::{folded, nearest};
 
 /// A stable, kebab-case name for one kind of mistake, such as `unknown-name`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Code(pub(crate) &'static str);
+pub struct Code(pub &'static str);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Severity {

@@ -1,6 +1,11 @@
 //! Source texts and positions in them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+
+use crate::base::files::{Disk, Files};
+
+/// Characters are counted in blocks of so many bytes, so that a column is found quickly on a long line.
+const BLOCK: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct FileId(u32);
@@ -29,18 +34,43 @@ struct Source {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
+    characters_before_block: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    fn characters_before(&self, offset: usize) -> usize {
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+        let (bytes, block) = (self.text.as_bytes(), offset / BLOCK);
+        let totals = self.characters_before_block.get_or_init(|| {
+            let blocks = bytes.chunks(BLOCK).map(count).chain([0]);
+            blocks.scan(0, |total, own| Some(std::mem::replace(total, *total + own))).collect()
+        });
+        totals[block] + count(&bytes[block * BLOCK..offset])
+    }
 }
 
 /// Every text that a run has read: the model, its data files and each `-D` argument.
-#[derive(Debug, Default)]
+/// A clone shares the texts.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Sources {
-    files: Vec<Source>,
+    files: Vec<Arc<Source>>,
+    /// Where paths lead, if not to the disk.
+    store: Option<Arc<dyn Files>>,
 }
 
 impl Sources {
+    pub(crate) fn new(store: Option<Arc<dyn Files>>) -> Self {
+        Self { files: Vec::new(), store }
+    }
+
+    pub(crate) fn store(&self) -> &dyn Files {
+        self.store.as_deref().unwrap_or(&Disk)
+    }
+
     /// `text` is decoded, has `\n` line ends and no byte-order mark, and is shorter than 4 GiB.
     pub(crate) fn add(&mut self, name: impl Into<String>, text: String) -> FileId {
-        self.files.push(Source { name: name.into(), text, line_starts: OnceLock::new() });
+        let (line_starts, characters_before_block) = Default::default();
+        self.files.push(Arc::new(Source { name: name.into(), text, line_starts, characters_before_block }));
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -74,7 +104,7 @@ impl Sources {
             std::iter::once(0).chain(after_breaks).collect()
         });
         let line = starts.partition_point(|&start| start <= span.start);
-        let before = &source.text[starts[line - 1] as usize..span.start as usize];
-        (line, before.chars().count() + 1)
+        let before = |offset: u32| source.characters_before(offset as usize);
+        (line, before(span.start) - before(starts[line - 1]) + 1)
     }
 }

@@ -8,25 +8,21 @@ use std::io::{self, Write};
 
 use csv::{ErrorKind, WriterBuilder};
 
-use super::solution::{Broken, describe};
-use super::summary::{counters, status_name};
-use super::{Closing, Notes, Presented, Report};
-use crate::base::diagnostic::Sources;
-use crate::lang::compile::Citation;
-use crate::lang::value::{Array, Set, Shape, Value};
-use crate::solve::{Role, Score};
+use super::solving::{Closing, Report};
+use super::statistics::each_statistic;
+use crate::api::{Array, Axis, BrokenPreference, Citation, Diagnostic, Found, Role, Score, Value};
 pub(super) use text::text_cell;
 
 /// Without it Excel reads the file in the system's legacy encoding.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-pub(crate) struct CsvReport {
+pub(super) struct CsvReport {
     statistics: bool,
     shown: u64,
 }
 
 impl CsvReport {
-    pub(crate) fn new(statistics: bool) -> Self {
+    pub(super) fn new(statistics: bool) -> Self {
         Self { statistics, shown: 0 }
     }
 
@@ -34,54 +30,55 @@ impl CsvReport {
     pub(super) fn section(
         &self,
         out: &mut dyn Write,
-        fill: impl FnOnce(&mut Sheet<'_>) -> io::Result<()>,
+        fill: impl FnOnce(&mut CsvSheet<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
         out.write_all(if self.shown == 0 { BYTE_ORDER_MARK.as_bytes() } else { b"\n" })?;
-        let mut sheet = Sheet(WriterBuilder::new().flexible(true).from_writer(Unflushed(out)));
+        let mut sheet = CsvSheet(WriterBuilder::new().flexible(true).from_writer(Unflushed(out)));
         fill(&mut sheet)?;
         sheet.0.flush()
     }
 }
 
 impl Report for CsvReport {
-    fn shows(&self, role: Role) -> bool {
-        role != Role::Improved
-    }
-
-    fn solution(&mut self, out: &mut dyn Write, role: Role, solution: &Presented<'_>) -> io::Result<()> {
+    fn solution(&mut self, out: &mut dyn Write, solution: &Found<'_>) -> io::Result<()> {
         self.section(out, |sheet| {
-            let remark = (role == Role::Unproved).then(|| "not proved optimal".to_owned());
+            let remark = (solution.role() == Role::Unproved).then(|| "not proved optimal".to_owned());
             sheet.row("solution:", [(self.shown + 1).to_string()].into_iter().chain(remark))?;
-            sheet.score(&solution.verified.score)?;
-            for (name, value) in solution.outputs.clone().unwrap_or_else(|| solution.values()) {
-                sheet.value(&text_cell(name), &value)?;
+            sheet.score(solution.score())?;
+            let mut write = |all: &[(&str, Value)]| {
+                all.iter().try_for_each(|(name, it)| sheet.value(&text_cell(name), it))
+            };
+            match solution.outputs() {
+                Some(outputs) => write(outputs)?,
+                None => write(&solution.values())?,
             }
-            solution.broken().iter().try_for_each(|broken| sheet.broken(broken, solution.sources))
+            solution.broken().iter().flatten().try_for_each(|broken| sheet.broken(broken))
         })?;
         self.shown += 1;
         Ok(())
     }
 
-    fn close(&mut self, out: &mut dyn Write, closing: &Closing<'_>, _: Notes<'_>) -> io::Result<()> {
-        let outcome = closing.outcome;
+    fn close(&self, out: &mut dyn Write, closing: &Closing<'_>, _: &[Diagnostic]) -> io::Result<()> {
+        let summary = closing.summary;
         self.section(out, |sheet| {
-            sheet.fact("status", status_name(outcome.status))?;
-            sheet.fact("count", &outcome.count)?;
-            sheet.fact("complete", outcome.complete)?;
-            sheet.score(&outcome.score)?;
-            sheet.optional("bound", outcome.bound)?;
-            if let Some(shard) = closing.shard {
-                sheet.row("shard:", [shard.index, shard.of].map(|number| number.to_string()))?;
+            sheet.fact("status", summary.status().name())?;
+            sheet.fact("count", summary.count_in_decimal())?;
+            sheet.fact("complete", summary.is_complete())?;
+            sheet.score(summary.score())?;
+            sheet.optional("bound", summary.bound())?;
+            if let Some(shard) = summary.shard() {
+                sheet.row("shard:", [shard.index(), shard.of()].map(|number| number.to_string()))?;
             }
-            if self.statistics { sheet.statistics(closing) } else { Ok(()) }
+            if self.statistics {
+                each_statistic(closing, &summary.strategies().join(" "), |name, value| {
+                    sheet.fact(name, value)
+                })?;
+            }
+            Ok(())
         })
     }
 
-    fn approve(&mut self, out: &mut dyn Write, _: &str, _: Notes<'_>) -> io::Result<()> {
-        self.section(out, |sheet| sheet.fact("status", "ok"))
-    }
-
-    fn fail(&mut self, out: &mut dyn Write, _: Notes<'_>) -> io::Result<()> {
+    fn fail(&self, out: &mut dyn Write, _: &[Diagnostic]) -> io::Result<()> {
         self.section(out, |sheet| sheet.fact("status", "error"))
     }
 }
@@ -99,9 +96,9 @@ impl Write for Unflushed<'_> {
     }
 }
 
-pub(super) struct Sheet<'a>(csv::Writer<Unflushed<'a>>);
+pub(super) struct CsvSheet<'a>(csv::Writer<Unflushed<'a>>);
 
-impl Sheet<'_> {
+impl CsvSheet<'_> {
     pub(super) fn row(&mut self, name: &str, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
         let record = [name.to_owned()].into_iter().chain(cells);
         // The crate's own conversion would hide that the failure is a closed pipe.
@@ -129,51 +126,38 @@ impl Sheet<'_> {
 
     fn value(&mut self, name: &str, value: &Value) -> io::Result<()> {
         let array = match value {
-            Value::Array(array) if !array.items.is_empty() => array,
+            Value::Array(array) if !array.elements().is_empty() => array,
             _ => return self.row(name, [cell(value)]),
         };
-        if let Shape::Dense(sets) = &*array.shape
-            && let [_, .., columns] = sets.as_slice()
-        {
+        if let [_, .., columns] = array.axes()[..] {
             return self.grid(name, array, columns);
         }
-        array.items.iter().enumerate().try_for_each(|(position, item)| {
-            self.row(name, array.shape.key(position).iter().chain([item]).map(cell))
+        array.elements().iter().enumerate().try_for_each(|(position, item)| {
+            self.row(name, array.indexes_at(position).iter().chain([item]).map(cell))
         })
     }
 
     /// The last dimension runs across, and the others down.
-    fn grid(&mut self, name: &str, array: &Array, columns: &Set) -> io::Result<()> {
-        let (labels, width) = (array.shape.rank() - 1, columns.len() as usize);
+    fn grid(&mut self, name: &str, array: &Array, columns: Axis<'_>) -> io::Result<()> {
+        let (labels, width) = (array.axes().len() - 1, columns.indexes().len());
         let corner = std::iter::repeat_n(String::new(), labels);
-        self.row(name, corner.chain(columns.iter().map(|index| cell(&index))))?;
-        array.items.chunks(width).enumerate().try_for_each(|(row, items)| {
-            self.row(name, array.shape.key(row * width)[..labels].iter().chain(items).map(cell))
+        self.row(name, corner.chain(columns.indexes().map(|index| cell(&index))))?;
+        array.elements().chunks(width).enumerate().try_for_each(|(row, items)| {
+            self.row(name, array.indexes_at(row * width)[..labels].iter().chain(items).map(cell))
         })
     }
 
-    pub(super) fn broken(&mut self, broken: &Broken, sources: &Sources) -> io::Result<()> {
-        self.row(
-            "broken:",
-            citation_cells(&broken.citation, sources).into_iter().chain([broken.penalty.to_string()]),
-        )
-    }
-
-    fn statistics(&mut self, closing: &Closing<'_>) -> io::Result<()> {
-        let (engine, statistics) = (closing.outcome.engine.as_ref(), &closing.outcome.statistics);
-        self.optional("engine", engine.map(|engine| engine.name))?;
-        self.optional("strategies", engine.map(|engine| engine.strategies.join(" ")))?;
-        self.fact("operations", statistics.operations)?;
-        self.optional("first_solution_operations", statistics.first_solution_operations)?;
-        counters(closing).into_iter().try_for_each(|(name, value)| self.fact(name, value))?;
-        self.fact("load_seconds", format_args!("{:.6}", closing.loading.as_secs_f64()))?;
-        self.fact("seconds", format_args!("{:.6}", closing.total.as_secs_f64()))
+    pub(super) fn broken(
+        &mut self,
+        BrokenPreference { citation, penalty }: &BrokenPreference,
+    ) -> io::Result<()> {
+        self.row("broken:", citation_cells(citation).into_iter().chain([penalty.to_string()]))
     }
 }
 
 /// What a rule is called, and its line.
-pub(super) fn citation_cells(citation: &Citation, sources: &Sources) -> [String; 2] {
-    [text_cell(&describe(citation, sources)), sources.position(citation.span).0.to_string()]
+pub(super) fn citation_cells(citation: &Citation) -> [String; 2] {
+    [text_cell(&citation.to_string()), citation.location().line.to_string()]
 }
 
 fn cell(value: &Value) -> String {

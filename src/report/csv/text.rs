@@ -1,6 +1,6 @@
 //! Keeps text from being run or converted by a spreadsheet.
 
-use crate::report::printable::with_layout;
+use crate::api::text::with_layout;
 
 /// A spreadsheet that splits at `;` or at tabs does not see the quotes around a cell after a comma, so to it
 /// a new cell starts after each of these.

@@ -2,49 +2,46 @@
 
 use std::io::{self, Write};
 
-use super::{Drawing, Node};
-use crate::graph::VarId;
-use crate::lang::value::Sort;
-use crate::report::json::{Object, write_object};
-use crate::report::{JsonLayout, JsonReport};
+use super::{Drawing, kind_name};
+use crate::api::{FactorNode, VariableNode};
+use crate::report::Format;
+use crate::report::json::{JsonReport, Object, write_object};
 
 impl Drawing<'_> {
-    pub(crate) fn write_json(&self, out: &mut dyn Write, layout: JsonLayout) -> io::Result<()> {
-        let mut report = JsonReport::new(layout);
-        report
-            .list(out, ["variables", "variable"], self.variables(), |object, it| self.variable(object, it))?;
-        report.list(out, ["factors", "factor"], self.factors(), |object, it| self.factor(object, &it))?;
-        report.list(out, ["objectives", "objective"], self.objectives(), |object, it| node(object, &it))?;
-        let status = if self.control.is_cancelled() { "unknown" } else { "ok" };
-        report.conclude(out, status, |object| object.notes(self.notes))
-    }
-
-    fn variable(&self, object: &mut Object<'_>, variable: VarId) -> io::Result<()> {
-        let domain = &self.problem.graph().domains[variable.index()];
-        object.field("id", &variable.0)?;
-        object.field("name", &self.problem.variable_name(variable))?;
-        write_object(object.key("domain")?, |object| {
-            object.field("size", &domain.len())?;
-            match self.problem.sort(variable) {
-                Sort::Int => object.field("ranges", domain.ranges()),
-                sort => {
-                    object.field("values", &domain.iter().map(|code| sort.decode(code)).collect::<Vec<_>>())
-                }
-            }
-        })
-    }
-
-    fn factor(&self, object: &mut Object<'_>, factor: &Node) -> io::Result<()> {
-        node(object, factor)?;
-        let out = object.key("citation")?;
-        match &factor.citation {
-            Some(citation) => write_object(out, |object| object.citation(citation, self.notes.sources)),
-            None => out.write_all(b"null"),
-        }
+    pub(super) fn write_json(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
+        let (mut report, model) = (JsonReport::new(format), self.model);
+        report.list(out, ["variables", "variable"], self.variables(), variable)?;
+        report.list(out, ["factors", "factor"], self.until_stopped(model.factors()), factor)?;
+        let objectives = self.until_stopped(model.objectives());
+        report.list(out, ["objectives", "objective"], objectives, |object, it| node(object, &it))?;
+        let status = if self.cancel.is_cancelled() { "unknown" } else { "ok" };
+        report.conclude(out, status, |object| object.diagnostics(model.warnings()))
     }
 }
 
-fn node(object: &mut Object<'_>, Node { kind, scope, .. }: &Node) -> io::Result<()> {
-    object.field("kind", kind.name())?;
-    object.field("scope", &scope.iter().map(|variable| variable.0).collect::<Vec<_>>())
+fn variable(object: &mut Object<'_>, variable: VariableNode<'_>) -> io::Result<()> {
+    object.field("id", &variable.id())?;
+    object.field("name", &variable.name())?;
+    write_object(object.key("domain")?, |object| {
+        object.field("size", &variable.size())?;
+        if variable.is_integer() {
+            object.field("ranges", variable.ranges())
+        } else {
+            object.field("values", &variable.values().collect::<Vec<_>>())
+        }
+    })
+}
+
+fn factor(object: &mut Object<'_>, factor: FactorNode) -> io::Result<()> {
+    node(object, &factor)?;
+    let out = object.key("citation")?;
+    match &factor.citation {
+        Some(citation) => write_object(out, |object| object.citation(citation)),
+        None => out.write_all(b"null"),
+    }
+}
+
+fn node(object: &mut Object<'_>, FactorNode { kind, scope, .. }: &FactorNode) -> io::Result<()> {
+    object.field("kind", kind_name(*kind))?;
+    object.field("scope", scope)
 }

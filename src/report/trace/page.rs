@@ -5,12 +5,9 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use super::grid::{range_label, ranks, remains, rows};
-use super::narrator::{Narrator, shortened};
-use crate::engines::backtrack::{Cause, Step};
-use crate::graph::{IntSet, Origin, VarId};
-use crate::report::printable::{one_line, with_layout};
-use crate::solve::Outcome;
+use super::grid::{bounds, range_label, ranks, remains, rows};
+use crate::api::text::{one_line, shortened, with_layout};
+use crate::api::{Citation, FileKind, Model, StepKind, Summary, TraceStep};
 
 /// The page is cut after this many steps, or once they take this many bytes. A browser stays quick with these.
 const MOST_STEPS: usize = 30_000;
@@ -30,109 +27,95 @@ const SCRIPTS: [&str; 5] = [
     include_str!("script/player.js"),
 ];
 
-#[derive(Default)]
-pub(crate) struct TracePage {
+/// Gathers the steps of a search for a page on which to step and play through them.
+#[derive(Debug, Default)]
+pub struct TracePage {
     /// JSON objects, separated by commas.
     events: String,
     steps: usize,
     is_cut: bool,
-    variables: BTreeSet<VarId>,
+    variables: BTreeSet<usize>,
     cited_lines: BTreeSet<usize>,
 }
 
 impl TracePage {
     /// Whether a page starts with this text.
-    pub(crate) fn starts(opening: &str) -> bool {
+    pub fn starts(opening: &str) -> bool {
         opening.starts_with("<!doctype html>") && opening.contains("<title>cspc trace</title>")
     }
 
     /// Whether a step has been left out, as all later ones will be.
-    pub(crate) fn is_cut(&self) -> bool {
+    pub fn is_cut(&self) -> bool {
         self.is_cut
     }
 
-    pub(crate) fn steps(&self) -> usize {
+    /// How many steps it holds.
+    pub fn steps(&self) -> usize {
         self.steps
     }
 
-    pub(crate) fn add(&mut self, narrator: &mut Narrator<'_>, depth: usize, step: Step<'_>) {
+    /// Takes the next step, unless the page is full.
+    pub fn add(&mut self, step: &TraceStep<'_>) {
         self.is_cut |= self.steps >= MOST_STEPS || self.events.len() >= MOST_BYTES;
         if self.is_cut {
             return;
         }
-        let Parts { kind, variable, values, other, cause } = Parts::of(step);
-        let mut event = json!({"kind": kind, "depth": depth});
-        if let Some(sentence) = narrator.sentence(step) {
+        let mut event = json!({"kind": kind_name(step.kind), "depth": step.depth});
+        if let Some(sentence) = step.sentence() {
             self.steps += 1;
             event["text"] = one_line(&sentence).into();
-            if let Some(cause) = cause {
-                event["lines"] = self.cite(narrator, cause).into();
+            if let Some(causes) = step.causes() {
+                event["lines"] = self.cite(causes).into();
             }
         }
-        for (key, variable) in [("variable", variable), ("other", other)] {
+        for (key, variable) in [("variable", step.variable), ("other", step.other)] {
             if let Some(variable) = variable {
-                self.variables.insert(variable);
-                event[key] = variable.0.into();
+                self.variables.insert(variable.id());
+                event[key] = variable.id().into();
             }
         }
-        if let Some((variable, values)) = variable.zip(values) {
-            event["ranks"] = json!(ranks(&narrator.problem.graph().domains[variable.index()], values));
-            if let (Step::Try { .. }, Some(bounds)) = (step, values.bounds()) {
-                event["label"] = range_label(narrator.problem, variable, bounds).into();
+        if let Some((variable, values)) = step.variable.zip(step.values) {
+            event["ranks"] = json!(ranks(variable.ranges(), variable.size(), values));
+            if let (StepKind::Try, Some(bounds)) = (step.kind, bounds(values)) {
+                event["label"] = range_label(variable, bounds).into();
             }
-        }
-        if let Step::Remove(removal) | Step::RuleOut(removal) = step
-            && let Some(remains) = remains(narrator.problem, removal)
-        {
-            event["remains"] = remains;
+            if matches!(step.kind, StepKind::Remove | StepKind::RuleOut)
+                && let Some(remains) = remains(variable, step.left)
+            {
+                event["remains"] = remains;
+            }
         }
         self.events += if self.events.is_empty() { "" } else { ",\n" };
         self.events += &event.to_string();
     }
 
     /// The lines of the statements behind a cause.
-    fn cite(&mut self, narrator: &Narrator<'_>, cause: &Cause) -> Vec<usize> {
-        let origins: &[Origin] = match cause {
-            Cause::Rules(origins) => origins,
-            Cause::Weight(origin) => origin.as_slice(),
-            Cause::Objective(_) | Cause::Various => &[],
-        };
-        let Some(model) = narrator.problem.model() else { return Vec::new() };
-        let lines = origins.iter().flat_map(|&origin| {
-            let span = model.citation(origin).span;
-            let (first, _) = narrator.sources.position(span);
-            first..first + narrator.sources.snippet(span).lines().count()
-        });
+    fn cite(&mut self, causes: impl Iterator<Item = Citation>) -> Vec<usize> {
+        let lines = causes.flat_map(|cause| (cause.location().line..).take(cause.text().lines().count()));
         let lines: Vec<_> = lines.take(MOST_LINES_CITED).collect();
         self.cited_lines.extend(&lines);
         lines
     }
 
-    fn source(&self, narrator: &Narrator<'_>) -> Vec<Json> {
-        let Some(file) = narrator.problem.model().and(narrator.sources.first()) else { return Vec::new() };
+    fn source(&self, model: &Model) -> Vec<Json> {
+        let text = if model.kind() == FileKind::Csp { model.source().1 } else { "" };
         let is_shown =
             |line| line <= FIRST_LINES || self.cited_lines.range(line - 2..=line + 2).next().is_some();
-        let lines = (1..).zip(narrator.sources.text(file).lines()).filter(|&(number, _)| is_shown(number));
+        let lines = (1..).zip(text.lines()).filter(|&(number, _)| is_shown(number));
         lines.map(|(number, text)| json!([number, with_layout(&shortened(text, LONGEST_LINE))])).collect()
     }
 
-    /// `outcome` is `None` if the search ended in an error.
-    pub(crate) fn write(
-        self,
-        out: &mut dyn Write,
-        narrator: &Narrator<'_>,
-        outcome: Option<&Outcome>,
-        stopped: bool,
-    ) -> io::Result<()> {
-        let (problem, sources, source) = (narrator.problem, narrator.sources, self.source(narrator));
-        let (rows, domains) = rows(problem, self.variables);
+    /// `summary` is `None` if an error left none.
+    pub fn write(self, out: &mut dyn Write, model: &Model, summary: Option<&Summary>) -> io::Result<()> {
+        let source = self.source(model);
+        let (rows, domains) = rows(model, self.variables);
         let about = json!({
-            "title": sources.first().map(|file| one_line(sources.name(file))),
-            "strategies": outcome.and_then(|it| it.engine.as_ref()).map_or(&[][..], |it| &it.strategies),
-            "operations": outcome.map(|it| it.statistics.operations),
+            "title": one_line(model.source().0),
+            "strategies": summary.map(Summary::strategies).unwrap_or_default(),
+            "operations": summary.map(Summary::operations),
             "isCut": self.is_cut,
-            "isStopped": stopped,
-            "variables": problem.graph().domains.len(),
+            "isStopped": summary.is_some_and(Summary::is_stopped),
+            "variables": model.variables().len(),
             "rows": rows,
             "domains": domains,
             "source": source,
@@ -151,44 +134,17 @@ fn script() -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// What the page draws of a step.
-#[derive(Default)]
-struct Parts<'a> {
-    kind: &'static str,
-    variable: Option<VarId>,
-    values: Option<&'a IntSet>,
-    /// The other end of an arc, or the variable that is left with no value.
-    other: Option<VarId>,
-    cause: Option<&'a Cause>,
-}
-
-impl<'a> Parts<'a> {
-    fn of(step: Step<'a>) -> Self {
-        let bare = |kind| Self { kind, ..Self::default() };
-        let about = |kind, variable, values| Self { variable: Some(variable), values, ..bare(kind) };
-        match step {
-            Step::Start { .. } => bare("start"),
-            Step::Choose { variable, .. } => about("choose", variable, None),
-            Step::Order { variable, .. } => about("order", variable, None),
-            Step::Try { variable, values, .. } => about("try", variable, Some(values)),
-            Step::Skip { variable, values, failure } => Self {
-                other: failure.starved,
-                cause: Some(&failure.cause),
-                ..about("skip", variable, Some(values))
-            },
-            Step::Remove(removal) => Self {
-                other: removal.against,
-                cause: Some(&removal.cause),
-                ..about("remove", removal.variable, Some(&removal.values))
-            },
-            Step::RuleOut(removal) => about("ruleOut", removal.variable, Some(&removal.values)),
-            Step::Fail(failure) => {
-                Self { variable: failure.starved, cause: Some(&failure.cause), ..bare("fail") }
-            }
-            Step::Return { variable, is_dead_end } => {
-                about(if is_dead_end { "fail" } else { "return" }, variable, None)
-            }
-            Step::Solution(_) => bare("solution"),
-        }
+fn kind_name(kind: StepKind) -> &'static str {
+    match kind {
+        StepKind::Start => "start",
+        StepKind::Choose => "choose",
+        StepKind::Order => "order",
+        StepKind::Try => "try",
+        StepKind::Skip => "skip",
+        StepKind::Remove => "remove",
+        StepKind::RuleOut => "ruleOut",
+        StepKind::Fail => "fail",
+        StepKind::Return => "return",
+        StepKind::Solution => "solution",
     }
 }

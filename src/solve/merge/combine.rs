@@ -8,13 +8,13 @@ use indexmap::IndexSet;
 use num_bigint::BigUint;
 use serde_json::value::RawValue;
 
-use super::saved::{Note, Saved};
+use super::saved::{SavedDiagnostic, ShardResult};
 use super::share::Share;
 use crate::engines::Statistics;
-use crate::solve::shard::{Direction, Label};
+use crate::solve::shard::{Direction, ShardLabel};
 use crate::solve::{Outcome, Score, Status, Wanted};
 
-pub(crate) struct Merged<'a> {
+pub(crate) struct Combined<'a> {
     pub(crate) outcome: Outcome,
     pub(crate) wanted: Wanted,
     /// In the order of their shards.
@@ -26,7 +26,7 @@ pub(crate) struct Merged<'a> {
     /// The indexes of those that may hold more solutions that tie than their results show.
     pub(super) undercounted: Vec<u32>,
     /// Those of the shards, each once.
-    pub(crate) warnings: IndexSet<Note>,
+    pub(crate) warnings: IndexSet<SavedDiagnostic>,
     pub(crate) size: (usize, usize),
     /// Sums over the shards.
     pub(crate) loading: Duration,
@@ -34,7 +34,7 @@ pub(crate) struct Merged<'a> {
 }
 
 /// `shards` are those of one search, each once.
-pub(super) fn combine<'a>(shards: &[Saved<'a>], limit: Option<NonZeroU64>) -> Merged<'a> {
+pub(super) fn combine<'a>(shards: &[ShardResult<'a>], limit: Option<NonZeroU64>) -> Combined<'a> {
     let label = &shards[0].label;
     let wanted = Wanted { limit: label.limit.into_iter().chain(limit).min(), ..label.wanted() };
     let unfinished = unfinished(shards);
@@ -72,9 +72,10 @@ pub(super) fn combine<'a>(shards: &[Saved<'a>], limit: Option<NonZeroU64>) -> Me
         engine: None,
         statistics: statistics(shards, unfinished.len()),
     };
-    let time =
-        |of: fn(&Saved<'a>) -> Duration| shards.iter().map(of).fold(Duration::ZERO, Duration::saturating_add);
-    Merged {
+    let time = |of: fn(&ShardResult<'a>) -> Duration| {
+        shards.iter().map(of).fold(Duration::ZERO, Duration::saturating_add)
+    };
+    Combined {
         outcome,
         wanted,
         solutions: shares.iter().flat_map(|share| &share.solutions).copied().take(shown).collect(),
@@ -88,17 +89,17 @@ pub(super) fn combine<'a>(shards: &[Saved<'a>], limit: Option<NonZeroU64>) -> Me
     }
 }
 
-pub(super) fn unfinished(shards: &[Saved<'_>]) -> Vec<u32> {
+pub(super) fn unfinished(shards: &[ShardResult<'_>]) -> Vec<u32> {
     shards.iter().filter(|shard| shard.is_unfinished()).map(|shard| shard.label.index).collect()
 }
 
-fn compare(one: &Saved<'_>, other: &Saved<'_>) -> Ordering {
+fn compare(one: &ShardResult<'_>, other: &ShardResult<'_>) -> Ordering {
     let maximize = one.label.objectives.iter().map(|&direction| direction == Direction::Maximize);
     one.outcome.score.compare_by(&other.outcome.score, maximize)
 }
 
 /// Ties of weights are not transitive, so they are measured from the very heaviest.
-fn outranks(one: &Saved<'_>, other: &Saved<'_>) -> bool {
+fn outranks(one: &ShardResult<'_>, other: &ShardResult<'_>) -> bool {
     match (one.outcome.score.weight, other.outcome.score.weight) {
         (Some(one), Some(other)) => one.log10 > other.log10,
         _ => compare(one, other).is_gt(),
@@ -106,7 +107,7 @@ fn outranks(one: &Saved<'_>, other: &Saved<'_>) -> bool {
 }
 
 /// Whether a shard is known to hold nothing better than the best that any shard found.
-fn cannot_beat(shard: &Saved<'_>, best: &Score) -> bool {
+fn cannot_beat(shard: &ShardResult<'_>, best: &Score) -> bool {
     match (shard.outcome.status, shard.outcome.bound, shard.label.objectives.as_slice()) {
         (Status::Optimal | Status::Unsatisfiable, ..) => true,
         // A bound says nothing of the later objectives.
@@ -118,7 +119,7 @@ fn cannot_beat(shard: &Saved<'_>, best: &Score) -> bool {
 }
 
 /// The weakest of the limits that the shards proved for the first objective.
-fn bound(shards: &[Saved<'_>], label: &Label) -> Option<i64> {
+fn bound(shards: &[ShardResult<'_>], label: &ShardLabel) -> Option<i64> {
     let direction = label.objectives.first()?;
     let open = shards.iter().map(|shard| &shard.outcome).filter(|it| it.status != Status::Unsatisfiable);
     let limits =
@@ -127,7 +128,7 @@ fn bound(shards: &[Saved<'_>], label: &Label) -> Option<i64> {
     if *direction == Direction::Maximize { limits.max() } else { limits.min() }
 }
 
-fn statistics(shards: &[Saved<'_>], unfinished: usize) -> Statistics {
+fn statistics(shards: &[ShardResult<'_>], unfinished: usize) -> Statistics {
     Statistics {
         operations: shards
             .iter()

@@ -2,16 +2,15 @@
 
 mod combine;
 mod error;
-mod roll;
 mod saved;
 mod share;
+mod validate_shards;
 
 use std::num::NonZeroU64;
 
 use crate::base::diagnostic::{Diagnostic, FileId, Sources};
-pub(crate) use combine::Merged;
+pub(crate) use combine::Combined;
 use error::{Flaw, MergeError};
-pub(crate) use saved::Note;
 
 /// `limit` may lower the number of solutions that the shards were asked for. Gives `None` after an error,
 /// also one that `diagnostics` holds already.
@@ -20,7 +19,7 @@ pub(crate) fn merge<'a>(
     sources: &'a Sources,
     limit: Option<NonZeroU64>,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Merged<'a>> {
+) -> Option<Combined<'a>> {
     let (mut shards, mut errors) = (Vec::new(), Vec::new());
     for &file in files {
         errors.extend(saved::read(sources.name(file), sources.text(file), &mut shards).err());
@@ -29,7 +28,7 @@ pub(crate) fn merge<'a>(
     // The results that could be read tell which shards to run again. One in a newer format needs no new run.
     let is_newer = |error: &MergeError| matches!(error, MergeError::Flawed { flaw: Flaw::Newer(_), .. });
     if !shards.is_empty() && !errors.iter().any(is_newer) {
-        errors.extend(roll::call(&shards));
+        errors.extend(validate_shards::validate_shards(&shards));
     }
     let is_one_search =
         errors.iter().all(|it| matches!(it, MergeError::Flawed { .. } | MergeError::Missing { .. }));

@@ -3,24 +3,23 @@
 use std::time::Duration;
 
 use num_bigint::BigUint;
+use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::error::{Flaw, MergeError};
-use crate::base::diagnostic::Diagnostic;
 use crate::engines::Statistics;
-use crate::solve::shard::{FORMAT, Label, Shard};
+use crate::solve::shard::{FORMAT, Shard, ShardLabel};
 use crate::solve::{Outcome, Score, Status, Weight};
 
 /// One shard's result, whose parts agree with each other.
-pub(super) struct Saved<'a> {
+pub(super) struct ShardResult<'a> {
     pub(super) file: &'a str,
-    pub(super) label: Label,
+    pub(super) label: ShardLabel,
     pub(super) outcome: Outcome,
     /// Objects, as they were written.
     pub(super) solutions: Vec<&'a RawValue>,
-    pub(super) warnings: Vec<Note>,
+    pub(super) warnings: Vec<SavedDiagnostic>,
     pub(super) size: (usize, usize),
     pub(super) loading: Duration,
     pub(super) total: Duration,
@@ -34,7 +33,7 @@ struct Envelope {
     status: Option<String>,
     shard: Option<Version>,
     #[serde(default)]
-    diagnostics: Vec<Note>,
+    diagnostics: Vec<SavedDiagnostic>,
 }
 
 #[derive(Deserialize)]
@@ -43,34 +42,21 @@ struct Version {
 }
 
 /// A diagnostic as JSON holds it.
-#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
-pub(crate) struct Note {
+pub(crate) struct SavedDiagnostic {
     severity: String,
     pub(crate) code: String,
     pub(crate) message: String,
     pub(crate) help: Option<String>,
     pub(crate) file: Option<String>,
-    pub(crate) line: Option<u64>,
-    pub(crate) column: Option<u64>,
-}
-
-/// For those of `merge` itself, which have no place.
-impl From<&Diagnostic> for Note {
-    fn from(diagnostic: &Diagnostic) -> Self {
-        Self {
-            severity: if diagnostic.is_error() { "error" } else { "warning" }.to_owned(),
-            code: diagnostic.code.0.to_owned(),
-            message: diagnostic.message.clone(),
-            help: diagnostic.help.clone(),
-            ..Self::default()
-        }
-    }
+    pub(crate) line: Option<usize>,
+    pub(crate) column: Option<usize>,
 }
 
 #[derive(Deserialize)]
 struct Contents<'a> {
-    shard: Label,
+    shard: ShardLabel,
     status: String,
     complete: bool,
     /// It may have any number of digits.
@@ -96,7 +82,11 @@ struct Totals {
 }
 
 /// A file holds one result, or several in a row. Gives its first flaw, but reads on as far as it can.
-pub(super) fn read<'a>(file: &'a str, text: &'a str, shards: &mut Vec<Saved<'a>>) -> Result<(), MergeError> {
+pub(super) fn read<'a>(
+    file: &'a str,
+    text: &'a str,
+    shards: &mut Vec<ShardResult<'a>>,
+) -> Result<(), MergeError> {
     let flawed = |flaw| MergeError::Flawed { file: file.to_owned(), flaw };
     if text.trim().is_empty() {
         return Err(flawed(Flaw::Empty));
@@ -114,7 +104,7 @@ pub(super) fn read<'a>(file: &'a str, text: &'a str, shards: &mut Vec<Saved<'a>>
     first_flaw.map_or(Ok(()), |flaw| Err(flawed(flaw)))
 }
 
-fn result<'a>(file: &'a str, document: &'a str) -> Result<Saved<'a>, Flaw> {
+fn result<'a>(file: &'a str, document: &'a str) -> Result<ShardResult<'a>, Flaw> {
     let warnings = open_envelope(document)?;
     let contents: Contents<'a> = serde_json::from_str(document).map_err(|error| {
         // The position counts from the start of this result, and not of the file.
@@ -136,7 +126,7 @@ fn result<'a>(file: &'a str, document: &'a str) -> Result<Saved<'a>, Flaw> {
     let outcome = Outcome { status, complete, count, score, bound, engine: None, statistics };
     let time = |seconds| Duration::try_from_secs_f64(seconds).map_err(|_| damaged("a time is out of range"));
     let (loading, total) = (time(stats.load_seconds)?, time(stats.seconds)?);
-    let saved = Saved {
+    let saved = ShardResult {
         file,
         label,
         outcome,
@@ -150,7 +140,7 @@ fn result<'a>(file: &'a str, document: &'a str) -> Result<Saved<'a>, Flaw> {
 }
 
 /// Gives the warnings of a result that can be read.
-fn open_envelope(document: &str) -> Result<Vec<Note>, Flaw> {
+fn open_envelope(document: &str) -> Result<Vec<SavedDiagnostic>, Flaw> {
     let envelope = serde_json::from_str(document).ok().filter(|_| document.starts_with('{'));
     let Envelope { line_type, status, shard, diagnostics } = envelope.ok_or(Flaw::NotAShard)?;
     match (shard, status.as_deref()) {
@@ -166,7 +156,7 @@ fn open_envelope(document: &str) -> Result<Vec<Note>, Flaw> {
     }
 }
 
-impl Saved<'_> {
+impl ShardResult<'_> {
     pub(super) fn is_unfinished(&self) -> bool {
         !self.outcome.is_finished(self.label.wanted())
     }

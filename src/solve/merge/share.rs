@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::saved::Saved;
+use super::saved::ShardResult;
 use crate::graph::WEIGHT_TIE;
 
 /// Engines take a smaller difference in log10 weight for rounding, so one run is no more exact than this.
@@ -24,8 +24,8 @@ struct Weighed {
 
 impl<'a> Share<'a> {
     /// `shard` ties with `best`, the best of all shards. Its lighter solutions need not.
-    pub(super) fn of(shard: &Saved<'a>, best: &Saved<'_>) -> Self {
-        let Saved { label, outcome, solutions, .. } = shard;
+    pub(super) fn of(shard: &ShardResult<'a>, best: &ShardResult<'_>) -> Self {
+        let ShardResult { label, outcome, solutions, .. } = shard;
         let whole = || Self { count: outcome.count.clone(), solutions: solutions.clone(), is_exact: true };
         let Some((own, heaviest)) = outcome.score.weight.zip(best.outcome.score.weight) else {
             return whole();

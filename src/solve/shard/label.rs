@@ -19,7 +19,7 @@ pub(crate) enum Direction {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Label {
+pub(crate) struct ShardLabel {
     format: u64,
     pub(crate) index: u32,
     pub(crate) of: u32,
@@ -42,7 +42,7 @@ pub(crate) struct Label {
     pub(crate) ties: Option<Vec<(f64, u64)>>,
 }
 
-impl Label {
+impl ShardLabel {
     /// `inputs` are the texts of the model and its data.
     pub(crate) fn new<'a>(
         Shard { index, of }: Shard,

@@ -18,7 +18,7 @@ use std::str::FromStr;
 use crate::base::diagnostic::grouped;
 use crate::graph::{ExprId, Factor, Global, Graph, IntSet, Origin, Table, VarId};
 use cubes::{Bounds, Cubes};
-pub(crate) use label::{Direction, FORMAT, Label};
+pub(crate) use label::{Direction, FORMAT, ShardLabel};
 
 /// Raise it with any change that moves a solution to another shard.
 const METHOD: u32 = 1;
@@ -26,9 +26,10 @@ const MOST_SHARDS: u32 = 1 << 16;
 /// Cubes differ much in size, and so many for each shard even that out.
 const CUBES_PER_SHARD: usize = 16;
 
-/// Invariant: `1 <= index <= of <= MOST_SHARDS`.
+/// One of several parts of a search, which share no solution and together hold them all. It parses from `K/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shard {
+pub struct Shard {
+    /// Invariant: `1 <= index <= of <= MOST_SHARDS`.
     pub(crate) index: u32,
     pub(crate) of: u32,
 }
@@ -42,8 +43,19 @@ pub(crate) struct Portion {
 }
 
 impl Shard {
-    pub(crate) fn new(index: u32, of: u32) -> Option<Self> {
+    /// Part `index` of `of`. `None` unless `1 <= index <= of <= 65536`.
+    pub fn new(index: u32, of: u32) -> Option<Self> {
         ((1..=of).contains(&index) && of <= MOST_SHARDS).then_some(Self { index, of })
+    }
+
+    /// Its number, from 1.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// How many shards there are.
+    pub fn of(self) -> u32 {
+        self.of
     }
 
     pub(crate) fn portion(self, whole: &Graph) -> Portion {

@@ -1,11 +1,9 @@
 //! Puts each step into a sentence, in the model's own terms.
 
-use crate::base::diagnostic::Sources;
+use crate::api::text::{counted, shortened};
+use crate::api::{Model, Score};
 use crate::engines::backtrack::{Aim, Cause, Failure, Reason, Removal, Step, Target};
 use crate::graph::{IntSet, LIMIT, Origin, Valuation, VarId};
-use crate::report::solution::describe;
-use crate::report::{Problem, counted, describe_score};
-use crate::solve::Score;
 
 /// The most values or ranges, constraints, and variables of a solution that one sentence lists.
 const MOST_VALUES: usize = 64;
@@ -16,20 +14,12 @@ const LONGEST_SPELT_OUT: u64 = 4;
 /// The characters of a citation, which is long if a constraint has no name.
 const LONGEST_CITATION: usize = 120;
 
-pub(crate) struct Narrator<'a> {
-    pub(super) problem: &'a dyn Problem,
-    pub(super) sources: &'a Sources,
-    valuation: Valuation,
-}
+pub(super) struct Narrator<'a>(pub(super) &'a Model);
 
-impl<'a> Narrator<'a> {
-    pub(crate) fn new(problem: &'a dyn Problem, sources: &'a Sources) -> Self {
-        Self { problem, sources, valuation: Valuation::new(&problem.graph().exprs) }
-    }
-
+impl Narrator<'_> {
     /// `None` for what the textbook does not count as a step.
-    pub(super) fn sentence(&mut self, step: Step<'_>) -> Option<String> {
-        let name = |variable| self.problem.variable_name(variable);
+    pub(super) fn sentence(&self, step: Step<'_>) -> Option<String> {
+        let name = |variable| self.name(variable);
         Some(match step {
             Step::Start { aim, .. } => self.start(aim),
             Step::Choose { variable, left, reason } => {
@@ -54,13 +44,17 @@ impl<'a> Narrator<'a> {
         })
     }
 
+    fn name(&self, variable: VarId) -> String {
+        self.0.problem().variable_name(variable)
+    }
+
     fn start(&self, aim: Aim) -> String {
         match aim {
             Aim::Solutions => "start".to_owned(),
             Aim::Ties => "start again, for the solutions that tie with the best".to_owned(),
             Aim::Heavier => "start, to maximize the weight".to_owned(),
             Aim::Objective(target) => {
-                let maximize = self.problem.graph().objectives[target.objective].maximize;
+                let maximize = self.0.graph().objectives[target.objective].maximize;
                 format!(
                     "start, to {} {}",
                     if maximize { "maximize" } else { "minimize" },
@@ -73,34 +67,35 @@ impl<'a> Narrator<'a> {
     fn order(&self, variable: VarId, ranking: &[(i64, u128)]) -> String {
         let each = ranking
             .iter()
-            .map(|&(value, left)| format!("{} ({left})", self.problem.value_name(variable, value)));
-        let name = self.problem.variable_name(variable);
+            .map(|&(value, left)| format!("{} ({left})", self.0.problem().value_name(variable, value)));
+        let name = self.name(variable);
         format!("order {name} by the values left to its neighbours: {}", listed(each, MOST_VALUES, ", "))
     }
 
     fn skip(&self, Failure { cause, starved }: &Failure) -> String {
         match starved {
             Some(variable) => {
-                format!("leaves {} no value, by {}", self.problem.variable_name(*variable), self.cause(cause))
+                format!("leaves {} no value, by {}", self.name(*variable), self.cause(cause))
             }
             None => format!("breaks {}", self.cause(cause)),
         }
     }
 
     fn removal(&self, Removal { variable, values, against, cause, .. }: &Removal) -> String {
-        let name = self.problem.variable_name(*variable);
-        let arc = against.map(|other| format!("arc {name} -> {}, ", self.problem.variable_name(other)));
+        let name = self.name(*variable);
+        let arc = against.map(|other| format!("arc {name} -> {}, ", self.name(other)));
         let values = self.values(*variable, values);
         format!("remove {values} from {name}: {}by {}", arc.unwrap_or_default(), self.cause(cause))
     }
 
-    fn solution(&mut self, assignment: &[i64]) -> String {
-        let graph = self.problem.graph();
+    fn solution(&self, assignment: &[i64]) -> String {
+        let graph = self.0.graph();
         let mut sentence = "solution".to_owned();
         if graph.optimizes() {
-            self.valuation.evaluate_all(&graph.exprs, assignment);
-            if let Some(score) = Score::of(graph, &self.valuation) {
-                sentence += &format!(" with {}", describe_score(&score));
+            let mut valuation = Valuation::new(&graph.exprs);
+            valuation.evaluate_all(&graph.exprs, assignment);
+            if let Some(score) = Score::of(graph, &valuation) {
+                sentence += &format!(" with {score}");
             }
         }
         let each = assignment.iter().enumerate();
@@ -115,11 +110,11 @@ impl<'a> Narrator<'a> {
 
     fn assignment(&self, variable: VarId, values: &IntSet) -> String {
         let relation = if values.len() == 1 { "=" } else { "in" };
-        format!("{} {relation} {}", self.problem.variable_name(variable), self.values(variable, values))
+        format!("{} {relation} {}", self.name(variable), self.values(variable, values))
     }
 
     fn values(&self, variable: VarId, values: &IntSet) -> String {
-        let name = |value| self.problem.value_name(variable, value);
+        let name = |value| self.0.problem().value_name(variable, value);
         let each = values.ranges().iter().map(|&(low, high)| {
             if high.abs_diff(low) < LONGEST_SPELT_OUT {
                 (low..=high).map(name).collect::<Vec<_>>().join(", ")
@@ -143,7 +138,7 @@ impl<'a> Narrator<'a> {
     }
 
     fn target(&self, Target { objective, low, high }: Target) -> String {
-        let is_alone = self.problem.graph().objectives.len() == 1;
+        let is_alone = self.0.graph().objectives.len() == 1;
         let name = if is_alone { "the objective".to_owned() } else { format!("objective {}", objective + 1) };
         match (low > -LIMIT, high < LIMIT) {
             _ if low == high => format!("{name} (exactly {low})"),
@@ -155,10 +150,8 @@ impl<'a> Narrator<'a> {
     }
 
     fn rule(&self, origin: Origin) -> String {
-        let Some(model) = self.problem.model() else { return format!("constraint {}", origin.0 + 1) };
-        let citation = model.citation(origin);
-        let (line, _) = self.sources.position(citation.span);
-        format!("{} (line {line})", shortened(&describe(&citation, self.sources), LONGEST_CITATION))
+        let Some(citation) = self.0.cite(origin) else { return format!("constraint {}", origin.0 + 1) };
+        format!("{} (line {})", shortened(&citation.to_string(), LONGEST_CITATION), citation.location().line)
     }
 }
 
@@ -177,10 +170,4 @@ fn listed(items: impl ExactSizeIterator<Item = String>, most: usize, separator: 
     let more = items.len().saturating_sub(most);
     let shown = items.take(most).collect::<Vec<_>>().join(separator);
     if more == 0 { shown } else { format!("{shown} and {more} more") }
-}
-
-pub(super) fn shortened(text: &str, characters: usize) -> String {
-    text.char_indices()
-        .nth(characters)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
 }

@@ -4,22 +4,25 @@ use std::fmt::{self, Display};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, Severity, SourceCode};
 
-use super::Notes;
 use super::excerpt::Excerpts;
-use super::printable::with_layout;
-use super::summary::counted;
-use crate::base::diagnostic::Diagnostic;
+use super::text::{counted, one_line, with_layout};
+use super::{Diagnostic, Location};
 
 /// So many errors are drawn, and so many warnings. The rest are only counted.
 const MOST_DRAWN: usize = 50;
 
+/// Whether drawn diagnostics have colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Palette {
+#[non_exhaustive]
+pub enum Palette {
+    /// None.
     Plain,
+    /// A terminal's escapes.
     Colored,
 }
 
-pub(crate) fn render_diagnostics(Notes { diagnostics, sources }: Notes<'_>, palette: Palette) -> String {
+/// Draws diagnostics over the lines that they point at, as the `cspc` command does.
+pub fn render_diagnostics(diagnostics: &[Diagnostic], palette: Palette) -> String {
     let theme = match palette {
         Palette::Plain => GraphicalTheme::unicode_nocolor(),
         Palette::Colored => GraphicalTheme::unicode(),
@@ -28,10 +31,11 @@ pub(crate) fn render_diagnostics(Notes { diagnostics, sources }: Notes<'_>, pale
     let mut text = String::new();
     let (mut errors, mut warnings) = (0, 0);
     for diagnostic in diagnostics {
-        let seen = if diagnostic.is_error() { &mut errors } else { &mut warnings };
+        let seen = if diagnostic.is_error { &mut errors } else { &mut warnings };
         *seen += 1;
         if *seen <= MOST_DRAWN {
-            let drawable = Drawable { diagnostic, excerpts: Excerpts::new(&diagnostic.labels, sources) };
+            let drawable =
+                Drawable { diagnostic, excerpts: Excerpts::new(&diagnostic.labels, &diagnostic.texts.0) };
             if handler.render_report(&mut text, &drawable).is_err() {
                 text += &format!("{drawable}\n");
             }
@@ -46,19 +50,20 @@ pub(crate) fn render_diagnostics(Notes { diagnostics, sources }: Notes<'_>, pale
     text
 }
 
+#[derive(Debug)]
 struct Drawable<'a> {
     diagnostic: &'a Diagnostic,
     excerpts: Excerpts,
 }
 
-impl fmt::Debug for Drawable<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self.diagnostic, out)
-    }
-}
-
 impl Display for Drawable<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A shard's warning has no text to point into, so it names its place.
+        if let (Some(Location { file, line, column }), []) =
+            (&self.diagnostic.location, &*self.diagnostic.labels)
+        {
+            write!(out, "{}:{line}:{column}: ", with_layout(file))?;
+        }
         out.write_str(&with_layout(&self.diagnostic.message))
     }
 }
@@ -67,12 +72,12 @@ impl std::error::Error for Drawable<'_> {}
 
 impl miette::Diagnostic for Drawable<'_> {
     fn code(&self) -> Option<Box<dyn Display + '_>> {
-        let severity = if self.diagnostic.is_error() { "error" } else { "warning" };
-        Some(Box::new(format!("{severity}[{}]", self.diagnostic.code.0)))
+        let severity = if self.diagnostic.is_error { "error" } else { "warning" };
+        Some(Box::new(format!("{severity}[{}]", one_line(self.diagnostic.code))))
     }
 
     fn severity(&self) -> Option<Severity> {
-        Some(if self.diagnostic.is_error() { Severity::Error } else { Severity::Warning })
+        Some(if self.diagnostic.is_error { Severity::Error } else { Severity::Warning })
     }
 
     fn help(&self) -> Option<Box<dyn Display + '_>> {
@@ -90,13 +95,14 @@ impl miette::Diagnostic for Drawable<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Notes, Palette, render_diagnostics};
+    use super::{Palette, render_diagnostics};
+    use crate::api::error::SharedTexts;
     use crate::base::diagnostic::{Code, Diagnostic, Sources, Span};
 
     fn render(sources: &Sources, spans: &[Span]) -> String {
         let error = Diagnostic::error(Code("sample"), "a \u{1b}[2J message");
         let error = spans.iter().fold(error, |error, &span| error.label(span, "here"));
-        render_diagnostics(Notes { diagnostics: &[error], sources }, Palette::Plain)
+        render_diagnostics(&SharedTexts(sources.clone().into()).attach(vec![error]), Palette::Plain)
     }
 
     #[test]

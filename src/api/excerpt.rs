@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
-use super::printable::{one_line, with_layout};
+use super::text::{one_line, with_layout};
 use crate::base::diagnostic::{FileId, Label, Sources, Span};
 
 /// A line of more bytes than this is cut to a window of this size.
@@ -16,6 +16,7 @@ const WINDOW: usize = 160;
 const LEAD: usize = 50;
 const CUT: &str = "...";
 
+#[derive(Debug)]
 struct Excerpt {
     file: FileId,
     name: String,
@@ -29,7 +30,7 @@ struct Excerpt {
     text: String,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Excerpts {
     excerpts: Vec<Excerpt>,
     pub(super) labels: Vec<LabeledSpan>,

@@ -1,9 +1,10 @@
-//! Keeps characters that command a terminal from reaching it.
+//! Text for people. Characters that command a terminal are kept from reaching it.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 /// Control characters, and the marks that reorder the text around them.
-pub(super) fn is_command(character: char) -> bool {
+pub(crate) fn is_command(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
@@ -14,7 +15,7 @@ pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
 }
 
 /// The same, but tabs and line breaks stay.
-pub(super) fn with_layout(text: &str) -> Cow<'_, str> {
+pub(crate) fn with_layout(text: &str) -> Cow<'_, str> {
     escape(text, |character| is_command(character) && !matches!(character, '\n' | '\t'))
 }
 
@@ -31,4 +32,20 @@ fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
         }
     }
     Cow::Owned(escaped)
+}
+
+/// Such as `1 solution` or `92 solutions`.
+pub(crate) fn counted(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+pub(crate) fn shortened(text: &str, characters: usize) -> String {
+    let end = text.char_indices().nth(characters);
+    end.map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+/// A statement on one line, without its semicolon.
+pub(crate) fn as_title(statement: &str) -> String {
+    statement.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches(';').to_owned()
 }

@@ -1,52 +1,26 @@
 //! Values in JSON, in the forms that data files take.
 
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
-use serde_json::ser::Formatter;
 
-use super::printable::is_command;
 use crate::lang::value::{Set, Shape, Value};
 
-pub(super) fn write_json(out: &mut dyn Write, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, OneLine))?)
-}
-
-/// One line with a space after each `,` and `:`, and with escapes for all that commands a terminal.
-struct OneLine;
-
-impl Formatter for OneLine {
-    fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        if first { Ok(()) } else { out.write_all(b", ") }
-    }
-
-    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        self.begin_array_value(out, first)
-    }
-
-    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
-        out.write_all(b": ")
-    }
-
-    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, mut text: &str) -> io::Result<()> {
-        while let Some((at, command)) = text.char_indices().find(|&(_, character)| is_command(character)) {
-            write!(out, "{}\\u{:04x}", &text[..at], u32::from(command))?;
-            text = &text[at + command.len_utf8()..];
-        }
-        out.write_all(text.as_bytes())
-    }
-}
-
-/// An object with these names and values, in order.
-pub(super) struct Fields<'a, Name>(pub(super) &'a [(Name, Value)]);
-
-impl<Name: Serialize> Serialize for Fields<'_, Name> {
+impl Serialize for super::Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+        match self {
+            Self::Bool(holds) => serializer.serialize_bool(*holds),
+            Self::Int(value) => serializer.serialize_i64(*value),
+            Self::Real(value) => serializer.serialize_f64(*value),
+            Self::String(text) | Self::Member(text) => serializer.serialize_str(text),
+            Self::Tuple(parts) | Self::Set(parts) => serializer.collect_seq(parts),
+            Self::Array(array) => Value::Array(Arc::clone(&array.shared)).serialize(serializer),
+            Self::Undefined => serializer.serialize_none(),
+        }
     }
 }
 
+/// The elements of an array are written from the compiler's own values, with no copy.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
@@ -58,7 +32,7 @@ impl Serialize for Value {
             Self::Tuple(parts) => serializer.collect_seq(parts.iter()),
             Self::Set(set) => serializer.collect_seq(set.iter()),
             Self::Array(array) => match &*array.shape {
-                Shape::Dense(sets) => Dense { sets, items: &array.items }.serialize(serializer),
+                Shape::Dense(sets) => DensePart { sets, items: &array.items }.serialize(serializer),
                 Shape::Sparse { rank, keys } => {
                     let rows = keys.chunks(*rank).zip(&array.items);
                     serializer.collect_seq(rows.map(|(key, item)| SparseRow { key, item }))
@@ -70,18 +44,18 @@ impl Serialize for Value {
 }
 
 /// The part of a dense array that is left when its first indexes are fixed.
-struct Dense<'a> {
+struct DensePart<'a> {
     sets: &'a [Arc<Set>],
     items: &'a [Value],
 }
 
-impl Serialize for Dense<'_> {
+impl Serialize for DensePart<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Some((first, sets)) = self.sets.split_first() else { return self.items[0].serialize(serializer) };
         let length = first.len() as usize;
         let stride = self.items.len().checked_div(length).unwrap_or(0);
         let parts =
-            (0..length).map(|position| Dense { sets, items: &self.items[position * stride..][..stride] });
+            (0..length).map(|position| DensePart { sets, items: &self.items[position * stride..][..stride] });
         if first.counts_from_one() {
             serializer.collect_seq(parts)
         } else {

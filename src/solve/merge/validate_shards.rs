@@ -1,13 +1,13 @@
 //! Checks that results are the shards of one search, each exactly once.
 
 use super::error::MergeError;
-use super::saved::Saved;
-use crate::solve::shard::Label;
+use super::saved::ShardResult;
+use crate::solve::shard::ShardLabel;
 
 /// `shards` is not empty, and ascends by index.
-pub(super) fn call(shards: &[Saved<'_>]) -> Vec<MergeError> {
+pub(super) fn validate_shards(shards: &[ShardResult<'_>]) -> Vec<MergeError> {
     let usual = usual(shards);
-    let mismatch = |shard: &Saved<'_>| {
+    let mismatch = |shard: &ShardResult<'_>| {
         let difference = difference(&shard.label, &usual.label)?;
         Some(MergeError::Mismatched { file: shard.file.to_owned(), other: usual.file.to_owned(), difference })
     };
@@ -26,8 +26,9 @@ pub(super) fn call(shards: &[Saved<'_>]) -> Vec<MergeError> {
     errors
 }
 
-/// One that agrees with most of the others, if any does, so that a stray file gets the blame (Boyer and Moore).
-fn usual<'s, 'a>(shards: &'s [Saved<'a>]) -> &'s Saved<'a> {
+/// One that agrees with most of the others, if any does, so that a stray file gets the blame.
+/// This is the majority vote of Boyer and Moore (1991).
+fn usual<'s, 'a>(shards: &'s [ShardResult<'a>]) -> &'s ShardResult<'a> {
     let (mut leader, mut lead) = (&shards[0], 0);
     for shard in shards {
         if lead == 0 {
@@ -38,7 +39,7 @@ fn usual<'s, 'a>(shards: &'s [Saved<'a>]) -> &'s Saved<'a> {
     leader
 }
 
-fn difference(one: &Label, other: &Label) -> Option<String> {
+fn difference(one: &ShardLabel, other: &ShardLabel) -> Option<String> {
     if (&one.model, &one.objectives, one.weighted) != (&other.model, &other.objectives, other.weighted) {
         Some("their models or their data differ".to_owned())
     } else if one.of != other.of {
@@ -52,7 +53,7 @@ fn difference(one: &Label, other: &Label) -> Option<String> {
     }
 }
 
-fn question(label: &Label) -> String {
+fn question(label: &ShardLabel) -> String {
     match (label.count_only, label.limit) {
         (true, None) => "--count".to_owned(),
         (true, Some(limit)) => format!("--count -n {limit}"),

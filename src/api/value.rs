@@ -1,0 +1,139 @@
+//! Values as plain data that a caller may keep.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use crate::lang::value::{self, Set, Shape};
+
+/// The value of a variable or an output. It displays as in a model's strings, and serializes as in data files.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// A `bool`.
+    Bool(bool),
+    /// An `int`.
+    Int(i64),
+    /// A `real`, always finite.
+    Real(f64),
+    /// A `string`.
+    String(String),
+    /// The name of a member of an enum.
+    Member(String),
+    /// The parts of a tuple.
+    Tuple(Vec<Value>),
+    /// The elements of a set, ascending.
+    Set(Vec<Value>),
+    /// An array or a list.
+    Array(Array),
+    /// What an output gives for, say, an index out of range.
+    Undefined,
+}
+
+impl Value {
+    /// As a model would write it: as it displays, but a string is quoted.
+    pub fn quoted(&self) -> String {
+        if let Self::String(text) = self { format!("{text:?}") } else { self.to_string() }
+    }
+
+    pub(super) fn new(value: &value::Value) -> Self {
+        match value {
+            value::Value::Bool(holds) => Self::Bool(*holds),
+            value::Value::Int(number) => Self::Int(*number),
+            value::Value::Real(number) => Self::Real(*number),
+            value::Value::Str(text) => Self::String(text.to_string()),
+            value::Value::Member(..) => Self::Member(value.to_string()),
+            value::Value::Tuple(parts) => Self::Tuple(parts.iter().map(Self::new).collect()),
+            value::Value::Set(set) => Self::Set(set.iter().map(|element| Self::new(&element)).collect()),
+            value::Value::Array(array) => Self::Array(Array {
+                shared: Arc::clone(array),
+                indexes: OnceLock::new(),
+                elements: OnceLock::new(),
+            }),
+            value::Value::Undefined | value::Value::Symbolic(_) => Self::Undefined,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let joined = |parts: &[Self]| parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
+        match self {
+            Self::Bool(holds) => holds.fmt(out),
+            Self::Int(number) => number.fmt(out),
+            Self::Real(number) => write!(out, "{number:?}"),
+            Self::String(text) | Self::Member(text) => text.fmt(out),
+            Self::Tuple(parts) => write!(out, "({})", joined(parts)),
+            Self::Set(elements) => write!(out, "{{{}}}", joined(elements)),
+            Self::Array(array) => value::Value::Array(Arc::clone(&array.shared)).fmt(out),
+            Self::Undefined => "-".fmt(out),
+        }
+    }
+}
+
+/// An array of any dimension, dense or sparse.
+#[derive(Clone)]
+pub struct Array {
+    /// It is displayed and serialized from here, and copied only for a caller who looks inside.
+    pub(super) shared: Arc<value::Array>,
+    /// The indexes of each element in turn.
+    indexes: OnceLock<Box<[Value]>>,
+    elements: OnceLock<Box<[Value]>>,
+}
+
+impl Array {
+    /// The elements, row by row.
+    pub fn elements(&self) -> &[Value] {
+        self.elements.get_or_init(|| self.shared.items.iter().map(Value::new).collect())
+    }
+
+    /// The same, each after its indexes: one for each dimension.
+    pub fn entries(&self) -> impl Iterator<Item = (&[Value], &Value)> {
+        let all = || (0..self.shared.items.len()).flat_map(|position| self.indexes_at(position)).collect();
+        self.indexes.get_or_init(all).chunks(self.shared.shape.rank()).zip(self.elements())
+    }
+
+    /// The indexes of one element.
+    ///
+    /// # Panics
+    /// If there are not that many elements.
+    pub fn indexes_at(&self, position: usize) -> Vec<Value> {
+        assert!(position < self.shared.items.len(), "the array has no element {position}");
+        self.shared.shape.key(position).iter().map(Value::new).collect()
+    }
+
+    /// The indexes along each dimension; none if the array is sparse.
+    pub fn axes(&self) -> Vec<Axis<'_>> {
+        match &*self.shared.shape {
+            Shape::Dense(sets) => sets.iter().map(|set| Axis(set)).collect(),
+            Shape::Sparse { .. } => Vec::new(),
+        }
+    }
+}
+
+impl PartialEq for Array {
+    fn eq(&self, other: &Self) -> bool {
+        self.shared.shape.rank() == other.shared.shape.rank() && self.entries().eq(other.entries())
+    }
+}
+
+impl fmt::Debug for Array {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_map().entries(self.entries()).finish()
+    }
+}
+
+/// One dimension of a dense array.
+#[derive(Clone, Copy, Debug)]
+pub struct Axis<'a>(&'a Set);
+
+impl Axis<'_> {
+    /// Its indexes, ascending.
+    pub fn indexes(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
+        (0..self.0.len() as usize).map(move |position| Value::new(&self.0.get(position as u64)))
+    }
+
+    /// Whether they are `1..n`, as in a list.
+    pub fn counts_from_one(self) -> bool {
+        self.0.counts_from_one()
+    }
+}

@@ -1,0 +1,50 @@
+//! The one way from a path to its bytes.
+
+use std::fmt::Debug;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::panic::RefUnwindSafe;
+use std::path::Path;
+
+pub(super) const SIZE_LIMIT: u64 = 256 << 20;
+
+/// Where the files of a model and its data come from, in place of the disk.
+pub trait Files: Debug + Send + Sync + RefUnwindSafe {
+    /// The whole of a file, not yet decoded.
+    ///
+    /// # Errors
+    /// One of the kind `NotFound` if there is no such file.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// Whether there is such a file.
+    fn exists(&self, path: &Path) -> bool {
+        self.read(path).is_ok()
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if path.is_dir() {
+            return Err(ErrorKind::IsADirectory.into());
+        }
+        let file = File::open(path)?;
+        if file.metadata()?.len() > SIZE_LIMIT {
+            return Err(ErrorKind::FileTooLarge.into());
+        }
+        read_past(file, SIZE_LIMIT)
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+}
+
+/// Stops one byte after the limit, since a stream may never end.
+pub(super) fn read_past(stream: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

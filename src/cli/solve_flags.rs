@@ -1,0 +1,149 @@
+//! The arguments of `cspc solve`, and what they ask for.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::flags::{ModelArguments, ParamFlags, WantedFlags, duration, input, whole};
+use super::protocol::ProtocolFlags;
+use super::trace::TraceFlags;
+use crate::api::{EngineKind, Error, Loader, Model, Options, Shard, Solutions, Textbook};
+use crate::report::{Format, SolveReport};
+
+#[derive(Debug, Args)]
+pub(super) struct SolveArguments {
+    #[command(flatten)]
+    pub(super) model: ModelArguments,
+    #[command(flatten)]
+    wanted: WantedFlags,
+    /// Show the full statistics
+    #[arg(short = 's', long)]
+    stats: bool,
+    /// Stop after this long: 30s, 500ms, 2m, or a number of seconds
+    #[arg(long, value_name = "TIME", value_parser = duration, allow_hyphen_values = true)]
+    time_limit: Option<Duration>,
+    /// Use at most N threads; 0 means all cores [default: all cores]
+    #[arg(short = 'p', long, value_name = "N", value_parser = whole::<usize>, allow_negative_numbers = true)]
+    threads: Option<usize>,
+    /// The seed of any random choices
+    #[arg(short = 'r', long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
+    seed: u64,
+    /// Start from a solution in JSON, whole or partial, valid or not
+    #[arg(long, value_name = "SOLUTION.json", value_hint = ValueHint::FilePath)]
+    hint: Option<PathBuf>,
+    /// Search only part K of N, for `cspc merge` to join with the others
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["trace", "trace_html"])]
+    shard: Option<Shard>,
+    /// The kind of search
+    #[arg(long, value_enum, default_value_t = EngineFlag::Auto)]
+    engine: EngineFlag,
+    #[command(flatten)]
+    params: ParamFlags,
+    /// Choose the most constrained variable first
+    #[arg(long, help_heading = STRATEGIES)]
+    mcv: bool,
+    /// Try the least constraining value first
+    #[arg(long, help_heading = STRATEGIES)]
+    lcv: bool,
+    /// Skip a value that leaves a neighbour none
+    #[arg(long, help_heading = STRATEGIES)]
+    forward_check: bool,
+    /// Restore arc consistency after each assignment
+    #[arg(long, help_heading = STRATEGIES)]
+    ac3: bool,
+    #[command(flatten)]
+    pub(super) tracing: TraceFlags,
+    #[command(flatten)]
+    pub(super) protocol: ProtocolFlags,
+}
+
+const STRATEGIES: &str = "Textbook strategies (each implies --engine backtrack)";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum EngineFlag {
+    /// Whatever suits the model
+    Auto,
+    /// The textbook search
+    Backtrack,
+    /// Clause learning
+    Learn,
+    /// Local search, for very large models; it proves nothing
+    Local,
+}
+
+impl SolveArguments {
+    /// Refuses the arguments that do not go together.
+    pub(super) fn options(&self) -> Result<Options, Error> {
+        if self.protocol != ProtocolFlags::default() && !self.model.is_flatzinc() {
+            return Err(Error::invalid_argument(
+                "`-a`, `-i`, `-f`, `-t` and `-v` are only for FlatZinc files",
+                "a model takes `--all` and `--time-limit`; `--format jsonl` shows improving solutions",
+            ));
+        }
+        let options = Options {
+            solutions: self.solutions(None),
+            time_limit: self.time_limit.or(self.protocol.milliseconds.map(Duration::from_millis)),
+            // MiniZinc expects one thread unless it asks for more.
+            threads: NonZeroUsize::new(self.threads.unwrap_or(self.protocol.is_solver_call.into())),
+            seed: self.seed,
+            engine: self.engine()?,
+            shard: self.shard,
+            ..self.params.options()?
+        };
+        options.check(self.hint.is_some(), self.tracing.are_given())?;
+        Ok(options)
+    }
+
+    fn engine(&self) -> Result<EngineKind, Error> {
+        let &Self { mcv, lcv, forward_check, ac3, .. } = self;
+        let has_strategy = mcv || lcv || forward_check || ac3;
+        let (engine, name) = match self.engine {
+            EngineFlag::Learn => (EngineKind::Learn, "learn"),
+            EngineFlag::Local => (EngineKind::Local, "local"),
+            _ if has_strategy => return Ok(EngineKind::Textbook(Textbook { mcv, lcv, forward_check, ac3 })),
+            EngineFlag::Auto => return Ok(EngineKind::Auto),
+            EngineFlag::Backtrack => return Ok(EngineKind::Backtrack),
+        };
+        // With a trace, the options have a refusal of their own.
+        if has_strategy && !self.tracing.are_given() {
+            let message = format!("the textbook strategies do not go with `--engine {name}`");
+            return Err(Error::invalid_argument(message, "leave out the engine, or the strategies"));
+        }
+        Ok(engine)
+    }
+
+    pub(super) fn loader(&self) -> Loader {
+        let loader = self.model.loader().free_search(self.protocol.free_search);
+        self.hint.iter().map(|path| input(path)).fold(loader, Loader::hint)
+    }
+
+    fn shows_improving(&self) -> bool {
+        self.protocol.every || self.protocol.improving
+    }
+
+    /// `model` is `None` until it is loaded.
+    pub(super) fn solutions(&self, model: Option<&Model>) -> Solutions {
+        let optimizes = model.is_some_and(Model::optimizes);
+        // Under MiniZinc's protocol an optimisation ends at its first optimum, whatever `-n` says.
+        let ignores_limit = optimizes && (self.protocol.is_solver_call || self.shows_improving());
+        match self.wanted.solutions() {
+            _ if ignores_limit && !(self.wanted.all || self.wanted.count) => Solutions::AsModelAsks,
+            Solutions::AsModelAsks if self.protocol.every || model.is_some_and(Model::asks_for_all) => {
+                Solutions::All
+            }
+            asked => asked,
+        }
+    }
+
+    pub(super) fn report(&self, solutions: Solutions) -> SolveReport {
+        let is_one = [Solutions::AsModelAsks, Solutions::AtMost(NonZeroU64::MIN)].contains(&solutions);
+        match self.model.format {
+            Format::Text if self.model.is_flatzinc() => {
+                SolveReport::flatzinc(self.shows_improving(), self.stats)
+            }
+            format => SolveReport::new(format, !is_one, self.stats),
+        }
+    }
+}
