@@ -236,6 +236,20 @@ fn a_first_row_is_skipped_only_if_it_cannot_be_data() {
 }
 
 #[test]
+fn a_header_that_is_one_cell_from_data_is_named_in_a_warning() {
+    let run = |text: &str| {
+        run_with(
+            "enum Item; param x[Item]: int; output y = x;",
+            "solve m.csp -D x=@t.csv",
+            "t.csv",
+            text.as_bytes(),
+        )
+    };
+    assert_says(&run("ann,lots\nbob,3\n"), 0, &["`ann,lots` is skipped", "`Item,x`"]);
+    assert!(!run("Item,kg\nbob,3\n").stderr.contains("skipped"));
+}
+
+#[test]
 fn grids_and_rows_are_not_taken_for_each_other() {
     let (hours, clue) =
         ("enum Nurse; enum Ward; param x[Nurse, Ward]: int = 0", "param x[1..3, 1..2]: int = 0");
@@ -245,14 +259,18 @@ fn grids_and_rows_are_not_taken_for_each_other() {
         ONE,
         &[
             (hours, ",e,w\nann,1,2\n", both),
-            (hours, "Plan, draft\nNurses,e,w\nann,1,2\n", both),
+            (hours, "Plan, draft\nNurses \\ Wards,e,w\nann,1,2\n", both),
+            ("enum Nurse; enum Ward = {e, w}; param x[Nurse, Ward]: int", "Nurses,e,w\nann,1,2\n", both),
+            (hours, "Nurse,Room no,Hours worked\nann,101,3\n", "csv-ambiguous at 1"),
+            (hours, "Nurse,Zimmer,Stunden\nann,101,3\nbob,102,4\n", "csv-ambiguous at 1"),
             (hours, "Ward \\ Nurse,ann\ne,1\nw,2\n", both),
-            (hours, ",Nurse,e,w\n0,ann,1,2\n", both),
+            (hours, ",Nurse,e,w\n0,ann,1,2\n", "csv-ambiguous at 1"),
+            (hours, ",Nurse,e,w,n\n0,ann,1,2,3\n", r#"{"ann": {"e": 1, "w": 2, "n": 3}}"#),
             (hours, "who,where,hours\nann,e,1\nann,w,2\n", both),
             (hours, ",Ward,Nurse,hours\n0,e,ann,1\n1,w,ann,2\n", both),
             (hours, "who,room,hours\nann,101,3\n", "csv-ambiguous at 1"),
             (hours, "Nurse,Ward no,hours\nann,101,3\n", "csv-ambiguous at 1"),
-            (hours, "Ward,e,w\nNurse,,\nann,1,2\n", "csv-layout"),
+            (hours, "Ward,e,w,n\nNurse,,,\nann,1,2,3\n", "csv-layout"),
             (
                 "enum N; enum Day; enum S; param x[N, Day]: S",
                 ",a,b,c\nn,day,day,day\n",

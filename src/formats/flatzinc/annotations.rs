@@ -1,29 +1,29 @@
 //! The annotations that mean something to cspc. All others are ignored.
 
-use super::error::{Place, Problem, Result};
-use super::items::{Items, Search, Types, Value};
+use super::error::{FznFault, FznSpan, Result};
+use super::items::{FznItems, FznValue, SearchAnnotation, Types};
 use crate::graph::{Choice, Selection};
 
 pub(super) enum Annotation<'a> {
-    Value(Value),
+    Value(FznValue),
     /// A declared name, or an annotation without arguments.
-    Name(&'a str, Place),
-    Call(&'a str, Place, Vec<Self>),
+    Name(&'a str, FznSpan),
+    Call(&'a str, FznSpan, Vec<Self>),
     List(Vec<Self>),
     Text,
 }
 
-impl Items<'_> {
+impl FznItems<'_> {
     /// The value that an argument of the annotation at `place` stands for.
-    pub(super) fn argument(&self, argument: &Annotation, place: Place) -> Result<Value> {
+    pub(super) fn argument(&self, argument: &Annotation, place: FznSpan) -> Result<FznValue> {
         match *argument {
             Annotation::Value(value) => Ok(value),
             Annotation::Name(name, place) => self.look_up(name, place),
-            _ => Err(Problem::Expected("a value in this annotation").at(place)),
+            _ => Err(FznFault::Expected("a value in this annotation").at(place)),
         }
     }
 
-    fn array_argument(&self, argument: &Annotation, place: Place) -> Result<Vec<Value>> {
+    fn array_argument(&self, argument: &Annotation, place: FznSpan) -> Result<Vec<FznValue>> {
         match argument {
             Annotation::List(list) => list.iter().map(|element| self.argument(element, place)).collect(),
             _ => Ok(self.elements(&self.argument(argument, place)?).to_vec()),
@@ -31,7 +31,7 @@ impl Items<'_> {
     }
 
     /// The variable that a `defines_var` names.
-    pub(super) fn defined_by(&self, annotation: &Annotation) -> Result<Option<Value>> {
+    pub(super) fn defined_by(&self, annotation: &Annotation) -> Result<Option<FznValue>> {
         match annotation {
             Annotation::Call("defines_var", place, arguments) if let [only] = &arguments[..] => {
                 self.argument(only, *place).map(Some)
@@ -43,7 +43,7 @@ impl Items<'_> {
     /// The index ranges in an `output_array`.
     pub(super) fn dimensions(&self, annotation: &Annotation) -> Result<Option<Vec<(i64, i64)>>> {
         let Annotation::Call("output_array", place, arguments) = annotation else { return Ok(None) };
-        let malformed = || Problem::Expected("a list of index ranges in this annotation").at(*place);
+        let malformed = || FznFault::Expected("a list of index ranges in this annotation").at(*place);
         let [axes] = &arguments[..] else { return Err(malformed()) };
         let range = |axis| match self.set(axis).map(|set| set.ranges()) {
             Some([]) => Ok((1, 0)),
@@ -61,19 +61,26 @@ impl Items<'_> {
             }
             Annotation::Call("int_search" | "bool_search", place, arguments) => {
                 let [on, by, first, ..] = &arguments[..] else {
-                    return Err(Problem::Expected("variables and two heuristics in this search").at(*place));
+                    return Err(FznFault::Expected("variables and two heuristics in this search").at(*place));
                 };
                 let on = self.array_argument(on, *place)?;
                 if !on.iter().all(|value| value.types().within(Types::INT_OR_BOOL)) {
-                    return Err(Problem::Expected("integers or Booleans in this search").at(*place));
+                    return Err(FznFault::Expected("integers or Booleans in this search").at(*place));
                 }
                 let by_degree = matches!(by, Annotation::Name("occurrence" | "most_constrained", _));
-                self.searches.push(Search { on, selection: selection(by), choice: choice(first), by_degree });
+                self.searches.push(SearchAnnotation {
+                    on,
+                    selection: selection(by),
+                    choice: choice(first),
+                    by_degree,
+                });
                 Ok(())
             }
             Annotation::Call("warm_start", place, arguments) => {
                 let [on, values] = &arguments[..] else {
-                    return Err(Problem::Expected("variables and their values in this warm start").at(*place));
+                    return Err(
+                        FznFault::Expected("variables and their values in this warm start").at(*place)
+                    );
                 };
                 let pairs =
                     self.array_argument(on, *place)?.into_iter().zip(self.array_argument(values, *place)?);

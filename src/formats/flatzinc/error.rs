@@ -4,19 +4,19 @@ use crate::base::diagnostic::{Code, Diagnostic, FileId, Span, grouped};
 
 /// A range of bytes in the file.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Place {
+pub(super) struct FznSpan {
     pub(super) start: u32,
     pub(super) end: u32,
 }
 
-impl Place {
+impl FznSpan {
     fn span(self, file: FileId) -> Span {
         Span { file, start: self.start, end: self.end }
     }
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Problem {
+pub(super) enum FznFault {
     #[error("expected {0}")]
     Expected(&'static str),
     #[error("expected `{0}`")]
@@ -59,29 +59,29 @@ pub(super) enum Problem {
     Stopped,
 }
 
-impl Problem {
+impl FznFault {
     #[cold]
-    pub(super) fn at(self, place: Place) -> Error {
-        Error(Box::new((self, place)))
+    pub(super) fn at(self, place: FznSpan) -> FznError {
+        FznError(Box::new((self, place)))
     }
 }
 
 /// Boxed, so that the result of each step of the parsers stays small.
 #[derive(Debug)]
-pub(super) struct Error(Box<(Problem, Place)>);
+pub(super) struct FznError(Box<(FznFault, FznSpan)>);
 
-pub(super) type Result<T> = std::result::Result<T, Error>;
+pub(super) type Result<T> = std::result::Result<T, FznError>;
 
-impl Error {
+impl FznError {
     /// A stop has none.
     pub(super) fn diagnostic(self, file: FileId) -> Option<Diagnostic> {
         let (problem, place) = *self.0;
         let unsupported = Code("unsupported-flatzinc");
         let (code, help) = match problem {
-            Problem::Stopped => return None,
-            Problem::Floats => (unsupported, "scale the quantities to integers, or use a solver for floats"),
-            Problem::TooLarge => (unsupported, "give the variables tighter bounds, or use smaller units"),
-            Problem::UnknownPredicate(_) | Problem::SetVariables => {
+            FznFault::Stopped => return None,
+            FznFault::Floats => (unsupported, "scale the quantities to integers, or use a solver for floats"),
+            FznFault::TooLarge => (unsupported, "give the variables tighter bounds, or use smaller units"),
+            FznFault::UnknownPredicate(_) | FznFault::SetVariables => {
                 (unsupported, "flatten the model with `minizinc -c --solver cspc`, which rewrites it")
             }
             _ => (Code("invalid-flatzinc"), "write the file again with `minizinc -c --solver cspc`"),
@@ -91,7 +91,7 @@ impl Error {
 }
 
 /// For a search that ended without its proof. `first` is the place of one of the `count` open variables.
-pub(super) fn unbounded_warning(file: FileId, first: Place, count: usize) -> Diagnostic {
+pub(super) fn unbounded_warning(file: FileId, first: FznSpan, count: usize) -> Diagnostic {
     let subject = match count {
         1 => "a variable has".to_owned(),
         count => format!("{} variables have", grouped(count as u64)),

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::builtins::{Builder, fixed};
-use super::error::Problem;
-use super::items::Value;
+use super::builtins::{FznExprs, fixed};
+use super::error::FznFault;
+use super::items::FznValue;
 use super::predicates::GlobalKind;
 use crate::graph::{Automaton, ExprId, Global, Interval, Optional, Relation, Table};
 
-impl Builder<'_> {
-    pub(super) fn global(&mut self, kind: GlobalKind, arguments: &[Value]) -> Result<ExprId, Problem> {
+impl FznExprs<'_> {
+    pub(super) fn global(&mut self, kind: GlobalKind, arguments: &[FznValue]) -> Result<ExprId, FznFault> {
         let first: Vec<ExprId> = self.list(&arguments[..1]);
         let global = match kind {
             GlobalKind::AllDifferent => Global::AllDifferent(always(first)),
@@ -59,22 +59,26 @@ impl Builder<'_> {
     }
 
     /// Turns indices into positions from 0.
-    fn positions(&mut self, indices: Vec<ExprId>, first_index: Value) -> Vec<ExprId> {
+    fn positions(&mut self, indices: Vec<ExprId>, first_index: FznValue) -> Vec<ExprId> {
         indices.into_iter().map(|index| self.graph.exprs.shifted(index, -fixed(first_index))).collect()
     }
 
-    fn intervals(&mut self, starts: Vec<ExprId>, lengths: Value) -> impl Iterator<Item = Interval> + use<> {
+    fn intervals(
+        &mut self,
+        starts: Vec<ExprId>,
+        lengths: FznValue,
+    ) -> impl Iterator<Item = Interval> + use<> {
         let lengths: Vec<_> = self.list(&[lengths]);
         starts.into_iter().zip(lengths).map(|(start, length)| Interval { start, length })
     }
 
-    fn table(&mut self, rows: Value, arity: usize) -> Result<Arc<Table>, Problem> {
+    fn table(&mut self, rows: FznValue, arity: usize) -> Result<Arc<Table>, FznFault> {
         if let Some(known) = self.tables.get(&(rows, arity)) {
             return Ok(known.clone());
         }
         let cells: Vec<_> = self.items.elements(&rows).iter().copied().map(fixed).collect();
         if !cells.len().is_multiple_of(arity) {
-            return Err(Problem::RaggedTable);
+            return Err(FznFault::RaggedTable);
         }
         let table = self.graph.exprs.table(Table::new(arity, &cells));
         self.tables.insert((rows, arity), table.clone());
@@ -83,7 +87,7 @@ impl Builder<'_> {
 
     /// Takes the numbers of states and symbols, the moves, the first state and the accepting states.
     /// States and symbols count from 1, and a move to state 0 fails.
-    fn automaton(&mut self, arguments: &[Value]) -> Result<Arc<Automaton>, Problem> {
+    fn automaton(&mut self, arguments: &[FznValue]) -> Result<Arc<Automaton>, FznFault> {
         let numbers @ [states, symbols, first] = [0, 1, 3].map(|at| fixed(arguments[at]));
         let key = (arguments[2], numbers, self.set(arguments[4]));
         if let Some(known) = self.automata.get(&key) {
@@ -92,10 +96,10 @@ impl Builder<'_> {
         let targets = self.items.elements(&arguments[2]);
         let expected = i128::from(states) * i128::from(symbols.max(1));
         if expected != targets.len() as i128 {
-            return Err(Problem::Length { expected, found: targets.len() });
+            return Err(FznFault::Length { expected, found: targets.len() });
         }
         let state =
-            |it: i64| (1..=states).contains(&it).then_some((it - 1) as usize).ok_or(Problem::State(it));
+            |it: i64| (1..=states).contains(&it).then_some((it - 1) as usize).ok_or(FznFault::State(it));
         let (first, mut moves) = (state(first)?, Vec::new());
         for (from, row) in targets.chunks(symbols.max(1) as usize).enumerate() {
             for (symbol, to) in (1..=symbols).zip(row.iter().copied().map(fixed)).filter(|&(_, to)| to != 0) {

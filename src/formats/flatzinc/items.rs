@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::builtins::fixed;
-use super::error::{Place, Problem, Result};
-use super::predicates::{Kind, Predicate};
+use super::error::{FznFault, FznSpan, Result};
+use super::predicates::{FznKind, Predicate};
 use crate::graph::{Choice, IntSet, Selection};
 
 /// A set of types, with a bit for each.
@@ -34,7 +34,7 @@ impl Types {
 
 /// A stretch of the pool of values. Each use of a named array is the same stretch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Array {
+pub(super) struct FznArray {
     start: u32,
     length: u32,
     /// Of the elements.
@@ -42,7 +42,7 @@ pub(super) struct Array {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Value {
+pub(super) enum FznValue {
     Int(i64),
     Bool(bool),
     Variable {
@@ -53,10 +53,10 @@ pub(super) enum Value {
     Set(u32),
     /// A float or a set of floats. No supported constraint takes one, so its value is not kept.
     Float,
-    Array(Array),
+    Array(FznArray),
 }
 
-impl Value {
+impl FznValue {
     pub(super) fn types(self) -> Types {
         match self {
             Self::Int(_) => Types::FIXED_INT,
@@ -91,30 +91,30 @@ impl Value {
     }
 }
 
-pub(super) struct Variable {
+pub(super) struct FznVariable {
     /// `None` if it has no bounds.
     pub(super) domain: Option<IntSet>,
     pub(super) is_output: bool,
-    pub(super) place: Place,
+    pub(super) place: FznSpan,
 }
 
 pub(super) struct Constraint {
     pub(super) predicate: Predicate,
     /// They fit the predicate's signature.
-    pub(super) arguments: Array,
+    pub(super) arguments: FznArray,
     /// The variable that the file says it defines.
     pub(super) defines: Option<u32>,
-    pub(super) place: Place,
+    pub(super) place: FznSpan,
 }
 
 pub(super) struct Shown {
     pub(super) name: String,
-    pub(super) value: Value,
+    pub(super) value: FznValue,
     pub(super) dimensions: Option<Vec<(i64, i64)>>,
 }
 
-pub(super) struct Search {
-    pub(super) on: Vec<Value>,
+pub(super) struct SearchAnnotation {
+    pub(super) on: Vec<FznValue>,
     pub(super) selection: Selection,
     pub(super) choice: Choice,
     /// Whether a tie goes to the variable that is in the most constraints.
@@ -122,64 +122,40 @@ pub(super) struct Search {
 }
 
 /// The type in a declaration; for an array, that of its elements.
-pub(super) struct Declared {
+pub(super) struct FznType {
     pub(super) types: Types,
     pub(super) domain: Option<IntSet>,
 }
 
 #[derive(Default)]
-pub(super) struct Items<'a> {
-    pub(super) names: FxHashMap<&'a str, Value>,
-    values: Vec<Value>,
+pub(super) struct FznItems<'a> {
+    pub(super) names: FxHashMap<&'a str, FznValue>,
+    values: Vec<FznValue>,
     sets: Vec<IntSet>,
-    pub(super) variables: Vec<Variable>,
+    pub(super) variables: Vec<FznVariable>,
     pub(super) constraints: Vec<Constraint>,
     pub(super) outputs: Vec<Shown>,
-    pub(super) searches: Vec<Search>,
+    pub(super) searches: Vec<SearchAnnotation>,
     /// Variables, each with a value to start from.
     pub(super) hints: Vec<(usize, i64)>,
     /// The value, and whether it is maximised.
-    pub(super) objective: Option<(Value, bool)>,
+    pub(super) objective: Option<(FznValue, bool)>,
     /// Whether it is known already that there is no solution.
     pub(super) is_contradictory: bool,
 }
 
-impl<'a> Items<'a> {
+impl<'a> FznItems<'a> {
     /// Lets go of the text, which only parsing needs.
-    pub(super) fn without_names(self) -> Items<'static> {
-        let Self {
-            values,
-            sets,
-            variables,
-            constraints,
-            outputs,
-            searches,
-            hints,
-            objective,
-            is_contradictory,
-            ..
-        } = self;
-        let names = FxHashMap::default();
-        Items {
-            names,
-            values,
-            sets,
-            variables,
-            constraints,
-            outputs,
-            searches,
-            hints,
-            objective,
-            is_contradictory,
-        }
+    pub(super) fn without_names(self) -> FznItems<'static> {
+        FznItems { names: FxHashMap::default(), ..self }
     }
 
     /// The arguments of a constraint, with each array spread out.
-    pub(super) fn operands(&self, constraint: &Constraint) -> impl DoubleEndedIterator<Item = Value> {
+    pub(super) fn operands(&self, constraint: &Constraint) -> impl DoubleEndedIterator<Item = FznValue> {
         self.slice(constraint.arguments).iter().flat_map(|it| self.elements(it)).copied()
     }
 
-    pub(super) fn is_unbounded(&self, value: Value) -> bool {
+    pub(super) fn is_unbounded(&self, value: FznValue) -> bool {
         value.variable().is_some_and(|index| self.variables[index].domain.is_none())
     }
 
@@ -190,70 +166,70 @@ impl<'a> Items<'a> {
     /// The variable that the file says a constraint defines, or else the result of its function.
     pub(super) fn defined_variable(&self, constraint: &Constraint) -> Option<usize> {
         let result = match constraint.predicate.kind {
-            Kind::Function(function) => function.split(self.slice(constraint.arguments)).0.variable(),
+            FznKind::Function(function) => function.split(self.slice(constraint.arguments)).0.variable(),
             _ => None,
         };
         constraint.defines.map(|index| index as usize).or(result)
     }
 
     /// The terms of the left side less the right, for a comparison or a linear constraint.
-    pub(super) fn difference(&self, kind: Kind, arguments: &[Value]) -> Vec<(i64, Value)> {
-        let Kind::Linear(_) = kind else { return vec![(1, arguments[0]), (-1, arguments[1])] };
+    pub(super) fn difference(&self, kind: FznKind, arguments: &[FznValue]) -> Vec<(i64, FznValue)> {
+        let FznKind::Linear(_) = kind else { return vec![(1, arguments[0]), (-1, arguments[1])] };
         let pairs = self.elements(&arguments[0]).iter().zip(self.elements(&arguments[1]));
         pairs.map(|(&by, &operand)| (fixed(by), operand)).chain([(-1, arguments[2])]).collect()
     }
 
     /// The elements of an array, or a scalar by itself.
-    pub(super) fn elements<'b>(&'b self, value: &'b Value) -> &'b [Value] {
-        if let Value::Array(array) = *value { self.slice(array) } else { std::slice::from_ref(value) }
+    pub(super) fn elements<'b>(&'b self, value: &'b FznValue) -> &'b [FznValue] {
+        if let FznValue::Array(array) = *value { self.slice(array) } else { std::slice::from_ref(value) }
     }
 
-    pub(super) fn slice(&self, array: Array) -> &[Value] {
+    pub(super) fn slice(&self, array: FznArray) -> &[FznValue] {
         &self.values[array.start as usize..][..array.length as usize]
     }
 
-    pub(super) fn set(&self, value: Value) -> Option<&IntSet> {
-        if let Value::Set(index) = value { self.sets.get(index as usize) } else { None }
+    pub(super) fn set(&self, value: FznValue) -> Option<&IntSet> {
+        if let FznValue::Set(index) = value { self.sets.get(index as usize) } else { None }
     }
 
-    pub(super) fn add_set(&mut self, set: IntSet) -> Value {
+    pub(super) fn add_set(&mut self, set: IntSet) -> FznValue {
         self.sets.push(set);
-        Value::Set(self.sets.len() as u32 - 1)
+        FznValue::Set(self.sets.len() as u32 - 1)
     }
 
-    pub(super) fn add_array(&mut self, elements: &[Value]) -> Array {
+    pub(super) fn add_array(&mut self, elements: &[FznValue]) -> FznArray {
         let start = self.values.len() as u32;
         self.values.extend_from_slice(elements);
         let types = elements.iter().fold(Types::default(), |types, value| types.or(value.types()));
-        Array { start, length: elements.len() as u32, types }
+        FznArray { start, length: elements.len() as u32, types }
     }
 
-    pub(super) fn look_up(&self, name: &str, place: Place) -> Result<Value> {
-        self.names.get(name).copied().ok_or_else(|| Problem::UnknownName(name.into()).at(place))
+    pub(super) fn look_up(&self, name: &str, place: FznSpan) -> Result<FznValue> {
+        self.names.get(name).copied().ok_or_else(|| FznFault::UnknownName(name.into()).at(place))
     }
 
-    pub(super) fn bind(&mut self, name: &'a str, place: Place, value: Value) -> Result<Value> {
+    pub(super) fn bind(&mut self, name: &'a str, place: FznSpan, value: FznValue) -> Result<FznValue> {
         match self.names.insert(name, value) {
             None => Ok(value),
-            Some(_) => Err(Problem::Repeated(name.into()).at(place)),
+            Some(_) => Err(FznFault::Repeated(name.into()).at(place)),
         }
     }
 
     /// Declares a new variable or, given a value, another name for that value.
     pub(super) fn declare(
         &mut self,
-        (name, place): (&'a str, Place),
-        Declared { types, domain }: Declared,
-        value: Option<Value>,
-    ) -> Result<Value> {
+        (name, place): (&'a str, FznSpan),
+        FznType { types, domain }: FznType,
+        value: Option<FznValue>,
+    ) -> Result<FznValue> {
         let Some(value) = value else {
             let (index, is_bool) = (self.variables.len() as u32, types == Types::BOOL);
             let domain = if is_bool { Some(IntSet::range(0, 1)) } else { domain };
-            self.variables.push(Variable { domain, is_output: false, place });
-            return self.bind(name, place, Value::Variable { index, is_bool });
+            self.variables.push(FznVariable { domain, is_output: false, place });
+            return self.bind(name, place, FznValue::Variable { index, is_bool });
         };
         if !value.element_types().within(types) {
-            return Err(Problem::DeclaredType(name.into()).at(place));
+            return Err(FznFault::DeclaredType(name.into()).at(place));
         }
         if let Some(domain) = domain {
             for element in self.elements(&value).to_vec() {
@@ -263,7 +239,7 @@ impl<'a> Items<'a> {
         self.bind(name, place, value)
     }
 
-    fn restrict(&mut self, value: Value, allowed: &IntSet) {
+    fn restrict(&mut self, value: FznValue, allowed: &IntSet) {
         if let Some(index) = value.variable() {
             let domain = &mut self.variables[index].domain;
             *domain = Some(domain.as_ref().map_or_else(|| allowed.clone(), |it| it.intersection(allowed)));
@@ -273,13 +249,13 @@ impl<'a> Items<'a> {
 
     pub(super) fn constrain(
         &mut self,
-        (name, place): (&str, Place),
-        arguments: &[Value],
-        defines: Option<Value>,
+        (name, place): (&str, FznSpan),
+        arguments: &[FznValue],
+        defines: Option<FznValue>,
     ) -> Result<()> {
         let predicate = Predicate::find(name, arguments).map_err(|problem| problem.at(place))?;
         let arguments = self.add_array(arguments);
-        let defines = defines.and_then(Value::variable).map(|index| index as u32);
+        let defines = defines.and_then(FznValue::variable).map(|index| index as u32);
         self.constraints.push(Constraint { predicate, arguments, defines, place });
         Ok(())
     }
@@ -287,12 +263,12 @@ impl<'a> Items<'a> {
     /// Makes an output. An array without dimensions has one, from 1.
     pub(super) fn show(
         &mut self,
-        (name, place): (&'a str, Place),
-        value: Value,
+        (name, place): (&'a str, FznSpan),
+        value: FznValue,
         dimensions: Option<Vec<(i64, i64)>>,
     ) -> Result<()> {
         if ![Types::INT, Types::BOOL].into_iter().any(|types| value.element_types().within(types)) {
-            return Err(Problem::Expected("an output of integers or of Booleans").at(place));
+            return Err(FznFault::Expected("an output of integers or of Booleans").at(place));
         }
         let elements = self.elements(&value).to_vec();
         let found = elements.len();
@@ -300,20 +276,20 @@ impl<'a> Items<'a> {
         let sizes = dimensions.iter().flatten().map(|&(low, high)| i128::from(high) - i128::from(low) + 1);
         let expected = sizes.fold(1, i128::saturating_mul);
         if expected != found as i128 {
-            return Err(Problem::Length { expected, found }.at(place));
+            return Err(FznFault::Length { expected, found }.at(place));
         }
-        for index in elements.into_iter().filter_map(Value::variable) {
+        for index in elements.into_iter().filter_map(FznValue::variable) {
             self.variables[index].is_output = true;
         }
         self.outputs.push(Shown { name: name.to_owned(), value, dimensions });
         Ok(())
     }
 
-    pub(super) fn optimize(&mut self, value: Value, maximize: bool, place: Place) -> Result<()> {
+    pub(super) fn optimize(&mut self, value: FznValue, maximize: bool, place: FznSpan) -> Result<()> {
         match value {
-            Value::Float => return Err(Problem::Floats.at(place)),
+            FznValue::Float => return Err(FznFault::Floats.at(place)),
             _ if value.types().within(Types::INT_OR_BOOL) => self.objective = Some((value, maximize)),
-            _ => return Err(Problem::Expected("an integer objective").at(place)),
+            _ => return Err(FznFault::Expected("an integer objective").at(place)),
         }
         Ok(())
     }

@@ -4,47 +4,47 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::annotations::Annotation;
-use super::error::{Place, Problem, Result};
-use super::items::{Declared, Items, Types, Value};
-use super::lexer::{Lexer, Token};
+use super::error::{FznFault, FznSpan, Result};
+use super::items::{FznItems, FznType, FznValue, Types};
+use super::lexer::{FznToken, Lexer};
 use crate::base::Control;
 use crate::graph::IntSet;
 
 /// Each needs only those before it. MiniZinc writes them in this order; one that comes early is read twice.
 const SECTIONS: [&str; 5] = ["variables", "arrays", "constraints", "output", "solve"];
 
-type Key<'a> = (&'a str, Place);
+type Key<'a> = (&'a str, FznSpan);
 
 struct Parser<'a, 'b> {
-    items: Items<'a>,
+    items: FznItems<'a>,
     dimensions: FxHashMap<&'a str, Vec<(i64, i64)>>,
     control: &'b Control,
 }
 
-pub(super) fn parse<'a>(text: &'a str, control: &Control) -> Result<Items<'a>> {
+pub(super) fn parse<'a>(text: &'a str, control: &Control) -> Result<FznItems<'a>> {
     let lexer = &mut Lexer::new(text)?;
     let opening = lexer.place();
-    let mut parser = Parser { items: Items::default(), dimensions: FxHashMap::default(), control };
+    let mut parser = Parser { items: FznItems::default(), dimensions: FxHashMap::default(), control };
     let mut starts = SECTIONS.map(|_| None);
     let mut done = 0;
     object(lexer, |lexer, (key, place)| {
         let Some(section) = SECTIONS.iter().position(|&it| it == key) else { return skip(lexer, 0) };
         if starts[section].replace(lexer.clone()).is_some() {
-            return Err(Problem::Repeated(key.into()).at(place));
+            return Err(FznFault::Repeated(key.into()).at(place));
         } else if section > done {
             return skip(lexer, 0);
         }
         done += 1;
         parser.section(key, lexer)
     })?;
-    if lexer.token != Token::End {
+    if lexer.token != FznToken::End {
         return Err(lexer.expected("nothing after the model"));
     }
     for (key, start) in SECTIONS.into_iter().zip(starts).skip(done) {
         match start {
             Some(mut lexer) => parser.section(key, &mut lexer)?,
             None if matches!(key, "arrays" | "output") => {}
-            None => return Err(Problem::Missing(key).at(opening)),
+            None => return Err(FznFault::Missing(key).at(opening)),
         }
     }
     Ok(parser.items)
@@ -65,11 +65,12 @@ fn object<'a>(
 fn skip(lexer: &mut Lexer, depth: u32) -> Result<()> {
     lexer.check_depth(depth)?;
     match lexer.token {
-        Token::Symbol(b'{') => object(lexer, |lexer, _| skip(lexer, depth + 1)),
-        Token::Symbol(b'[') => lexer.list(*b"[]", |lexer| skip(lexer, depth + 1)),
-        Token::Int(_) | Token::Float | Token::Text(_) | Token::Name("true" | "false" | "null") => {
-            lexer.advance()
-        }
+        FznToken::Symbol(b'{') => object(lexer, |lexer, _| skip(lexer, depth + 1)),
+        FznToken::Symbol(b'[') => lexer.list(*b"[]", |lexer| skip(lexer, depth + 1)),
+        FznToken::Int(_)
+        | FznToken::Float
+        | FznToken::Text(_)
+        | FznToken::Name("true" | "false" | "null") => lexer.advance(),
         _ => Err(lexer.expected("a value")),
     }
 }
@@ -90,9 +91,9 @@ fn variable_type(lexer: &mut Lexer) -> Result<Types> {
     match lexer.string()? {
         ("int", _) => Ok(Types::INT),
         ("bool", _) => Ok(Types::BOOL),
-        ("float", place) => Err(Problem::Floats.at(place)),
-        ("set of int" | "set", place) => Err(Problem::SetVariables.at(place)),
-        (_, place) => Err(Problem::Expected("a type").at(place)),
+        ("float", place) => Err(FznFault::Floats.at(place)),
+        ("set of int" | "set", place) => Err(FznFault::SetVariables.at(place)),
+        (_, place) => Err(FznFault::Expected("a type").at(place)),
     }
 }
 
@@ -111,8 +112,8 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn check_stop(&self, place: Place) -> Result<()> {
-        if self.control.is_stopped() { Err(Problem::Stopped.at(place)) } else { Ok(()) }
+    fn check_stop(&self, place: FznSpan) -> Result<()> {
+        if self.control.is_stopped() { Err(FznFault::Stopped.at(place)) } else { Ok(()) }
     }
 
     fn variables(&mut self, lexer: &mut Lexer<'a>) -> Result<()> {
@@ -124,15 +125,15 @@ impl<'a> Parser<'a, '_> {
             object(lexer, |lexer, (key, place)| match key {
                 "type" => variable_type(lexer).map(|it| types = Some(it)),
                 "domain" => {
-                    ranges(lexer)?.map(|it| domain = Some(it)).ok_or_else(|| Problem::Floats.at(place))
+                    ranges(lexer)?.map(|it| domain = Some(it)).ok_or_else(|| FznFault::Floats.at(place))
                 }
                 "rhs" => self.annotation(lexer, 0).map(|it| value = Some(it)),
                 _ => skip(lexer, 0),
             })?;
-            let types = types.ok_or_else(|| Problem::Missing("type").at(name.1))?;
+            let types = types.ok_or_else(|| FznFault::Missing("type").at(name.1))?;
             match value {
-                Some(value) => aliases.push((name, Declared { types, domain }, value)),
-                None => _ = self.items.declare(name, Declared { types, domain }, None)?,
+                Some(value) => aliases.push((name, FznType { types, domain }, value)),
+                None => _ = self.items.declare(name, FznType { types, domain }, None)?,
             }
             Ok(())
         })?;
@@ -140,7 +141,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Declares each alias after the one that it names, without recursion, since a chain may be long.
-    fn declare_aliases(&mut self, aliases: Vec<(Key<'a>, Declared, Annotation<'a>)>) -> Result<()> {
+    fn declare_aliases(&mut self, aliases: Vec<(Key<'a>, FznType, Annotation<'a>)>) -> Result<()> {
         let positions: FxHashMap<&str, usize> =
             aliases.iter().enumerate().map(|(position, ((name, _), ..))| (*name, position)).collect();
         let mut waiting: Vec<_> = aliases.into_iter().map(Some).collect();
@@ -159,7 +160,7 @@ impl<'a> Parser<'a, '_> {
                     && positions.contains_key(target)
                     && !self.items.names.contains_key(target)
                 {
-                    return Err(Problem::CircularAlias(target.into()).at(place));
+                    return Err(FznFault::CircularAlias(target.into()).at(place));
                 }
                 let value = self.items.argument(&value, name.1)?;
                 self.items.declare(name, declared, Some(value))?;
@@ -180,20 +181,20 @@ impl<'a> Parser<'a, '_> {
             }),
             _ => skip(lexer, 0),
         })?;
-        self.items.bind(name, place, array.ok_or_else(|| Problem::Missing("a").at(place))?).map(drop)
+        self.items.bind(name, place, array.ok_or_else(|| FznFault::Missing("a").at(place))?).map(drop)
     }
 
     fn constraint(&mut self, lexer: &mut Lexer<'a>) -> Result<()> {
         let opening = lexer.place();
         self.check_stop(opening)?;
-        let (mut name, mut arguments, mut defines) = (None, SmallVec::<[Value; 8]>::new(), None);
+        let (mut name, mut arguments, mut defines) = (None, SmallVec::<[FznValue; 8]>::new(), None);
         object(lexer, |lexer, (key, _)| match key {
             "id" => lexer.string().map(|it| name = Some(it)),
             "args" => lexer.collect(*b"[]", |lexer| self.value(lexer)).map(|it| arguments = it),
             "defines" => self.value(lexer).map(|it| defines = self.items.elements(&it).first().copied()),
             _ => skip(lexer, 0),
         })?;
-        self.items.constrain(name.ok_or_else(|| Problem::Missing("id").at(opening))?, &arguments, defines)
+        self.items.constrain(name.ok_or_else(|| FznFault::Missing("id").at(opening))?, &arguments, defines)
     }
 
     fn solve(&mut self, lexer: &mut Lexer<'a>) -> Result<()> {
@@ -205,37 +206,37 @@ impl<'a> Parser<'a, '_> {
             "ann" => self.annotation(lexer, 0).and_then(|it| self.items.add_searches(&it)),
             _ => skip(lexer, 0),
         })?;
-        match method.ok_or_else(|| Problem::Missing("method").at(opening))? {
+        match method.ok_or_else(|| FznFault::Missing("method").at(opening))? {
             ("satisfy", _) => Ok(()),
             (goal @ ("minimize" | "maximize"), _) => {
-                let (value, place) = objective.ok_or_else(|| Problem::Missing("objective").at(opening))?;
+                let (value, place) = objective.ok_or_else(|| FznFault::Missing("objective").at(opening))?;
                 self.items.optimize(value, goal == "maximize", place)
             }
-            (_, place) => Err(Problem::Expected("`satisfy`, `minimize` or `maximize`").at(place)),
+            (_, place) => Err(FznFault::Expected("`satisfy`, `minimize` or `maximize`").at(place)),
         }
     }
 
-    fn value(&mut self, lexer: &mut Lexer<'a>) -> Result<Value> {
-        if lexer.token == Token::Symbol(b'[') { self.elements(lexer) } else { self.scalar(lexer) }
+    fn value(&mut self, lexer: &mut Lexer<'a>) -> Result<FznValue> {
+        if lexer.token == FznToken::Symbol(b'[') { self.elements(lexer) } else { self.scalar(lexer) }
     }
 
-    fn elements(&mut self, lexer: &mut Lexer<'a>) -> Result<Value> {
-        let elements: SmallVec<[Value; 16]> = lexer.collect(*b"[]", |lexer| self.scalar(lexer))?;
-        Ok(Value::Array(self.items.add_array(&elements)))
+    fn elements(&mut self, lexer: &mut Lexer<'a>) -> Result<FznValue> {
+        let elements: SmallVec<[FznValue; 16]> = lexer.collect(*b"[]", |lexer| self.scalar(lexer))?;
+        Ok(FznValue::Array(self.items.add_array(&elements)))
     }
 
-    fn scalar(&mut self, lexer: &mut Lexer<'a>) -> Result<Value> {
+    fn scalar(&mut self, lexer: &mut Lexer<'a>) -> Result<FznValue> {
         let place = lexer.place();
         let value = match lexer.token {
-            Token::Int(value) => Value::Int(value),
-            Token::Float => Value::Float,
-            Token::Name(word @ ("true" | "false")) => Value::Bool(word == "true"),
-            Token::Text(name) => self.items.look_up(name, place)?,
-            Token::Symbol(b'{') => match self.compound(lexer, 0)? {
+            FznToken::Int(value) => FznValue::Int(value),
+            FznToken::Float => FznValue::Float,
+            FznToken::Name(word @ ("true" | "false")) => FznValue::Bool(word == "true"),
+            FznToken::Text(name) => self.items.look_up(name, place)?,
+            FznToken::Symbol(b'{') => match self.compound(lexer, 0)? {
                 Annotation::Value(set) => return Ok(set),
-                _ => return Err(Problem::Expected("a set").at(place)),
+                _ => return Err(FznFault::Expected("a set").at(place)),
             },
-            _ => return Err(Problem::Expected("a value").at(place)),
+            _ => return Err(FznFault::Expected("a value").at(place)),
         };
         lexer.advance().map(|()| value)
     }
@@ -243,9 +244,9 @@ impl<'a> Parser<'a, '_> {
     fn annotation(&mut self, lexer: &mut Lexer<'a>, depth: u32) -> Result<Annotation<'a>> {
         lexer.check_depth(depth)?;
         match lexer.token {
-            Token::Text(_) => lexer.string().map(|(name, place)| Annotation::Name(name, place)),
-            Token::Symbol(b'[') => self.annotations(lexer, depth).map(Annotation::List),
-            Token::Symbol(b'{') => self.compound(lexer, depth),
+            FznToken::Text(_) => lexer.string().map(|(name, place)| Annotation::Name(name, place)),
+            FznToken::Symbol(b'[') => self.annotations(lexer, depth).map(Annotation::List),
+            FznToken::Symbol(b'{') => self.compound(lexer, depth),
             _ => self.scalar(lexer).map(Annotation::Value),
         }
     }
@@ -264,7 +265,7 @@ impl<'a> Parser<'a, '_> {
             _ => skip(lexer, depth),
         })?;
         Ok(match (set, name) {
-            (Some(set), _) => Annotation::Value(set.map_or(Value::Float, |set| self.items.add_set(set))),
+            (Some(set), _) => Annotation::Value(set.map_or(FznValue::Float, |set| self.items.add_set(set))),
             (None, Some((name, place))) => Annotation::Call(name, place, arguments),
             (None, None) => Annotation::Text,
         })

@@ -1,13 +1,13 @@
 //! The tokens of FlatZinc, which include those of JSON.
 
-use super::error::{Error, Place, Problem, Result};
+use super::error::{FznError, FznFault, FznSpan, Result};
 use crate::graph::LIMIT;
 
 /// The parsers recurse on annotations, and on nothing else.
 const DEEPEST_NESTING: u32 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Token<'a> {
+pub(super) enum FznToken<'a> {
     Name(&'a str),
     /// Within `±LIMIT`.
     Int(i64),
@@ -26,33 +26,33 @@ pub(super) enum Token<'a> {
 pub(super) struct Lexer<'a> {
     text: &'a str,
     /// The next token to be taken, which lies at `start..end`.
-    pub(super) token: Token<'a>,
+    pub(super) token: FznToken<'a>,
     start: usize,
     end: usize,
 }
 
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str) -> Result<Self> {
-        let mut lexer = Self { text, token: Token::End, start: 0, end: 0 };
+        let mut lexer = Self { text, token: FznToken::End, start: 0, end: 0 };
         lexer.advance()?;
         Ok(lexer)
     }
 
-    pub(super) fn place(&self) -> Place {
-        Place { start: self.start as u32, end: self.end as u32 }
+    pub(super) fn place(&self) -> FznSpan {
+        FznSpan { start: self.start as u32, end: self.end as u32 }
     }
 
-    pub(super) fn expected(&self, what: &'static str) -> Error {
-        Problem::Expected(what).at(self.place())
+    pub(super) fn expected(&self, what: &'static str) -> FznError {
+        FznFault::Expected(what).at(self.place())
     }
 
     pub(super) fn check_depth(&self, depth: u32) -> Result<()> {
-        if depth > DEEPEST_NESTING { Err(Problem::TooDeep.at(self.place())) } else { Ok(()) }
+        if depth > DEEPEST_NESTING { Err(FznFault::TooDeep.at(self.place())) } else { Ok(()) }
     }
 
     /// Takes the token if it is next.
     #[inline]
-    pub(super) fn eat(&mut self, token: Token) -> Result<bool> {
+    pub(super) fn eat(&mut self, token: FznToken) -> Result<bool> {
         let found = self.token == token;
         if found {
             self.advance()?;
@@ -62,28 +62,28 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     pub(super) fn symbol(&mut self, symbol: u8) -> Result<()> {
-        if self.token == Token::Symbol(symbol) {
+        if self.token == FznToken::Symbol(symbol) {
             return self.advance();
         }
-        Err(Problem::ExpectedWord(char::from(symbol).into()).at(self.place()))
+        Err(FznFault::ExpectedWord(char::from(symbol).into()).at(self.place()))
     }
 
     pub(super) fn keyword(&mut self, word: &str) -> Result<()> {
-        if self.token == Token::Name(word) {
+        if self.token == FznToken::Name(word) {
             return self.advance();
         }
-        Err(Problem::ExpectedWord(word.into()).at(self.place()))
+        Err(FznFault::ExpectedWord(word.into()).at(self.place()))
     }
 
-    pub(super) fn name(&mut self) -> Result<(&'a str, Place)> {
-        let (Token::Name(name), place) = (self.token, self.place()) else {
+    pub(super) fn name(&mut self) -> Result<(&'a str, FznSpan)> {
+        let (FznToken::Name(name), place) = (self.token, self.place()) else {
             return Err(self.expected("a name"));
         };
         self.advance().map(|()| (name, place))
     }
 
-    pub(super) fn string(&mut self) -> Result<(&'a str, Place)> {
-        let (Token::Text(text), place) = (self.token, self.place()) else {
+    pub(super) fn string(&mut self) -> Result<(&'a str, FznSpan)> {
+        let (FznToken::Text(text), place) = (self.token, self.place()) else {
             return Err(self.expected("a string"));
         };
         self.advance().map(|()| (text, place))
@@ -91,15 +91,15 @@ impl<'a> Lexer<'a> {
 
     pub(super) fn int(&mut self) -> Result<i64> {
         match self.token {
-            Token::Int(value) => self.advance().map(|()| value),
-            Token::Float => Err(Problem::Floats.at(self.place())),
+            FznToken::Int(value) => self.advance().map(|()| value),
+            FznToken::Float => Err(FznFault::Floats.at(self.place())),
             _ => Err(self.expected("an integer")),
         }
     }
 
     /// A float gives `None`.
     pub(super) fn int_or_float(&mut self) -> Result<Option<i64>> {
-        if self.eat(Token::Float)? { Ok(None) } else { self.int().map(Some) }
+        if self.eat(FznToken::Float)? { Ok(None) } else { self.int().map(Some) }
     }
 
     /// Calls `each` for the elements between the brackets. A comma may follow the last.
@@ -109,9 +109,9 @@ impl<'a> Lexer<'a> {
         mut each: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.symbol(open)?;
-        while self.token != Token::Symbol(close) {
+        while self.token != FznToken::Symbol(close) {
             each(self)?;
-            if !self.eat(Token::Symbol(b','))? {
+            if !self.eat(FznToken::Symbol(b','))? {
                 break;
             }
         }
@@ -137,16 +137,16 @@ impl<'a> Lexer<'a> {
         self.start = self.end;
         self.token = match self.peek(0) {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => match self.word() {
-                "infinity" => Token::Int(LIMIT),
-                name => Token::Name(name),
+                "infinity" => FznToken::Int(LIMIT),
+                name => FznToken::Name(name),
             },
             b'0'..=b'9' | b'-' | b'+' => self.number()?,
             b'"' => self.quoted()?,
-            b'.' if self.peek(1) == b'.' => self.take(2, Token::Dots),
-            b':' if self.peek(1) == b':' => self.take(2, Token::Colons),
-            byte if byte.is_ascii_punctuation() => self.take(1, Token::Symbol(byte)),
+            b'.' if self.peek(1) == b'.' => self.take(2, FznToken::Dots),
+            b':' if self.peek(1) == b':' => self.take(2, FznToken::Colons),
+            byte if byte.is_ascii_punctuation() => self.take(1, FznToken::Symbol(byte)),
             _ => match self.text[self.end..].chars().next() {
-                None => Token::End,
+                None => FznToken::End,
                 Some(other) => {
                     self.end += other.len_utf8();
                     return Err(self.expected("a name, a number or punctuation"));
@@ -160,7 +160,7 @@ impl<'a> Lexer<'a> {
         self.text.as_bytes().get(self.end + ahead).copied().unwrap_or(0)
     }
 
-    fn take(&mut self, length: usize, token: Token<'a>) -> Token<'a> {
+    fn take(&mut self, length: usize, token: FznToken<'a>) -> FznToken<'a> {
         self.end += length;
         token
     }
@@ -175,7 +175,7 @@ impl<'a> Lexer<'a> {
         self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     }
 
-    fn number(&mut self) -> Result<Token<'a>> {
+    fn number(&mut self) -> Result<FznToken<'a>> {
         let sign = if self.peek(0) == b'-' { -1 } else { 1 };
         self.end += usize::from(!self.peek(0).is_ascii_digit());
         let radix = match (self.peek(0), self.peek(1)) {
@@ -187,14 +187,18 @@ impl<'a> Lexer<'a> {
         let digits = self.skip_while(|byte| char::from(byte).is_digit(radix));
         if digits.is_empty() {
             let is_infinite = radix == 10 && self.word() == "infinity";
-            return if is_infinite { Ok(Token::Int(sign * LIMIT)) } else { Err(self.expected("a number")) };
+            return if is_infinite {
+                Ok(FznToken::Int(sign * LIMIT))
+            } else {
+                Err(self.expected("a number"))
+            };
         }
         if radix == 10 && self.skip_float_tail() {
-            return Ok(Token::Float);
+            return Ok(FznToken::Float);
         }
         match i64::from_str_radix(digits, radix) {
-            Ok(magnitude) if magnitude <= LIMIT => Ok(Token::Int(sign * magnitude)),
-            _ => Err(Problem::TooLarge.at(self.place())),
+            Ok(magnitude) if magnitude <= LIMIT => Ok(FznToken::Int(sign * magnitude)),
+            _ => Err(FznFault::TooLarge.at(self.place())),
         }
     }
 
@@ -215,14 +219,14 @@ impl<'a> Lexer<'a> {
         self.end > from
     }
 
-    fn quoted(&mut self) -> Result<Token<'a>> {
+    fn quoted(&mut self) -> Result<FznToken<'a>> {
         self.end += 1;
         loop {
             self.skip_while(|byte| !matches!(byte, b'"' | b'\\' | b'\n'));
             match self.peek(0) {
-                b'"' => return Ok(self.take(1, Token::Text(&self.text[self.start + 1..self.end]))),
+                b'"' => return Ok(self.take(1, FznToken::Text(&self.text[self.start + 1..self.end]))),
                 b'\\' => self.end += 1 + usize::from(matches!(self.peek(1), b'"' | b'\\')),
-                _ => return Err(Problem::UnclosedString.at(self.place())),
+                _ => return Err(FznFault::UnclosedString.at(self.place())),
             }
         }
     }

@@ -8,10 +8,10 @@ use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use super::Output;
-use super::builtins::{Builder, fixed};
-use super::error::{Problem, Result};
-use super::items::{Constraint, Items, Types, Value};
-use super::predicates::{Form, Function, Kind};
+use super::builtins::{FznExprs, fixed};
+use super::error::{FznFault, Result};
+use super::items::{Constraint, FznItems, FznValue, Types};
+use super::predicates::{FznKind, FznOp, Reification};
 use crate::base::Control;
 use crate::graph::{
     Bounds, Branching, ExprId, Factor, Graph, IntSet, LIMIT, Objective, Origin, Range, Relation,
@@ -22,9 +22,9 @@ const DEEPEST_DEFINITION: u32 = 200;
 
 /// How a constraint gives the value of a variable.
 #[derive(Clone, Copy)]
-enum Rule {
+enum DefinedAs {
     /// It is the truth of the reified condition.
-    Truth(Kind),
+    Truth(FznKind),
     /// It is the other argument, which is a Boolean.
     Same,
     Opposite,
@@ -33,32 +33,32 @@ enum Rule {
 }
 
 #[derive(Clone, Copy)]
-struct Definition {
+struct DefinedVar {
     constraint: u32,
-    target: Value,
-    rule: Rule,
+    target: FznValue,
+    rule: DefinedAs,
 }
 
-struct Lowering<'a> {
-    items: &'a Items<'a>,
-    builder: Builder<'a>,
+struct FznLowering<'a> {
+    items: &'a FznItems<'a>,
+    builder: FznExprs<'a>,
     control: &'a Control,
     /// For each variable, the definition that is still to be followed.
-    definitions: Vec<Option<Definition>>,
+    definitions: Vec<Option<DefinedVar>>,
     /// For each constraint, whether a definition has taken it in.
     absorbed: Vec<bool>,
     /// How many expressions are known to be within the limit.
     checked: usize,
 }
 
-pub(super) struct Lowered {
+pub(super) struct FznGraph {
     pub(super) graph: Graph,
     pub(super) outputs: Vec<Output>,
     /// The variables without a domain.
     pub(super) open: Vec<ExprId>,
 }
 
-impl Lowered {
+impl FznGraph {
     pub(super) fn refute(&mut self) {
         self.graph.constraints.insert(0, Factor { expr: ExprId::FALSE, origin: Origin(0) });
     }
@@ -67,14 +67,14 @@ impl Lowered {
 /// `bounds` has an entry within the limit for each variable without a domain. With `inside`, which has too, the
 /// graph is the relaxation around that window.
 pub(super) fn lower(
-    items: &Items,
+    items: &FznItems,
     bounds: &[Bounds],
     inside: Option<&[Bounds]>,
     control: &Control,
-) -> Result<Lowered> {
-    let mut lowering = Lowering {
+) -> Result<FznGraph> {
+    let mut lowering = FznLowering {
         items,
-        builder: Builder::new(items),
+        builder: FznExprs::new(items),
         control,
         definitions: definitions(items, inside.is_some()),
         absorbed: vec![false; items.constraints.len()],
@@ -87,31 +87,31 @@ pub(super) fn lower(
     }
     lowering.resolve_variables()?;
     lowering.post_constraints()?;
-    Ok(Lowered { graph: finish(lowering.builder, &outputs), outputs, open })
+    Ok(FznGraph { graph: finish(lowering.builder, &outputs), outputs, open })
 }
 
-fn rule(items: &Items, constraint: &Constraint, target: Value) -> Option<Rule> {
+fn rule(items: &FznItems, constraint: &Constraint, target: FznValue) -> Option<DefinedAs> {
     let arguments = items.slice(constraint.arguments);
     match (constraint.predicate.form, constraint.predicate.kind) {
-        (Form::Reified, kind) if arguments.last() == Some(&target) => Some(Rule::Truth(kind)),
-        (Form::Reified | Form::Implied, _) => None,
-        (_, Kind::Linear(Relation::Equal)) if is_shift(items, arguments, target) => Some(Rule::Shift),
+        (Reification::Reified, kind) if arguments.last() == Some(&target) => Some(DefinedAs::Truth(kind)),
+        (Reification::Reified | Reification::Implied, _) => None,
+        (_, FznKind::Linear(Relation::Equal)) if is_shift(items, arguments, target) => Some(DefinedAs::Shift),
         _ if !arguments.contains(&target) => None,
-        (_, Kind::Function(Function::BoolToInt)) if arguments[1] == target => Some(Rule::Same),
-        (_, Kind::BoolCompare(Relation::Equal)) => Some(Rule::Same),
-        (_, Kind::BoolCompare(Relation::NotEqual) | Kind::Xor) => Some(Rule::Opposite),
+        (_, FznKind::Function(FznOp::BoolToInt)) if arguments[1] == target => Some(DefinedAs::Same),
+        (_, FznKind::BoolCompare(Relation::Equal)) => Some(DefinedAs::Same),
+        (_, FznKind::BoolCompare(Relation::NotEqual) | FznKind::Xor) => Some(DefinedAs::Opposite),
         _ => None,
     }
 }
 
 /// The variable's coefficient, once the right side of a linear equation is moved to the left.
-fn coefficient(items: &Items, arguments: &[Value], target: Value) -> i128 {
+fn coefficient(items: &FznItems, arguments: &[FznValue], target: FznValue) -> i128 {
     let terms = items.elements(&arguments[0]).iter().zip(items.elements(&arguments[1]));
     let left: i128 = terms.filter(|&(_, &it)| it == target).map(|(&by, _)| i128::from(fixed(by))).sum();
     left - i128::from(arguments[2] == target)
 }
 
-fn is_shift(items: &Items, arguments: &[Value], target: Value) -> bool {
+fn is_shift(items: &FznItems, arguments: &[FznValue], target: FznValue) -> bool {
     matches!(items.elements(&arguments[0]), [a, b] if [a, b].iter().all(|&&by| fixed(by).unsigned_abs() == 1))
         && arguments[2].variable().is_none()
         && coefficient(items, arguments, target).abs() == 1
@@ -119,7 +119,7 @@ fn is_shift(items: &Items, arguments: &[Value], target: Value) -> bool {
 }
 
 /// The definitions that can replace a variable. In a relaxation, a constraint on an open variable defines nothing.
-fn definitions(items: &Items, is_relaxed: bool) -> Vec<Option<Definition>> {
+fn definitions(items: &FznItems, is_relaxed: bool) -> Vec<Option<DefinedVar>> {
     let mut definitions = vec![None; items.variables.len()];
     for (position, constraint) in items.constraints.iter().enumerate() {
         let Some(index) = items.defined_variable(constraint) else { continue };
@@ -129,16 +129,16 @@ fn definitions(items: &Items, is_relaxed: bool) -> Vec<Option<Definition>> {
         let Some(rule) = rule(items, constraint, target) else { continue };
         let variable = &items.variables[index];
         let is_wanted = !variable.is_output
-            && variable.domain.as_ref().is_some_and(|it| matches!(rule, Rule::Shift) || it.covers(0, 1))
+            && variable.domain.as_ref().is_some_and(|it| matches!(rule, DefinedAs::Shift) || it.covers(0, 1))
             && !(is_relaxed && items.has_unbounded(constraint));
         if is_wanted && (constraint.defines.is_some() || definitions[index].is_none()) {
-            definitions[index] = Some(Definition { constraint: position as u32, target, rule });
+            definitions[index] = Some(DefinedVar { constraint: position as u32, target, rule });
         }
     }
     definitions
 }
 
-impl Lowering<'_> {
+impl FznLowering<'_> {
     /// Declares the variables that have no definition, and gives the open ones.
     fn declare_variables(&mut self, bounds: &[Bounds]) -> Vec<ExprId> {
         let mut open = Vec::new();
@@ -157,7 +157,7 @@ impl Lowering<'_> {
     /// Gives each other variable its expression, after those of the operands of its definition.
     fn resolve_variables(&mut self) -> Result<()> {
         // A variable comes up twice: first to queue its operands, and then with its definition.
-        let mut waiting: Vec<(usize, Option<Definition>)> = Vec::new();
+        let mut waiting: Vec<(usize, Option<DefinedVar>)> = Vec::new();
         for root in 0..self.items.variables.len() {
             waiting.push((root, None));
             while let Some((index, ready)) = waiting.pop() {
@@ -181,13 +181,13 @@ impl Lowering<'_> {
     fn queue_operands(
         &self,
         index: usize,
-        definition: Definition,
-        waiting: &mut Vec<(usize, Option<Definition>)>,
+        definition: DefinedVar,
+        waiting: &mut Vec<(usize, Option<DefinedVar>)>,
     ) {
         let operands = self
             .items
             .operands(&self.items.constraints[definition.constraint as usize])
-            .filter_map(Value::variable);
+            .filter_map(FznValue::variable);
         // One occurrence is the result. A second one is a cycle.
         let mut is_result = true;
         for operand in operands.filter(|&operand| self.builder.resolved[operand].is_none()) {
@@ -212,18 +212,18 @@ impl Lowering<'_> {
         expr
     }
 
-    fn define(&mut self, index: usize, definition: Definition) -> std::result::Result<(), Problem> {
-        let Definition { constraint, target, rule } = definition;
+    fn define(&mut self, index: usize, definition: DefinedVar) -> std::result::Result<(), FznFault> {
+        let DefinedVar { constraint, target, rule } = definition;
         let arguments = self.items.slice(self.items.constraints[constraint as usize].arguments);
         let builder = &mut self.builder;
         let value = match rule {
-            Rule::Truth(kind) => builder.condition(kind, &arguments[..arguments.len() - 1])?,
-            Rule::Same => builder.expr(arguments[usize::from(arguments[0] == target)]),
-            Rule::Opposite => {
+            DefinedAs::Truth(kind) => builder.condition(kind, &arguments[..arguments.len() - 1])?,
+            DefinedAs::Same => builder.expr(arguments[usize::from(arguments[0] == target)]),
+            DefinedAs::Opposite => {
                 let other = builder.expr(arguments[usize::from(arguments[0] == target)]);
                 builder.graph.exprs.not(other)
             }
-            Rule::Shift => return self.shift(index, definition),
+            DefinedAs::Shift => return self.shift(index, definition),
         };
         self.check()?;
         self.absorbed[constraint as usize] = true;
@@ -238,8 +238,8 @@ impl Lowering<'_> {
     }
 
     /// Replaces a variable by the other term of its equation, unless that would be too large or too deep.
-    fn shift(&mut self, index: usize, definition: Definition) -> std::result::Result<(), Problem> {
-        let Definition { constraint, target, .. } = definition;
+    fn shift(&mut self, index: usize, definition: DefinedVar) -> std::result::Result<(), FznFault> {
+        let DefinedVar { constraint, target, .. } = definition;
         let arguments = self.items.slice(self.items.constraints[constraint as usize].arguments);
         let sign = coefficient(self.items, arguments, target) as i64;
         let mut terms = self.builder.terms(arguments, Some(target))?;
@@ -270,7 +270,7 @@ impl Lowering<'_> {
             let Constraint { predicate, arguments, place, .. } = *constraint;
             if !self.absorbed[position] {
                 let is_relaxed = !self.builder.edges.is_empty() && self.items.has_unbounded(constraint);
-                let build = if is_relaxed { Builder::relaxed } else { Builder::constraint };
+                let build = if is_relaxed { FznExprs::relaxed } else { FznExprs::constraint };
                 let built = build(&mut self.builder, predicate, self.items.slice(arguments));
                 let condition = built.and_then(|it| self.check().map(|()| it)).map_err(|it| it.at(place))?;
                 self.post(condition, position as u32);
@@ -286,17 +286,17 @@ impl Lowering<'_> {
     }
 
     /// Fails if the run is stopped, or if an expression added since the last check can exceed the limit.
-    fn check(&mut self) -> std::result::Result<(), Problem> {
+    fn check(&mut self) -> std::result::Result<(), FznFault> {
         let exprs = &self.builder.graph.exprs;
         let added = exprs.len() - std::mem::replace(&mut self.checked, exprs.len());
         if exprs.ids().rev().take(added).any(|id| exprs.range(id).exceeds_limit()) {
-            return Err(Problem::TooLarge);
+            return Err(FznFault::TooLarge);
         }
-        if self.control.is_stopped() { Err(Problem::Stopped) } else { Ok(()) }
+        if self.control.is_stopped() { Err(FznFault::Stopped) } else { Ok(()) }
     }
 }
 
-fn outputs(builder: &mut Builder) -> Vec<Output> {
+fn outputs(builder: &mut FznExprs) -> Vec<Output> {
     let outputs = builder.items.outputs.iter().map(|shown| Output {
         name: shown.name.clone(),
         is_bool: shown.value.element_types().within(Types::BOOL),
@@ -307,7 +307,7 @@ fn outputs(builder: &mut Builder) -> Vec<Output> {
 }
 
 /// Adds the objective, the searches and the hint.
-fn finish(mut builder: Builder, outputs: &[Output]) -> Graph {
+fn finish(mut builder: FznExprs, outputs: &[Output]) -> Graph {
     let items = builder.items;
     if let Some((value, maximize)) = items.objective {
         let expr = builder.expr(value);
@@ -340,9 +340,9 @@ fn finish(mut builder: Builder, outputs: &[Output]) -> Graph {
 }
 
 /// How often each variable occurs in the constraints.
-fn degrees(items: &Items) -> Vec<usize> {
+fn degrees(items: &FznItems) -> Vec<usize> {
     let mut degrees = vec![0; items.variables.len()];
     let operands = items.constraints.iter().flat_map(|it| items.operands(it));
-    operands.filter_map(Value::variable).for_each(|index| degrees[index] += 1);
+    operands.filter_map(FznValue::variable).for_each(|index| degrees[index] += 1);
     degrees
 }

@@ -69,7 +69,7 @@ pub(crate) fn read(
     let parse = if text.trim_start().starts_with('{') { json::parse } else { text::parse };
     match parse(text, control).and_then(|items| unbounded::lower_first(file, items.without_names(), control))
     {
-        Ok(lower::Lowered { graph, outputs, .. }) => {
+        Ok(lower::FznGraph { graph, outputs, .. }) => {
             Some(FlatZinc { graph, outputs, places: OnceLock::new() })
         }
         Err(error) => {

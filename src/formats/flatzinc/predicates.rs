@@ -1,11 +1,11 @@
 //! The predicates that cspc knows, and the arguments that each takes.
 
-use super::error::Problem;
-use super::items::{Types, Value};
+use super::error::FznFault;
+use super::items::{FznValue, Types};
 use crate::graph::Relation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum FznKind {
     Compare(Relation),
     BoolCompare(Relation),
     Linear(Relation),
@@ -16,12 +16,12 @@ pub(super) enum Kind {
     Xor,
     Clause,
     /// One argument is a function of the others.
-    Function(Function),
+    Function(FznOp),
     Global(GlobalKind),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Function {
+pub(super) enum FznOp {
     BoolToInt,
     Abs,
     Plus,
@@ -36,9 +36,9 @@ pub(super) enum Function {
     Element,
 }
 
-impl Function {
+impl FznOp {
     /// The result and the operands among the arguments.
-    pub(super) fn split(self, arguments: &[Value]) -> (Value, &[Value]) {
+    pub(super) fn split(self, arguments: &[FznValue]) -> (FznValue, &[FznValue]) {
         match self {
             Self::ArrayMin | Self::ArrayMax => (arguments[0], &arguments[1..]),
             _ => (arguments[arguments.len() - 1], &arguments[..arguments.len() - 1]),
@@ -63,7 +63,7 @@ pub(super) enum GlobalKind {
 
 /// Each form but the plain one has a Boolean as a further, last argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum Reification {
     Plain,
     /// The Boolean is true exactly when the condition holds.
     Reified,
@@ -73,36 +73,36 @@ pub(super) enum Form {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Predicate {
-    pub(super) kind: Kind,
-    pub(super) form: Form,
+    pub(super) kind: FznKind,
+    pub(super) form: Reification,
 }
 
 impl Predicate {
     /// The predicate of this name, if the arguments fit it.
-    pub(super) fn find(name: &str, arguments: &[Value]) -> Result<Self, Problem> {
+    pub(super) fn find(name: &str, arguments: &[FznValue]) -> Result<Self, FznFault> {
         let (base, mut form) = match (name.strip_suffix("_reif"), name.strip_suffix("_imp")) {
-            (Some(base), _) => (base, Form::Reified),
-            (_, Some(base)) => (base, Form::Implied),
-            _ => (name, Form::Plain),
+            (Some(base), _) => (base, Reification::Reified),
+            (_, Some(base)) => (base, Reification::Implied),
+            _ => (name, Reification::Plain),
         };
         let Some((kind, signature)) = condition(base).or_else(|| function(base)).or_else(|| global(base))
         else {
             let has_floats = name.contains("float");
-            return Err(if has_floats { Problem::Floats } else { Problem::UnknownPredicate(name.into()) });
+            return Err(if has_floats { FznFault::Floats } else { FznFault::UnknownPredicate(name.into()) });
         };
         // The connectives take their result without a suffix, as in `bool_and(a, b, r)`.
-        let is_connective = matches!(kind, Kind::And | Kind::Or | Kind::Xor);
-        if is_connective && form == Form::Plain && arguments.len() > signature.len() {
-            form = Form::Reified;
+        let is_connective = matches!(kind, FznKind::And | FznKind::Or | FznKind::Xor);
+        if is_connective && form == Reification::Plain && arguments.len() > signature.len() {
+            form = Reification::Reified;
         }
-        let expected = signature.len() + usize::from(form != Form::Plain);
+        let expected = signature.len() + usize::from(form != Reification::Plain);
         if arguments.len() != expected {
-            return Err(Problem::Arity { name: name.into(), expected, found: arguments.len() });
+            return Err(FznFault::Arity { name: name.into(), expected, found: arguments.len() });
         }
         for (index, (argument, letter)) in arguments.iter().zip(signature.bytes().chain(*b"b")).enumerate() {
             let (types, expected) = parameter(letter);
             if argument.is_array() != letter.is_ascii_uppercase() || !argument.element_types().within(types) {
-                return Err(Problem::ArgumentType { name: name.into(), position: index + 1, expected });
+                return Err(FznFault::ArgumentType { name: name.into(), position: index + 1, expected });
             }
         }
         Ok(Self { kind, form })
@@ -124,63 +124,63 @@ fn parameter(letter: u8) -> (Types, &'static str) {
     }
 }
 
-fn condition(name: &str) -> Option<(Kind, &'static str)> {
+fn condition(name: &str) -> Option<(FznKind, &'static str)> {
     Some(match name {
-        "int_eq" => (Kind::Compare(Relation::Equal), "ii"),
-        "int_ne" => (Kind::Compare(Relation::NotEqual), "ii"),
-        "int_le" => (Kind::Compare(Relation::LessOrEqual), "ii"),
-        "int_lt" => (Kind::Compare(Relation::Less), "ii"),
-        "int_lin_eq" => (Kind::Linear(Relation::Equal), "KIi"),
-        "int_lin_ne" => (Kind::Linear(Relation::NotEqual), "KIi"),
-        "int_lin_le" => (Kind::Linear(Relation::LessOrEqual), "KIi"),
-        "int_lin_lt" => (Kind::Linear(Relation::Less), "KIi"),
-        "bool_eq" => (Kind::BoolCompare(Relation::Equal), "bb"),
-        "bool_not" | "bool_ne" => (Kind::BoolCompare(Relation::NotEqual), "bb"),
-        "bool_le" => (Kind::BoolCompare(Relation::LessOrEqual), "bb"),
-        "bool_lt" => (Kind::BoolCompare(Relation::Less), "bb"),
-        "bool_lin_eq" => (Kind::Linear(Relation::Equal), "KBi"),
-        "bool_lin_ne" => (Kind::Linear(Relation::NotEqual), "KBi"),
-        "bool_lin_le" => (Kind::Linear(Relation::LessOrEqual), "KBi"),
-        "bool_lin_lt" => (Kind::Linear(Relation::Less), "KBi"),
-        "bool_and" => (Kind::And, "bb"),
-        "bool_or" => (Kind::Or, "bb"),
-        "bool_xor" => (Kind::Xor, "bb"),
-        "array_bool_and" => (Kind::And, "B"),
-        "array_bool_or" => (Kind::Or, "B"),
-        "array_bool_xor" => (Kind::Xor, "B"),
-        "bool_clause" => (Kind::Clause, "BB"),
-        "set_in" => (Kind::In, "is"),
+        "int_eq" => (FznKind::Compare(Relation::Equal), "ii"),
+        "int_ne" => (FznKind::Compare(Relation::NotEqual), "ii"),
+        "int_le" => (FznKind::Compare(Relation::LessOrEqual), "ii"),
+        "int_lt" => (FznKind::Compare(Relation::Less), "ii"),
+        "int_lin_eq" => (FznKind::Linear(Relation::Equal), "KIi"),
+        "int_lin_ne" => (FznKind::Linear(Relation::NotEqual), "KIi"),
+        "int_lin_le" => (FznKind::Linear(Relation::LessOrEqual), "KIi"),
+        "int_lin_lt" => (FznKind::Linear(Relation::Less), "KIi"),
+        "bool_eq" => (FznKind::BoolCompare(Relation::Equal), "bb"),
+        "bool_not" | "bool_ne" => (FznKind::BoolCompare(Relation::NotEqual), "bb"),
+        "bool_le" => (FznKind::BoolCompare(Relation::LessOrEqual), "bb"),
+        "bool_lt" => (FznKind::BoolCompare(Relation::Less), "bb"),
+        "bool_lin_eq" => (FznKind::Linear(Relation::Equal), "KBi"),
+        "bool_lin_ne" => (FznKind::Linear(Relation::NotEqual), "KBi"),
+        "bool_lin_le" => (FznKind::Linear(Relation::LessOrEqual), "KBi"),
+        "bool_lin_lt" => (FznKind::Linear(Relation::Less), "KBi"),
+        "bool_and" => (FznKind::And, "bb"),
+        "bool_or" => (FznKind::Or, "bb"),
+        "bool_xor" => (FznKind::Xor, "bb"),
+        "array_bool_and" => (FznKind::And, "B"),
+        "array_bool_or" => (FznKind::Or, "B"),
+        "array_bool_xor" => (FznKind::Xor, "B"),
+        "bool_clause" => (FznKind::Clause, "BB"),
+        "set_in" => (FznKind::In, "is"),
         _ => return None,
     })
 }
 
-fn function(name: &str) -> Option<(Kind, &'static str)> {
+fn function(name: &str) -> Option<(FznKind, &'static str)> {
     let (function, signature) = match name {
-        "bool2int" => (Function::BoolToInt, "bi"),
-        "int_abs" => (Function::Abs, "ii"),
-        "int_plus" => (Function::Plus, "iii"),
-        "int_times" => (Function::Times, "iii"),
-        "int_div" => (Function::Div, "iii"),
-        "int_mod" => (Function::Mod, "iii"),
-        "int_pow" => (Function::Power, "iii"),
-        "int_pow_fixed" => (Function::Power, "iki"),
-        "int_min" => (Function::Min, "iii"),
-        "int_max" => (Function::Max, "iii"),
-        "array_int_minimum" => (Function::ArrayMin, "iI"),
-        "array_int_maximum" => (Function::ArrayMax, "iI"),
+        "bool2int" => (FznOp::BoolToInt, "bi"),
+        "int_abs" => (FznOp::Abs, "ii"),
+        "int_plus" => (FznOp::Plus, "iii"),
+        "int_times" => (FznOp::Times, "iii"),
+        "int_div" => (FznOp::Div, "iii"),
+        "int_mod" => (FznOp::Mod, "iii"),
+        "int_pow" => (FznOp::Power, "iii"),
+        "int_pow_fixed" => (FznOp::Power, "iki"),
+        "int_min" => (FznOp::Min, "iii"),
+        "int_max" => (FznOp::Max, "iii"),
+        "array_int_minimum" => (FznOp::ArrayMin, "iI"),
+        "array_int_maximum" => (FznOp::ArrayMax, "iI"),
         // Every array in FlatZinc starts at 1, so a shift changes nothing.
         "array_int_element" | "array_var_int_element" | "array_var_int_element_nonshifted" => {
-            (Function::Element, "iIi")
+            (FznOp::Element, "iIi")
         }
         "array_bool_element" | "array_var_bool_element" | "array_var_bool_element_nonshifted" => {
-            (Function::Element, "iBb")
+            (FznOp::Element, "iBb")
         }
         _ => return None,
     };
-    Some((Kind::Function(function), signature))
+    Some((FznKind::Function(function), signature))
 }
 
-fn global(name: &str) -> Option<(Kind, &'static str)> {
+fn global(name: &str) -> Option<(FznKind, &'static str)> {
     let (global, signature) = match name.strip_prefix("cspc_")? {
         "all_different" => (GlobalKind::AllDifferent, "I"),
         "all_different_except_0" => (GlobalKind::AllDifferentExceptZero, "I"),
@@ -196,5 +196,5 @@ fn global(name: &str) -> Option<(Kind, &'static str)> {
         "no_overlap_2d" => (GlobalKind::NoOverlap2d, "IIII"),
         _ => return None,
     };
-    Some((Kind::Global(global), signature))
+    Some((FznKind::Global(global), signature))
 }

@@ -3,10 +3,10 @@
 //! The weaker constraint must hold for the clamped values whenever the true one holds for the true values.
 
 use super::arithmetic::magnitude;
-use super::builtins::{Builder, Terms};
-use super::error::Problem;
-use super::items::Value;
-use super::predicates::{Form, Function, Kind, Predicate};
+use super::builtins::{FznExprs, Terms};
+use super::error::FznFault;
+use super::items::FznValue;
+use super::predicates::{FznKind, FznOp, Predicate, Reification};
 use crate::graph::{Bounds, ExprId, Relation};
 
 /// The window of an open variable, and the conditions that it lies below and above it.
@@ -17,7 +17,7 @@ pub(super) struct Edges {
     above: ExprId,
 }
 
-impl Builder<'_> {
+impl FznExprs<'_> {
     pub(super) fn add_edges(&mut self, variable: ExprId, inside: Bounds) {
         let (exprs, inside) = (&mut self.graph.exprs, inside.ends());
         let (low, high) = (exprs.constant(inside.0), exprs.constant(inside.1));
@@ -26,13 +26,19 @@ impl Builder<'_> {
         self.edges.insert(variable, Edges { inside, below, above });
     }
 
-    pub(super) fn relaxed(&mut self, predicate: Predicate, arguments: &[Value]) -> Result<ExprId, Problem> {
-        let (Form::Reified | Form::Implied, [arguments @ .., flag]) = (predicate.form, arguments) else {
+    pub(super) fn relaxed(
+        &mut self,
+        predicate: Predicate,
+        arguments: &[FznValue],
+    ) -> Result<ExprId, FznFault> {
+        let (Reification::Reified | Reification::Implied, [arguments @ .., flag]) =
+            (predicate.form, arguments)
+        else {
             return self.may_be(true, predicate.kind, arguments);
         };
         let (flag, may_hold) = (self.expr(*flag), self.may_be(true, predicate.kind, arguments)?);
         let may_fail = match predicate.form {
-            Form::Reified => self.may_be(false, predicate.kind, arguments)?,
+            Reification::Reified => self.may_be(false, predicate.kind, arguments)?,
             _ => ExprId::TRUE,
         };
         let exprs = &mut self.graph.exprs;
@@ -41,10 +47,10 @@ impl Builder<'_> {
     }
 
     /// Holds if the condition can have this truth for some integers that the values stand for.
-    fn may_be(&mut self, truth: bool, kind: Kind, arguments: &[Value]) -> Result<ExprId, Problem> {
+    fn may_be(&mut self, truth: bool, kind: FznKind, arguments: &[FznValue]) -> Result<ExprId, FznFault> {
         let mut ways = Vec::new();
         match kind {
-            Kind::Compare(relation) | Kind::Linear(relation) => {
+            FznKind::Compare(relation) | FznKind::Linear(relation) => {
                 let terms = self.items.difference(kind, arguments).into_iter();
                 let terms: Terms = terms.map(|(by, operand)| (by, self.expr(operand))).collect();
                 match (relation, truth) {
@@ -55,14 +61,14 @@ impl Builder<'_> {
                     _ => ways = self.unlimited(&terms, truth),
                 }
             }
-            Kind::In if truth => {
+            FznKind::In if truth => {
                 let (operand, ends) = (self.expr(arguments[0]), self.set(arguments[1]).bounds());
                 if let Some((edges, (low, high))) = self.edges.get(&operand).zip(ends) {
                     ways.extend((low < edges.inside.0).then_some(edges.below));
                     ways.extend((high > edges.inside.1).then_some(edges.above));
                 }
             }
-            Kind::Function(function) if truth => return self.may_be_result(function, arguments),
+            FznKind::Function(function) if truth => return self.may_be_result(function, arguments),
             _ => ways = self.outside(arguments),
         }
         let condition = self.condition(kind, arguments)?;
@@ -70,13 +76,13 @@ impl Builder<'_> {
         Ok(self.graph.exprs.or(&ways))
     }
 
-    fn may_be_result(&mut self, function: Function, arguments: &[Value]) -> Result<ExprId, Problem> {
+    fn may_be_result(&mut self, function: FznOp, arguments: &[FznValue]) -> Result<ExprId, FznFault> {
         let (result, operands) = function.split(arguments);
         let (mut ways, is_outside, result) =
             (self.outside(operands), self.outside(&[result]), self.expr(result));
         let value = self.function(function, operands, magnitude(self.graph.exprs.range(result)))?;
         let defined = self.graph.exprs.defined(value);
-        if function == Function::Power {
+        if function == FznOp::Power {
             // A power is left undefined where it is too large for the result.
             let exprs = &mut self.graph.exprs;
             let both = [exprs.not(defined), exprs.or(&is_outside)];
@@ -106,7 +112,7 @@ impl Builder<'_> {
     }
 
     /// The conditions under which one of the values is not the true one.
-    fn outside(&self, values: &[Value]) -> Vec<ExprId> {
+    fn outside(&self, values: &[FznValue]) -> Vec<ExprId> {
         let variables = values.iter().flat_map(|it| self.items.elements(it)).filter_map(|it| it.variable());
         variables
             .filter_map(|index| self.edges.get(&self.resolved[index]?))

@@ -4,7 +4,7 @@ use super::Kind;
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Problem {
+pub(super) enum Malformed {
     #[error("the file ends before {0}")]
     Truncated(&'static str),
     #[error("expected {expected}, but found `{found}`")]
@@ -45,10 +45,10 @@ fn describe(entries: Option<i64>) -> String {
     entries.map_or_else(|| "more than 2^63".to_owned(), |entries| entries.to_string())
 }
 
-impl Problem {
+impl Malformed {
     #[cold]
-    pub(super) fn at(self, span: Span) -> Error {
-        Error(Box::new((self, span)))
+    pub(super) fn at(self, span: Span) -> WeightedError {
+        WeightedError(Box::new((self, span)))
     }
 
     fn help(&self) -> &'static str {
@@ -80,18 +80,18 @@ impl Problem {
 
 /// Boxed, so that the result of reading a number stays small.
 #[derive(Debug)]
-pub(super) struct Error(Box<(Problem, Span)>);
+pub(super) struct WeightedError(Box<(Malformed, Span)>);
 
-pub(super) type Result<T> = std::result::Result<T, Error>;
+pub(super) type Result<T> = std::result::Result<T, WeightedError>;
 
-impl Error {
+impl WeightedError {
     /// A stop has none.
     pub(super) fn diagnostic(self, kind: Kind) -> Option<Diagnostic> {
         let (problem, span) = *self.0;
         let code = match (&problem, kind) {
-            (Problem::Stopped, _) => return None,
-            (Problem::GraphTooLarge, _) => Code("model-too-large"),
-            (Problem::Keyword(_) | Problem::CostsTooLarge, _) => Code("unsupported-wcsp"),
+            (Malformed::Stopped, _) => return None,
+            (Malformed::GraphTooLarge, _) => Code("model-too-large"),
+            (Malformed::Keyword(_) | Malformed::CostsTooLarge, _) => Code("unsupported-wcsp"),
             (_, Kind::Wcsp) => Code("invalid-wcsp"),
             (_, Kind::Uai) => Code("invalid-uai"),
         };

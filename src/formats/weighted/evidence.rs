@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::error::{Problem, Result, open_end_warning};
+use super::error::{Malformed, Result, open_end_warning};
 use super::network::Sizes;
 use super::tokens::Tokens;
 use crate::base::diagnostic::Diagnostic;
@@ -20,7 +20,7 @@ pub(super) fn read(
     let may_be_other_layout = count == 1 && tokens.text().split_ascii_whitespace().count() <= 3;
     if counts_samples(count, tokens.text()) {
         if count > 1 {
-            return Err(tokens.error(Problem::Samples(count)));
+            return Err(tokens.error(Malformed::Samples(count)));
         }
         count = tokens.natural(COUNT)?;
     }
@@ -31,7 +31,7 @@ pub(super) fn read(
         let second = sizes.read_value(&mut tokens, variable)?;
         may_lack_a_digit = second > 0 && second.saturating_mul(10) < sizes.of(variable);
         if let Some(first) = observed.insert(variable, second).filter(|&first| first != second) {
-            return Err(tokens.error(Problem::Contradiction { variable, first, second }));
+            return Err(tokens.error(Malformed::Contradiction { variable, first, second }));
         }
     }
     tokens.finish("the last of the observations that it counts")?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::error::{Problem, Result};
+use super::error::{Malformed, Result};
 use super::tokens::Tokens;
 use crate::graph::{ExprId, Graph, IntSet, LIMIT};
 
@@ -20,9 +20,9 @@ impl Sizes {
     ) -> Result<Self> {
         const WHAT: &str = "a domain size";
         let sizes = tokens.list(count.unsigned_abs(), |tokens| match size(tokens, WHAT)? {
-            0 => Err(tokens.error(Problem::EmptyDomain)),
+            0 => Err(tokens.error(Malformed::EmptyDomain)),
             size @ ..=LIMIT => Ok(size),
-            _ => Err(tokens.error(Problem::OutOfRange(WHAT))),
+            _ => Err(tokens.error(Malformed::OutOfRange(WHAT))),
         });
         sizes.map(Self)
     }
@@ -34,7 +34,7 @@ impl Sizes {
     pub(super) fn read_variable(&self, tokens: &mut Tokens<'_>) -> Result<usize> {
         let (variable, count) = (tokens.integer("the number of a variable")?, self.0.len());
         let known = usize::try_from(variable).ok().filter(|&variable| variable < count);
-        known.ok_or_else(|| tokens.error(Problem::NoSuchVariable { variable, count }))
+        known.ok_or_else(|| tokens.error(Malformed::NoSuchVariable { variable, count }))
     }
 
     pub(super) fn read_value(&self, tokens: &mut Tokens<'_>, variable: usize) -> Result<i64> {
@@ -42,7 +42,7 @@ impl Sizes {
         if (0..size).contains(&value) {
             Ok(value)
         } else {
-            Err(tokens.error(Problem::NoSuchValue { variable, value, size }))
+            Err(tokens.error(Malformed::NoSuchValue { variable, value, size }))
         }
     }
 
@@ -56,13 +56,13 @@ impl Sizes {
     }
 }
 
-pub(super) struct Network {
+pub(super) struct TableGraph {
     pub(super) graph: Graph,
     pub(super) sizes: Sizes,
     variables: Vec<ExprId>,
 }
 
-impl Network {
+impl TableGraph {
     /// `observed` gives the one value that a variable is held to, if any.
     pub(super) fn new(
         sizes: Sizes,
@@ -80,7 +80,7 @@ impl Network {
 
     pub(super) fn check_size(&self, tokens: &Tokens<'_>) -> Result<()> {
         if self.graph.exprs.size() > LARGEST_GRAPH {
-            Err(tokens.error(Problem::GraphTooLarge))
+            Err(tokens.error(Malformed::GraphTooLarge))
         } else {
             Ok(())
         }

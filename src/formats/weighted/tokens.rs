@@ -2,7 +2,7 @@
 
 use std::num::IntErrorKind;
 
-use super::error::{Error, Problem, Result};
+use super::error::{Malformed, Result, WeightedError};
 use crate::base::Control;
 use crate::base::diagnostic::{FileId, Span};
 
@@ -33,7 +33,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// An error at the last word read.
-    pub(super) fn error(&self, problem: Problem) -> Error {
+    pub(super) fn error(&self, problem: Malformed) -> WeightedError {
         problem.at(self.span())
     }
 
@@ -45,8 +45,8 @@ impl<'a> Tokens<'a> {
             .map_or_else(|| word.to_owned(), |(at, _)| format!("{}...", &word[..at]))
     }
 
-    pub(super) fn unexpected(&self, expected: &'static str) -> Error {
-        self.error(Problem::Expected { expected, found: self.quote() })
+    pub(super) fn unexpected(&self, expected: &'static str) -> WeightedError {
+        self.error(Malformed::Expected { expected, found: self.quote() })
     }
 
     fn advance(&mut self) -> Option<&'a str> {
@@ -59,14 +59,14 @@ impl<'a> Tokens<'a> {
 
     pub(super) fn word(&mut self, what: &'static str) -> Result<&'a str> {
         if self.control.is_stopped() {
-            return Err(self.error(Problem::Stopped));
+            return Err(self.error(Malformed::Stopped));
         }
-        self.advance().ok_or_else(|| self.error(Problem::Truncated(what)))
+        self.advance().ok_or_else(|| self.error(Malformed::Truncated(what)))
     }
 
     pub(super) fn integer(&mut self, what: &'static str) -> Result<i64> {
         self.word(what)?.parse::<i64>().map_err(|error| match error.kind() {
-            IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => self.error(Problem::OutOfRange(what)),
+            IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => self.error(Malformed::OutOfRange(what)),
             _ => self.unexpected(what),
         })
     }
@@ -74,7 +74,7 @@ impl<'a> Tokens<'a> {
     /// An integer, 0 or more.
     pub(super) fn natural(&mut self, what: &'static str) -> Result<i64> {
         let number = self.integer(what)?;
-        if number < 0 { Err(self.error(Problem::Negative(what))) } else { Ok(number) }
+        if number < 0 { Err(self.error(Malformed::Negative(what))) } else { Ok(number) }
     }
 
     /// Room grows with the items that are there, whatever `count` claims.
@@ -92,7 +92,7 @@ impl<'a> Tokens<'a> {
 
     /// Refuses any further word. `last` names what the file should end with.
     pub(super) fn finish(&mut self, last: &'static str) -> Result<()> {
-        self.advance().map_or(Ok(()), |_| Err(self.error(Problem::Trailing(last))))
+        self.advance().map_or(Ok(()), |_| Err(self.error(Malformed::Trailing(last))))
     }
 
     /// The last word of the text, if nothing follows it.

@@ -4,9 +4,9 @@ use std::f64::consts::LN_10;
 
 use rustc_hash::FxHashMap;
 
-use super::error::{Problem, Result};
+use super::error::{Malformed, Result};
 use super::evidence;
-use super::network::{Network, Sizes};
+use super::network::{Sizes, TableGraph};
 use super::tokens::Tokens;
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Expr, ExprId, Exprs, Factor, Graph, Origin, Real, RealUnary};
@@ -35,12 +35,12 @@ pub(super) fn read(
     })?;
     let observed =
         evidence.map(|tokens| evidence::read(tokens, &sizes, warnings)).transpose()?.unwrap_or_default();
-    let mut network = Network::new(sizes, |variable| observed.get(&variable).copied(), &tokens)?;
-    let mut weights = Weights::default();
+    let mut network = TableGraph::new(sizes, |variable| observed.get(&variable).copied(), &tokens)?;
+    let mut weights = WeightPool::default();
     for (position, scope) in scopes.iter().enumerate() {
         let (found, needed) = (tokens.natural("the length of a table")?, network.sizes.entries(scope));
         if needed != Some(found) {
-            return Err(tokens.error(Problem::TableLength { found, needed }));
+            return Err(tokens.error(Malformed::TableLength { found, needed }));
         }
         let entries = tokens.list(found.unsigned_abs(), |tokens| {
             network.check_size(tokens)?;
@@ -55,13 +55,13 @@ pub(super) fn read(
 
 /// The constants so far, by their bits, so that equal weights are one expression.
 #[derive(Default)]
-struct Weights {
+struct WeightPool {
     plain: FxHashMap<u64, ExprId>,
     /// Those that a double cannot hold in full, by their natural logarithm.
     extreme: FxHashMap<u64, ExprId>,
 }
 
-impl Weights {
+impl WeightPool {
     fn read(&mut self, tokens: &mut Tokens<'_>, exprs: &mut Exprs) -> Result<ExprId> {
         let word = tokens.word(WEIGHT)?;
         // The words `inf` and `nan` parse too, but end in no digit.
@@ -70,14 +70,14 @@ impl Weights {
             word.parse::<f64>().ok().filter(|_| is_numeral).ok_or_else(|| tokens.unexpected(WEIGHT))?;
         let extreme = if value.is_normal() { None } else { log10_of_numeral(word) };
         if value.is_sign_negative() && (value != 0.0 || extreme.is_some()) {
-            return Err(tokens.error(Problem::Negative(WEIGHT)));
+            return Err(tokens.error(Malformed::Negative(WEIGHT)));
         }
         let Some(log10) = extreme else {
             let constant = || exprs.add(Expr::Real(Real::Const(value.abs())));
             return Ok(*self.plain.entry(value.abs().to_bits()).or_insert_with(constant));
         };
         if log10.abs() > LARGEST_EXPONENT {
-            return Err(tokens.error(Problem::OutOfRange(WEIGHT)));
+            return Err(tokens.error(Malformed::OutOfRange(WEIGHT)));
         }
         let logarithm = log10 * LN_10;
         Ok(*self.extreme.entry(logarithm.to_bits()).or_insert_with(|| {

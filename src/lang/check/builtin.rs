@@ -7,52 +7,52 @@ use super::ir::{Builtin, ExprKind, Type};
 use super::operator::arithmetic_type;
 use super::typed::{Traits, Typed, expressions};
 use super::types::{advice, element_of, is_number, is_ordered, list_of, set_of};
-use super::{Checked, Checker, Place, Role, all};
+use super::{Checked, Checker, StatementContext, SymbolRole, all};
 use crate::base::diagnostic::Span;
 
 /// A function, how it is called, and how many arguments it takes.
-pub(super) struct Entry(Builtin, &'static str, RangeInclusive<usize>);
+pub(super) struct BuiltinEntry(Builtin, &'static str, RangeInclusive<usize>);
 
-static BUILTINS: [Entry; 39] = [
-    Entry(Builtin::Sum, "sum(xs)", 1..=1),
-    Entry(Builtin::Product, "product(xs)", 1..=1),
-    Entry(Builtin::Min, "min(xs)", 1..=usize::MAX),
-    Entry(Builtin::Max, "max(xs)", 1..=usize::MAX),
-    Entry(Builtin::Abs, "abs(x)", 1..=1),
-    Entry(Builtin::Count, "count(conditions)", 1..=1),
-    Entry(Builtin::Forall, "forall(conditions)", 1..=1),
-    Entry(Builtin::Exists, "exists(conditions)", 1..=1),
-    Entry(Builtin::CountDistinct, "count_distinct(xs)", 1..=1),
-    Entry(Builtin::Size, "size(xs)", 1..=1),
-    Entry(Builtin::Indexes, "indexes(array)", 1..=1),
-    Entry(Builtin::Union, "union(a, b)", 2..=2),
-    Entry(Builtin::Intersection, "intersection(a, b)", 2..=2),
-    Entry(Builtin::Difference, "difference(a, b)", 2..=2),
-    Entry(Builtin::Ord, "ord(member)", 1..=1),
-    Entry(Builtin::Next, "next(member)", 1..=1),
-    Entry(Builtin::Prev, "prev(member)", 1..=1),
-    Entry(Builtin::Round, "round(r)", 1..=1),
-    Entry(Builtin::Floor, "floor(r)", 1..=1),
-    Entry(Builtin::Ceil, "ceil(r)", 1..=1),
-    Entry(Builtin::Sqrt, "sqrt(r)", 1..=1),
-    Entry(Builtin::Exp, "exp(r)", 1..=1),
-    Entry(Builtin::Log, "log(r)", 1..=1),
-    Entry(Builtin::Join, "join(xs, separator)", 1..=2),
-    Entry(Builtin::Chars, "chars(s)", 1..=1),
-    Entry(Builtin::Cycle, "cycle(successor, first)", 2..=2),
-    Entry(Builtin::Penalty, "penalty()", 0..=0),
-    Entry(Builtin::AllDifferent, "all_different(xs)", 1..=1),
-    Entry(Builtin::AllEqual, "all_equal(xs)", 1..=1),
-    Entry(Builtin::Increasing, "increasing(xs)", 1..=1),
-    Entry(Builtin::LexLess, "lex_less(xs, ys)", 2..=2),
-    Entry(Builtin::LexLessEq, "lex_less_eq(xs, ys)", 2..=2),
-    Entry(Builtin::Inverse, "inverse(f, g)", 2..=2),
-    Entry(Builtin::Circuit, "circuit(successor)", 1..=1),
-    Entry(Builtin::Subcircuit, "subcircuit(successor)", 1..=1),
-    Entry(Builtin::NoOverlap, "no_overlap(tasks)", 1..=1),
-    Entry(Builtin::NoOverlap2d, "no_overlap_2d(boxes)", 1..=1),
-    Entry(Builtin::Cumulative, "cumulative(tasks, capacity)", 2..=2),
-    Entry(Builtin::Regular, "regular(xs, moves, first, accepting)", 4..=4),
+static BUILTINS: [BuiltinEntry; 39] = [
+    BuiltinEntry(Builtin::Sum, "sum(xs)", 1..=1),
+    BuiltinEntry(Builtin::Product, "product(xs)", 1..=1),
+    BuiltinEntry(Builtin::Min, "min(xs)", 1..=usize::MAX),
+    BuiltinEntry(Builtin::Max, "max(xs)", 1..=usize::MAX),
+    BuiltinEntry(Builtin::Abs, "abs(x)", 1..=1),
+    BuiltinEntry(Builtin::Count, "count(conditions)", 1..=1),
+    BuiltinEntry(Builtin::Forall, "forall(conditions)", 1..=1),
+    BuiltinEntry(Builtin::Exists, "exists(conditions)", 1..=1),
+    BuiltinEntry(Builtin::CountDistinct, "count_distinct(xs)", 1..=1),
+    BuiltinEntry(Builtin::Size, "size(xs)", 1..=1),
+    BuiltinEntry(Builtin::Indexes, "indexes(array)", 1..=1),
+    BuiltinEntry(Builtin::Union, "union(a, b)", 2..=2),
+    BuiltinEntry(Builtin::Intersection, "intersection(a, b)", 2..=2),
+    BuiltinEntry(Builtin::Difference, "difference(a, b)", 2..=2),
+    BuiltinEntry(Builtin::Ord, "ord(member)", 1..=1),
+    BuiltinEntry(Builtin::Next, "next(member)", 1..=1),
+    BuiltinEntry(Builtin::Prev, "prev(member)", 1..=1),
+    BuiltinEntry(Builtin::Round, "round(r)", 1..=1),
+    BuiltinEntry(Builtin::Floor, "floor(r)", 1..=1),
+    BuiltinEntry(Builtin::Ceil, "ceil(r)", 1..=1),
+    BuiltinEntry(Builtin::Sqrt, "sqrt(r)", 1..=1),
+    BuiltinEntry(Builtin::Exp, "exp(r)", 1..=1),
+    BuiltinEntry(Builtin::Log, "log(r)", 1..=1),
+    BuiltinEntry(Builtin::Join, "join(xs, separator)", 1..=2),
+    BuiltinEntry(Builtin::Chars, "chars(s)", 1..=1),
+    BuiltinEntry(Builtin::Cycle, "cycle(successor, first)", 2..=2),
+    BuiltinEntry(Builtin::Penalty, "penalty()", 0..=0),
+    BuiltinEntry(Builtin::AllDifferent, "all_different(xs)", 1..=1),
+    BuiltinEntry(Builtin::AllEqual, "all_equal(xs)", 1..=1),
+    BuiltinEntry(Builtin::Increasing, "increasing(xs)", 1..=1),
+    BuiltinEntry(Builtin::LexLess, "lex_less(xs, ys)", 2..=2),
+    BuiltinEntry(Builtin::LexLessEq, "lex_less_eq(xs, ys)", 2..=2),
+    BuiltinEntry(Builtin::Inverse, "inverse(f, g)", 2..=2),
+    BuiltinEntry(Builtin::Circuit, "circuit(successor)", 1..=1),
+    BuiltinEntry(Builtin::Subcircuit, "subcircuit(successor)", 1..=1),
+    BuiltinEntry(Builtin::NoOverlap, "no_overlap(tasks)", 1..=1),
+    BuiltinEntry(Builtin::NoOverlap2d, "no_overlap_2d(boxes)", 1..=1),
+    BuiltinEntry(Builtin::Cumulative, "cumulative(tasks, capacity)", 2..=2),
+    BuiltinEntry(Builtin::Regular, "regular(xs, moves, first, accepting)", 4..=4),
 ];
 
 /// Those whose first argument may have optional items.
@@ -71,13 +71,13 @@ const TAKE_OPTIONAL_ITEMS: [Builtin; 12] = [
     Builtin::Cumulative,
 ];
 
-impl Entry {
+impl BuiltinEntry {
     fn name(&self) -> &'static str {
         self.1.split('(').next().unwrap_or(self.1)
     }
 }
 
-pub(super) fn find(name: &str) -> Option<&'static Entry> {
+pub(super) fn find(name: &str) -> Option<&'static BuiltinEntry> {
     BUILTINS.iter().find(|entry| entry.1.strip_prefix(name).is_some_and(|rest| rest.starts_with('(')))
 }
 
@@ -92,11 +92,11 @@ pub(super) type Signature = (Vec<Typed>, Type);
 impl Checker<'_> {
     pub(super) fn call_builtin(
         &mut self,
-        entry: &Entry,
+        entry: &BuiltinEntry,
         arguments: Vec<Typed>,
         span: Span,
     ) -> Checked<Typed> {
-        let Entry(builtin, usage, counts) = entry;
+        let BuiltinEntry(builtin, usage, counts) = entry;
         if !counts.contains(&arguments.len()) {
             let (name, usage) = (entry.name().to_owned(), (*usage).to_owned());
             let help = match &arguments[..] {
@@ -123,7 +123,7 @@ impl Checker<'_> {
         let (arguments, ty) = self.signature(*builtin, arguments, span)?;
         let traits = match builtin {
             Builtin::Size | Builtin::Indexes => Traits::varying(arguments[0].traits.chosen),
-            Builtin::Penalty => Traits::varying(self.place != Place::Output),
+            Builtin::Penalty => Traits::varying(self.place != StatementContext::Output),
             _ => Traits::computed(&arguments),
         };
         Ok(Typed::new(ExprKind::Builtin(*builtin, expressions(arguments), ty.clone()), span, ty, traits))
@@ -159,7 +159,7 @@ impl Checker<'_> {
             }
             Builtin::Join | Builtin::Chars => return self.text_function(builtin, arguments),
             Builtin::Cycle => return self.cycle(arguments),
-            Builtin::Penalty if self.place == Place::Model => {
+            Builtin::Penalty if self.place == StatementContext::Model => {
                 return Err(self.fail(span, CheckError::MisplacedPenalty));
             }
             Builtin::Penalty => {
@@ -184,7 +184,7 @@ impl Checker<'_> {
             Some(_) if kind == "conditions" => "test each element, as in `v > 0 for v in $x`",
             Some(element) => advice(element, &Type::Int),
             None if xs.ty == Type::Str => "`chars(s)` gives a list of a string's characters",
-            None if matches!(xs.expr.kind, ExprKind::Slot(slot) if self.facts(slot).role == Role::Binding) => {
+            None if matches!(xs.expr.kind, ExprKind::Slot(slot) if self.facts(slot).role == SymbolRole::Binding) => {
                 "pass an array, a list or a generator; a loop over an array gives single elements, so take a row as `a[r, _]`"
             }
             None => {

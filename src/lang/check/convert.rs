@@ -1,7 +1,7 @@
 //! Makes an expression fit the type that its place expects.
 
 use super::error::{CheckError, Need};
-use super::ir::{Expr, ExprKind, Type};
+use super::ir::{ExprKind, IrExpr, Type};
 use super::typed::{Dependence, Typed};
 use super::types::{advice, element_of, fits, set_of, unify, with_element};
 use super::{Checked, Checker, all};
@@ -77,7 +77,7 @@ impl Checker<'_> {
     }
 
     /// `from` fits `to`. The conversion is pushed into literals, where members can be looked up at once.
-    fn rewrite(&mut self, expr: &mut Expr, from: &Type, to: &Type, dependence: &Dependence) -> Checked<()> {
+    fn rewrite(&mut self, expr: &mut IrExpr, from: &Type, to: &Type, dependence: &Dependence) -> Checked<()> {
         if from == to || *to == Type::Unknown {
             return Ok(());
         }
@@ -120,13 +120,13 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn wrap(&mut self, expr: &mut Expr, from: &Type, to: &Type, dependence: &Dependence) -> Checked<()> {
+    fn wrap(&mut self, expr: &mut IrExpr, from: &Type, to: &Type, dependence: &Dependence) -> Checked<()> {
         if let Some(need) = constant_needed(from, to, dependence) {
             return Err(self.fail(expr.span, CheckError::NotConstant(need)));
         }
         if changes(from, to) {
             let inner =
-                Expr { kind: std::mem::replace(&mut expr.kind, ExprKind::Bool(false)), span: expr.span };
+                IrExpr { kind: std::mem::replace(&mut expr.kind, ExprKind::Bool(false)), span: expr.span };
             expr.kind = ExprKind::Convert(Box::new(inner), unify(from, to).unwrap_or_else(|| to.clone()));
         }
         Ok(())

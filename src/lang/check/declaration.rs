@@ -3,13 +3,13 @@
 use indexmap::IndexSet;
 
 use super::error::{CheckError, Need};
-use super::ir::{Expr, Loops, ParamDefault, ParamType, Slot, StatementKind, Type};
+use super::ir::{IrExpr, Loops, ParamDefault, ParamType, SlotId, StatementKind, Type};
 use super::loops::Header;
 use super::typed::{Traits, Typed};
 use super::types::{array_of, element_of, fits, list_of, set_of};
-use super::{Checked, Checker, Enum, Role, all};
+use super::{Checked, Checker, Enum, SymbolRole, all};
 use crate::base::diagnostic::Reported;
-use crate::lang::syntax::ast::{self, Declared, Name};
+use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstLoops, AstParamType, AstPattern, Declarator, Ident};
 
 /// A declaration's index sets, if it is an array.
 #[derive(Default)]
@@ -28,7 +28,7 @@ impl Checker<'_> {
     /// Checks the index sets, then `inner` with their names bound, then that no shared member is left open.
     pub(super) fn indexed<T>(
         &mut self,
-        written: Option<&ast::Loops>,
+        written: Option<&AstLoops>,
         inner: impl FnOnce(&mut Self, Checked<&Indexes>) -> Checked<T>,
     ) -> Checked<(Indexes, T)> {
         self.scoped(|this| {
@@ -44,12 +44,12 @@ impl Checker<'_> {
 
     pub(super) fn enumeration(
         &mut self,
-        name: &Name,
-        written: &[Name],
+        name: &Ident,
+        written: &[Ident],
         open: bool,
     ) -> Checked<StatementKind> {
-        let slot = Slot(self.facts.len() as u32);
-        let declared = self.declare(name, Role::Enum, set_of(Type::Member(slot)), Traits::default());
+        let slot = SlotId(self.facts.len() as u32);
+        let declared = self.declare(name, SymbolRole::Enum, set_of(Type::Member(slot)), Traits::default());
         let listed = all(written.iter().map(|member| self.list_member(member, slot)));
         let members: IndexSet<String> = written.iter().map(|member| member.text.clone()).collect();
         self.enums.insert(slot, Enum { members: members.clone(), open });
@@ -57,7 +57,7 @@ impl Checker<'_> {
         Ok(StatementKind::Enum { slot, members: members.into_iter().collect(), open })
     }
 
-    fn list_member(&mut self, member: &Name, owner: Slot) -> Checked<()> {
+    fn list_member(&mut self, member: &Ident, owner: SlotId) -> Checked<()> {
         if self.scopes.is_global() && self.scopes.globals.contains_key(&member.text) {
             return Err(self.declare_faulty(member));
         }
@@ -71,9 +71,9 @@ impl Checker<'_> {
 
     pub(super) fn param(
         &mut self,
-        declared: &Declared,
-        ty: &ast::ParamType,
-        default: Option<&ast::Expr>,
+        declared: &Declarator,
+        ty: &AstParamType,
+        default: Option<&AstExpr>,
     ) -> Checked<StatementKind> {
         let first_slot = self.facts.len();
         let checked = self.indexed(declared.indexes.as_ref(), |this, indexes| {
@@ -87,40 +87,41 @@ impl Checker<'_> {
             Ok((ty, element, default.transpose()?))
         });
         let (indexes, (ty, element, default)) = checked.map_err(|_| self.declare_faulty(&declared.name))?;
-        let slot = self.declare(&declared.name, Role::Param, indexes.type_of(element), Traits::default())?;
+        let slot =
+            self.declare(&declared.name, SymbolRole::Param, indexes.type_of(element), Traits::default())?;
         Ok(StatementKind::Param { slot, indexes: indexes.loops, ty, default })
     }
 
-    fn param_type(&mut self, written: &ast::ParamType) -> Checked<(ParamType, Type)> {
+    fn param_type(&mut self, written: &AstParamType) -> Checked<(ParamType, Type)> {
         Ok(match written {
-            ast::ParamType::Bool => (ParamType::Bool, Type::Bool),
-            ast::ParamType::Int => (ParamType::Int, Type::Int),
-            ast::ParamType::Real => (ParamType::Real, Type::Real),
-            ast::ParamType::Str => (ParamType::Str, Type::Str),
-            ast::ParamType::Within(set) => {
+            AstParamType::Bool => (ParamType::Bool, Type::Bool),
+            AstParamType::Int => (ParamType::Int, Type::Int),
+            AstParamType::Real => (ParamType::Real, Type::Real),
+            AstParamType::Str => (ParamType::Str, Type::Str),
+            AstParamType::Within(set) => {
                 let (set, element) = self.allowed_values(set, Need::ParamType)?;
                 (ParamType::Within(set.expr), element)
             }
-            ast::ParamType::Tuple(parts) => {
+            AstParamType::Tuple(parts) => {
                 let (parts, types) = all(parts.iter().map(|part| self.param_type(part)))?.into_iter().unzip();
                 (ParamType::Tuple(parts), Type::Tuple(types))
             }
-            ast::ParamType::Set(element) => self
+            AstParamType::Set(element) => self
                 .param_type(element)
                 .map(|(element, ty)| (ParamType::Set(Box::new(element)), set_of(ty)))?,
-            ast::ParamType::List(element) => self
+            AstParamType::List(element) => self
                 .param_type(element)
                 .map(|(element, ty)| (ParamType::List(Box::new(element)), list_of(ty)))?,
         })
     }
 
     /// A domain or a parameter's type, and the type of its elements. An empty literal holds integers.
-    fn allowed_values(&mut self, written: &ast::Expr, need: Need) -> Checked<(Typed, Type)> {
-        if let ast::ExprKind::Set(items) = &written.kind {
+    fn allowed_values(&mut self, written: &AstExpr, need: Need) -> Checked<(Typed, Type)> {
+        if let AstExprKind::Set(items) = &written.kind {
             self.refuse_undeclared_members(items, written.span)?;
         }
         let set = match &written.kind {
-            ast::ExprKind::Range { from, to, inclusive } => self.range(from, to, *inclusive, written.span)?,
+            AstExprKind::Range { from, to, inclusive } => self.range(from, to, *inclusive, written.span)?,
             _ => self.expression(written)?,
         };
         let set = self.constant_set(set, need)?;
@@ -171,8 +172,8 @@ impl Checker<'_> {
 
     pub(super) fn variable(
         &mut self,
-        declared: &Declared,
-        domain: Option<&ast::Expr>,
+        declared: &Declarator,
+        domain: Option<&AstExpr>,
     ) -> Checked<StatementKind> {
         self.refuse_swapped(&declared.name, domain)?;
         let checked =
@@ -180,11 +181,11 @@ impl Checker<'_> {
         let (indexes, domain) = checked.map_err(|_| self.declare_faulty(&declared.name))?;
         let (domain, element) = domain.unzip();
         let ty = indexes.type_of(element.unwrap_or(Type::Bool));
-        let slot = self.declare(&declared.name, Role::Var, ty, Traits::varying(true))?;
+        let slot = self.declare(&declared.name, SymbolRole::Var, ty, Traits::varying(true))?;
         Ok(StatementKind::Var { slot, indexes: indexes.loops, domain })
     }
 
-    fn domain(&mut self, written: &ast::Expr) -> Checked<(Expr, Type)> {
+    fn domain(&mut self, written: &AstExpr) -> Checked<(IrExpr, Type)> {
         let (set, element) = self.allowed_values(written, Need::Domain)?;
         self.lint_domain(written, &element);
         let help = match element {
@@ -199,9 +200,9 @@ impl Checker<'_> {
 
     pub(super) fn definition(
         &mut self,
-        pattern: &ast::Pattern,
-        indexes: Option<&ast::Loops>,
-        value: &ast::Expr,
+        pattern: &AstPattern,
+        indexes: Option<&AstLoops>,
+        value: &AstExpr,
     ) -> Checked<StatementKind> {
         let checked = self.indexed(indexes, |this, _| match indexes {
             Some(_) => this.value(value),
@@ -219,10 +220,10 @@ impl Checker<'_> {
     }
 
     /// The slot of a name after `over`.
-    pub(super) fn decision(&mut self, name: &Name) -> Checked<Slot> {
+    pub(super) fn decision(&mut self, name: &Ident) -> Checked<SlotId> {
         let is_member = self.scopes.members.contains_key(&name.text);
         let slot = if is_member { None } else { Some(self.resolve(name)?) };
-        let slot = slot.filter(|&slot| self.facts(slot).role == Role::Var);
+        let slot = slot.filter(|&slot| self.facts(slot).role == SymbolRole::Var);
         slot.ok_or_else(|| self.fail(name.span, CheckError::NotAVariable(name.text.clone())))
     }
 }

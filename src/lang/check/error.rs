@@ -1,45 +1,123 @@
 //! What can be wrong with a model's names and types.
 
 use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::lang::syntax::messages;
 
-/// Types arrive as phrases, such as "a set of integers".
-pub(super) enum CheckError {
-    UnknownName { name: String, help: Option<String>, open_enum: Option<String> },
-    UndeclaredMembers(Vec<String>),
-    UsedBeforeDeclaration { name: String, declared: Span },
-    OutOfScope { name: String, declared: Span },
-    Redeclared { name: String, first: Span },
-    DomainFirst { name: String, domain: String },
-    UnknownMember { name: String, owner: String, declared: Span, help: Option<String> },
-    AmbiguousMember { name: String, enums: Vec<String> },
-    NotAnEnum(String),
-    NotAVariable(String),
-    UnknownFunction { name: String, help: Option<String> },
-    FunctionAsValue(String),
-    ValueAsFunction { name: String, help: String },
-    BuiltinRedefined(String),
-    Recursive(String),
-    ArgumentCount { name: String, given: usize, usage: String },
-    Mismatch { expected: String, found: String, help: String },
-    Incomparable { left: String, right: String, help: String },
-    Unordered(String),
-    RealDivision,
-    MixedConcatenation,
-    PatternMismatch { parts: usize, found: String },
-    NotAnArray { subject: String, found: String, help: &'static str },
-    IndexCount { array: String, dimensions: usize, given: usize },
-    IndexType { array: String, expected: String, found: String, real: bool },
-    NotConstant(Need),
-    VariableReal,
-    OptionalItems,
-    InsideBlock(&'static str),
-    MisplacedPenalty,
-    MixedGoals { keyword: &'static str, first: Span },
-    PenaltyIgnored { prefer: Span },
-    SecondSolve { first: Span },
-    Beyond(Limit),
-    UnusedVariable(String),
-    UnusedParameter(String),
+messages! {
+    /// Types arrive as phrases, such as "a set of integers".
+    pub(super) enum CheckError {
+        UnknownName { name: String, help: Option<String>, open_enum: Option<String> } => error(Code("unknown-name"),
+            format!("nothing is named `{name}`"),
+            help.clone().unwrap_or_else(|| how_to_declare(name, open_enum.as_deref())));
+        UndeclaredMembers(names: Vec<String>) => error(Code("unknown-name"),
+            format!("nothing is named `{}`", names.join("` or `")),
+            format!("declare them above with `enum Kind = {{{}}};`, and write `Kind` here", names.join(", ")));
+        UsedBeforeDeclaration { name: String, declared: Span } => error(Code("used-before-declaration"),
+            format!("`{name}` is used before its declaration is complete"),
+            format!("declare `{name}` in a statement above this one")) at declared: "declared here";
+        OutOfScope { name: String, declared: Span } => error(Code("out-of-scope"),
+            format!("`{name}` exists only inside the block, generator or function that names it"),
+            format!("move this inside, or declare `{name}` here too")) at declared: "declared here";
+        Redeclared { name: String, first: Span } => error(Code("redeclared"),
+            format!("`{name}` is declared twice"),
+            "rename or remove one of them; a name keeps its value, and `constraint` says what a variable must equal") at first: "first declared here";
+        DomainFirst { name: String, domain: String } => error(Code("foreign-syntax"),
+            "a declaration's name comes first, and its domain or type after the `:`",
+            format!("write `var {name}: {domain};`"));
+        UnknownMember { name: String, owner: String, declared: Span, help: Option<String> } => error(Code("unknown-member"),
+            format!("`{owner}` has no member `{name}`"),
+            help.clone().unwrap_or(format!("use one of the members of `{owner}`, or add `{name}` to it"))) at declared: "declared here";
+        AmbiguousMember { name: String, enums: Vec<String> } => error(Code("ambiguous-member"),
+            format!("`{name}` is a member of `{}`", enums.join("` and of `")),
+            format!("write `{}.{name}`", enums.join(&format!(".{name}` or `"))));
+        NotAnEnum(name: String) => error(Code("not-an-enum"),
+            format!("`{name}` is not an enum, so `.` cannot follow it"),
+            "`.` names a member, as in `Color.red`; functions are called as in `size(xs)`");
+        NotAVariable(name: String) => error(Code("not-a-variable"),
+            format!("`over` takes variables, and `{name}` is not one"), "list names that `var` declares");
+        UnknownFunction { name: String, help: Option<String> } => error(Code("unknown-function"),
+            format!("there is no function `{name}`"),
+            help.clone().unwrap_or(format!("define it above, as in `def {name}(x) = ...;`")));
+        FunctionAsValue(name: String) => error(Code("function-as-value"),
+            format!("`{name}` is a function, and no value has that name"),
+            format!("call it, as in `{name}(...)`, or declare `{name}` with `param`, `var` or `let`"));
+        ValueAsFunction { name: String, help: String } => error(Code("value-as-function"),
+            format!("`{name}` is not a function"), help);
+        BuiltinRedefined(name: String) => error(Code("redeclared"),
+            format!("`{name}` is a built-in function already"), "choose another name");
+        Recursive(name: String) => error(Code("recursive-function"),
+            format!("`{name}` calls itself, and functions cannot be recursive"),
+            "use a generator instead, as in `product(i for i in 1..n)`");
+        ArgumentCount { name: String, given: usize, usage: String } => error(Code("argument-count"),
+            format!("`{name}` cannot be called with {}", counted(*given, "argument", "arguments")),
+            format!("write `{usage}`"));
+        Mismatch { expected: String, found: String, help: String } => error(Code("type-mismatch"),
+            format!("expected {expected}, but this is {found}"), help);
+        Incomparable { left: String, right: String, help: String } => error(Code("incomparable"),
+            format!("{left} cannot be compared with {right}"), help);
+        Unordered(found: String) => error(Code("incomparable"),
+            format!("{found} has no order"),
+            "compare arrays with `lex_less` or `lex_less_eq`; for a subset, write `forall(v in b for v in a)`");
+        RealDivision => error(Code("type-mismatch"),
+            "`div` and `mod` take integers, but there is a real here",
+            "divide reals with `/`, or use `round`, `floor` or `ceil` first");
+        MixedConcatenation => error(Code("type-mismatch"),
+            "`++` joins strings or arrays, so it does not mix with `+` and `-`",
+            "write `++` throughout, and put arithmetic inside a string or a list, as in \"{a + b}\"");
+        PatternMismatch { parts: usize, found: String } => error(Code("pattern-mismatch"),
+            format!("this takes apart a tuple of {parts} parts, but the value is {found}"),
+            "write one name, or `_`, for each part of the value");
+        NotAnArray { subject: String, found: String, help: &'static str } => error(Code("not-an-array"),
+            format!("{subject} is {found}, so it takes no index"), *help);
+        IndexCount { array: String, dimensions: usize, given: usize } => error(Code("index-count"),
+            format!("{array} takes {}, not {given}", counted(*dimensions, "index", "indexes")),
+            if given < dimensions {
+                "put all the indexes in one pair of brackets, as in `a[i, j]`; `_` takes a whole dimension"
+            } else {
+                "give one index for each of its dimensions"
+            });
+        IndexType { array: String, expected: String, found: String, real: bool } => error(Code("index-type"),
+            format!("this index of {array} must be {expected}, but it is {found}"),
+            if *real {
+                "divide with `div` rather than `/`, or use `round`".to_owned()
+            } else {
+                format!("write {expected} here, and check the order of the indexes")
+            });
+        NotConstant(need: Need) => error(Code("not-constant"),
+            format!("{} must be constant, but this depends on a variable", need.describe().0),
+            need.describe().1);
+        VariableReal => error(Code("variable-real"),
+            "this computes a real from variables, which only a `factor` or an `output` may do",
+            "multiply both sides until every number is an integer, as in `2 * x == 3 * y` for `x / y == 1.5`; `div` divides and rounds down");
+        OptionalItems => error(Code("optional-items"),
+            "a `where` on variables makes these items optional, which is not allowed here",
+            "optional items go only to `sum`, `product`, `min`, `max`, `count`, `forall`, `exists`, \
+                 `count_distinct`, `all_different`, `no_overlap`, `no_overlap_2d` and `cumulative`");
+        InsideBlock(keyword: &'static str) => error(Code("inside-block"),
+            format!("`{keyword}` cannot stand inside a block"),
+            match *keyword {
+                "var" | "param" | "output" => format!("move it out, with an index if need be: `{keyword} x[i in 1..n]`"),
+                _ => "move it out of the block".to_owned(),
+            });
+        MisplacedPenalty => error(Code("misplaced-penalty"),
+            "`penalty()` can be used only in an objective or an output",
+            "write it in the `minimize`, `maximize` or `output` itself");
+        MixedGoals { keyword: &'static str, first: Span } => error(Code("mixed-goals"),
+            format!("a model cannot have both `factor` and `{keyword}`"),
+            "rank solutions by weight with `factor` alone, or by cost with `prefer`, `minimize` and `maximize`") at first: "the other is here";
+        PenaltyIgnored { prefer: Span } => error(Code("penalty-ignored"),
+            "the model has preferences, but no objective uses `penalty()`",
+            "add `penalty()` to this objective, or add `minimize penalty();` before or after it") at prefer: "this preference would have no effect";
+        SecondSolve { first: Span } => error(Code("second-solve"),
+            "a model can have only one `solve`", "remove one of them") at first: "the other is here";
+        Beyond(limit: CheckLimit) => error(Code("too-complex"), limit.describe().0, limit.describe().1);
+        UnusedVariable(name: String) => warning(Code("unused-variable"),
+            format!("the variable `{name}` is never used"),
+            "remove it or constrain it: each of its values multiplies the number of solutions");
+        UnusedParameter(name: String) => warning(Code("unused-parameter"),
+            format!("the parameter `{name}` is never used"),
+            "remove it, or check whether a rule should use it");
+    }
 }
 
 /// A place that needs a constant.
@@ -107,14 +185,14 @@ impl Need {
 
 /// Bounds, far above real use, that keep the check's time and stack in hand.
 #[derive(Clone, Copy)]
-pub(super) enum Limit {
+pub(super) enum CheckLimit {
     Calls,
     Depth,
     Instances,
     TypeSize,
 }
 
-impl Limit {
+impl CheckLimit {
     pub(super) fn most(self) -> usize {
         match self {
             Self::Calls => 200,
@@ -124,9 +202,10 @@ impl Limit {
         }
     }
 
-    fn describe(self) -> Diagnostic {
+    /// The message and the help.
+    fn describe(self) -> (String, &'static str) {
         let most = self.most();
-        let (message, help) = match self {
+        match self {
             Self::Calls => {
                 (format!("functions call each other more than {most} deep"), "merge some of the functions")
             }
@@ -142,13 +221,8 @@ impl Limit {
                 format!("this value's tuples and lists nest into more than {most} parts"),
                 "use a flat list rather than a long or nested tuple",
             ),
-        };
-        error(Code("too-complex"), message, help)
+        }
     }
-}
-
-fn error(code: Code, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(code, message).help(help)
 }
 
 fn counted(count: usize, one: &str, many: &str) -> String {
@@ -157,218 +231,20 @@ fn counted(count: usize, one: &str, many: &str) -> String {
 
 impl CheckError {
     pub(super) fn into_diagnostic(self, span: Span) -> Diagnostic {
-        let diagnostic = self.describe().label(span, "");
-        match self {
-            Self::UsedBeforeDeclaration { declared, .. }
-            | Self::OutOfScope { declared, .. }
-            | Self::UnknownMember { declared, .. } => diagnostic.label(declared, "declared here"),
-            Self::Redeclared { first, .. } => diagnostic.label(first, "first declared here"),
-            Self::MixedGoals { first, .. } | Self::SecondSolve { first } => {
-                diagnostic.label(first, "the other is here")
-            }
-            Self::PenaltyIgnored { prefer } => {
-                diagnostic.label(prefer, "this preference would have no effect")
-            }
-            _ => diagnostic,
-        }
+        let mut diagnostic = self.describe().label(span, "");
+        // The place to fix comes first.
+        diagnostic.labels.rotate_right(1);
+        diagnostic
     }
+}
 
-    fn describe(&self) -> Diagnostic {
-        match self {
-            Self::UnknownName { name, help: specific, open_enum } => {
-                let mut help = format!("declare `{name}` with `param`, `var` or `let` before this line");
-                if matches!(name.as_str(), "i" | "j" | "k") {
-                    help += &format!(", or loop over it with `for {name} in 1..n`");
-                } else if let Some(owner) = open_enum {
-                    help += &format!(
-                        "; a member that comes from the data is written `\"{name}\"` or `{owner}.{name}`"
-                    );
-                }
-                error(
-                    Code("unknown-name"),
-                    format!("nothing is named `{name}`"),
-                    specific.clone().unwrap_or(help),
-                )
-            }
-            Self::UndeclaredMembers(names) => error(
-                Code("unknown-name"),
-                format!("nothing is named `{}`", names.join("` or `")),
-                format!(
-                    "declare them above with `enum Kind = {{{}}};`, and write `Kind` here",
-                    names.join(", ")
-                ),
-            ),
-            Self::UsedBeforeDeclaration { name, .. } => error(
-                Code("used-before-declaration"),
-                format!("`{name}` is used before its declaration is complete"),
-                format!("declare `{name}` in a statement above this one"),
-            ),
-            Self::OutOfScope { name, .. } => error(
-                Code("out-of-scope"),
-                format!("`{name}` exists only inside the block, generator or function that names it"),
-                format!("move this inside, or declare `{name}` here too"),
-            ),
-            Self::Redeclared { name, .. } => error(
-                Code("redeclared"),
-                format!("`{name}` is declared twice"),
-                "rename or remove one of them; a name keeps its value, and `constraint` says what a variable must equal",
-            ),
-            Self::DomainFirst { name, domain } => error(
-                Code("foreign-syntax"),
-                "a declaration's name comes first, and its domain or type after the `:`",
-                format!("write `var {name}: {domain};`"),
-            ),
-            Self::UnknownMember { name, owner, help, .. } => error(
-                Code("unknown-member"),
-                format!("`{owner}` has no member `{name}`"),
-                help.clone().unwrap_or(format!("use one of the members of `{owner}`, or add `{name}` to it")),
-            ),
-            Self::AmbiguousMember { name, enums } => error(
-                Code("ambiguous-member"),
-                format!("`{name}` is a member of `{}`", enums.join("` and of `")),
-                format!("write `{}.{name}`", enums.join(&format!(".{name}` or `"))),
-            ),
-            Self::NotAnEnum(name) => error(
-                Code("not-an-enum"),
-                format!("`{name}` is not an enum, so `.` cannot follow it"),
-                "`.` names a member, as in `Color.red`; functions are called as in `size(xs)`",
-            ),
-            Self::NotAVariable(name) => error(
-                Code("not-a-variable"),
-                format!("`over` takes variables, and `{name}` is not one"),
-                "list names that `var` declares",
-            ),
-            Self::UnknownFunction { name, help } => error(
-                Code("unknown-function"),
-                format!("there is no function `{name}`"),
-                help.clone().unwrap_or(format!("define it above, as in `def {name}(x) = ...;`")),
-            ),
-            Self::FunctionAsValue(name) => error(
-                Code("function-as-value"),
-                format!("`{name}` is a function, and no value has that name"),
-                format!("call it, as in `{name}(...)`, or declare `{name}` with `param`, `var` or `let`"),
-            ),
-            Self::ValueAsFunction { name, help } => {
-                error(Code("value-as-function"), format!("`{name}` is not a function"), help)
-            }
-            Self::BuiltinRedefined(name) => error(
-                Code("redeclared"),
-                format!("`{name}` is a built-in function already"),
-                "choose another name",
-            ),
-            Self::Recursive(name) => error(
-                Code("recursive-function"),
-                format!("`{name}` calls itself, and functions cannot be recursive"),
-                "use a generator instead, as in `product(i for i in 1..n)`",
-            ),
-            Self::ArgumentCount { name, given, usage } => error(
-                Code("argument-count"),
-                format!("`{name}` cannot be called with {}", counted(*given, "argument", "arguments")),
-                format!("write `{usage}`"),
-            ),
-            Self::Mismatch { expected, found, help } => {
-                error(Code("type-mismatch"), format!("expected {expected}, but this is {found}"), help)
-            }
-            Self::Incomparable { left, right, help } => {
-                error(Code("incomparable"), format!("{left} cannot be compared with {right}"), help)
-            }
-            Self::Unordered(found) => error(
-                Code("incomparable"),
-                format!("{found} has no order"),
-                "compare arrays with `lex_less` or `lex_less_eq`; for a subset, write `forall(v in b for v in a)`",
-            ),
-            Self::RealDivision => error(
-                Code("type-mismatch"),
-                "`div` and `mod` take integers, but there is a real here",
-                "divide reals with `/`, or use `round`, `floor` or `ceil` first",
-            ),
-            Self::MixedConcatenation => error(
-                Code("type-mismatch"),
-                "`++` joins strings or arrays, so it does not mix with `+` and `-`",
-                "write `++` throughout, and put arithmetic inside a string or a list, as in \"{a + b}\"",
-            ),
-            Self::PatternMismatch { parts, found } => error(
-                Code("pattern-mismatch"),
-                format!("this takes apart a tuple of {parts} parts, but the value is {found}"),
-                "write one name, or `_`, for each part of the value",
-            ),
-            Self::NotAnArray { subject, found, help } => {
-                error(Code("not-an-array"), format!("{subject} is {found}, so it takes no index"), *help)
-            }
-            Self::IndexCount { array, dimensions, given } => error(
-                Code("index-count"),
-                format!("{array} takes {}, not {given}", counted(*dimensions, "index", "indexes")),
-                if given < dimensions {
-                    "put all the indexes in one pair of brackets, as in `a[i, j]`; `_` takes a whole dimension"
-                } else {
-                    "give one index for each of its dimensions"
-                },
-            ),
-            Self::IndexType { array, expected, found, real } => error(
-                Code("index-type"),
-                format!("this index of {array} must be {expected}, but it is {found}"),
-                if *real {
-                    "divide with `div` rather than `/`, or use `round`".to_owned()
-                } else {
-                    format!("write {expected} here, and check the order of the indexes")
-                },
-            ),
-            Self::NotConstant(need) => {
-                let (subject, help) = need.describe();
-                error(
-                    Code("not-constant"),
-                    format!("{subject} must be constant, but this depends on a variable"),
-                    help,
-                )
-            }
-            Self::VariableReal => error(
-                Code("variable-real"),
-                "this computes a real from variables, which only a `factor` or an `output` may do",
-                "multiply both sides until every number is an integer, as in `2 * x == 3 * y` for `x / y == 1.5`; `div` divides and rounds down",
-            ),
-            Self::OptionalItems => error(
-                Code("optional-items"),
-                "a `where` on variables makes these items optional, which is not allowed here",
-                "optional items go only to `sum`, `product`, `min`, `max`, `count`, `forall`, `exists`, \
-                 `count_distinct`, `all_different`, `no_overlap`, `no_overlap_2d` and `cumulative`",
-            ),
-            Self::InsideBlock(keyword) => error(
-                Code("inside-block"),
-                format!("`{keyword}` cannot stand inside a block"),
-                match *keyword {
-                    "var" | "param" | "output" => {
-                        format!("move it out, with an index if need be: `{keyword} x[i in 1..n]`")
-                    }
-                    _ => "move it out of the block".to_owned(),
-                },
-            ),
-            Self::MisplacedPenalty => error(
-                Code("misplaced-penalty"),
-                "`penalty()` can be used only in an objective or an output",
-                "write it in the `minimize`, `maximize` or `output` itself",
-            ),
-            Self::MixedGoals { keyword, .. } => error(
-                Code("mixed-goals"),
-                format!("a model cannot have both `factor` and `{keyword}`"),
-                "rank solutions by weight with `factor` alone, or by cost with `prefer`, `minimize` and `maximize`",
-            ),
-            Self::PenaltyIgnored { .. } => error(
-                Code("penalty-ignored"),
-                "the model has preferences, but no objective uses `penalty()`",
-                "add `penalty()` to this objective, or add `minimize penalty();` before or after it",
-            ),
-            Self::SecondSolve { .. } => {
-                error(Code("second-solve"), "a model can have only one `solve`", "remove one of them")
-            }
-            Self::Beyond(limit) => limit.describe(),
-            Self::UnusedVariable(name) => {
-                Diagnostic::warning(Code("unused-variable"), format!("the variable `{name}` is never used"))
-                    .help("remove it or constrain it: each of its values multiplies the number of solutions")
-            }
-            Self::UnusedParameter(name) => {
-                Diagnostic::warning(Code("unused-parameter"), format!("the parameter `{name}` is never used"))
-                    .help("remove it, or check whether a rule should use it")
-            }
+fn how_to_declare(name: &str, open_enum: Option<&str>) -> String {
+    let other_way = match (name, open_enum) {
+        ("i" | "j" | "k", _) => format!(", or loop over it with `for {name} in 1..n`"),
+        (_, Some(owner)) => {
+            format!("; a member that comes from the data is written `\"{name}\"` or `{owner}.{name}`")
         }
-    }
+        _ => String::new(),
+    };
+    format!("declare `{name}` with `param`, `var` or `let` before this line{other_way}")
 }

@@ -1,28 +1,28 @@
 //! Checks expressions: the entry points, literals, generators and `if`.
 
-use super::error::{CheckError, Limit, Need};
-use super::ir::{Expr, ExprKind, Piece, Type};
+use super::error::{CheckError, CheckLimit, Need};
+use super::ir::{ExprKind, FormatPiece, IrExpr, Type};
 use super::loops::Header;
 use super::typed::{Dependence, Traits, Typed, expressions};
 use super::types::{is_ordered, list_of, node_count};
 use super::{Checked, Checker, all};
 use crate::base::diagnostic::Span;
-use crate::lang::syntax::ast;
+use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstLoops, AstPiece};
 
 impl Checker<'_> {
     /// Checks any expression. Only a few places take optional items or a set that variables choose;
     /// the others call `value`.
-    pub(super) fn expression(&mut self, expr: &ast::Expr) -> Checked<Typed> {
-        if self.depth == Limit::Depth.most() {
-            return Err(self.fail(expr.span, CheckError::Beyond(Limit::Depth)));
+    pub(super) fn expression(&mut self, expr: &AstExpr) -> Checked<Typed> {
+        if self.depth == CheckLimit::Depth.most() {
+            return Err(self.fail(expr.span, CheckError::Beyond(CheckLimit::Depth)));
         }
         self.lint_list(&expr.kind);
         self.depth += 1;
         let checked = self.dispatch(&expr.kind, expr.span);
         self.depth -= 1;
         let typed = checked?;
-        if node_count(&typed.ty) > Limit::TypeSize.most() {
-            return Err(self.fail(expr.span, CheckError::Beyond(Limit::TypeSize)));
+        if node_count(&typed.ty) > CheckLimit::TypeSize.most() {
+            return Err(self.fail(expr.span, CheckError::Beyond(CheckLimit::TypeSize)));
         }
         self.note_real(&typed);
         Ok(typed)
@@ -34,7 +34,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn value(&mut self, expr: &ast::Expr) -> Checked<Typed> {
+    pub(super) fn value(&mut self, expr: &AstExpr) -> Checked<Typed> {
         let typed = self.expression(expr)?;
         self.plain(typed)
     }
@@ -47,21 +47,21 @@ impl Checker<'_> {
         if matches!(value.ty, Type::Set(_)) { self.constant(value, Need::Set) } else { Ok(value) }
     }
 
-    pub(super) fn values(&mut self, exprs: &[ast::Expr]) -> Checked<Vec<Typed>> {
+    pub(super) fn values(&mut self, exprs: &[AstExpr]) -> Checked<Vec<Typed>> {
         all(exprs.iter().map(|expr| self.value(expr)))
     }
 
-    pub(super) fn value_as(&mut self, expr: &ast::Expr, ty: &Type) -> Checked<Typed> {
+    pub(super) fn value_as(&mut self, expr: &AstExpr, ty: &Type) -> Checked<Typed> {
         let value = self.value(expr)?;
         self.convert(value, ty)
     }
 
-    pub(super) fn condition(&mut self, expr: &ast::Expr) -> Checked<Typed> {
+    pub(super) fn condition(&mut self, expr: &AstExpr) -> Checked<Typed> {
         self.value_as(expr, &Type::Bool)
     }
 
-    fn dispatch(&mut self, kind: &ast::ExprKind, span: Span) -> Checked<Typed> {
-        use ast::ExprKind as Written;
+    fn dispatch(&mut self, kind: &AstExprKind, span: Span) -> Checked<Typed> {
+        use AstExprKind as Written;
         match kind {
             Written::Bool(value) => Ok(Typed::constant(ExprKind::Bool(*value), span, Type::Bool)),
             Written::Int(value) => Ok(Typed::constant(ExprKind::Int(*value), span, Type::Int)),
@@ -96,18 +96,18 @@ impl Checker<'_> {
         }
     }
 
-    fn format(&mut self, pieces: &[ast::Piece], span: Span) -> Checked<Typed> {
+    fn format(&mut self, pieces: &[AstPiece], span: Span) -> Checked<Typed> {
         let pieces = all(pieces.iter().map(|piece| match piece {
-            ast::Piece::Text(text) => Ok(Piece::Text(text.clone())),
-            ast::Piece::Insert(value, layout) => {
+            AstPiece::Text(text) => Ok(FormatPiece::Text(text.clone())),
+            AstPiece::Insert(value, layout) => {
                 let value = self.value(value)?;
-                Ok(Piece::Insert(self.constant(value, Need::Text)?.expr, *layout))
+                Ok(FormatPiece::Insert(self.constant(value, Need::Text)?.expr, *layout))
             }
         }))?;
         Ok(Typed::constant(ExprKind::Format(pieces), span, Type::Str))
     }
 
-    fn tuple(&mut self, parts: &[ast::Expr], span: Span) -> Checked<Typed> {
+    fn tuple(&mut self, parts: &[AstExpr], span: Span) -> Checked<Typed> {
         let parts = self.values(parts)?;
         let ty = Type::Tuple(parts.iter().map(|part| part.ty.clone()).collect());
         let mut traits = Traits::merged(&parts);
@@ -125,26 +125,21 @@ impl Checker<'_> {
         Ok(Typed::new(ExprKind::List(expressions(items)), span, list_of(element), traits))
     }
 
-    fn set(&mut self, items: &[ast::Expr], span: Span) -> Checked<Typed> {
+    fn set(&mut self, items: &[AstExpr], span: Span) -> Checked<Typed> {
         let items = self.values(items)?;
         let items = items.into_iter().map(|item| self.constant(item, Need::Set)).collect::<Checked<_>>()?;
         let (items, element) = self.unified(items)?;
         Ok(Typed::constant(ExprKind::Set(expressions(items)), span, Type::Set(Box::new(element))))
     }
 
-    fn generator(&mut self, item: &ast::Expr, loops: &ast::Loops, span: Span) -> Checked<Typed> {
+    fn generator(&mut self, item: &AstExpr, loops: &AstLoops, span: Span) -> Checked<Typed> {
         let (loops, item) = self.scoped(|this| (this.loops(loops, Header::Generator), this.value(item)));
         let (loops, Typed { expr, ty, traits }) = (loops?, item?);
         let traits = Traits { optional: loops.optional, ..traits };
         Ok(Typed::new(ExprKind::Generator(Box::new(expr), Box::new(loops.loops)), span, list_of(ty), traits))
     }
 
-    fn conditional(
-        &mut self,
-        branches: &[(ast::Expr, ast::Expr)],
-        last: &ast::Expr,
-        span: Span,
-    ) -> Checked<Typed> {
+    fn conditional(&mut self, branches: &[(AstExpr, AstExpr)], last: &AstExpr, span: Span) -> Checked<Typed> {
         let conditions = all(branches.iter().map(|(condition, _)| self.condition(condition)));
         let results = branches.iter().map(|(_, result)| result).chain([last]);
         let results = all(results.map(|result| self.expression(result)));
@@ -157,7 +152,7 @@ impl Checker<'_> {
             traits = Traits { chosen: !is_ordered(&ty), ..Traits::varying(true) };
         }
         let last = results.pop().expect("there is an else part").expr;
-        let nested = conditions.into_iter().zip(results).rfold(last, |otherwise, (condition, then)| Expr {
+        let nested = conditions.into_iter().zip(results).rfold(last, |otherwise, (condition, then)| IrExpr {
             span: condition.expr.span.to(otherwise.span),
             kind: ExprKind::If {
                 condition: condition.boxed(),

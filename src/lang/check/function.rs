@@ -3,30 +3,30 @@
 use rustc_hash::FxHashMap;
 
 use super::builtin;
-use super::error::{CheckError, Limit};
-use super::ir::{ExprKind, Function, Type};
-use super::scope::Table;
+use super::error::{CheckError, CheckLimit};
+use super::ir::{DefInstance, ExprKind, Type};
+use super::scope::NameMap;
 use super::typed::{Traits, Typed, expressions};
-use super::{Checked, Checker, Findings, Place, Role, all};
+use super::{Checked, Checker, Sightings, StatementContext, SymbolRole, all};
 use crate::base::diagnostic::{Diagnostic, Reported, Span};
-use crate::lang::syntax::ast::{self, Name};
+use crate::lang::syntax::ast::{AstExpr, Ident};
 
 #[derive(Default)]
 pub(super) struct Functions<'a> {
-    definitions: Table<Definition<'a>>,
+    definitions: NameMap<Def<'a>>,
     instances: FxHashMap<Signature, Checked<Instance>>,
     /// The calls whose bodies are being checked, outermost first.
-    calls: Vec<Name>,
+    calls: Vec<Ident>,
     /// The function being declared, and the greatest height among those that it calls.
-    declaring: Option<(&'a Name, usize)>,
+    declaring: Option<(&'a Ident, usize)>,
 }
 
 #[derive(Clone, Copy)]
-struct Definition<'a> {
-    name: &'a Name,
-    arguments: &'a [Name],
+struct Def<'a> {
+    name: &'a Ident,
+    arguments: &'a [Ident],
     /// An error if the body is wrong whatever the arguments.
-    body: Checked<&'a ast::Expr>,
+    body: Checked<&'a AstExpr>,
     /// The length of the longest chain of calls that starts with this function.
     height: usize,
 }
@@ -36,7 +36,7 @@ struct Definition<'a> {
 struct Signature {
     definition: Span,
     arguments: Vec<(Type, Traits)>,
-    place: Place,
+    place: StatementContext,
 }
 
 #[derive(Clone)]
@@ -64,10 +64,10 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks all that does not depend on the arguments, in the place that allows the most.
-    pub(super) fn define(&mut self, name: &'a Name, arguments: &'a [Name], body: &'a ast::Expr) {
+    pub(super) fn define(&mut self, name: &'a Ident, arguments: &'a [Ident], body: &'a AstExpr) {
         let errors_before = self.diagnostics.len();
         self.functions.declaring = Some((name, 0));
-        self.place = Place::Output;
+        self.place = StatementContext::Output;
         self.scoped(|this| {
             for argument in arguments {
                 this.declare_faulty(argument);
@@ -79,15 +79,15 @@ impl<'a> Checker<'a> {
             self.redeclared(name, first.name.span);
         } else if builtin::find(&name.text).is_some() {
             self.fail(name.span, CheckError::BuiltinRedefined(name.text.clone()));
-        } else if height == Limit::Calls.most() + 1 {
-            self.fail(name.span, CheckError::Beyond(Limit::Calls));
+        } else if height == CheckLimit::Calls.most() + 1 {
+            self.fail(name.span, CheckError::Beyond(CheckLimit::Calls));
         }
-        let sound = self.diagnostics.len() == errors_before && height <= Limit::Calls.most();
+        let sound = self.diagnostics.len() == errors_before && height <= CheckLimit::Calls.most();
         let body = if sound { Ok(body) } else { Err(Reported) };
-        self.functions.definitions.insert(name.text.clone(), Definition { name, arguments, body, height });
+        self.functions.definitions.insert(name.text.clone(), Def { name, arguments, body, height });
     }
 
-    pub(super) fn call(&mut self, name: &Name, arguments: &[ast::Expr], span: Span) -> Checked<Typed> {
+    pub(super) fn call(&mut self, name: &Ident, arguments: &[AstExpr], span: Span) -> Checked<Typed> {
         let definition = self.functions.definitions.get(&name.text).copied();
         self.lint_call(name, arguments);
         let count = arguments.len();
@@ -108,7 +108,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn unknown_function(&mut self, name: &Name, arguments: usize, call: Span) -> Reported {
+    fn unknown_function(&mut self, name: &Ident, arguments: usize, call: Span) -> Reported {
         let text = name.text.clone();
         let error = if self.functions.declaring.is_some_and(|(declared, _)| declared.text == text) {
             CheckError::Recursive(text)
@@ -147,8 +147,8 @@ impl<'a> Checker<'a> {
 
     fn call_defined(
         &mut self,
-        definition: Definition,
-        call: &Name,
+        definition: Def,
+        call: &Ident,
         arguments: Vec<Typed>,
         span: Span,
     ) -> Checked<Typed> {
@@ -164,10 +164,10 @@ impl<'a> Checker<'a> {
         let signature = Signature { definition: definition.name.span, arguments: kinds, place: self.place };
         let instance = match self.functions.instances.get(&signature) {
             Some(known) => known.clone(),
-            None if self.functions.instances.len() >= Limit::Instances.most() => {
+            None if self.functions.instances.len() >= CheckLimit::Instances.most() => {
                 return Err(self.fail(
                     self.functions.calls.first().unwrap_or(call).span,
-                    CheckError::Beyond(Limit::Instances),
+                    CheckError::Beyond(CheckLimit::Instances),
                 ));
             }
             None => {
@@ -191,9 +191,9 @@ impl<'a> Checker<'a> {
     /// Checks the body for one signature, out of sight of the caller's local names.
     fn instantiate(
         &mut self,
-        definition: Definition,
-        body: &ast::Expr,
-        call: &Name,
+        definition: Def,
+        body: &AstExpr,
+        call: &Ident,
         signature: &Signature,
     ) -> Checked<Instance> {
         let outer_locals = std::mem::take(&mut self.scopes.locals);
@@ -201,17 +201,18 @@ impl<'a> Checker<'a> {
         self.functions.calls.push(call.clone());
         let checked = self.scoped(|this| {
             let arguments = definition.arguments.iter().zip(signature.arguments.iter().cloned());
-            let slots =
-                all(arguments.map(|(name, (ty, traits))| this.declare(name, Role::Binding, ty, traits)))?;
+            let slots = all(
+                arguments.map(|(name, (ty, traits))| this.declare(name, SymbolRole::Binding, ty, traits))
+            )?;
             let body = this.expression(body)?;
             this.settle_members().map(|()| (slots, body))
         });
         self.functions.calls.pop();
         self.scopes.locals = outer_locals;
-        let Findings { variable_real, penalty, .. } = std::mem::replace(&mut self.findings, outer_findings);
+        let Sightings { variable_real, penalty, .. } = std::mem::replace(&mut self.findings, outer_findings);
         let (arguments, Typed { expr, ty, traits }) = checked?;
         let function = self.program.functions.len();
-        self.program.functions.push(Function { arguments, body: expr });
+        self.program.functions.push(DefInstance { arguments, body: expr });
         Ok(Instance { function, ty, traits, variable_real: variable_real.is_some(), penalty })
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::error::CheckError;
 use super::{Checked, Checker};
 use crate::base::diagnostic::Span;
-use crate::lang::syntax::ast::Name;
+use crate::lang::syntax::ast::Ident;
 
 /// The first statement of each kind.
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Checker<'_> {
         if first == span { Ok(()) } else { Err(self.fail(span, CheckError::SecondSolve { first })) }
     }
 
-    pub(super) fn note_output(&mut self, name: &Name) -> Checked<()> {
+    pub(super) fn note_output(&mut self, name: &Ident) -> Checked<()> {
         let first = *self.goals.outputs.entry(name.text.clone()).or_insert(name.span);
         if first == name.span { Ok(()) } else { Err(self.redeclared(name, first)) }
     }

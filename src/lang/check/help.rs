@@ -1,12 +1,13 @@
 //! Helps that rewrite the user's own text.
 
 use super::error::CheckError;
-use super::ir::{ExprKind, Operator, Type};
+use super::ir::{ChainOp, ExprKind, Type};
 use super::typed::Typed;
 use super::types::{advice, element_of, is_number, is_ordered, unify};
 use super::{Checked, Checker};
 use crate::base::diagnostic::{Reported, Span, nearest};
-use crate::lang::syntax::{Translator, ast};
+use crate::lang::syntax::Translator;
+use crate::lang::syntax::ast::{AstExpr, AstExprKind, Ident};
 
 /// A suggestion looks at every name, so after this many errors none is made.
 const MOST_SUGGESTIONS: usize = 200;
@@ -64,7 +65,7 @@ impl<'a> Checker<'a> {
     }
 
     /// For a name that nothing has: a subscript or a product run together, a slip, or another language's.
-    pub(super) fn name_help(&self, name: &ast::Name) -> Option<String> {
+    pub(super) fn name_help(&self, name: &Ident) -> Option<String> {
         let is_array = |name: &str| matches!(self.type_named(name), Some(Type::Array { .. }));
         let is_integer = |name: &str| self.type_named(name) == Some(&Type::Int);
         let is_indexed = self.text[name.span.end as usize..].starts_with('[');
@@ -86,8 +87,8 @@ impl<'a> Checker<'a> {
     }
 
     /// `var Colour: c;`, in MiniZinc's order.
-    pub(super) fn refuse_swapped(&mut self, first: &ast::Name, domain: Option<&ast::Expr>) -> Checked<()> {
-        let Some(ast::ExprKind::Name(second)) = domain.map(|domain| &domain.kind) else { return Ok(()) };
+    pub(super) fn refuse_swapped(&mut self, first: &Ident, domain: Option<&AstExpr>) -> Checked<()> {
+        let Some(AstExprKind::Name(second)) = domain.map(|domain| &domain.kind) else { return Ok(()) };
         if !matches!(self.type_named(&first.text), Some(Type::Set(_)))
             || self.type_named(&second.text).is_some()
         {
@@ -110,7 +111,7 @@ impl<'a> Checker<'a> {
                 if parts.len() == 2 { listed + &range } else { listed }
             }
             ExprKind::Chain(first, rest)
-                if matches!((&first.kind, &rest[..]), (ExprKind::Int(_), [(Operator::Subtract, _)])) =>
+                if matches!((&first.kind, &rest[..]), (ExprKind::Int(_), [(ChainOp::Subtract, _)])) =>
             {
                 format!("write `{}..{}` for a range", self.written(first.span), self.written(rest[0].1.span))
             }
@@ -122,12 +123,8 @@ impl<'a> Checker<'a> {
     }
 
     /// For a run of `+`, `-` or `*` whose operands are not all numbers.
-    pub(super) fn arithmetic_help(
-        &self,
-        operands: &[Typed],
-        rest: &[(Operator, ast::Expr)],
-    ) -> Option<String> {
-        let adds = rest.iter().all(|(operator, _)| *operator == Operator::Add);
+    pub(super) fn arithmetic_help(&self, operands: &[Typed], rest: &[(ChainOp, AstExpr)]) -> Option<String> {
+        let adds = rest.iter().all(|(operator, _)| *operator == ChainOp::Add);
         let texts: Vec<&str> = operands.iter().map(|operand| self.written(operand.expr.span)).collect();
         if adds && operands.iter().any(|operand| operand.ty == Type::Str) {
             return Some(self.joined_text(operands));
@@ -141,21 +138,21 @@ impl<'a> Checker<'a> {
         let ([left, right], [a, b]) = (operands, &texts[..]) else { return None };
         let is_one = matches!(right.expr.kind, ExprKind::Int(1));
         let rewritten = match (&left.ty, rest[0].0, &right.ty) {
-            (Type::Set(_), Operator::Subtract, Type::Set(_) | Type::Array { .. }) => {
+            (Type::Set(_), ChainOp::Subtract, Type::Set(_) | Type::Array { .. }) => {
                 format!("difference({a}, {b})")
             }
-            (Type::Set(_), Operator::Add, Type::Set(_)) => format!("union({a}, {b})"),
-            (Type::Set(_), Operator::Multiply, Type::Set(_)) => format!("{{(u, v) for u in {a}, v in {b}}}"),
-            (Type::Int, Operator::Subtract, Type::Set(_)) => {
+            (Type::Set(_), ChainOp::Add, Type::Set(_)) => format!("union({a}, {b})"),
+            (Type::Set(_), ChainOp::Multiply, Type::Set(_)) => format!("{{(u, v) for u in {a}, v in {b}}}"),
+            (Type::Int, ChainOp::Subtract, Type::Set(_)) => {
                 return Some(format!(
                     "take values out of a range with `difference`, as in `difference(1..{a}, {b})`"
                 ));
             }
-            (Type::Member(_), Operator::Add, _) if is_one => format!("next({a})"),
-            (Type::Member(_), Operator::Subtract, _) if is_one => format!("prev({a})"),
-            (Type::Member(_), Operator::Subtract, Type::Member(_)) => format!("ord({a}) - ord({b})"),
-            (Type::Str, Operator::Multiply, Type::Int) => format!("join({a} for _ in 1..{b})"),
-            (Type::Array { .. }, Operator::Multiply, Type::Array { .. }) => {
+            (Type::Member(_), ChainOp::Add, _) if is_one => format!("next({a})"),
+            (Type::Member(_), ChainOp::Subtract, _) if is_one => format!("prev({a})"),
+            (Type::Member(_), ChainOp::Subtract, Type::Member(_)) => format!("ord({a}) - ord({b})"),
+            (Type::Str, ChainOp::Multiply, Type::Int) => format!("join({a} for _ in 1..{b})"),
+            (Type::Array { .. }, ChainOp::Multiply, Type::Array { .. }) => {
                 format!("[{a}[i] * {b}[i] for i in indexes({a})]")
             }
             (Type::Int, _, Type::Array { .. }) => match &right.expr.kind {
@@ -167,7 +164,7 @@ impl<'a> Checker<'a> {
                 }
                 _ => return None,
             },
-            (_, Operator::Multiply, Type::Int) => match &left.expr.kind {
+            (_, ChainOp::Multiply, Type::Int) => match &left.expr.kind {
                 ExprKind::List(items) if items.len() == 1 => {
                     format!("[{} for _ in 1..{b}]", self.written(items[0].span))
                 }
@@ -189,9 +186,9 @@ impl<'a> Checker<'a> {
     }
 
     /// For an operand of `and` or `or` that is no condition, as in `x == 1 or 2`.
-    pub(super) fn junction_help(&self, operands: &[ast::Expr], at: usize, ty: &Type) -> Option<String> {
-        let compares = |operand: &ast::Expr| match &operand.kind {
-            ast::ExprKind::Compare(left, rest) => Some((left.span, rest.first()?.1.span)),
+    pub(super) fn junction_help(&self, operands: &[AstExpr], at: usize, ty: &Type) -> Option<String> {
+        let compares = |operand: &AstExpr| match &operand.kind {
+            AstExprKind::Compare(left, rest) => Some((left.span, rest.first()?.1.span)),
             _ => None,
         };
         let repeated = match ty {

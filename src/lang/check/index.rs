@@ -1,12 +1,12 @@
 //! Checks indexes and slices.
 
 use super::error::{CheckError, Need};
-use super::ir::{Expr, ExprKind, Index, Type};
+use super::ir::{ExprKind, Index, IrExpr, Type};
 use super::typed::{Traits, Typed};
 use super::types::{array_of, element_of, fits, is_ordered, set_of, spread};
 use super::{Checked, Checker, all};
 use crate::base::diagnostic::{Reported, Span};
-use crate::lang::syntax::ast;
+use crate::lang::syntax::ast::AstExpr;
 
 /// An index as written: `None` for `_`.
 type Written = Option<Typed>;
@@ -36,8 +36,8 @@ fn shaped_like<'t>(written: &Type, dimensions: &mut impl Iterator<Item = &'t Typ
 impl Checker<'_> {
     pub(super) fn index(
         &mut self,
-        array: &ast::Expr,
-        indexes: &[Option<ast::Expr>],
+        array: &AstExpr,
+        indexes: &[Option<AstExpr>],
         span: Span,
     ) -> Checked<Typed> {
         let array = self.value(array);
@@ -101,7 +101,7 @@ impl Checker<'_> {
     }
 
     /// How a message refers to an expression.
-    fn subject(&self, expr: &Expr) -> String {
+    fn subject(&self, expr: &IrExpr) -> String {
         match &expr.kind {
             ExprKind::Slot(slot) => format!("`{}`", self.program.name(*slot).text),
             ExprKind::Index(array, _) => {

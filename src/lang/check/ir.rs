@@ -5,12 +5,12 @@
 use std::sync::Arc;
 
 use crate::base::diagnostic::Span;
-pub(crate) use crate::lang::syntax::ast::{Align, Comparison, Layout, Operator};
+pub(crate) use crate::lang::syntax::ast::{Align, ChainOp, CompareOp, FormatSpec};
 
 /// Where a name's value is kept. Nothing is recursive, so each declared name, loop variable and
 /// function argument has a slot of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Slot(pub(crate) u32);
+pub(crate) struct SlotId(pub(crate) u32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
@@ -19,7 +19,7 @@ pub(crate) enum Type {
     Real,
     Str,
     /// A member of the enum that is declared in this slot.
-    Member(Slot),
+    Member(SlotId),
     Tuple(Vec<Type>),
     Set(Box<Type>),
     /// One index type for each dimension, with tuples spread into their parts. A list has one `Int`.
@@ -32,7 +32,7 @@ pub(crate) enum Type {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Name {
+pub(crate) struct Symbol {
     /// In NFC.
     pub(crate) text: String,
     pub(crate) span: Span,
@@ -43,22 +43,22 @@ pub(crate) struct Name {
 #[derive(Debug, Default)]
 pub(crate) struct Program {
     /// Indexed by slot.
-    pub(crate) names: Vec<Name>,
-    pub(crate) functions: Vec<Function>,
+    pub(crate) names: Vec<Symbol>,
+    pub(crate) functions: Vec<DefInstance>,
     pub(crate) statements: Vec<Statement>,
 }
 
 impl Program {
-    pub(crate) fn name(&self, slot: Slot) -> &Name {
+    pub(crate) fn name(&self, slot: SlotId) -> &Symbol {
         &self.names[slot.0 as usize]
     }
 }
 
 /// A `def`, checked for one combination of argument types.
 #[derive(Debug)]
-pub(crate) struct Function {
-    pub(crate) arguments: Vec<Slot>,
-    pub(crate) body: Expr,
+pub(crate) struct DefInstance {
+    pub(crate) arguments: Vec<SlotId>,
+    pub(crate) body: IrExpr,
 }
 
 #[derive(Debug)]
@@ -73,66 +73,66 @@ pub(crate) struct Statement {
 pub(crate) enum StatementKind {
     /// The slot holds the set of all members. Data may add members if `open`.
     Enum {
-        slot: Slot,
+        slot: SlotId,
         members: Vec<String>,
         open: bool,
     },
     Param {
-        slot: Slot,
+        slot: SlotId,
         indexes: Option<Loops>,
         ty: ParamType,
         default: Option<ParamDefault>,
     },
     /// `var x, y: D` is two statements. `domain` is a set, or `None` for `bool`.
     Var {
-        slot: Slot,
+        slot: SlotId,
         indexes: Option<Loops>,
-        domain: Option<Expr>,
+        domain: Option<IrExpr>,
     },
     /// With indexes, the pattern is one name.
     Let {
         pattern: Pattern,
         indexes: Option<Loops>,
-        value: Expr,
+        value: IrExpr,
     },
     Require {
-        condition: Expr,
-        message: Option<Expr>,
+        condition: IrExpr,
+        message: Option<IrExpr>,
     },
     Constraint {
         name: Option<String>,
-        condition: Expr,
+        condition: IrExpr,
     },
     Prefer {
         name: Option<String>,
-        condition: Expr,
-        price: Option<Expr>,
+        condition: IrExpr,
+        price: Option<IrExpr>,
     },
     /// The weight is a bool, an integer or a real.
     Factor {
         name: Option<String>,
-        weight: Expr,
+        weight: IrExpr,
     },
     Objective {
         maximize: bool,
-        value: Expr,
+        value: IrExpr,
     },
     /// `over` holds the slots of `var` statements, and is empty if there is no `over`.
     Solve {
         all: bool,
-        over: Vec<Slot>,
+        over: Vec<SlotId>,
     },
     Output {
         name: String,
         indexes: Option<Loops>,
-        value: Expr,
+        value: IrExpr,
     },
     For {
         loops: Loops,
         body: Vec<Statement>,
     },
     If {
-        branches: Vec<(Expr, Vec<Statement>)>,
+        branches: Vec<(IrExpr, Vec<Statement>)>,
         otherwise: Vec<Statement>,
     },
 }
@@ -144,7 +144,7 @@ pub(crate) enum ParamType {
     Real,
     Str,
     /// An element of a constant set, which may depend on the parameter's named indexes.
-    Within(Expr),
+    Within(IrExpr),
     Tuple(Vec<ParamType>),
     Set(Box<ParamType>),
     List(Box<ParamType>),
@@ -153,15 +153,15 @@ pub(crate) enum ParamType {
 #[derive(Debug)]
 pub(crate) enum ParamDefault {
     /// Evaluated for each element, with the named indexes bound. A single value has this form.
-    Each(Expr),
+    Each(IrExpr),
     /// All elements at once: lists nested as deep as the array has dimensions, or an array with as many.
-    Whole(Expr),
+    Whole(IrExpr),
 }
 
 /// `i in I, (a, b) in J where c`: a generator's tail, a `for` header, or a declaration's brackets.
 #[derive(Debug)]
 pub(crate) struct Loops {
-    pub(crate) clauses: Vec<Clause>,
+    pub(crate) clauses: Vec<LoopClause>,
     /// A declaration's array is sparse: a set uses an earlier name or holds tuples, or there is a `where`.
     pub(crate) sparse: bool,
     pub(crate) span: Span,
@@ -169,24 +169,24 @@ pub(crate) struct Loops {
 
 /// `pattern in source`, with the `where` that follows it.
 #[derive(Debug)]
-pub(crate) struct Clause {
+pub(crate) struct LoopClause {
     /// `Pattern::Ignore` for an index set with no name.
     pub(crate) pattern: Pattern,
     /// A set or an array; in a declaration's brackets, always a set.
-    pub(crate) source: Expr,
+    pub(crate) source: IrExpr,
     /// Depends on variables only in a generator, whose items it then makes optional.
-    pub(crate) filter: Option<Expr>,
+    pub(crate) filter: Option<IrExpr>,
 }
 
 #[derive(Debug)]
 pub(crate) enum Pattern {
     Ignore,
-    Bind(Slot),
+    Bind(SlotId),
     Tuple(Vec<Pattern>),
 }
 
 #[derive(Debug)]
-pub(crate) struct Expr {
+pub(crate) struct IrExpr {
     pub(crate) kind: ExprKind,
     pub(crate) span: Span,
 }
@@ -198,73 +198,73 @@ pub(crate) enum ExprKind {
     Real(f64),
     Str(Arc<str>),
     /// A string with insertions.
-    Format(Vec<Piece>),
-    Slot(Slot),
+    Format(Vec<FormatPiece>),
+    Slot(SlotId),
     /// A member by name. For an open enum, only the data can tell whether it exists.
-    Member(Slot, String),
+    Member(SlotId, String),
     /// Converts to the type, inside containers too: bool to int to real, string to member, array to set.
     /// Arithmetic, comparisons and indexing take any mix of bools and numbers without it.
-    Convert(Box<Expr>, Type),
-    Tuple(Vec<Expr>),
-    List(Vec<Expr>),
+    Convert(Box<IrExpr>, Type),
+    Tuple(Vec<IrExpr>),
+    List(Vec<IrExpr>),
     /// The items are constant.
-    Set(Vec<Expr>),
+    Set(Vec<IrExpr>),
     /// Makes a list; `{ generator }` is this under `Convert`.
-    Generator(Box<Expr>, Box<Loops>),
+    Generator(Box<IrExpr>, Box<Loops>),
     /// `a..b`, or `a..<b` if not `inclusive`. The ends depend on variables only on the right of `in`.
     Range {
-        from: Box<Expr>,
-        to: Box<Expr>,
+        from: Box<IrExpr>,
+        to: Box<IrExpr>,
         inclusive: bool,
     },
     /// One index for each dimension, where a tuple stands for as many as it has parts.
     /// On a list of lists, `a[i, j]` is two of these.
-    Index(Box<Expr>, Vec<Index>),
-    Not(Box<Expr>),
-    Negate(Box<Expr>),
-    And(Vec<Expr>),
-    Or(Vec<Expr>),
-    Implies(Box<Expr>, Box<Expr>),
-    Iff(Box<Expr>, Box<Expr>),
+    Index(Box<IrExpr>, Vec<Index>),
+    Not(Box<IrExpr>),
+    Negate(Box<IrExpr>),
+    And(Vec<IrExpr>),
+    Or(Vec<IrExpr>),
+    Implies(Box<IrExpr>, Box<IrExpr>),
+    Iff(Box<IrExpr>, Box<IrExpr>),
     /// `a < b <= c`. Operands are numbers, members or strings, or tuples of them; `==` and `!=` also take
     /// constant sets, and arrays.
-    Compare(Box<Expr>, Vec<(Comparison, Expr)>),
+    Compare(Box<IrExpr>, Vec<(CompareOp, IrExpr)>),
     /// The container is a set or an array, and may depend on variables.
     In {
-        item: Box<Expr>,
-        container: Box<Expr>,
+        item: Box<IrExpr>,
+        container: Box<IrExpr>,
         negated: bool,
     },
     /// A run of operators of one precedence, applied from the left. Kept flat, so a long sum is not deep.
-    Chain(Box<Expr>, Vec<(Operator, Expr)>),
+    Chain(Box<IrExpr>, Vec<(ChainOp, IrExpr)>),
     /// The exponent is a constant integer.
-    Power(Box<Expr>, Box<Expr>),
+    Power(Box<IrExpr>, Box<IrExpr>),
     /// Both branches have one type.
     If {
-        condition: Box<Expr>,
-        then: Box<Expr>,
-        otherwise: Box<Expr>,
+        condition: Box<IrExpr>,
+        then: Box<IrExpr>,
+        otherwise: Box<IrExpr>,
     },
     /// An index into `Program::functions`.
-    Call(usize, Vec<Expr>),
+    Call(usize, Vec<IrExpr>),
     /// The type is the result's: an empty `sum` of reals is a real.
-    Builtin(Builtin, Vec<Expr>, Type),
+    Builtin(Builtin, Vec<IrExpr>, Type),
 }
 
 #[derive(Debug)]
 pub(crate) enum Index {
     /// One index, which may be variable.
-    At(Expr),
+    At(IrExpr),
     /// `_`
     All,
     /// A constant set.
-    Slice(Expr),
+    Slice(IrExpr),
 }
 
 #[derive(Debug)]
-pub(crate) enum Piece {
+pub(crate) enum FormatPiece {
     Text(String),
-    Insert(Expr, Layout),
+    Insert(IrExpr, FormatSpec),
 }
 
 /// Arguments are as the language reference lists them. `xs` is a set or an array; `min(a, b, ...)` and

@@ -4,7 +4,7 @@ use super::Checker;
 use super::ir::Type;
 use super::typed::Typed;
 use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::lang::syntax::ast::{Expr, ExprKind, Name, Pattern, Statement, StatementKind};
+use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstPattern, AstStatement, AstStatementKind, Ident};
 
 impl Checker<'_> {
     fn warn(&mut self, code: Code, span: Span, message: String, help: String) {
@@ -37,11 +37,10 @@ impl Checker<'_> {
     }
 
     /// `var x: [0, 10]`.
-    pub(super) fn lint_domain(&mut self, domain: &Expr, element: &Type) {
-        let ExprKind::List(items) = &domain.kind else { return };
+    pub(super) fn lint_domain(&mut self, domain: &AstExpr, element: &Type) {
+        let AstExprKind::List(items) = &domain.kind else { return };
         let [low, high] = &items[..] else { return };
-        let no_gap =
-            matches!((&low.kind, &high.kind), (ExprKind::Int(low), ExprKind::Int(high)) if high - low < 2);
+        let no_gap = matches!((&low.kind, &high.kind), (AstExprKind::Int(low), AstExprKind::Int(high)) if high - low < 2);
         if *element == Type::Int && !no_gap {
             let (low, high) = (self.written(low.span), self.written(high.span));
             let help = format!(
@@ -57,16 +56,16 @@ impl Checker<'_> {
     }
 
     /// `[1,000, 2,500]`.
-    pub(super) fn lint_list(&mut self, kind: &ExprKind) {
-        let (ExprKind::List(items)
-        | ExprKind::Set(items)
-        | ExprKind::Tuple(items)
-        | ExprKind::Call(_, items)) = kind
+    pub(super) fn lint_list(&mut self, kind: &AstExprKind) {
+        let (AstExprKind::List(items)
+        | AstExprKind::Set(items)
+        | AstExprKind::Tuple(items)
+        | AstExprKind::Call(_, items)) = kind
         else {
             return;
         };
-        let is_grouped = |pair: &&[Expr]| {
-            matches!((&pair[0].kind, &pair[1].kind), (ExprKind::Int(1..1000), ExprKind::Int(0..100)))
+        let is_grouped = |pair: &&[AstExpr]| {
+            matches!((&pair[0].kind, &pair[1].kind), (AstExprKind::Int(1..1000), AstExprKind::Int(0..100)))
                 && matches!(self.text_of(pair[1].span).as_bytes(), [b'0', _, _])
                 && self.between(pair[0].span, pair[1].span) == ","
         };
@@ -79,10 +78,10 @@ impl Checker<'_> {
     }
 
     /// `sum({cost[i] for i in I})`.
-    pub(super) fn lint_call(&mut self, name: &Name, arguments: &[Expr]) {
-        if let ("sum" | "product", [Expr { kind: ExprKind::SetGenerator(item, _), span }]) =
+    pub(super) fn lint_call(&mut self, name: &Ident, arguments: &[AstExpr]) {
+        if let ("sum" | "product", [AstExpr { kind: AstExprKind::SetGenerator(item, _), span }]) =
             (name.text.as_str(), arguments)
-            && matches!(item.kind, ExprKind::Index(..))
+            && matches!(item.kind, AstExprKind::Index(..))
         {
             let help = "remove the braces to take every item; if each value is to count once, name the set with `let`";
             self.warn(Code("foreign-syntax"), *span, "a set holds equal items only once".into(), help.into());
@@ -90,14 +89,16 @@ impl Checker<'_> {
     }
 
     /// `let total = total + x[i];` in a block, whose names start at `first_slot`.
-    pub(super) fn lint_block(&mut self, body: &[Statement], first_slot: usize) {
+    pub(super) fn lint_block(&mut self, body: &[AstStatement], first_slot: usize) {
         for statement in body {
-            let StatementKind::Let { pattern: Pattern::Bind(name), .. } = &statement.kind else { continue };
+            let AstStatementKind::Let { pattern: AstPattern::Bind(name), .. } = &statement.kind else {
+                continue;
+            };
             let mut declared = self.program.names[first_slot..].iter().zip(&self.facts[first_slot..]);
             if self.scopes.find(&name.text).is_some()
                 && declared.any(|(each, facts)| each.span == name.span && facts.uses == 0)
             {
-                let Name { text, span } = name;
+                let Ident { text, span } = name;
                 self.warn(
                     Code("foreign-syntax"),
                     *span,

@@ -1,13 +1,13 @@
 //! Checks loops, index sets and patterns, and binds their names.
 
 use super::error::{CheckError, Need};
-use super::ir::{Clause, Loops, Pattern, Type};
+use super::ir::{LoopClause, Loops, Pattern, Type};
 use super::scope::pattern_names;
 use super::typed::{Traits, Typed};
 use super::types::{element_of, is_ordered, spread};
-use super::{Checked, Checker, Role, all};
+use super::{Checked, Checker, SymbolRole, all};
 use crate::base::diagnostic::Reported;
-use crate::lang::syntax::ast;
+use crate::lang::syntax::ast::{AstClause, AstExpr, AstLoops, AstPattern};
 
 /// Where a list of clauses stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub(super) struct CheckedLoops {
 
 impl Checker<'_> {
     /// Binds the loops' names in the current scope, even if it fails.
-    pub(super) fn loops(&mut self, written: &ast::Loops, header: Header) -> Checked<CheckedLoops> {
+    pub(super) fn loops(&mut self, written: &AstLoops, header: Header) -> Checked<CheckedLoops> {
         let loops = Loops { clauses: Vec::new(), sparse: false, span: written.span };
         let mut checked = CheckedLoops { loops, optional: false, dimensions: Vec::new() };
         let first_slot = self.facts.len();
@@ -44,11 +44,11 @@ impl Checker<'_> {
 
     fn clause(
         &mut self,
-        clause: &ast::Clause,
+        clause: &AstClause,
         header: Header,
         first_slot: usize,
         checked: &mut CheckedLoops,
-    ) -> Checked<Clause> {
+    ) -> Checked<LoopClause> {
         let source = if header == Header::Declaration {
             self.index_set(clause, first_slot, checked)
         } else {
@@ -63,10 +63,10 @@ impl Checker<'_> {
         };
         let filter = clause.filter.as_ref().map(|filter| self.filter(filter, header)).transpose()?;
         checked.optional |= filter.as_ref().is_some_and(Typed::varies);
-        Ok(Clause { pattern: pattern?, source: source?.expr, filter: filter.map(|filter| filter.expr) })
+        Ok(LoopClause { pattern: pattern?, source: source?.expr, filter: filter.map(|filter| filter.expr) })
     }
 
-    fn filter(&mut self, filter: &ast::Expr, header: Header) -> Checked<Typed> {
+    fn filter(&mut self, filter: &AstExpr, header: Header) -> Checked<Typed> {
         let condition = self.condition(filter)?;
         match header {
             Header::Block => self.constant(condition, Need::BlockCondition),
@@ -75,7 +75,7 @@ impl Checker<'_> {
         }
     }
 
-    fn loop_source(&mut self, source: &ast::Expr) -> Checked<Typed> {
+    fn loop_source(&mut self, source: &AstExpr) -> Checked<Typed> {
         let source = self.expression(source)?;
         if element_of(&source.ty).is_none() {
             let help = &self.set_help(&source);
@@ -89,7 +89,7 @@ impl Checker<'_> {
 
     fn index_set(
         &mut self,
-        clause: &ast::Clause,
+        clause: &AstClause,
         first_slot: usize,
         checked: &mut CheckedLoops,
     ) -> Checked<Typed> {
@@ -111,13 +111,15 @@ impl Checker<'_> {
     }
 
     /// Binds a pattern's names to the parts of a value, or as faulty if it has other parts.
-    pub(super) fn bind(&mut self, pattern: &ast::Pattern, ty: &Type, traits: &Traits) -> Checked<Pattern> {
+    pub(super) fn bind(&mut self, pattern: &AstPattern, ty: &Type, traits: &Traits) -> Checked<Pattern> {
         let (parts, span) = match pattern {
-            ast::Pattern::Ignore => return Ok(Pattern::Ignore),
-            ast::Pattern::Bind(name) => {
-                return self.declare(name, Role::Binding, ty.clone(), traits.clone()).map(Pattern::Bind);
+            AstPattern::Ignore => return Ok(Pattern::Ignore),
+            AstPattern::Bind(name) => {
+                return self
+                    .declare(name, SymbolRole::Binding, ty.clone(), traits.clone())
+                    .map(Pattern::Bind);
             }
-            ast::Pattern::Tuple(parts, span) => (parts, *span),
+            AstPattern::Tuple(parts, span) => (parts, *span),
         };
         let types = match ty {
             Type::Tuple(types) if types.len() == parts.len() => types.clone(),
@@ -141,7 +143,7 @@ impl Checker<'_> {
         all(bound).map(Pattern::Tuple)
     }
 
-    pub(super) fn bind_faulty(&mut self, pattern: &ast::Pattern) -> Reported {
+    pub(super) fn bind_faulty(&mut self, pattern: &AstPattern) -> Reported {
         for name in pattern_names(pattern) {
             self.declare_faulty(name);
         }

@@ -29,9 +29,9 @@ use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diagnostic::{Code, Diagnostic, Reported, Span};
-use crate::lang::syntax::ast;
+use crate::lang::syntax::ast::{Ident, SyntaxTree};
 use error::CheckError;
-use ir::{ExprKind, Program, Slot};
+use ir::{ExprKind, Program, SlotId};
 use typed::{Traits, Typed};
 
 type Checked<T> = Result<T, Reported>;
@@ -39,8 +39,10 @@ type Checked<T> = Result<T, Reported>;
 /// Checks a model, and leaves out each statement that has an error.
 ///
 /// Warnings are added only if `diagnostics` ends up with no error.
-pub(crate) fn check(model: &ast::Model, diagnostics: &mut Vec<Diagnostic>) -> Program {
-    let mut checker = Checker { text: &model.text, scopes: scope::Scopes::new(model), ..Checker::default() };
+pub(crate) fn check(model: &SyntaxTree, diagnostics: &mut Vec<Diagnostic>) -> Program {
+    // A help that quotes the model leaves its comments out.
+    let text = &model.uncommented();
+    let mut checker = Checker { text, scopes: scope::SymbolTable::new(model), ..Checker::default() };
     checker.program.statements = checker.statements(&model.statements);
     checker.check_goals();
     if !diagnostics.iter().chain(&checker.diagnostics).any(Diagnostic::is_error) {
@@ -57,12 +59,12 @@ struct Checker<'a> {
     program: Program,
     /// Indexed by slot, like `program.names`.
     facts: Vec<Facts>,
-    enums: FxHashMap<Slot, Enum>,
-    scopes: scope::Scopes,
+    enums: FxHashMap<SlotId, Enum>,
+    scopes: scope::SymbolTable,
     functions: function::Functions<'a>,
     goals: goal::Goals,
-    place: Place,
-    findings: Findings,
+    place: StatementContext,
+    findings: Sightings,
     /// How many expressions are being checked, one inside another, through calls too.
     depth: usize,
     diagnostics: Vec<Diagnostic>,
@@ -73,7 +75,7 @@ struct Checker<'a> {
 
 /// What is known about a slot, beside its name and type.
 struct Facts {
-    role: Role,
+    role: SymbolRole,
     traits: Traits,
     uses: usize,
     /// Where its definition computes a real from variables.
@@ -81,7 +83,7 @@ struct Facts {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum SymbolRole {
     Enum,
     Param,
     Var,
@@ -98,7 +100,7 @@ struct Enum {
 
 /// The kind of statement that an expression stands in.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-enum Place {
+enum StatementContext {
     #[default]
     Model,
     Objective,
@@ -108,12 +110,12 @@ enum Place {
 
 /// What has been met so far in one statement, or in one function's body.
 #[derive(Default)]
-struct Findings {
+struct Sightings {
     /// The first real that depends on variables.
     variable_real: Option<Span>,
     penalty: bool,
     /// Names that several enums share, by position, until their context tells which is meant.
-    ambiguous: std::collections::BTreeMap<Span, ast::Name>,
+    ambiguous: std::collections::BTreeMap<Span, Ident>,
 }
 
 impl Checker<'_> {
@@ -127,7 +129,7 @@ impl Checker<'_> {
         self.report(self.with_declaration(diagnostic, &subject.expr))
     }
 
-    fn with_declaration(&self, diagnostic: Diagnostic, expr: &ir::Expr) -> Diagnostic {
+    fn with_declaration(&self, diagnostic: Diagnostic, expr: &ir::IrExpr) -> Diagnostic {
         match &expr.kind {
             ExprKind::Index(array, _) => self.with_declaration(diagnostic, array),
             ExprKind::Slot(slot) => {
@@ -145,7 +147,7 @@ impl Checker<'_> {
         Reported
     }
 
-    fn facts(&self, slot: Slot) -> &Facts {
+    fn facts(&self, slot: SlotId) -> &Facts {
         &self.facts[slot.0 as usize]
     }
 
@@ -153,8 +155,8 @@ impl Checker<'_> {
         for (name, facts) in self.program.names.iter().zip(&self.facts) {
             let error = match facts.role {
                 _ if facts.uses > 0 || name.text.starts_with('_') => continue,
-                Role::Var => CheckError::UnusedVariable(name.text.clone()),
-                Role::Param => CheckError::UnusedParameter(name.text.clone()),
+                SymbolRole::Var => CheckError::UnusedVariable(name.text.clone()),
+                SymbolRole::Param => CheckError::UnusedParameter(name.text.clone()),
                 _ => continue,
             };
             self.diagnostics.push(error.into_diagnostic(name.span));

@@ -1,21 +1,27 @@
 //! Declares names and resolves their uses.
 
 use super::error::CheckError;
-use super::ir::{self, ExprKind, Slot, Type};
+use super::ir::{self, ExprKind, SlotId, Type};
 use super::typed::{Traits, Typed};
-use super::{Checked, Checker, Facts, Place, Role};
+use super::{Checked, Checker, Facts, StatementContext, SymbolRole};
 use crate::base::diagnostic::{Reported, Span};
-use crate::lang::syntax::ast::{self, Name};
+use crate::lang::syntax::ast::{AstExpr, AstExprKind, Ident};
 
 impl Checker<'_> {
     /// Binds a name in the innermost scope. After a clash nobody can tell which is meant, so it is faulty.
-    pub(super) fn declare(&mut self, name: &Name, role: Role, ty: Type, traits: Traits) -> Checked<Slot> {
-        let slot = Slot(self.facts.len() as u32);
+    pub(super) fn declare(
+        &mut self,
+        name: &Ident,
+        role: SymbolRole,
+        ty: Type,
+        traits: Traits,
+    ) -> Checked<SlotId> {
+        let slot = SlotId(self.facts.len() as u32);
         let previous = self.scopes.bind(&name.text, slot).map(|slot| self.program.name(slot).span);
         let member = self.scopes.members.get(&name.text).filter(|_| self.scopes.is_global());
         let clash = previous.or(member.map(|owners| owners[0].1));
-        let role = if clash.is_some() { Role::Faulty } else { role };
-        self.program.names.push(ir::Name { text: name.text.clone(), span: name.span, ty });
+        let role = if clash.is_some() { SymbolRole::Faulty } else { role };
+        self.program.names.push(ir::Symbol { text: name.text.clone(), span: name.span, ty });
         self.facts.push(Facts { role, traits, uses: 0, variable_real: None });
         match clash {
             Some(first) => Err(self.redeclared(name, first)),
@@ -23,12 +29,12 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn redeclared(&mut self, name: &Name, first: Span) -> Reported {
+    pub(super) fn redeclared(&mut self, name: &Ident, first: Span) -> Reported {
         self.fail(name.span, CheckError::Redeclared { name: name.text.clone(), first })
     }
 
-    pub(super) fn declare_faulty(&mut self, name: &Name) -> Reported {
-        self.declare(name, Role::Faulty, Type::Unknown, Traits::default()).err().unwrap_or(Reported)
+    pub(super) fn declare_faulty(&mut self, name: &Ident) -> Reported {
+        self.declare(name, SymbolRole::Faulty, Type::Unknown, Traits::default()).err().unwrap_or(Reported)
     }
 
     /// Runs `check` in a scope of its own.
@@ -40,20 +46,20 @@ impl Checker<'_> {
     }
 
     /// The slot of a name that is not a member, counted as a use.
-    pub(super) fn resolve(&mut self, name: &Name) -> Checked<Slot> {
+    pub(super) fn resolve(&mut self, name: &Ident) -> Checked<SlotId> {
         let Some(slot) = self.scopes.find(&name.text) else { return Err(self.unknown_name(name)) };
         let facts = &mut self.facts[slot.0 as usize];
         facts.uses += 1;
-        if facts.role == Role::Faulty { Err(Reported) } else { Ok(slot) }
+        if facts.role == SymbolRole::Faulty { Err(Reported) } else { Ok(slot) }
     }
 
-    pub(super) fn reference(&mut self, name: &Name, span: Span) -> Checked<Typed> {
+    pub(super) fn reference(&mut self, name: &Ident, span: Span) -> Checked<Typed> {
         if self.scopes.find(&name.text).is_none() && self.scopes.members.contains_key(&name.text) {
             return Ok(self.bare_member(name, span));
         }
         let slot = self.resolve(name)?;
         let ty = self.program.name(slot).ty.clone();
-        if self.place == Place::Output {
+        if self.place == StatementContext::Output {
             return Ok(Typed::constant(ExprKind::Slot(slot), span, ty));
         }
         if self.facts(slot).variable_real.is_some() {
@@ -63,13 +69,13 @@ impl Checker<'_> {
     }
 
     /// The enums that list this member before it is used. A function's body does not see later ones.
-    fn owners(&self, name: &Name) -> Vec<Slot> {
+    fn owners(&self, name: &Ident) -> Vec<SlotId> {
         let owners = self.scopes.members.get(&name.text).into_iter().flatten();
         owners.filter(|(_, listed)| listed.start < name.span.start).map(|&(owner, _)| owner).collect()
     }
 
     /// A member of several enums stands as its name, of unknown type, until a conversion settles it.
-    fn bare_member(&mut self, name: &Name, span: Span) -> Typed {
+    fn bare_member(&mut self, name: &Ident, span: Span) -> Typed {
         if let [owner] = self.owners(name)[..] {
             return Typed::constant(ExprKind::Member(owner, name.text.clone()), span, Type::Member(owner));
         }
@@ -88,26 +94,26 @@ impl Checker<'_> {
         result
     }
 
-    pub(super) fn qualified_member(&mut self, owner: &Name, member: &Name, span: Span) -> Checked<Typed> {
+    pub(super) fn qualified_member(&mut self, owner: &Ident, member: &Ident, span: Span) -> Checked<Typed> {
         let slot = self.resolve(owner)?;
-        if self.facts(slot).role != Role::Enum {
+        if self.facts(slot).role != SymbolRole::Enum {
             let help = self.translated(span).map(|(help, _)| help);
             return Err(self.fail_with(owner.span, CheckError::NotAnEnum(owner.text.clone()), help));
         }
         Ok(Typed::constant(self.member(slot, &member.text, member.span)?, span, Type::Member(slot)))
     }
 
-    pub(super) fn member(&mut self, owner: Slot, name: &str, span: Span) -> Checked<ExprKind> {
+    pub(super) fn member(&mut self, owner: SlotId, name: &str, span: Span) -> Checked<ExprKind> {
         let listed = &self.enums[&owner];
         if listed.open || listed.members.contains(name) {
             return Ok(ExprKind::Member(owner, name.to_owned()));
         }
         let help = self.suggest(name, listed.members.iter().map(String::as_str));
-        let ir::Name { text: owner, span: declared, .. } = self.program.name(owner).clone();
+        let ir::Symbol { text: owner, span: declared, .. } = self.program.name(owner).clone();
         Err(self.fail(span, CheckError::UnknownMember { name: name.to_owned(), owner, declared, help }))
     }
 
-    fn unknown_name(&mut self, name: &Name) -> Reported {
+    fn unknown_name(&mut self, name: &Ident) -> Reported {
         let text = name.text.clone();
         if self.scopes.doubtful.contains(&text) || !self.scopes.missing.insert(text.clone()) {
             return Reported;
@@ -126,7 +132,7 @@ impl Checker<'_> {
     }
 
     /// A set of several names that exist nowhere is one mistake: their enum is missing.
-    pub(super) fn refuse_undeclared_members(&mut self, items: &[ast::Expr], span: Span) -> Checked<()> {
+    pub(super) fn refuse_undeclared_members(&mut self, items: &[AstExpr], span: Span) -> Checked<()> {
         let scopes = &self.scopes;
         let is_new = |text: &String| {
             scopes.find(text).is_none()
@@ -135,7 +141,7 @@ impl Checker<'_> {
                 && !scopes.missing.contains(text)
         };
         let undeclared = items.iter().map(|item| match &item.kind {
-            ast::ExprKind::Name(name) if is_new(&name.text) => Some(name.text.clone()),
+            AstExprKind::Name(name) if is_new(&name.text) => Some(name.text.clone()),
             _ => None,
         });
         match undeclared.collect::<Option<Vec<_>>>() {

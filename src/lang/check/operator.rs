@@ -1,14 +1,14 @@
 //! Checks the operators.
 
 use super::error::{CheckError, Need};
-use super::ir::{Comparison, Expr, ExprKind, Operator, Type};
+use super::ir::{ChainOp, CompareOp, ExprKind, IrExpr, Type};
 use super::typed::{Traits, Typed, expressions};
 use super::types::{advice, element_of, fits, is_number, is_ordered, list_of, set_of, unify};
 use super::{Checked, Checker, all};
 use crate::base::diagnostic::{Reported, Span};
-use crate::lang::syntax::ast;
+use crate::lang::syntax::ast::{AstExpr, AstExprKind};
 
-type Binary = fn(Box<Expr>, Box<Expr>) -> ExprKind;
+type Binary = fn(Box<IrExpr>, Box<IrExpr>) -> ExprKind;
 
 /// The type of arithmetic on a number, where a condition counts as an integer.
 pub(super) fn arithmetic_type(operand: &Type) -> Type {
@@ -16,18 +16,18 @@ pub(super) fn arithmetic_type(operand: &Type) -> Type {
 }
 
 /// The first operand of a run, and each of the others with the operator before it.
-fn linked<T: Copy>(operands: Vec<Typed>, written: &[(T, ast::Expr)]) -> (Box<Expr>, Vec<(T, Expr)>) {
+fn linked<T: Copy>(operands: Vec<Typed>, written: &[(T, AstExpr)]) -> (Box<IrExpr>, Vec<(T, IrExpr)>) {
     let mut operands = operands.into_iter();
     let first = operands.next().expect("a run has a first operand").boxed();
     (first, written.iter().zip(operands).map(|((operator, _), operand)| (*operator, operand.expr)).collect())
 }
 
-fn operands<'e, T>(first: &'e ast::Expr, rest: &'e [(T, ast::Expr)]) -> impl Iterator<Item = &'e ast::Expr> {
+fn operands<'e, T>(first: &'e AstExpr, rest: &'e [(T, AstExpr)]) -> impl Iterator<Item = &'e AstExpr> {
     std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand))
 }
 
 impl Checker<'_> {
-    pub(super) fn negation(&mut self, operand: &ast::Expr, span: Span) -> Checked<Typed> {
+    pub(super) fn negation(&mut self, operand: &AstExpr, span: Span) -> Checked<Typed> {
         let operand = self.condition(operand)?;
         let traits = Traits::computed([&operand]);
         Ok(Typed::new(ExprKind::Not(operand.boxed()), span, Type::Bool, traits))
@@ -35,8 +35,8 @@ impl Checker<'_> {
 
     pub(super) fn junction(
         &mut self,
-        operands: &[ast::Expr],
-        build: fn(Vec<Expr>) -> ExprKind,
+        operands: &[AstExpr],
+        build: fn(Vec<IrExpr>) -> ExprKind,
         span: Span,
     ) -> Checked<Typed> {
         let written = operands;
@@ -53,8 +53,8 @@ impl Checker<'_> {
 
     pub(super) fn connective(
         &mut self,
-        left: &ast::Expr,
-        right: &ast::Expr,
+        left: &AstExpr,
+        right: &AstExpr,
         build: Binary,
         span: Span,
     ) -> Checked<Typed> {
@@ -72,18 +72,18 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn number(&mut self, expr: &ast::Expr) -> Checked<Typed> {
+    pub(super) fn number(&mut self, expr: &AstExpr) -> Checked<Typed> {
         let value = self.value(expr)?;
         self.expect_number(&value).map(|()| value)
     }
 
-    pub(super) fn minus(&mut self, operand: &ast::Expr, span: Span) -> Checked<Typed> {
+    pub(super) fn minus(&mut self, operand: &AstExpr, span: Span) -> Checked<Typed> {
         let operand = self.number(operand)?;
         let (ty, traits) = (arithmetic_type(&operand.ty), Traits::computed([&operand]));
         Ok(Typed::new(ExprKind::Negate(operand.boxed()), span, ty, traits))
     }
 
-    pub(super) fn power(&mut self, base: &ast::Expr, exponent: &ast::Expr, span: Span) -> Checked<Typed> {
+    pub(super) fn power(&mut self, base: &AstExpr, exponent: &AstExpr, span: Span) -> Checked<Typed> {
         let base = self.number(base);
         let exponent = self.value(exponent)?;
         if let Ok(base) = &base
@@ -105,11 +105,11 @@ impl Checker<'_> {
 
     pub(super) fn chain(
         &mut self,
-        first: &ast::Expr,
-        rest: &[(Operator, ast::Expr)],
+        first: &AstExpr,
+        rest: &[(ChainOp, AstExpr)],
         span: Span,
     ) -> Checked<Typed> {
-        if rest.iter().any(|(operator, _)| *operator == Operator::Concatenate) {
+        if rest.iter().any(|(operator, _)| *operator == ChainOp::Concatenate) {
             return self.concatenation(first, rest, span);
         }
         let operands = all(operands(first, rest).map(|operand| self.value(operand)))?;
@@ -123,10 +123,10 @@ impl Checker<'_> {
         }
         let mut ty = arithmetic_type(&operands[0].ty);
         for ((operator, _), operand) in rest.iter().zip(&operands[1..]) {
-            if *operator == Operator::Divide || operand.ty == Type::Real {
+            if *operator == ChainOp::Divide || operand.ty == Type::Real {
                 ty = Type::Real;
             }
-            if ty == Type::Real && matches!(operator, Operator::Div | Operator::Mod) {
+            if ty == Type::Real && matches!(operator, ChainOp::Div | ChainOp::Mod) {
                 return Err(self.fail(first.span.to(operand.expr.span), CheckError::RealDivision));
             }
         }
@@ -135,14 +135,9 @@ impl Checker<'_> {
         Ok(Typed::new(ExprKind::Chain(first, rest), span, ty, traits))
     }
 
-    fn concatenation(
-        &mut self,
-        first: &ast::Expr,
-        rest: &[(Operator, ast::Expr)],
-        span: Span,
-    ) -> Checked<Typed> {
+    fn concatenation(&mut self, first: &AstExpr, rest: &[(ChainOp, AstExpr)], span: Span) -> Checked<Typed> {
         let operands = all(operands(first, rest).map(|operand| self.expression(operand)))?;
-        if let Some((_, operand)) = rest.iter().find(|(operator, _)| *operator != Operator::Concatenate) {
+        if let Some((_, operand)) = rest.iter().find(|(operator, _)| *operator != ChainOp::Concatenate) {
             return Err(self.fail(operand.span, CheckError::MixedConcatenation));
         }
         let (operands, ty) = if operands.iter().map(|operand| &operand.ty).find(|ty| **ty != Type::Unknown)
@@ -183,8 +178,8 @@ impl Checker<'_> {
 
     pub(super) fn compare(
         &mut self,
-        first: &ast::Expr,
-        rest: &[(Comparison, ast::Expr)],
+        first: &AstExpr,
+        rest: &[(CompareOp, AstExpr)],
         span: Span,
     ) -> Checked<Typed> {
         let mut operands = all(operands(first, rest).map(|operand| self.value(operand)))?;
@@ -194,7 +189,7 @@ impl Checker<'_> {
             common = unify(&common, &pair[1].ty)
                 .ok_or_else(|| self.incomparable(&pair[0], &common, &pair[1], &pair[1].ty))?;
         }
-        if !is_ordered(&common) && !matches!(rest[0].0, Comparison::Equal | Comparison::NotEqual) {
+        if !is_ordered(&common) && !matches!(rest[0].0, CompareOp::Equal | CompareOp::NotEqual) {
             return Err(self.fail(span, CheckError::Unordered(self.describe(&common))));
         }
         if !is_number(&common) {
@@ -219,14 +214,14 @@ impl Checker<'_> {
 
     pub(super) fn membership(
         &mut self,
-        item: &ast::Expr,
-        container: &ast::Expr,
+        item: &AstExpr,
+        container: &AstExpr,
         negated: bool,
         span: Span,
     ) -> Checked<Typed> {
         let item = self.value(item);
         let container = match &container.kind {
-            ast::ExprKind::Range { from, to, inclusive } => self.range(from, to, *inclusive, container.span),
+            AstExprKind::Range { from, to, inclusive } => self.range(from, to, *inclusive, container.span),
             _ => self.expression(container),
         };
         let (item, container) = (item?, container?);
@@ -247,8 +242,8 @@ impl Checker<'_> {
 
     pub(super) fn range(
         &mut self,
-        from: &ast::Expr,
-        to: &ast::Expr,
+        from: &AstExpr,
+        to: &AstExpr,
         inclusive: bool,
         span: Span,
     ) -> Checked<Typed> {

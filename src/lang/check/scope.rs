@@ -3,25 +3,25 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::ir::Slot;
+use super::ir::SlotId;
 use crate::base::diagnostic::Span;
-use crate::lang::syntax::ast::{self, Pattern, StatementKind};
+use crate::lang::syntax::ast::{AstPattern, AstStatementKind, Ident, SyntaxTree};
 
 /// Ordered, so that suggestions are repeatable.
-pub(super) type Table<T> = IndexMap<String, T, FxBuildHasher>;
+pub(super) type NameMap<T> = IndexMap<String, T, FxBuildHasher>;
 
 #[derive(Default)]
-pub(super) struct Scopes {
-    pub(super) globals: Table<Slot>,
+pub(super) struct SymbolTable {
+    pub(super) globals: NameMap<SlotId>,
     pub(super) locals: Locals,
     /// For each member's name, the enums that have it and where they list it.
-    pub(super) members: Table<Vec<(Slot, Span)>>,
+    pub(super) members: NameMap<Vec<(SlotId, Span)>>,
     /// The first declaration of each value at the top of the model, including those not yet reached.
     pub(super) anywhere: FxHashMap<String, Span>,
     /// The same for functions.
     pub(super) functions_anywhere: FxHashMap<String, Span>,
     /// The latest declaration of each local name whose scope has ended.
-    pub(super) ended: FxHashMap<String, Slot>,
+    pub(super) ended: FxHashMap<String, SlotId>,
     /// Names that statements with syntax errors may have meant to declare.
     pub(super) doubtful: FxHashSet<String>,
     /// A missing declaration is one mistake, however often the name is used.
@@ -32,21 +32,21 @@ pub(super) struct Scopes {
 #[derive(Default)]
 pub(super) struct Locals {
     /// Each name's bindings with their levels, innermost last.
-    bindings: Table<Vec<(Slot, usize)>>,
+    bindings: NameMap<Vec<(SlotId, usize)>>,
     /// For each open scope, the positions in `bindings` of the names that it binds.
     levels: Vec<Vec<usize>>,
 }
 
-impl Scopes {
-    pub(super) fn new(model: &ast::Model) -> Self {
+impl SymbolTable {
+    pub(super) fn new(model: &SyntaxTree) -> Self {
         let mut scopes = Self::default();
         for statement in model.statements.iter().rev() {
             let names = match &statement.kind {
-                StatementKind::Enum { name, members, .. } => members.iter().chain([name]).collect(),
-                StatementKind::Param { declared, .. } => vec![&declared.name],
-                StatementKind::Var { declared, .. } => declared.iter().map(|each| &each.name).collect(),
-                StatementKind::Let { pattern, .. } => pattern_names(pattern),
-                StatementKind::Def { name, .. } => {
+                AstStatementKind::Enum { name, members, .. } => members.iter().chain([name]).collect(),
+                AstStatementKind::Param { declared, .. } => vec![&declared.name],
+                AstStatementKind::Var { declared, .. } => declared.iter().map(|each| &each.name).collect(),
+                AstStatementKind::Let { pattern, .. } => pattern_names(pattern),
+                AstStatementKind::Def { name, .. } => {
                     scopes.functions_anywhere.insert(name.text.clone(), name.span);
                     continue;
                 }
@@ -76,7 +76,7 @@ impl Scopes {
     }
 
     /// Binds a name in the innermost scope, and gives the slot that it had there before.
-    pub(super) fn bind(&mut self, name: &str, slot: Slot) -> Option<Slot> {
+    pub(super) fn bind(&mut self, name: &str, slot: SlotId) -> Option<SlotId> {
         let level = self.locals.levels.len();
         let Some(bound) = self.locals.levels.last_mut() else {
             return self.globals.insert(name.to_owned(), slot);
@@ -89,7 +89,7 @@ impl Scopes {
         previous
     }
 
-    pub(super) fn find(&self, name: &str) -> Option<Slot> {
+    pub(super) fn find(&self, name: &str) -> Option<SlotId> {
         let local = self.locals.bindings.get(name).and_then(|bindings| bindings.last());
         local.map(|&(slot, _)| slot).or_else(|| self.globals.get(name).copied())
     }
@@ -100,10 +100,10 @@ impl Scopes {
     }
 }
 
-pub(super) fn pattern_names(pattern: &Pattern) -> Vec<&ast::Name> {
+pub(super) fn pattern_names(pattern: &AstPattern) -> Vec<&Ident> {
     match pattern {
-        Pattern::Ignore => Vec::new(),
-        Pattern::Bind(name) => vec![name],
-        Pattern::Tuple(parts, _) => parts.iter().flat_map(pattern_names).collect(),
+        AstPattern::Ignore => Vec::new(),
+        AstPattern::Bind(name) => vec![name],
+        AstPattern::Tuple(parts, _) => parts.iter().flat_map(pattern_names).collect(),
     }
 }

@@ -1,13 +1,14 @@
 //! Checks statements and blocks.
 
 use super::error::{CheckError, Need};
-use super::ir::{Expr, Statement, StatementKind, Type};
+use super::ir::{IrExpr, Statement, StatementKind, Type};
 use super::loops::Header;
-use super::{Checked, Checker, Findings, Place, all};
+use super::{Checked, Checker, Sightings, StatementContext, all};
 use crate::base::diagnostic::{Reported, Span};
-use crate::lang::syntax::ast::{self, Name, StatementKind as Written};
+use crate::lang::syntax::ast::AstStatementKind as Written;
+use crate::lang::syntax::ast::{AstExpr, AstStatement, Declarator, Ident};
 
-fn label_text(label: &Option<Name>) -> Option<String> {
+fn label_text(label: &Option<Ident>) -> Option<String> {
     label.as_ref().map(|label| label.text.clone())
 }
 
@@ -27,7 +28,7 @@ fn outermost_keyword(kind: &Written) -> Option<&'static str> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn statements(&mut self, written: &'a [ast::Statement]) -> Vec<Statement> {
+    pub(super) fn statements(&mut self, written: &'a [AstStatement]) -> Vec<Statement> {
         let mut checked = Vec::new();
         for statement in written {
             let span = statement.span;
@@ -51,8 +52,8 @@ impl<'a> Checker<'a> {
     /// Checks a statement or a block's header, and then what was found in it as a whole.
     fn part<T>(&mut self, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         let result = check(self).and_then(|checked| self.settle_members().map(|()| checked));
-        self.place = Place::Model;
-        let Findings { variable_real, .. } = std::mem::take(&mut self.findings);
+        self.place = StatementContext::Model;
+        let Sightings { variable_real, .. } = std::mem::take(&mut self.findings);
         match variable_real {
             Some(span) if result.is_ok() => Err(self.fail(span, CheckError::VariableReal)),
             _ => result,
@@ -71,7 +72,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Notes a statement that could not be checked, so that nothing which it may have provided is missed.
-    fn doubt<'n>(&mut self, names: impl IntoIterator<Item = &'n Name>) {
+    fn doubt<'n>(&mut self, names: impl IntoIterator<Item = &'n Ident>) {
         self.scopes.doubtful.extend(names.into_iter().map(|name| name.text.clone()));
         self.goals.penalty_counted = true;
     }
@@ -117,6 +118,7 @@ impl<'a> Checker<'a> {
                 Ok(StatementKind::For { loops: loops?.loops, body })
             }),
             Written::If { branches, otherwise } => self.choice(branches, otherwise),
+            Written::Empty => Err(Reported),
             Written::Faulty { names } => {
                 self.doubt(names);
                 Err(Reported)
@@ -125,31 +127,31 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn integer(&mut self, value: &ast::Expr) -> Checked<Expr> {
+    fn integer(&mut self, value: &AstExpr) -> Checked<IrExpr> {
         Ok(self.value_as(value, &Type::Int)?.expr)
     }
 
-    fn constant_as(&mut self, value: &ast::Expr, ty: &Type, need: Need) -> Checked<Expr> {
+    fn constant_as(&mut self, value: &AstExpr, ty: &Type, need: Need) -> Checked<IrExpr> {
         let value = self.value_as(value, ty)?;
         Ok(self.constant(value, need)?.expr)
     }
 
-    fn require(&mut self, condition: &ast::Expr, message: Option<&ast::Expr>) -> Checked<StatementKind> {
+    fn require(&mut self, condition: &AstExpr, message: Option<&AstExpr>) -> Checked<StatementKind> {
         let condition = self.constant_as(condition, &Type::Bool, Need::Require);
         let message = message.map(|message| self.constant_as(message, &Type::Str, Need::Text)).transpose()?;
         Ok(StatementKind::Require { condition: condition?, message })
     }
 
-    fn objective(&mut self, maximize: bool, value: &ast::Expr, span: Span) -> Checked<StatementKind> {
+    fn objective(&mut self, maximize: bool, value: &AstExpr, span: Span) -> Checked<StatementKind> {
         self.goals.objective.get_or_insert((span, if maximize { "maximize" } else { "minimize" }));
-        self.place = Place::Objective;
+        self.place = StatementContext::Objective;
         let value = self.integer(value);
         self.goals.penalty_counted |= self.findings.penalty || value.is_err();
         Ok(StatementKind::Objective { maximize, value: value? })
     }
 
-    fn output(&mut self, declared: &ast::Declared, value: &ast::Expr) -> Checked<StatementKind> {
-        self.place = Place::Output;
+    fn output(&mut self, declared: &Declarator, value: &AstExpr) -> Checked<StatementKind> {
+        self.place = StatementContext::Output;
         let unique = self.note_output(&declared.name);
         let (indexes, value) = self.indexed(declared.indexes.as_ref(), |this, _| this.value(value))?;
         unique?;
@@ -160,7 +162,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn block(&mut self, body: &'a [ast::Statement]) -> Vec<Statement> {
+    fn block(&mut self, body: &'a [AstStatement]) -> Vec<Statement> {
         let first_slot = self.facts.len();
         let checked = self.scoped(|this| this.statements(body));
         self.lint_block(body, first_slot);
@@ -169,8 +171,8 @@ impl<'a> Checker<'a> {
 
     fn choice(
         &mut self,
-        branches: &'a [(ast::Expr, Vec<ast::Statement>)],
-        otherwise: &'a [ast::Statement],
+        branches: &'a [(AstExpr, Vec<AstStatement>)],
+        otherwise: &'a [AstStatement],
     ) -> Checked<StatementKind> {
         let branches = all(branches.iter().map(|(condition, body)| {
             let condition = self.part(|this| this.constant_as(condition, &Type::Bool, Need::BlockCondition));
@@ -181,9 +183,9 @@ impl<'a> Checker<'a> {
         Ok(StatementKind::If { branches: branches?, otherwise })
     }
 
-    fn faulty_block(&mut self, names: &[Name], body: &'a [ast::Statement]) -> Checked<StatementKind> {
+    fn faulty_block(&mut self, names: &[Ident], body: &'a [AstStatement]) -> Checked<StatementKind> {
         self.scoped(|this| {
-            let distinct: indexmap::IndexMap<&str, &Name> =
+            let distinct: indexmap::IndexMap<&str, &Ident> =
                 names.iter().map(|name| (name.text.as_str(), name)).collect();
             for name in distinct.values() {
                 this.declare_faulty(name);

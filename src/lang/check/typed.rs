@@ -1,17 +1,17 @@
 //! A checked expression, with its type and the ways in which it depends on variables.
 
-use super::ir::{Expr, ExprKind, Type};
+use super::ir::{ExprKind, IrExpr, Type};
 use crate::base::diagnostic::Span;
 
 pub(super) struct Typed {
-    pub(super) expr: Expr,
+    pub(super) expr: IrExpr,
     pub(super) ty: Type,
     pub(super) traits: Traits,
 }
 
 impl Typed {
     pub(super) fn new(kind: ExprKind, span: Span, ty: Type, traits: Traits) -> Self {
-        Self { expr: Expr { kind, span }, ty, traits }
+        Self { expr: IrExpr { kind, span }, ty, traits }
     }
 
     pub(super) fn constant(kind: ExprKind, span: Span, ty: Type) -> Self {
@@ -22,12 +22,12 @@ impl Typed {
         self.traits.varies()
     }
 
-    pub(super) fn boxed(self) -> Box<Expr> {
+    pub(super) fn boxed(self) -> Box<IrExpr> {
         Box::new(self.expr)
     }
 }
 
-pub(super) fn expressions(items: Vec<Typed>) -> Vec<Expr> {
+pub(super) fn expressions(items: Vec<Typed>) -> Vec<IrExpr> {
     items.into_iter().map(|item| item.expr).collect()
 }
 

@@ -1,8 +1,8 @@
 //! Functions that reduce many items, perhaps optional, to one value.
 
-use super::arithmetic::Sum;
-use super::error::{Outcome, Undefined};
-use super::evaluate::{Evaluator, defined};
+use super::arithmetic::RunningSum;
+use super::error::{Eval, EvalError};
+use super::evaluator::{ModelEvaluator, defined};
 use super::terms::{is_constant, is_real, is_single, term, truth, void};
 use crate::base::diagnostic::Span;
 use crate::graph::{Expr, ExprId, Optional, RealBinary, Relation};
@@ -22,9 +22,9 @@ pub(super) fn have_codes(items: &[Value]) -> bool {
     items.iter().map(optional).all(|it| is_single(it.item) && !is_real(it.item))
 }
 
-impl Evaluator<'_> {
+impl ModelEvaluator<'_> {
     /// The item, or `neutral` when it does not take part.
-    fn or_neutral(&mut self, value: &Value, neutral: i64, span: Span) -> Outcome<Value> {
+    fn or_neutral(&mut self, value: &Value, neutral: i64, span: Span) -> Eval<Value> {
         match optional(value) {
             Optional { when: ExprId::TRUE, item } => defined(item.clone(), span),
             Optional { when, item } if neutral == 0 && item.as_int().is_some() => {
@@ -34,14 +34,13 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn sum(&mut self, items: &[Value], result: &Type, span: Span) -> Outcome<Value> {
+    pub(super) fn sum(&mut self, items: &[Value], result: &Type, span: Span) -> Eval<Value> {
         if *result == Type::Real {
-            let items =
-                items.iter().map(|item| self.or_neutral(item, 0, span)).collect::<Outcome<Vec<_>>>()?;
+            let items = items.iter().map(|item| self.or_neutral(item, 0, span)).collect::<Eval<Vec<_>>>()?;
             let total = self.reduce(&items, &|this, a, b| this.real_binary(RealBinary::Add, a, b, span))?;
             return self.convert(&total.unwrap_or(Value::Int(0)), result, span);
         }
-        let mut sum = Sum::default();
+        let mut sum = RunningSum::default();
         for item in items {
             let item = self.or_neutral(item, 0, span)?;
             sum.add(self, 1, &item, span)?;
@@ -49,8 +48,8 @@ impl Evaluator<'_> {
         Ok(sum.total(self))
     }
 
-    pub(super) fn product(&mut self, items: &[Value], result: &Type, span: Span) -> Outcome<Value> {
-        let items = items.iter().map(|item| self.or_neutral(item, 1, span)).collect::<Outcome<Vec<_>>>()?;
+    pub(super) fn product(&mut self, items: &[Value], result: &Type, span: Span) -> Eval<Value> {
+        let items = items.iter().map(|item| self.or_neutral(item, 1, span)).collect::<Eval<Vec<_>>>()?;
         let product = self.reduce(&items, &|this, a, b| this.multiply(a, b, span))?;
         self.convert(&product.unwrap_or(Value::Int(1)), result, span)
     }
@@ -59,8 +58,8 @@ impl Evaluator<'_> {
     fn reduce(
         &mut self,
         items: &[Value],
-        combine: &impl Fn(&mut Self, &Value, &Value) -> Outcome<Value>,
-    ) -> Outcome<Option<Value>> {
+        combine: &impl Fn(&mut Self, &Value, &Value) -> Eval<Value>,
+    ) -> Eval<Option<Value>> {
         let Some((first, rest)) = items.split_first() else { return Ok(None) };
         if items.len() <= 2 || items.iter().all(is_constant) {
             return rest.iter().try_fold(first.clone(), |total, item| combine(self, &total, item)).map(Some);
@@ -70,12 +69,12 @@ impl Evaluator<'_> {
         halves.map(|(left, right)| combine(self, &left, &right)).transpose()
     }
 
-    pub(super) fn extreme(&mut self, items: &[Value], greatest: bool, span: Span) -> Outcome<Value> {
+    pub(super) fn extreme(&mut self, items: &[Value], greatest: bool, span: Span) -> Eval<Value> {
         if self.in_output || items.iter().all(is_constant) {
             items.iter().try_for_each(|item| self.all_defined(item, span).map(drop))?;
             let (function, found) =
                 if greatest { ("max", items.iter().max()) } else { ("min", items.iter().min()) };
-            return found.cloned().ok_or_else(|| Undefined::NoItems { function }.at(span));
+            return found.cloned().ok_or_else(|| EvalError::NoItems { function }.at(span));
         }
         if have_codes(items) {
             let (items, sort) = self.encode_optional(items, span)?;
@@ -91,7 +90,7 @@ impl Evaluator<'_> {
             ));
         }
         let best = self.reduce(items, &|this, a, b| this.better(optional(a), optional(b), greatest, span))?;
-        let best = best.ok_or_else(|| Undefined::Inherited.at(span))?;
+        let best = best.ok_or_else(|| EvalError::Undefined.at(span))?;
         let Optional { when, item } = optional(&best);
         self.select(when, &[void(), item.clone()], span)
     }
@@ -103,7 +102,7 @@ impl Evaluator<'_> {
         b: Optional<&Value>,
         greatest: bool,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Eval<Value> {
         let both = if is_real(a.item) || is_real(b.item) {
             self.real_binary(if greatest { RealBinary::Max } else { RealBinary::Min }, a.item, b.item, span)?
         } else {
@@ -126,7 +125,7 @@ impl Evaluator<'_> {
         &mut self,
         items: &[Value],
         span: Span,
-    ) -> Outcome<(Vec<Optional<ExprId>>, Sort)> {
+    ) -> Eval<(Vec<Optional<ExprId>>, Sort)> {
         let (ids, sort) = self.encode(items.iter().map(|value| optional(value).item), span)?;
         Ok((
             items
@@ -139,7 +138,7 @@ impl Evaluator<'_> {
     }
 
     /// For each item, the condition that it takes part and holds; or, if `vacuous`, that it holds if it does.
-    pub(super) fn conditions(&mut self, items: &[Value], vacuous: bool, span: Span) -> Outcome<Vec<ExprId>> {
+    pub(super) fn conditions(&mut self, items: &[Value], vacuous: bool, span: Span) -> Eval<Vec<ExprId>> {
         let each = items.iter().map(optional).map(|Optional { when, item }| {
             let holds = self.as_condition(item, span)?;
             let exprs = &mut self.graph.exprs;
@@ -154,7 +153,7 @@ impl Evaluator<'_> {
         self.int_value(total)
     }
 
-    pub(super) fn count_distinct(&mut self, items: &[Value], span: Span) -> Outcome<Value> {
+    pub(super) fn count_distinct(&mut self, items: &[Value], span: Span) -> Eval<Value> {
         if items.iter().all(is_constant) {
             return Ok(Value::Int(Set::from_values(items.to_vec()).len() as i64));
         }
@@ -172,11 +171,7 @@ impl Evaluator<'_> {
 
     /// For items without codes, such as tuples: whether each differs from all that take part before it, and
     /// whether all that take part are defined.
-    pub(super) fn first_occurrences(
-        &mut self,
-        items: &[Value],
-        span: Span,
-    ) -> Outcome<(Vec<ExprId>, ExprId)> {
+    pub(super) fn first_occurrences(&mut self, items: &[Value], span: Span) -> Eval<(Vec<ExprId>, ExprId)> {
         let (mut firsts, mut known) = (Vec::new(), Vec::new());
         for (at, current) in items.iter().map(optional).enumerate() {
             self.spend(at as u64, span)?;

@@ -2,17 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::error::{Outcome, Problem, Undefined};
-use super::evaluate::Evaluator;
+use super::error::{Eval, EvalError};
+use super::evaluator::ModelEvaluator;
 use super::terms::{is_real, term};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, Arithmetic, ExprId, Real, RealBinary, RealUnary, Rounding, within_limit};
-use crate::lang::check::ir::{Expr, Operator};
+use crate::lang::check::ir::{ChainOp, IrExpr};
 use crate::lang::value::{Sort, Value};
 
 /// An integer sum in the making, which becomes one expression however long it is.
 #[derive(Default)]
-pub(super) struct Sum {
+pub(super) struct RunningSum {
     terms: SmallVec<[(i64, ExprId); 4]>,
     offset: i64,
     /// The range so far.
@@ -20,14 +20,14 @@ pub(super) struct Sum {
     high: i64,
 }
 
-impl Sum {
+impl RunningSum {
     pub(super) fn add(
         &mut self,
-        evaluator: &mut Evaluator<'_>,
+        evaluator: &mut ModelEvaluator<'_>,
         sign: i64,
         value: &Value,
         span: Span,
-    ) -> Outcome<()> {
+    ) -> Eval<()> {
         let moved = |from: i64, by: i64| within_limit(i128::from(from) + i128::from(by));
         let (a, b) = match value.as_int() {
             Some(constant) if let Some(offset) = moved(self.offset, sign * constant) => {
@@ -42,13 +42,14 @@ impl Sum {
             }
         };
         let variable = self.low != self.high || a != b;
-        (self.low, self.high) = moved(self.low, a.min(b))
-            .zip(moved(self.high, a.max(b)))
-            .ok_or_else(|| Problem::IntegerOverflow { variable }.at(span))?;
+        (self.low, self.high) =
+            moved(self.low, a.min(b)).zip(moved(self.high, a.max(b))).ok_or_else(|| {
+                if variable { EvalError::RangeOverflow } else { EvalError::IntegerOverflow }.at(span)
+            })?;
         Ok(())
     }
 
-    pub(super) fn total(self, evaluator: &mut Evaluator<'_>) -> Value {
+    pub(super) fn total(self, evaluator: &mut ModelEvaluator<'_>) -> Value {
         if self.terms.is_empty() {
             return Value::Int(self.offset);
         }
@@ -58,52 +59,52 @@ impl Sum {
     }
 }
 
-fn whole(value: i128, span: Span) -> Outcome<Value> {
-    within_limit(value).map(Value::Int).ok_or_else(|| Problem::IntegerOverflow { variable: false }.at(span))
+fn whole(value: i128, span: Span) -> Eval<Value> {
+    within_limit(value).map(Value::Int).ok_or_else(|| EvalError::IntegerOverflow.at(span))
 }
 
-fn finite(value: f64, span: Span) -> Outcome<Value> {
-    if value.is_finite() { Ok(Value::Real(value + 0.0)) } else { Err(Problem::RealOverflow.at(span)) }
+fn finite(value: f64, span: Span) -> Eval<Value> {
+    if value.is_finite() { Ok(Value::Real(value + 0.0)) } else { Err(EvalError::RealOverflow.at(span)) }
 }
 
-impl Evaluator<'_> {
-    pub(super) fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Outcome<Value> {
+impl ModelEvaluator<'_> {
+    pub(super) fn chain(&mut self, first: &IrExpr, rest: &[(ChainOp, IrExpr)]) -> Eval<Value> {
         let mut left = self.evaluate(first)?;
         // While integers are added, the value so far is here and not in `left`.
-        let mut sum: Option<Sum> = None;
+        let mut sum: Option<RunningSum> = None;
         for (operator, operand) in rest {
             let right = self.evaluate(operand)?;
             let span = first.span.to(operand.span);
-            if matches!(operator, Operator::Add | Operator::Subtract) && !is_real(&left) && !is_real(&right) {
+            if matches!(operator, ChainOp::Add | ChainOp::Subtract) && !is_real(&left) && !is_real(&right) {
                 if sum.is_none() {
-                    sum.insert(Sum::default()).add(self, 1, &left, span)?;
+                    sum.insert(RunningSum::default()).add(self, 1, &left, span)?;
                 }
-                let sign = if *operator == Operator::Add { 1 } else { -1 };
+                let sign = if *operator == ChainOp::Add { 1 } else { -1 };
                 sum.get_or_insert_default().add(self, sign, &right, span)?;
                 continue;
             }
             if let Some(sum) = sum.take() {
                 left = sum.total(self);
             }
-            if matches!(operator, Operator::Divide | Operator::Div | Operator::Mod)
+            if matches!(operator, ChainOp::Divide | ChainOp::Div | ChainOp::Mod)
                 && right.as_real() == Some(0.0)
             {
-                return Err(Undefined::DivisionByZero.at(operand.span));
+                return Err(EvalError::DivisionByZero.at(operand.span));
             }
             left = match operator {
-                Operator::Add => self.real_binary(RealBinary::Add, &left, &right, span),
-                Operator::Subtract => self.real_binary(RealBinary::Subtract, &left, &right, span),
-                Operator::Divide => self.real_binary(RealBinary::Divide, &left, &right, span),
-                Operator::Multiply => self.multiply(&left, &right, span),
-                Operator::Div => self.integer_binary(Arithmetic::Div, &left, &right, span),
-                Operator::Mod => self.integer_binary(Arithmetic::Mod, &left, &right, span),
-                Operator::Concatenate => self.concatenate(left, &right, span),
+                ChainOp::Add => self.real_binary(RealBinary::Add, &left, &right, span),
+                ChainOp::Subtract => self.real_binary(RealBinary::Subtract, &left, &right, span),
+                ChainOp::Divide => self.real_binary(RealBinary::Divide, &left, &right, span),
+                ChainOp::Multiply => self.multiply(&left, &right, span),
+                ChainOp::Div => self.integer_binary(Arithmetic::Div, &left, &right, span),
+                ChainOp::Mod => self.integer_binary(Arithmetic::Mod, &left, &right, span),
+                ChainOp::Concatenate => self.concatenate(left, &right, span),
             }?;
         }
         Ok(sum.map_or(left, |sum| sum.total(self)))
     }
 
-    pub(super) fn multiply(&mut self, left: &Value, right: &Value, span: Span) -> Outcome<Value> {
+    pub(super) fn multiply(&mut self, left: &Value, right: &Value, span: Span) -> Eval<Value> {
         if is_real(left) || is_real(right) {
             self.real_binary(RealBinary::Multiply, left, right, span)
         } else {
@@ -111,17 +112,17 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn negate(&mut self, operand: &Expr, span: Span) -> Outcome<Value> {
+    pub(super) fn negate(&mut self, operand: &IrExpr, span: Span) -> Eval<Value> {
         let value = self.evaluate(operand)?;
         self.multiply(&Value::Int(-1), &value, span)
     }
 
-    pub(super) fn power(&mut self, base: &Expr, exponent: &Expr, span: Span) -> Outcome<Value> {
+    pub(super) fn power(&mut self, base: &IrExpr, exponent: &IrExpr, span: Span) -> Eval<Value> {
         let base = self.evaluate(base)?;
         let times =
-            self.evaluate(exponent)?.as_int().ok_or_else(|| Problem::VariableShape.at(exponent.span))?;
+            self.evaluate(exponent)?.as_int().ok_or_else(|| EvalError::VariableShape.at(exponent.span))?;
         match times {
-            ..0 => Err(Problem::NegativeExponent(times).at(exponent.span)),
+            ..0 => Err(EvalError::NegativeExponent(times).at(exponent.span)),
             _ if is_real(&base) => self.real_binary(RealBinary::Power, &base, &Value::Int(times), span),
             // `0 * base + 1` and `1 * base` keep an undefined base undefined.
             0 | 1 if base.as_int().is_none() => {
@@ -138,9 +139,9 @@ impl Evaluator<'_> {
         left: &Value,
         right: &Value,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Eval<Value> {
         if let (Some(a), Some(b)) = (left.as_int(), right.as_int()) {
-            return whole(operator.apply(a, b).ok_or_else(|| Undefined::DivisionByZero.at(span))?, span);
+            return whole(operator.apply(a, b).ok_or_else(|| EvalError::DivisionByZero.at(span))?, span);
         }
         let (a, b) = (self.integer(left, span)?, self.integer(right, span)?);
         let id = match operator {
@@ -157,7 +158,7 @@ impl Evaluator<'_> {
         left: &Value,
         right: &Value,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Eval<Value> {
         if let (Some(a), Some(b)) = (left.as_real(), right.as_real()) {
             return finite(operator.apply(a, b), span);
         }
@@ -165,8 +166,8 @@ impl Evaluator<'_> {
         Ok(term(self.graph.exprs.add(graph::Expr::Real(real)), Sort::Real))
     }
 
-    pub(super) fn real_unary(&mut self, operator: RealUnary, operand: &Value, span: Span) -> Outcome<Value> {
-        let outside = |function, value| Err(Undefined::OutsideRealDomain { function, value }.at(span));
+    pub(super) fn real_unary(&mut self, operator: RealUnary, operand: &Value, span: Span) -> Eval<Value> {
+        let outside = |function, value| Err(EvalError::OutsideRealDomain { function, value }.at(span));
         match (operator, operand.as_real()) {
             (RealUnary::Sqrt, Some(value)) if value < 0.0 => outside("sqrt", value),
             (RealUnary::Log, Some(value)) if value <= 0.0 => outside("log", value),
@@ -178,7 +179,7 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn absolute(&mut self, operand: &Value, span: Span) -> Outcome<Value> {
+    pub(super) fn absolute(&mut self, operand: &Value, span: Span) -> Eval<Value> {
         match operand.as_int() {
             Some(value) => Ok(Value::Int(value.abs())),
             None if is_real(operand) => self.real_unary(RealUnary::Abs, operand, span),
@@ -189,7 +190,7 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn round(&mut self, rounding: Rounding, operand: &Value, span: Span) -> Outcome<Value> {
+    pub(super) fn round(&mut self, rounding: Rounding, operand: &Value, span: Span) -> Eval<Value> {
         match operand {
             Value::Real(value) => whole(rounding.apply(*value), span),
             _ if is_real(operand) => {

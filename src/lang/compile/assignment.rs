@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::declarations::Variables;
-use super::{Citation, Compiled};
+use super::compiled::{Compiled, Variables};
+use super::origins::Citation;
 use crate::base::diagnostic::{Diagnostic, Reported, Sources};
 use crate::base::input::Input;
 use crate::graph::VarId;
 use crate::lang::check::ir::StatementKind;
-use crate::lang::data::{Decision, Decisions, Kind, Purpose, read_assignment};
+use crate::lang::data::{DataType, DecisionVar, DecisionVars, Purpose, read_assignment};
 use crate::lang::value::{Set, Sort, Value};
 
 #[derive(Debug, Default)]
@@ -27,7 +27,7 @@ impl Compiled {
         sources: &mut Sources,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Assignment, Reported> {
-        let decisions: Decisions<'_> = self.variables.iter().map(|it| self.decision(it)).collect();
+        let decisions: DecisionVars<'_> = self.variables.iter().map(|it| self.decision(it)).collect();
         let given = read_assignment(input, &decisions, purpose, sources, diagnostics)?;
         let mut assignment = Assignment::default();
         for (variables, values) in self.variables.iter().zip(given) {
@@ -56,16 +56,16 @@ impl Compiled {
         set.describe()
     }
 
-    fn decision<'a>(&'a self, variables: &'a Variables) -> (&'a str, Decision<'a>) {
+    fn decision<'a>(&'a self, variables: &'a Variables) -> (&'a str, DecisionVar<'a>) {
         let kinds = variables.sorts.iter().map(|sort| match sort {
-            Sort::Bool => Kind::Bool,
-            Sort::Int | Sort::Real => Kind::Int,
-            Sort::Member(of) => Kind::Within(Arc::new(Set::all_members(of.clone()))),
-            Sort::Str(_) => Kind::Str,
+            Sort::Bool => DataType::Bool,
+            Sort::Int | Sort::Real => DataType::Int,
+            Sort::Member(of) => DataType::Within(Arc::new(Set::all_members(of.clone()))),
+            Sort::Str(_) => DataType::Str,
         });
         let (slot, shape, name) =
             (variables.slot, variables.shape.as_deref(), self.program.name(variables.slot));
-        (&name.text, Decision { slot, declaration: name.span, shape, kinds: kinds.collect() })
+        (&name.text, DecisionVar { slot, declaration: name.span, shape, kinds: kinds.collect() })
     }
 
     /// `None` if the value is outside the domain.

@@ -3,23 +3,23 @@
 use std::sync::Arc;
 
 use super::convert::unknown_shape;
-use super::error::{Halt, Outcome, Problem, Undefined};
-use super::evaluate::{Evaluator, defined};
+use super::error::{Eval, EvalError, Halt};
+use super::evaluator::{ModelEvaluator, defined};
 use super::terms::{term, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{RealUnary, Rounding, within_limit};
-use crate::lang::check::ir::{Builtin, Expr, Type};
+use crate::lang::check::ir::{Builtin, IrExpr, Type};
 use crate::lang::value::{Set, Shape, Sort, Symbolic, Value};
 
-impl Evaluator<'_> {
+impl ModelEvaluator<'_> {
     pub(super) fn builtin(
         &mut self,
         builtin: Builtin,
-        arguments: &[Expr],
+        arguments: &[IrExpr],
         result: &Type,
         span: Span,
-    ) -> Outcome<Value> {
-        let values: Outcome<Vec<_>> = arguments.iter().map(|argument| self.evaluate(argument)).collect();
+    ) -> Eval<Value> {
+        let values: Eval<Vec<_>> = arguments.iter().map(|argument| self.evaluate(argument)).collect();
         let outcome = values.and_then(|values| self.apply(builtin, values, result, span));
         if *result == Type::Bool && !matches!(builtin, Builtin::Min | Builtin::Max) {
             let value = self.absorbing(outcome, Value::Bool(false))?;
@@ -28,13 +28,7 @@ impl Evaluator<'_> {
         outcome
     }
 
-    fn apply(
-        &mut self,
-        builtin: Builtin,
-        arguments: Vec<Value>,
-        result: &Type,
-        span: Span,
-    ) -> Outcome<Value> {
+    fn apply(&mut self, builtin: Builtin, arguments: Vec<Value>, result: &Type, span: Span) -> Eval<Value> {
         for (at, argument) in arguments.iter().enumerate() {
             if let Value::Symbolic(Symbolic::Choice(index, options)) = argument {
                 return self.for_each_option(*index, options, span, |this, option| {
@@ -87,7 +81,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn aggregate(&mut self, builtin: Builtin, items: &[Value], result: &Type, span: Span) -> Outcome<Value> {
+    fn aggregate(&mut self, builtin: Builtin, items: &[Value], result: &Type, span: Span) -> Eval<Value> {
         match builtin {
             Builtin::Sum => self.sum(items, result, span),
             Builtin::Product => self.product(items, result, span),
@@ -107,7 +101,7 @@ impl Evaluator<'_> {
     }
 
     /// The set of an array's indexes. A set is read as the list of its elements.
-    pub(super) fn indexes(&mut self, array: &Value, span: Span) -> Outcome<Arc<Set>> {
+    pub(super) fn indexes(&mut self, array: &Value, span: Span) -> Eval<Arc<Set>> {
         let shape = match array {
             Value::Array(array) => &array.shape,
             Value::Set(set) => return Ok(Arc::new(Set::range(1, set.len() as i64))),
@@ -119,18 +113,16 @@ impl Evaluator<'_> {
             return Ok(only.clone());
         }
         let size = shape.len().saturating_mul(shape.rank() + 1) as u64;
-        self.hold(size, span)?;
-        self.spend(size, span)?;
+        self.make(size, span)?;
         let key =
             |at| if shape.rank() == 1 { shape.index(at, 0) } else { Value::Tuple(shape.key(at).into()) };
         Ok(Arc::new(Set::from_values((0..shape.len()).map(key).collect())))
     }
 
-    fn combine_sets(&mut self, operation: Builtin, a: &Set, b: &Set, span: Span) -> Outcome<Set> {
+    fn combine_sets(&mut self, operation: Builtin, a: &Set, b: &Set, span: Span) -> Eval<Set> {
         if let (Some(left), Some(right)) = (a.codes(), b.codes()) {
             let size = (left.ranges().len() + right.ranges().len()) as u64;
-            self.hold(size, span)?;
-            self.spend(size, span)?;
+            self.make(size, span)?;
             let codes = match operation {
                 Builtin::Union => left.union(&right),
                 Builtin::Intersection => left.intersection(&right),
@@ -139,22 +131,21 @@ impl Evaluator<'_> {
             return Ok(Set::from_codes(a.enumeration().or(b.enumeration()).cloned(), codes));
         }
         let size = a.len().saturating_add(b.len());
-        self.hold(size, span)?;
-        self.spend(size, span)?;
+        self.make(size, span)?;
         Ok(Set::from_values(match operation {
             Builtin::Union => a.iter().chain(b.iter()).collect(),
             _ => a.iter().filter(|value| b.contains(value) == (operation == Builtin::Intersection)).collect(),
         }))
     }
 
-    fn neighbour(&mut self, member: &Value, after: bool, span: Span) -> Outcome<Value> {
-        let step = if after { 1 } else { -1 };
+    fn neighbour(&mut self, member: &Value, after: bool, span: Span) -> Eval<Value> {
+        let (step, side, end) = if after { (1, "after", "last") } else { (-1, "before", "first") };
         match member {
             Value::Member(of, ordinal) => match ordinal.saturating_add_signed(step) {
                 next if (1..=of.members.len()).contains(&(next as usize)) => {
                     Ok(Value::Member(of.clone(), next))
                 }
-                _ => Err(Undefined::NoNeighbour { member: member.clone(), after }.at(span)),
+                _ => Err(EvalError::NoNeighbour { member: member.clone(), side, end }.at(span)),
             },
             Value::Symbolic(Symbolic::Term(id, sort @ Sort::Member(of))) => {
                 let moved = self.graph.exprs.shifted(*id, step.into());
@@ -164,7 +155,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn cycle(&mut self, successors: &Value, first: &Value, span: Span) -> Outcome<Value> {
+    fn cycle(&mut self, successors: &Value, first: &Value, span: Span) -> Eval<Value> {
         let (indexes, successors) = (self.indexes(successors, span)?, self.items(successors, span)?);
         self.hold(successors.len() as u64, span)?;
         let mut visited = vec![first.clone()];
@@ -175,17 +166,15 @@ impl Evaluator<'_> {
                 next => visited.push(next.clone()),
             }
         }
-        Err(Undefined::NotACycle.at(span))
+        Err(EvalError::Undefined.at(span))
     }
 }
 
-fn size(container: &Value, span: Span) -> Outcome<Value> {
+fn size(container: &Value, span: Span) -> Eval<Value> {
     let length = match container {
         Value::Set(set) => set.len(),
         Value::Array(array) => array.items.len() as u64,
         _ => return Err(unknown_shape(container, span)),
     };
-    within_limit(length.into())
-        .map(Value::Int)
-        .ok_or_else(|| Problem::IntegerOverflow { variable: false }.at(span))
+    within_limit(length.into()).map(Value::Int).ok_or_else(|| EvalError::IntegerOverflow.at(span))
 }

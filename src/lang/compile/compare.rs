@@ -2,36 +2,36 @@
 
 use smallvec::SmallVec;
 
-use super::error::{Outcome, Problem};
-use super::evaluate::Evaluator;
+use super::error::{Eval, EvalError};
+use super::evaluator::ModelEvaluator;
 use super::terms::{is_constant, is_real, is_single, is_string, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, ExprId, Exprs, Formula, LIMIT, Real, Relation, Rounding, within_limit};
-use crate::lang::check::ir::{Comparison, Expr};
+use crate::lang::check::ir::{CompareOp, IrExpr};
 use crate::lang::value::{Sort, Symbolic, Value};
 
 /// A double holds every integer up to this magnitude.
 const LARGEST_EXACT: i64 = 1 << f64::MANTISSA_DIGITS;
 
-impl Evaluator<'_> {
+impl ModelEvaluator<'_> {
     /// A chain is an `and` of its links, so a link that is constantly false guards what follows.
     pub(super) fn comparisons(
         &mut self,
-        first: &Expr,
-        rest: &[(Comparison, Expr)],
+        first: &IrExpr,
+        rest: &[(CompareOp, IrExpr)],
         span: Span,
-    ) -> Outcome<ExprId> {
+    ) -> Eval<ExprId> {
         let mut left = self.evaluate(first)?;
         let mut links = SmallVec::<[ExprId; 2]>::new();
         for (comparison, operand) in rest {
             let right = self.evaluate(operand)?;
             let (relation, a, b) = match comparison {
-                Comparison::Equal => (Relation::Equal, &left, &right),
-                Comparison::NotEqual => (Relation::NotEqual, &left, &right),
-                Comparison::Less => (Relation::Less, &left, &right),
-                Comparison::LessOrEqual => (Relation::LessOrEqual, &left, &right),
-                Comparison::Greater => (Relation::Less, &right, &left),
-                Comparison::GreaterOrEqual => (Relation::LessOrEqual, &right, &left),
+                CompareOp::Equal => (Relation::Equal, &left, &right),
+                CompareOp::NotEqual => (Relation::NotEqual, &left, &right),
+                CompareOp::Less => (Relation::Less, &left, &right),
+                CompareOp::LessOrEqual => (Relation::LessOrEqual, &left, &right),
+                CompareOp::Greater => (Relation::Less, &right, &left),
+                CompareOp::GreaterOrEqual => (Relation::LessOrEqual, &right, &left),
             };
             match self.compare(relation, a, b, span)? {
                 ExprId::FALSE => return Ok(ExprId::FALSE),
@@ -56,24 +56,14 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn compare(
-        &mut self,
-        relation: Relation,
-        a: &Value,
-        b: &Value,
-        span: Span,
-    ) -> Outcome<ExprId> {
+    pub(super) fn compare(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Eval<ExprId> {
         let constant = |holds: bool| Ok(if holds { ExprId::TRUE } else { ExprId::FALSE });
         match (a, b) {
             (Value::Int(a), Value::Int(b)) => constant(relation.holds(a, b)),
-            (Value::Symbolic(Symbolic::Choice(index, options)), _) => {
-                let result = self.for_each_option(*index, options, span, |this, a| {
-                    this.compare(relation, a, b, span).map(truth)
-                })?;
-                self.as_condition(&result, span)
-            }
-            (_, Value::Symbolic(Symbolic::Choice(index, options))) => {
-                let result = self.for_each_option(*index, options, span, |this, b| {
+            (choice @ Value::Symbolic(Symbolic::Choice(index, options)), _)
+            | (_, choice @ Value::Symbolic(Symbolic::Choice(index, options))) => {
+                let result = self.for_each_option(*index, options, span, |this, option| {
+                    let (a, b) = if std::ptr::eq(choice, a) { (option, b) } else { (a, option) };
                     this.compare(relation, a, b, span).map(truth)
                 })?;
                 self.as_condition(&result, span)
@@ -90,11 +80,11 @@ impl Evaluator<'_> {
             _ if is_constant(a) && is_constant(b) => constant(relation.holds(a, b)),
             (Value::Undefined, _) | (_, Value::Undefined) => constant(false),
             _ if is_single(a) && is_single(b) => self.compare_singles(relation, a, b, span),
-            _ => Err(Problem::VariableShape.at(span)),
+            _ => Err(EvalError::VariableShape.at(span)),
         }
     }
 
-    fn compare_singles(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Outcome<ExprId> {
+    fn compare_singles(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Eval<ExprId> {
         let (a, b) = if is_real(a) || is_string(a) {
             let (ids, sort) = self.encode([a, b].into_iter(), span)?;
             if let Sort::Real = sort {
@@ -108,7 +98,7 @@ impl Evaluator<'_> {
     }
 
     /// Compares an integer and a real, in either order, by their exact values.
-    fn compare_mixed(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Outcome<ExprId> {
+    fn compare_mixed(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Eval<ExprId> {
         let is_real_first = is_real(a);
         let (integer, real) = in_order(a, b, is_real_first);
         let Value::Real(real) = *real else {
@@ -147,12 +137,12 @@ impl Evaluator<'_> {
         left: &[Value],
         right: &[Value],
         span: Span,
-    ) -> Outcome<ExprId> {
+    ) -> Eval<ExprId> {
         let mut holds = self.graph.exprs.constant(relation.holds(left.len(), right.len()).into());
         let pairs = left.iter().zip(right);
         if let Relation::Equal | Relation::NotEqual = relation {
             let mut parts =
-                pairs.map(|(a, b)| self.compare(relation, a, b, span)).collect::<Outcome<Vec<_>>>()?;
+                pairs.map(|(a, b)| self.compare(relation, a, b, span)).collect::<Eval<Vec<_>>>()?;
             parts.push(holds);
             let exprs = &mut self.graph.exprs;
             return Ok(if relation == Relation::Equal { exprs.and(&parts) } else { exprs.or(&parts) });

@@ -3,30 +3,30 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::error::{Halt, Outcome, Problem, Undefined};
-use super::evaluate::Evaluator;
+use super::error::{Eval, EvalError, Halt};
+use super::evaluator::ModelEvaluator;
 use super::terms::{is_constant, term};
 use crate::base::diagnostic::Span;
-use crate::lang::check::ir::{Slot, Type};
+use crate::lang::check::ir::{SlotId, Type};
 use crate::lang::value::{Array, Enumeration, Set, Sort, Symbolic, Value};
 
-impl Evaluator<'_> {
-    fn enumeration(&self, slot: Slot) -> Outcome<Arc<Enumeration>> {
+impl ModelEvaluator<'_> {
+    fn enumeration(&self, slot: SlotId) -> Eval<Arc<Enumeration>> {
         match self.read(slot)? {
             Value::Set(members) => members.enumeration().cloned().ok_or(Halt::Unavailable),
             _ => Err(Halt::Unavailable),
         }
     }
 
-    pub(super) fn member(&self, slot: Slot, name: &str, span: Span) -> Outcome<Value> {
+    pub(super) fn member(&self, slot: SlotId, name: &str, span: Span) -> Eval<Value> {
         let enumeration = self.enumeration(slot)?;
         enumeration
             .member(name)
-            .ok_or_else(|| Problem::UnknownMember { enumeration, name: name.into() }.at(span))
+            .ok_or_else(|| EvalError::UnknownMember { enumeration, name: name.into() }.at(span))
     }
 
     /// The elements of a set or an array, in order, accounted as read.
-    pub(super) fn items<'v>(&mut self, container: &'v Value, span: Span) -> Outcome<Cow<'v, [Value]>> {
+    pub(super) fn items<'v>(&mut self, container: &'v Value, span: Span) -> Eval<Cow<'v, [Value]>> {
         let items = match container {
             Value::Array(array) => Cow::Borrowed(&array.items[..]),
             Value::Set(set) if let Set::Items(items) = &**set => Cow::Borrowed(&items[..]),
@@ -41,7 +41,7 @@ impl Evaluator<'_> {
     }
 
     /// A constant set, or the set of a constant array's elements.
-    pub(super) fn as_set(&mut self, value: &Value, span: Span) -> Outcome<Arc<Set>> {
+    pub(super) fn as_set(&mut self, value: &Value, span: Span) -> Eval<Arc<Set>> {
         match value {
             Value::Set(set) => Ok(set.clone()),
             _ if is_constant(value) => {
@@ -49,12 +49,12 @@ impl Evaluator<'_> {
                 self.hold(items.len() as u64, span)?;
                 Ok(Arc::new(Set::from_values(items.into_owned())))
             }
-            _ if self.in_output => Err(Undefined::Inherited.at(span)),
-            _ => Err(Problem::VariableShape.at(span)),
+            _ if self.in_output => Err(EvalError::Undefined.at(span)),
+            _ => Err(EvalError::VariableShape.at(span)),
         }
     }
 
-    pub(super) fn convert(&mut self, value: &Value, target: &Type, span: Span) -> Outcome<Value> {
+    pub(super) fn convert(&mut self, value: &Value, target: &Type, span: Span) -> Eval<Value> {
         Ok(match (value, target) {
             (Value::Bool(holds), Type::Int) => Value::Int((*holds).into()),
             (Value::Bool(_) | Value::Int(_), Type::Real) => {
@@ -69,7 +69,7 @@ impl Evaluator<'_> {
                         .iter()
                         .zip(types)
                         .map(|(part, ty)| self.convert(part, ty, span))
-                        .collect::<Outcome<_>>()?,
+                        .collect::<Eval<_>>()?,
                 )
             }
             (Value::Array(array), Type::Array { element, .. }) => {
@@ -89,13 +89,13 @@ impl Evaluator<'_> {
         })
     }
 
-    fn convert_items(&mut self, container: &Value, element: &Type, span: Span) -> Outcome<Vec<Value>> {
+    fn convert_items(&mut self, container: &Value, element: &Type, span: Span) -> Eval<Vec<Value>> {
         let items = self.items(container, span)?;
         self.hold(items.len() as u64, span)?;
         items.iter().map(|item| self.convert(item, element, span)).collect()
     }
 
-    fn convert_symbolic(&mut self, symbolic: &Symbolic, target: &Type, span: Span) -> Outcome<Value> {
+    fn convert_symbolic(&mut self, symbolic: &Symbolic, target: &Type, span: Span) -> Eval<Value> {
         let value = Value::Symbolic(symbolic.clone());
         Ok(match (symbolic, target) {
             (Symbolic::Term(id, Sort::Bool), Type::Int) => term(*id, Sort::Int),
@@ -121,8 +121,8 @@ impl Evaluator<'_> {
 /// Why a value that should be a set, an array or a tuple is not one.
 pub(super) fn unknown_shape(value: &Value, span: Span) -> Halt {
     if matches!(value, Value::Undefined) {
-        Undefined::Inherited.at(span)
+        EvalError::Undefined.at(span)
     } else {
-        Problem::VariableShape.at(span)
+        EvalError::VariableShape.at(span)
     }
 }

@@ -3,70 +3,46 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::MissingData;
-use super::error::{Halt, Outcome, Problem};
-use super::evaluate::Evaluator;
-use super::limits::Limit;
-use super::statements::Compiler;
+use super::compiled::{Variables, assembled};
+use super::compiler::{Compiler, MissingData};
+use super::error::{Eval, EvalError, Halt};
+use super::evaluator::ModelEvaluator;
+use super::limits::SizeLimit;
 use super::terms::{codes, term};
 use crate::base::diagnostic::Span;
 use crate::graph::IntSet;
-use crate::lang::check::ir::{Expr, ExprKind, Loops, ParamDefault, ParamType, Slot, Type};
-use crate::lang::data::{Kind, Wanted};
-use crate::lang::value::{Array, Enumeration, Set, Shape, Sort, Value};
-
-/// The variables of one `var` statement.
-#[derive(Debug)]
-pub(super) struct Variables {
-    pub(super) slot: Slot,
-    pub(super) ids: Range<usize>,
-    pub(super) shape: Option<Arc<Shape>>,
-    /// One for all elements, or one for each.
-    pub(super) sorts: Vec<Sort>,
-}
-
-impl Variables {
-    pub(super) fn value(&self, assignment: &[i64]) -> Value {
-        let codes = assignment[self.ids.clone()].iter().zip(self.sorts.iter().cycle());
-        assembled(self.shape.clone(), codes.map(|(&code, sort)| sort.decode(code)).collect())
-    }
-}
-
-/// An array, or with no shape the one item.
-fn assembled(shape: Option<Arc<Shape>>, mut items: Vec<Value>) -> Value {
-    match shape {
-        Some(shape) => Array { shape, items }.into(),
-        None => items.pop().unwrap_or(Value::Undefined),
-    }
-}
+use crate::lang::check::ir::{ExprKind, IrExpr, Loops, ParamDefault, ParamType, SlotId, Type};
+use crate::lang::data::{DataType, ParamSpec};
+use crate::lang::value::{Enumeration, Set, Shape, Sort, Value};
 
 impl Compiler<'_> {
     /// How many indexes the name in a slot takes, or 1.
-    pub(super) fn rank(&self, slot: Slot) -> usize {
+    pub(super) fn rank(&self, slot: SlotId) -> usize {
         match &self.evaluator.program.name(slot).ty {
             Type::Array { indexes, .. } => indexes.len(),
             _ => 1,
         }
     }
 
-    fn shape_of(&mut self, slot: Slot, indexes: Option<&Loops>) -> Outcome<Option<Arc<Shape>>> {
+    fn shape_of(&mut self, slot: SlotId, indexes: Option<&Loops>) -> Eval<Option<Arc<Shape>>> {
         let rank = self.rank(slot);
         indexes.map(|loops| self.evaluator.shape(loops, rank)).transpose()
     }
 
-    fn lacks_data(&mut self, problem: Problem, slot: Slot) -> Halt {
+    fn lacks_data(&mut self, problem: fn(String) -> EvalError, slot: SlotId) -> Halt {
         self.needs_data = true;
+        let name = self.evaluator.program.name(slot);
         match self.missing {
-            MissingData::Error => problem.at(self.evaluator.program.name(slot).span),
+            MissingData::Error => problem(name.text.clone()).at(name.span),
             MissingData::Allowed => Halt::Unavailable,
         }
     }
 
-    pub(super) fn declare_enum(&mut self, slot: Slot, listed: &[String], open: bool) -> Outcome<()> {
+    pub(super) fn declare_enum(&mut self, slot: SlotId, listed: &[String], open: bool) -> Eval<()> {
         let members = match if open { self.data.members(slot)? } else { None } {
             Some(members) => members,
             None if open && (listed.is_empty() || self.missing == MissingData::Allowed) => {
-                return Err(self.lacks_data(Problem::MissingMembers(slot), slot));
+                return Err(self.lacks_data(EvalError::MissingMembers, slot));
             }
             None => listed.to_vec(),
         };
@@ -78,17 +54,18 @@ impl Compiler<'_> {
 
     pub(super) fn declare_parameter(
         &mut self,
-        slot: Slot,
+        slot: SlotId,
         indexes: Option<&Loops>,
         ty: &ParamType,
         default: Option<&ParamDefault>,
-    ) -> Outcome<()> {
+    ) -> Eval<()> {
         let shape = self.shape_of(slot, indexes)?;
         let array = indexes.zip(shape.as_deref());
         let length = shape.as_ref().map_or(1, |shape| shape.len());
-        Limit::Elements.check(length as u64, self.evaluator.program.name(slot).span)?;
+        SizeLimit::Elements.check(length as u64, self.evaluator.program.name(slot).span)?;
         let kinds = self.evaluator.once_or_for_each(array, |evaluator| evaluator.kind(ty))?;
-        let wanted = Wanted { slot, shape: shape.as_deref(), kinds: &kinds, has_default: default.is_some() };
+        let wanted =
+            ParamSpec { slot, shape: shape.as_deref(), kinds: &kinds, has_default: default.is_some() };
         let given = self.data.parameter(&wanted, self.sources, self.diagnostics)?;
         let items = match (given, default) {
             (Some(given), _) if given.iter().all(Option::is_some) => given.into_iter().flatten().collect(),
@@ -96,7 +73,7 @@ impl Compiler<'_> {
                 self.evaluator.with_defaults(&wanted, array, given.unwrap_or_default(), default)?
             }
             (_, None) if length == 0 => Vec::new(),
-            (_, None) => return Err(self.lacks_data(Problem::MissingParameter(slot), slot)),
+            (_, None) => return Err(self.lacks_data(EvalError::MissingParameter, slot)),
         };
         self.evaluator.write(slot, assembled(shape, items));
         Ok(())
@@ -104,15 +81,15 @@ impl Compiler<'_> {
 
     pub(super) fn declare_variables(
         &mut self,
-        slot: Slot,
+        slot: SlotId,
         indexes: Option<&Loops>,
-        domain: Option<&Expr>,
+        domain: Option<&IrExpr>,
         span: Span,
-    ) -> Outcome<()> {
+    ) -> Eval<()> {
         let shape = self.shape_of(slot, indexes)?;
         let first = self.evaluator.graph.domains.len();
         let ids = first..first.saturating_add(shape.as_ref().map_or(1, |shape| shape.len()));
-        Limit::Variables.check(ids.end as u64, span)?;
+        SizeLimit::Variables.check(ids.end as u64, span)?;
         let domains =
             self.evaluator.once_or_for_each(indexes.zip(shape.as_deref()), |evaluator| match domain {
                 Some(domain) => evaluator.domain(slot, domain),
@@ -136,11 +113,11 @@ impl Compiler<'_> {
     }
 }
 
-impl Evaluator<'_> {
-    fn domain(&mut self, variable: Slot, expr: &Expr) -> Outcome<(IntSet, Sort)> {
+impl ModelEvaluator<'_> {
+    fn domain(&mut self, variable: SlotId, expr: &IrExpr) -> Eval<(IntSet, Sort)> {
         let domain = self.constant_set(expr)?;
         if domain.is_empty() {
-            return Err(Problem::EmptyDomain { variable, domain }.at(expr.span));
+            return Err(EvalError::EmptyDomain { variable, domain }.at(expr.span));
         }
         Ok(match &*domain {
             Set::Items(strings) if matches!(strings[0], Value::Str(_)) => {
@@ -152,29 +129,29 @@ impl Evaluator<'_> {
         })
     }
 
-    fn kind(&mut self, ty: &ParamType) -> Outcome<Kind> {
+    fn kind(&mut self, ty: &ParamType) -> Eval<DataType> {
         Ok(match ty {
-            ParamType::Bool => Kind::Bool,
-            ParamType::Int => Kind::Int,
-            ParamType::Real => Kind::Real,
-            ParamType::Str => Kind::Str,
-            ParamType::Within(set) => Kind::Within(self.constant_set(set)?),
+            ParamType::Bool => DataType::Bool,
+            ParamType::Int => DataType::Int,
+            ParamType::Real => DataType::Real,
+            ParamType::Str => DataType::Str,
+            ParamType::Within(set) => DataType::Within(self.constant_set(set)?),
             ParamType::Tuple(parts) => {
-                Kind::Tuple(parts.iter().map(|part| self.kind(part)).collect::<Outcome<_>>()?)
+                DataType::Tuple(parts.iter().map(|part| self.kind(part)).collect::<Eval<_>>()?)
             }
-            ParamType::Set(element) => Kind::Set(Box::new(self.kind(element)?)),
-            ParamType::List(element) => Kind::List(Box::new(self.kind(element)?)),
+            ParamType::Set(element) => DataType::Set(Box::new(self.kind(element)?)),
+            ParamType::List(element) => DataType::List(Box::new(self.kind(element)?)),
         })
     }
 
     /// Fills the elements that `given`, which may be empty, leaves out.
     fn with_defaults(
         &mut self,
-        wanted: &Wanted<'_>,
+        wanted: &ParamSpec<'_>,
         array: Option<(&Loops, &Shape)>,
         mut given: Vec<Option<Value>>,
         default: &ParamDefault,
-    ) -> Outcome<Vec<Value>> {
+    ) -> Eval<Vec<Value>> {
         let (ParamDefault::Each(expr) | ParamDefault::Whole(expr)) = default;
         let whole = match (default, wanted.shape) {
             (ParamDefault::Whole(_), Some(shape)) => Some(self.whole_default(wanted.slot, shape, expr)?),
@@ -190,7 +167,8 @@ impl Evaluator<'_> {
             };
             match wanted.kinds[position % wanted.kinds.len()].misfit(&value) {
                 Some((value, allowed)) => {
-                    Err(Problem::DefaultOutsideType { parameter: wanted.slot, value, allowed }.at(span))
+                    let (value, allowed) = (value.quoted(), allowed.describe());
+                    Err(EvalError::DefaultOutsideType { parameter: wanted.slot, value, allowed }.at(span))
                 }
                 None => Ok(value),
             }
@@ -202,7 +180,7 @@ impl Evaluator<'_> {
     }
 
     /// The elements of a default that gives them all, each with the nearest place that wrote it.
-    fn whole_default(&mut self, parameter: Slot, shape: &Shape, expr: &Expr) -> Outcome<Vec<(Value, Span)>> {
+    fn whole_default(&mut self, parameter: SlotId, shape: &Shape, expr: &IrExpr) -> Eval<Vec<(Value, Span)>> {
         let mut nested = Nested { parameter, shape, elements: Vec::new() };
         nested.collect(&self.evaluate(expr)?, expr, 0..shape.len(), 0)?;
         Ok(nested.elements)
@@ -211,7 +189,7 @@ impl Evaluator<'_> {
 
 /// Reads nested lists as the elements of a shape.
 struct Nested<'a> {
-    parameter: Slot,
+    parameter: SlotId,
     shape: &'a Shape,
     elements: Vec<(Value, Span)>,
 }
@@ -221,10 +199,10 @@ impl Nested<'_> {
     fn collect(
         &mut self,
         value: &Value,
-        mut source: &Expr,
+        mut source: &IrExpr,
         positions: Range<usize>,
         dimension: usize,
-    ) -> Outcome<()> {
+    ) -> Eval<()> {
         while let ExprKind::Convert(inner, _) = &source.kind {
             source = inner;
         }
@@ -242,7 +220,7 @@ impl Nested<'_> {
         };
         let (parameter, found) = (self.parameter, array.items.len());
         if found as u64 != wanted {
-            return Err(Problem::DefaultLength { parameter, found, wanted }.at(source.span));
+            return Err(EvalError::DefaultLength { parameter, found, wanted }.at(source.span));
         }
         for (at, (item, group)) in array.items.iter().zip(groups).enumerate() {
             self.collect(

@@ -1,55 +1,22 @@
-//! The evaluator's state, and its walk over expressions.
+//! The evaluator's walk over expressions.
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::error::{Halt, Outcome, Problem, Undefined};
-use super::index::{OptionLists, SparseOrders};
-use super::limits::{Limit, Usage};
+use super::error::Eval;
+use super::evaluator::{ModelEvaluator, defined};
+use super::limits::SizeLimit;
 use super::terms::{is_single, truth};
-use crate::base::Control;
 use crate::base::diagnostic::Span;
-use crate::graph::{ExprId, Graph, Relation, Table};
-use crate::lang::check::ir::{Expr, ExprKind, Program, Slot};
+use crate::graph::{ExprId, Relation};
+use crate::lang::check::ir::{ExprKind, IrExpr};
 use crate::lang::value::{Set, Symbolic, Value};
 
-pub(super) struct Evaluator<'a> {
-    pub(super) program: &'a Program,
-    pub(super) control: &'a Control,
-    pub(super) graph: Graph,
-    pub(super) slots: Vec<Option<Value>>,
-    /// Known once every preference is.
-    pub(super) penalty: Option<Value>,
-    /// In an output every value is a constant, and an undefined one is no error.
-    pub(super) in_output: bool,
-    pub(super) usage: Usage,
-    /// By the address of the set or list of rows, which the entry keeps alive.
-    pub(super) tables: FxHashMap<usize, (Value, Arc<Table>)>,
-    pub(super) sparse_orders: SparseOrders,
-    pub(super) option_lists: OptionLists,
-}
-
-impl<'a> Evaluator<'a> {
-    pub(super) fn new(program: &'a Program, control: &'a Control, slots: Vec<Option<Value>>) -> Self {
-        Self {
-            program,
-            control,
-            graph: Graph::default(),
-            slots,
-            penalty: None,
-            in_output: false,
-            usage: Usage::default(),
-            tables: FxHashMap::default(),
-            sparse_orders: SparseOrders::default(),
-            option_lists: OptionLists::default(),
-        }
-    }
-
+impl ModelEvaluator<'_> {
     /// Never gives `Value::Undefined`, which lives only in containers and slots.
     #[inline]
-    pub(super) fn evaluate(&mut self, expr: &Expr) -> Outcome<Value> {
+    pub(super) fn evaluate(&mut self, expr: &IrExpr) -> Eval<Value> {
         match expr.kind {
             ExprKind::Int(value) => Ok(Value::Int(value)),
             ExprKind::Slot(slot) => defined(self.read(slot)?.clone(), expr.span),
@@ -59,7 +26,7 @@ impl<'a> Evaluator<'a> {
 
     /// Apart from `evaluate`, so that a name or a number does not pay for its large stack frame.
     #[inline(never)]
-    fn evaluate_within_limits(&mut self, expr: &Expr) -> Outcome<Value> {
+    fn evaluate_within_limits(&mut self, expr: &IrExpr) -> Eval<Value> {
         // The next round of a loop checks the total.
         self.usage.steps += 1;
         let held = self.usage.elements;
@@ -73,49 +40,23 @@ impl<'a> Evaluator<'a> {
         defined(value, expr.span)
     }
 
-    pub(super) fn read(&self, slot: Slot) -> Outcome<&Value> {
-        self.slots[slot.0 as usize].as_ref().ok_or(Halt::Unavailable)
-    }
-
-    pub(super) fn write(&mut self, slot: Slot, value: Value) {
-        self.slots[slot.0 as usize] = Some(value);
-    }
-
-    /// Refuses an expression that takes the graph past a limit.
-    pub(super) fn check_size(&self, id: ExprId, span: Span) -> Outcome<()> {
-        let exprs = &self.graph.exprs;
-        if exprs.range(id).exceeds_limit() {
-            return Err(Problem::IntegerOverflow { variable: true }.at(span));
-        }
-        Limit::Depth.check(exprs.depth(id).into(), span)?;
-        Limit::GraphSize.check(exprs.size(), span)
-    }
-
     /// For a value that is stored: in an output it may be undefined.
-    pub(super) fn evaluate_item(&mut self, expr: &Expr) -> Outcome<Value> {
+    pub(super) fn evaluate_item(&mut self, expr: &IrExpr) -> Eval<Value> {
         let outcome = self.evaluate(expr);
         self.absorbing(outcome, Value::Undefined)
     }
 
-    /// In an output, replaces an undefined outcome.
-    pub(super) fn absorbing<T>(&self, outcome: Outcome<T>, instead: T) -> Outcome<T> {
-        match outcome {
-            Err(halt) if self.in_output && halt.is_undefined() => Ok(instead),
-            other => other,
-        }
-    }
-
-    pub(super) fn condition(&mut self, expr: &Expr) -> Outcome<ExprId> {
+    pub(super) fn condition(&mut self, expr: &IrExpr) -> Eval<ExprId> {
         let outcome = self.evaluate(expr).and_then(|value| self.as_condition(&value, expr.span));
         self.absorbing(outcome, ExprId::FALSE)
     }
 
-    pub(super) fn constant_set(&mut self, expr: &Expr) -> Outcome<Arc<Set>> {
+    pub(super) fn constant_set(&mut self, expr: &IrExpr) -> Eval<Arc<Set>> {
         let value = self.evaluate(expr)?;
         self.as_set(&value, expr.span)
     }
 
-    fn compound(&mut self, expr: &Expr) -> Outcome<Value> {
+    fn compound(&mut self, expr: &IrExpr) -> Eval<Value> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Int(_) | ExprKind::Slot(_) => self.evaluate(expr),
@@ -177,15 +118,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn evaluate_items(&mut self, items: &[Expr], span: Span) -> Outcome<Vec<Value>> {
+    pub(super) fn evaluate_items(&mut self, items: &[IrExpr], span: Span) -> Eval<Vec<Value>> {
         self.hold(items.len() as u64 + 2, span)?;
-        let values = items.iter().map(|item| self.evaluate_item(item)).collect::<Outcome<Vec<_>>>()?;
+        let values = items.iter().map(|item| self.evaluate_item(item)).collect::<Eval<Vec<_>>>()?;
         self.check_nested(&values, span)?;
         Ok(values)
     }
 
     /// The conditions from the left, up to the first that is the constant `decisive`: it guards the rest.
-    fn until(&mut self, decisive: ExprId, parts: &[Expr]) -> Outcome<SmallVec<[ExprId; 4]>> {
+    fn until(&mut self, decisive: ExprId, parts: &[IrExpr]) -> Eval<SmallVec<[ExprId; 4]>> {
         let mut conditions = SmallVec::new();
         for part in parts {
             conditions.push(self.condition(part)?);
@@ -196,7 +137,7 @@ impl<'a> Evaluator<'a> {
         Ok(conditions)
     }
 
-    fn range(&mut self, from: &Expr, to: &Expr, inclusive: bool, span: Span) -> Outcome<Value> {
+    fn range(&mut self, from: &IrExpr, to: &IrExpr, inclusive: bool, span: Span) -> Eval<Value> {
         let (from, to) = (self.evaluate(from)?, self.evaluate(to)?);
         let shortfall = i64::from(!inclusive);
         if let (Some(low), Some(high)) = (from.as_int(), to.as_int()) {
@@ -209,14 +150,14 @@ impl<'a> Evaluator<'a> {
         Ok(Value::Symbolic(Symbolic::Between(Arc::new([self.int_value(low), self.int_value(high)]))))
     }
 
-    fn call(&mut self, function: usize, arguments: &[Expr], span: Span) -> Outcome<Value> {
+    fn call(&mut self, function: usize, arguments: &[IrExpr], span: Span) -> Eval<Value> {
         let function = &self.program.functions[function];
         self.usage.calls += 1;
-        Limit::Calls.check(self.usage.calls, span)?;
+        SizeLimit::Calls.check(self.usage.calls, span)?;
         self.spend(1, span)?;
         // An argument may call the same function, so none is stored until all are known.
         let values: SmallVec<[Value; 4]> =
-            arguments.iter().map(|argument| self.evaluate_item(argument)).collect::<Outcome<_>>()?;
+            arguments.iter().map(|argument| self.evaluate_item(argument)).collect::<Eval<_>>()?;
         for (&slot, value) in function.arguments.iter().zip(values) {
             self.write(slot, value);
         }
@@ -227,13 +168,4 @@ impl<'a> Evaluator<'a> {
             })
         })
     }
-
-    pub(super) fn bindings(&self, slots: &[Slot]) -> Vec<(Slot, Value)> {
-        slots.iter().filter_map(|&slot| Some((slot, self.read(slot).ok()?.clone()))).collect()
-    }
-}
-
-#[inline]
-pub(super) fn defined(value: Value, span: Span) -> Outcome<Value> {
-    if matches!(value, Value::Undefined) { Err(Undefined::Inherited.at(span)) } else { Ok(value) }
 }

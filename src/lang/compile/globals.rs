@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::aggregates::{have_codes, optional};
 use super::convert::unknown_shape;
-use super::error::Outcome;
-use super::evaluate::Evaluator;
+use super::error::Eval;
+use super::evaluator::ModelEvaluator;
 use super::membership::code_for;
 use super::terms::is_constant;
 use crate::base::diagnostic::Span;
@@ -14,8 +14,8 @@ use crate::graph::{Automaton, ExprId, Global, Interval, Optional, Relation};
 use crate::lang::check::ir::Builtin;
 use crate::lang::value::{Set, Sort, Value};
 
-impl Evaluator<'_> {
-    pub(super) fn global(&mut self, builtin: Builtin, arguments: &[Value], span: Span) -> Outcome<ExprId> {
+impl ModelEvaluator<'_> {
+    pub(super) fn global(&mut self, builtin: Builtin, arguments: &[Value], span: Span) -> Eval<ExprId> {
         let first = &arguments[0];
         let items = self.items(first, span)?;
         let interval = |start, length| Interval { start, length };
@@ -70,7 +70,7 @@ impl Evaluator<'_> {
         Ok(self.graph.exprs.global(global))
     }
 
-    fn all_different_by_pairs(&mut self, items: &[Value], span: Span) -> Outcome<ExprId> {
+    fn all_different_by_pairs(&mut self, items: &[Value], span: Span) -> Eval<ExprId> {
         if items.iter().all(is_constant) {
             let distinct = Set::from_values(items.to_vec()).len() == items.len() as u64;
             return Ok(self.graph.exprs.constant(distinct.into()));
@@ -83,18 +83,18 @@ impl Evaluator<'_> {
     }
 
     /// The condition that each item stands in a relation to the next.
-    fn neighbours(&mut self, relation: Relation, items: &[Value], span: Span) -> Outcome<ExprId> {
+    fn neighbours(&mut self, relation: Relation, items: &[Value], span: Span) -> Eval<ExprId> {
         if let [only] = items {
             return self.all_defined(only, span);
         }
         let links = items.windows(2).map(|pair| self.compare(relation, &pair[0], &pair[1], span));
-        let links = links.collect::<Outcome<Vec<_>>>()?;
+        let links = links.collect::<Eval<Vec<_>>>()?;
         let all = self.graph.exprs.and(&links);
         Ok(self.undivided(all))
     }
 
     /// The position of each of `pointers` among the indexes of `target`.
-    fn positions(&mut self, pointers: &Value, target: &Value, span: Span) -> Outcome<Vec<ExprId>> {
+    fn positions(&mut self, pointers: &Value, target: &Value, span: Span) -> Eval<Vec<ExprId>> {
         let indexes = self.indexes(target, span)?;
         self.items(pointers, span)?.iter().map(|pointer| self.position_in(&indexes, pointer, span)).collect()
     }
@@ -105,7 +105,7 @@ impl Evaluator<'_> {
         items: &[Value],
         span: Span,
         build: impl Fn([ExprId; PARTS]) -> T,
-    ) -> Outcome<Vec<Optional<T>>> {
+    ) -> Eval<Vec<Optional<T>>> {
         let each = items.iter().map(optional).map(|Optional { when, item }| {
             let mut ids = [ExprId::UNDEFINED; PARTS];
             for (id, part) in ids.iter_mut().zip(item.parts().unwrap_or_default()) {
@@ -117,7 +117,7 @@ impl Evaluator<'_> {
     }
 
     /// `automaton` is the moves, the first state and the accepting states.
-    fn regular(&mut self, word: &[Value], automaton: &[Value], span: Span) -> Outcome<Global> {
+    fn regular(&mut self, word: &[Value], automaton: &[Value], span: Span) -> Eval<Global> {
         let (listed, accepting) = (self.as_set(&automaton[0], span)?, self.as_set(&automaton[2], span)?);
         if !is_constant(&automaton[1]) {
             return Err(unknown_shape(&automaton[1], span));
@@ -129,7 +129,7 @@ impl Evaluator<'_> {
             (!have_codes(word)).then(|| Set::from_values(listed.iter().filter_map(letter).collect()));
         let (letters, sort) = match &alphabet {
             Some(set) => {
-                (word.iter().map(|it| self.position_in(set, it, span)).collect::<Outcome<_>>()?, Sort::Int)
+                (word.iter().map(|it| self.position_in(set, it, span)).collect::<Eval<_>>()?, Sort::Int)
             }
             None => self.encode(word.iter(), span)?,
         };

@@ -1,20 +1,20 @@
 //! Indexing and slicing, by constants and by variables.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::convert::unknown_shape;
-use super::error::{Outcome, Undefined};
-use super::evaluate::{Evaluator, defined};
+use super::error::{Eval, EvalError};
+use super::evaluator::{ModelEvaluator, defined};
+use super::index_cache::{Choosable, SparseOrders};
 use super::loops::spread;
 use super::terms::{is_bool, is_single, void};
 use crate::base::diagnostic::Span;
 use crate::graph::ExprId;
-use crate::lang::check::ir::{Expr, ExprKind, Index, Slot};
-use crate::lang::value::{Array, Set, Shape, Sort, Symbolic, Value};
+use crate::lang::check::ir::{ExprKind, Index, IrExpr, SlotId};
+use crate::lang::value::{Array, Set, Shape, Symbolic, Value};
 
 /// What is asked of one dimension.
 #[derive(Clone)]
@@ -27,74 +27,24 @@ enum Pick {
 
 /// One indexing, for its messages.
 #[derive(Clone, Copy)]
-struct Site {
-    array: Option<Slot>,
+struct Access {
+    array: Option<SlotId>,
     span: Span,
 }
-
-/// For a sparse shape, by its address, and a dimension: the positions in order of that index. They keep
-/// `flow[_, b]` from reading every element. An entry keeps its shape alive.
-#[derive(Default)]
-pub(super) struct SparseOrders(FxHashMap<(usize, usize), (Arc<Shape>, Vec<usize>)>);
-
-impl SparseOrders {
-    /// A smaller array is as quick to scan.
-    const SMALLEST: usize = 256;
-    const MOST_KEPT: usize = 32;
-
-    fn with_index(&mut self, shape: &Arc<Shape>, dimension: usize, index: &Value) -> Vec<usize> {
-        if self.0.len() > Self::MOST_KEPT {
-            self.0.clear();
-        }
-        let of = |position: usize| shape.index(position, dimension);
-        let (_, order) = self.0.entry((Arc::as_ptr(shape).addr(), dimension)).or_insert_with(|| {
-            let mut order: Vec<_> = (0..shape.len()).collect();
-            order.sort_by_key(|&position| of(position));
-            (shape.clone(), order)
-        });
-        let first = order.partition_point(|&position| of(position) < *index);
-        order[first..].iter().copied().take_while(|&position| of(position) == *index).collect()
-    }
-}
-
-/// The elements of a dense array that variable indexes choose among.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Choosable {
-    /// The address of the array.
-    array: usize,
-    first: usize,
-    /// The length and the stride of each dimension, from the last.
-    dimensions: SmallVec<[(usize, usize); 2]>,
-}
-
-impl Choosable {
-    fn len(&self) -> usize {
-        self.dimensions.iter().fold(1, |count, &(length, _)| count.saturating_mul(length))
-    }
-
-    fn position(&self, option: usize) -> usize {
-        let step = |(position, rest), &(length, stride): &(usize, usize)| {
-            (position + rest % length * stride, rest / length)
-        };
-        self.dimensions.iter().fold((self.first, option), step).0
-    }
-}
-
-/// They keep `c[x[i]]` from reading all of `c` for each `i`. An entry keeps its array's address from being reused.
-pub(super) type OptionLists = FxHashMap<Choosable, (Weak<Array>, Arc<[ExprId]>, Sort)>;
 
 /// Fewer options are as quick to read again.
 const FEWEST_KEPT_OPTIONS: usize = 32;
 
 type Picks = SmallVec<[(Pick, Span); 3]>;
 
-impl Evaluator<'_> {
-    pub(super) fn index(&mut self, base: &Expr, indexes: &[Index], span: Span) -> Outcome<Value> {
+impl ModelEvaluator<'_> {
+    pub(super) fn index(&mut self, base: &IrExpr, indexes: &[Index], span: Span) -> Eval<Value> {
         if let Some(element) = self.plain_element(base, indexes) {
             return Ok(element.clone());
         }
         let array = self.evaluate(base)?;
-        let site = Site { array: if let ExprKind::Slot(slot) = base.kind { Some(slot) } else { None }, span };
+        let site =
+            Access { array: if let ExprKind::Slot(slot) = base.kind { Some(slot) } else { None }, span };
         let outcome =
             self.picks(indexes, span).and_then(|picks| defined(self.pick(&array, &picks, site)?, span));
         let is_element = indexes.iter().all(|index| matches!(index, Index::At(_)));
@@ -106,14 +56,14 @@ impl Evaluator<'_> {
     }
 
     /// The commonest case by far, with no copying: `a[i, 2]` in a dense array, within its range.
-    fn plain_element(&self, base: &Expr, indexes: &[Index]) -> Option<&Value> {
+    fn plain_element(&self, base: &IrExpr, indexes: &[Index]) -> Option<&Value> {
         let named =
-            |expr: &Expr| if let ExprKind::Slot(slot) = expr.kind { self.read(slot).ok() } else { None };
+            |expr: &IrExpr| if let ExprKind::Slot(slot) = expr.kind { self.read(slot).ok() } else { None };
         let Value::Array(array) = named(base)? else { return None };
         let Shape::Dense(sets) = &*array.shape else { return None };
         let position = sets.iter().zip(indexes).try_fold(0_u64, |position, (set, index)| {
             let at = match index {
-                Index::At(Expr { kind: ExprKind::Int(number), .. }) => set.position(&Value::Int(*number)),
+                Index::At(IrExpr { kind: ExprKind::Int(number), .. }) => set.position(&Value::Int(*number)),
                 Index::At(expr) => set.position(named(expr).filter(|it| it.as_int().is_some())?),
                 Index::All | Index::Slice(_) => None,
             };
@@ -122,7 +72,7 @@ impl Evaluator<'_> {
         array.items.get(position as usize).filter(|_| sets.len() == indexes.len())
     }
 
-    fn picks(&mut self, indexes: &[Index], span: Span) -> Outcome<Picks> {
+    fn picks(&mut self, indexes: &[Index], span: Span) -> Eval<Picks> {
         let mut picks = Picks::new();
         for index in indexes {
             match index {
@@ -141,7 +91,7 @@ impl Evaluator<'_> {
         Ok(picks)
     }
 
-    fn pick(&mut self, from: &Value, picks: &[(Pick, Span)], site: Site) -> Outcome<Value> {
+    fn pick(&mut self, from: &Value, picks: &[(Pick, Span)], site: Access) -> Eval<Value> {
         match from {
             Value::Symbolic(Symbolic::Choice(index, options)) => {
                 self.for_each_option(*index, options, site.span, |this, option| {
@@ -168,8 +118,8 @@ impl Evaluator<'_> {
         from: &Value,
         rank: usize,
         picks: &[(Pick, Span)],
-        site: Site,
-    ) -> Outcome<Value> {
+        site: Access,
+    ) -> Eval<Value> {
         let is_kept = |(pick, _): &&(Pick, Span)| matches!(pick, Pick::All | Pick::Slice(_));
         let width = |set: &Set| {
             let mut parts = Vec::new();
@@ -198,7 +148,7 @@ impl Evaluator<'_> {
     }
 
     /// The elements whose indexes, from dimension `first` on, start with one of the tuples.
-    fn sift(&mut self, whole: &Value, first: usize, tuples: &Set, site: Site) -> Outcome<Value> {
+    fn sift(&mut self, whole: &Value, first: usize, tuples: &Set, site: Access) -> Eval<Value> {
         let array = match whole {
             Value::Array(array) => array,
             Value::Symbolic(Symbolic::Choice(index, options)) => {
@@ -217,7 +167,7 @@ impl Evaluator<'_> {
                 && let Some((set, index)) =
                     sets[first..].iter().zip(&key).find(|(set, index)| !set.contains(index))
             {
-                return Err(Undefined::IndexOutside {
+                return Err(EvalError::IndexOutside {
                     array: site.array,
                     index: index.clone(),
                     indexes: set.clone(),
@@ -237,8 +187,8 @@ impl Evaluator<'_> {
         array: &Arc<Array>,
         sets: &[Arc<Set>],
         picks: &[(Pick, Span)],
-        site: Site,
-    ) -> Outcome<Value> {
+        site: Access,
+    ) -> Eval<Value> {
         let span = site.span;
         // An element's position is `base`, plus one of `kept_offsets`, plus the offset that variables choose.
         let (mut base, mut stride) = (0, 1_usize);
@@ -250,7 +200,7 @@ impl Evaluator<'_> {
             let position = |index: Value| match set.position(&index) {
                 Some(position) => Ok((position as usize).saturating_mul(stride)),
                 None => {
-                    Err(Undefined::IndexOutside { array: site.array, index, indexes: set.clone() }.at(*at))
+                    Err(EvalError::IndexOutside { array: site.array, index, indexes: set.clone() }.at(*at))
                 }
             };
             let widened = |this: &mut Self, offsets: &[usize], by: &Set| {
@@ -262,7 +212,7 @@ impl Evaluator<'_> {
                     let step = position(index)?;
                     wider.extend(offsets.iter().map(|offset| offset + step));
                 }
-                Outcome::Ok(wider)
+                Eval::Ok(wider)
             };
             match pick {
                 Pick::Constant(index) => base = position(index.clone())?.saturating_add(base),
@@ -289,7 +239,7 @@ impl Evaluator<'_> {
             return element(self, 0);
         }
         self.hold(kept_offsets.len() as u64, span)?;
-        let items = kept_offsets.iter().map(|&offset| element(self, offset)).collect::<Outcome<_>>()?;
+        let items = kept_offsets.iter().map(|&offset| element(self, offset)).collect::<Eval<_>>()?;
         Ok(Array { shape: Arc::new(Shape::Dense(kept)), items }.into())
     }
 
@@ -299,7 +249,7 @@ impl Evaluator<'_> {
         among: Choosable,
         index: ExprId,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Eval<Value> {
         if let Some((_, ids, sort)) = self.option_lists.get(&among).cloned() {
             return self.select_encoded(index, ids, sort, span);
         }
@@ -320,7 +270,7 @@ impl Evaluator<'_> {
         shape: &Arc<Shape>,
         picks: &[(Pick, Span)],
         span: Span,
-    ) -> Outcome<Vec<usize>> {
+    ) -> Eval<Vec<usize>> {
         let constant = |(pick, _): &(Pick, Span)| {
             if let Pick::Constant(index) = pick { Some(index.clone()) } else { None }
         };
@@ -351,8 +301,8 @@ impl Evaluator<'_> {
         positions: Vec<usize>,
         picks: &[(Pick, Span)],
         from: usize,
-        site: Site,
-    ) -> Outcome<Value> {
+        site: Access,
+    ) -> Eval<Value> {
         let kept: Vec<_> =
             (0..picks.len()).filter(|&at| matches!(picks[at].0, Pick::All | Pick::Slice(_))).collect();
         let variable = (from..picks.len())
@@ -378,7 +328,7 @@ impl Evaluator<'_> {
         }
         let options =
             groups.into_iter().map(|group| self.pick_sparse(array, group, picks, dimension + 1, site));
-        let options = options.collect::<Outcome<Vec<_>>>()?;
+        let options = options.collect::<Eval<Vec<_>>>()?;
         self.select(chosen, &options, site.span)
     }
 
@@ -389,14 +339,14 @@ impl Evaluator<'_> {
         positions: &[usize],
         kept: &[usize],
         picks: &[(Pick, Span)],
-        site: Site,
-    ) -> Outcome<Value> {
+        site: Access,
+    ) -> Eval<Value> {
         if kept.is_empty() {
             return positions.first().map(|&at| array.items[at].clone()).ok_or_else(|| {
                 let key = picks.iter().filter_map(|(pick, _)| {
                     if let Pick::Constant(index) = pick { Some(index.clone()) } else { None }
                 });
-                Undefined::NoSuchElement { array: site.array, key: key.collect() }.at(site.span)
+                EvalError::NoSuchElement { array: site.array, key: key.collect() }.at(site.span)
             });
         }
         self.hold((positions.len() * (kept.len() + 1)) as u64, site.span)?;

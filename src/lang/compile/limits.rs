@@ -1,12 +1,7 @@
 //! How large a model may grow. Together the limits keep a compilation under 4 GB.
 
-use super::error::{Halt, Outcome, Problem};
-use super::evaluate::Evaluator;
-use crate::base::diagnostic::Span;
-use crate::lang::value::{Set, Symbolic, Value};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Limit {
+pub(super) enum SizeLimit {
     Variables,
     /// Constraints, preferences and factors, after unrolling.
     Rules,
@@ -21,7 +16,7 @@ pub(super) enum Limit {
     Calls,
 }
 
-impl Limit {
+impl SizeLimit {
     pub(super) const fn most(self) -> u64 {
         match self {
             Self::Variables => 5_000_000,
@@ -32,10 +27,6 @@ impl Limit {
             Self::Steps => 100_000_000,
             Self::Calls => 30_000_000,
         }
-    }
-
-    pub(super) fn check(self, amount: u64, span: Span) -> Outcome<()> {
-        if amount > self.most() { Err(Problem::TooLarge(self).at(span)) } else { Ok(()) }
     }
 }
 
@@ -48,52 +39,4 @@ pub(super) struct Usage {
     pub(super) grace: u64,
     /// Whoever drops the values that it made puts this back as it was.
     pub(super) elements: u64,
-}
-
-impl Evaluator<'_> {
-    /// Accounts for work before it is done. Every long loop comes through here, so it also heeds a stop.
-    pub(super) fn spend(&mut self, steps: u64, span: Span) -> Outcome<()> {
-        if self.control.is_cancelled() {
-            self.usage.grace = self.usage.grace.checked_sub(1).ok_or(Halt::Stopped)?;
-        }
-        self.usage.steps = self.usage.steps.saturating_add(steps);
-        Limit::Steps.check(self.usage.steps, span)
-    }
-
-    /// Accounts for elements before they are stored.
-    pub(super) fn hold(&mut self, elements: u64, span: Span) -> Outcome<()> {
-        self.usage.elements = self.usage.elements.saturating_add(elements);
-        Limit::Elements.check(self.usage.elements, span)
-    }
-
-    /// Lists share their parts, so a few of them can stand for more elements than could ever be compared or
-    /// shown. Refuses the items of a new container if they do.
-    pub(super) fn check_nested(&mut self, items: &[Value], span: Span) -> Outcome<()> {
-        let mut nested = 0;
-        count_nested(items, &mut nested, span)?;
-        self.spend(nested, span)
-    }
-
-    pub(super) fn hold_text(&mut self, bytes: usize, span: Span) -> Outcome<()> {
-        let elements = bytes as u64 / 16 + 1;
-        self.hold(elements, span)?;
-        self.spend(elements, span)
-    }
-}
-
-fn count_nested(items: &[Value], count: &mut u64, span: Span) -> Outcome<()> {
-    for item in items {
-        let parts: &[Value] = match item {
-            Value::Tuple(parts) => parts,
-            Value::Array(array) => &array.items,
-            Value::Set(set) if let Set::Items(members) = &**set => members,
-            Value::Symbolic(Symbolic::Choice(_, options)) => options,
-            Value::Symbolic(Symbolic::Optional(_, item)) => std::slice::from_ref(item),
-            _ => continue,
-        };
-        *count += parts.len() as u64;
-        Limit::Elements.check(*count, span)?;
-        count_nested(parts, count, span)?;
-    }
-    Ok(())
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::convert::unknown_shape;
-use super::error::{Halt, Outcome};
-use super::evaluate::Evaluator;
-use super::limits::Limit;
+use super::error::{Eval, Halt};
+use super::evaluator::ModelEvaluator;
+use super::limits::SizeLimit;
 use super::terms::void;
 use crate::base::diagnostic::Span;
 use crate::graph::ExprId;
-use crate::lang::check::ir::{Clause, Expr, Loops, Pattern, Slot};
+use crate::lang::check::ir::{IrExpr, LoopClause, Loops, Pattern, SlotId};
 use crate::lang::value::{Array, Shape, Symbolic, Value};
 
 /// A loop of this many rounds is worth a look at the clauses inside it before it starts.
@@ -17,11 +17,11 @@ const LONG_LOOP: u64 = 100;
 
 /// Whatever loops run on: the evaluator itself, or the compiler that owns it.
 pub(super) trait Host<'a> {
-    fn evaluator(&mut self) -> &mut Evaluator<'a>;
+    fn evaluator(&mut self) -> &mut ModelEvaluator<'a>;
 }
 
-impl<'a> Host<'a> for Evaluator<'a> {
-    fn evaluator(&mut self) -> &mut Evaluator<'a> {
+impl<'a> Host<'a> for ModelEvaluator<'a> {
+    fn evaluator(&mut self) -> &mut ModelEvaluator<'a> {
         self
     }
 }
@@ -38,10 +38,10 @@ pub(super) struct Round {
 /// Runs `body` for each binding of the clauses that no constant filter rules out.
 pub(super) fn for_each_round<'a, H: Host<'a>>(
     host: &mut H,
-    clauses: &[Clause],
+    clauses: &[LoopClause],
     round: &mut Round,
-    body: &mut impl FnMut(&mut H, &Round) -> Outcome<()>,
-) -> Outcome<()> {
+    body: &mut impl FnMut(&mut H, &Round) -> Eval<()>,
+) -> Eval<()> {
     let Some((clause, inner)) = clauses.split_first() else { return body(host, round) };
     let span = clause.source.span;
     let source = host.evaluator().evaluate(&clause.source)?;
@@ -75,7 +75,7 @@ pub(super) fn for_each_round<'a, H: Host<'a>>(
 }
 
 impl Pattern {
-    pub(super) fn slots(&self) -> Vec<Slot> {
+    pub(super) fn slots(&self) -> Vec<SlotId> {
         match self {
             Self::Ignore => Vec::new(),
             Self::Bind(slot) => vec![*slot],
@@ -85,7 +85,7 @@ impl Pattern {
 }
 
 impl Loops {
-    pub(super) fn slots(&self) -> Vec<Slot> {
+    pub(super) fn slots(&self) -> Vec<SlotId> {
         self.clauses.iter().flat_map(|clause| clause.pattern.slots()).collect()
     }
 }
@@ -98,13 +98,13 @@ pub(super) fn spread(value: &Value, indexes: &mut impl Extend<Value>) {
     }
 }
 
-impl Evaluator<'_> {
+impl ModelEvaluator<'_> {
     /// Refuses at once a loop that must pass the limit, because the sets inside it are the same in every round.
     pub(super) fn foresee<'c>(
         &mut self,
         mut rounds: u64,
-        clauses: impl IntoIterator<Item = &'c Clause>,
-    ) -> Outcome<()> {
+        clauses: impl IntoIterator<Item = &'c LoopClause>,
+    ) -> Eval<()> {
         for clause in clauses {
             let held = self.usage.elements;
             let source = self.evaluate(&clause.source);
@@ -112,7 +112,7 @@ impl Evaluator<'_> {
             // Any failure comes again when the loop runs, with its bindings.
             let Ok(Value::Set(set)) = source else { break };
             rounds = rounds.saturating_mul(set.len());
-            Limit::Steps.check(rounds, clause.source.span)?;
+            SizeLimit::Steps.check(rounds, clause.source.span)?;
             if clause.filter.is_some() {
                 break;
             }
@@ -122,7 +122,7 @@ impl Evaluator<'_> {
     }
 
     /// Binds one element, and tells whether the round may take part.
-    fn enter(&mut self, clause: &Clause, mut element: Value, round: &mut Round) -> Outcome<bool> {
+    fn enter(&mut self, clause: &LoopClause, mut element: Value, round: &mut Round) -> Eval<bool> {
         self.spend(0, clause.source.span)?;
         if let Value::Symbolic(Symbolic::Optional(when, item)) = &element {
             round.conditions.push(*when);
@@ -156,11 +156,11 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn unbind(&mut self, slots: &[Slot]) {
+    pub(super) fn unbind(&mut self, slots: &[SlotId]) {
         slots.iter().for_each(|slot| self.slots[slot.0 as usize] = None);
     }
 
-    pub(super) fn generate(&mut self, item: &Expr, loops: &Loops) -> Outcome<Vec<Value>> {
+    pub(super) fn generate(&mut self, item: &IrExpr, loops: &Loops) -> Eval<Vec<Value>> {
         let mut items = Vec::new();
         for_each_round(self, &loops.clauses, &mut Round::default(), &mut |this, round| {
             let value = this.evaluate_item(item)?;
@@ -176,10 +176,10 @@ impl Evaluator<'_> {
     }
 
     /// The indexes that a declaration's brackets give. `rank` is needed only if a sparse array is empty.
-    pub(super) fn shape(&mut self, loops: &Loops, rank: usize) -> Outcome<Arc<Shape>> {
+    pub(super) fn shape(&mut self, loops: &Loops, rank: usize) -> Eval<Arc<Shape>> {
         if !loops.sparse {
             let sets = loops.clauses.iter().map(|clause| self.constant_set(&clause.source));
-            return Ok(Arc::new(Shape::Dense(sets.collect::<Outcome<_>>()?)));
+            return Ok(Arc::new(Shape::Dense(sets.collect::<Eval<_>>()?)));
         }
         let (mut keys, mut rank) = (Vec::new(), rank);
         for_each_round(self, &loops.clauses, &mut Round::default(), &mut |this, round| {
@@ -196,8 +196,8 @@ impl Evaluator<'_> {
         &mut self,
         loops: &Loops,
         shape: &Shape,
-        mut body: impl FnMut(&mut Self, usize) -> Outcome<T>,
-    ) -> Outcome<Vec<T>> {
+        mut body: impl FnMut(&mut Self, usize) -> Eval<T>,
+    ) -> Eval<Vec<T>> {
         self.hold(shape.len() as u64, loops.span)?;
         let mut results = Vec::with_capacity(shape.len());
         let Shape::Dense(sets) = shape else {
@@ -225,8 +225,8 @@ impl Evaluator<'_> {
     pub(super) fn once_or_for_each<T>(
         &mut self,
         array: Option<(&Loops, &Shape)>,
-        mut body: impl FnMut(&mut Self) -> Outcome<T>,
-    ) -> Outcome<Vec<T>> {
+        mut body: impl FnMut(&mut Self) -> Eval<T>,
+    ) -> Eval<Vec<T>> {
         let Some((loops, shape)) = array else { return Ok(vec![body(self)?]) };
         self.unbind(&loops.slots());
         match body(self) {
@@ -241,12 +241,12 @@ impl Evaluator<'_> {
         &mut self,
         indexes: Option<&Loops>,
         rank: usize,
-        value: &Expr,
+        value: &IrExpr,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Eval<Value> {
         let Some(loops) = indexes else { return self.evaluate(value) };
         let shape = self.shape(loops, rank)?;
-        Limit::Elements.check(shape.len() as u64, span)?;
+        SizeLimit::Elements.check(shape.len() as u64, span)?;
         let items = self.for_each_element(loops, &shape, |this, _| this.evaluate_item(value))?;
         self.check_nested(&items, span)?;
         Ok(Array { shape, items }.into())

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::error::{Outcome, Problem};
-use super::evaluate::Evaluator;
+use super::error::{Eval, EvalError};
+use super::evaluator::ModelEvaluator;
 use super::terms::{codes, is_constant, is_real, is_single, is_string, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, ExprId, Global, LIMIT, RealBinary, Relation, Rounding, Table};
-use crate::lang::check::ir::{Expr, ExprKind, Type};
+use crate::lang::check::ir::{ExprKind, IrExpr, Type};
 use crate::lang::value::{Set, Sort, Symbolic, Value};
 
 /// The integer that stands for a constant where `operand` is encoded, if `operand` can equal it.
@@ -19,14 +19,14 @@ pub(super) fn code_for(operand: &Sort, constant: &Value) -> Option<i64> {
     }
 }
 
-impl Evaluator<'_> {
+impl ModelEvaluator<'_> {
     pub(super) fn membership(
         &mut self,
-        item: &Expr,
-        container: &Expr,
+        item: &IrExpr,
+        container: &IrExpr,
         negated: bool,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Eval<Value> {
         // A real is looked for among integers as they are, since a wide range could not be listed as reals.
         let container = match &container.kind {
             ExprKind::Convert(integers, Type::Set(element)) if **element == Type::Real => integers,
@@ -36,13 +36,7 @@ impl Evaluator<'_> {
         self.test_membership(&item, &container, negated, span)
     }
 
-    fn test_membership(
-        &mut self,
-        item: &Value,
-        container: &Value,
-        negated: bool,
-        span: Span,
-    ) -> Outcome<Value> {
+    fn test_membership(&mut self, item: &Value, container: &Value, negated: bool, span: Span) -> Eval<Value> {
         if let Value::Symbolic(Symbolic::Choice(index, options)) = container {
             let test = |this: &mut Self, option: &Value| this.test_membership(item, option, negated, span);
             let chosen = self.for_each_option(*index, options, span, test)?;
@@ -57,7 +51,7 @@ impl Evaluator<'_> {
         Ok(truth(self.undivided(condition)))
     }
 
-    fn contains(&mut self, container: &Value, item: &Value, span: Span) -> Outcome<ExprId> {
+    fn contains(&mut self, container: &Value, item: &Value, span: Span) -> Eval<ExprId> {
         match (container, item) {
             (Value::Set(set), _) if is_constant(item) => {
                 Ok(self.graph.exprs.constant(set.contains(item).into()))
@@ -93,15 +87,15 @@ impl Evaluator<'_> {
                 let candidates = self.items(container, span)?;
                 let equal =
                     candidates.iter().map(|candidate| self.compare(Relation::Equal, item, candidate, span));
-                let equal = equal.collect::<Outcome<Vec<_>>>()?;
+                let equal = equal.collect::<Eval<Vec<_>>>()?;
                 Ok(self.graph.exprs.or(&equal))
             }
-            _ => Err(Problem::VariableShape.at(span)),
+            _ => Err(EvalError::VariableShape.at(span)),
         }
     }
 
     /// Whether a real equals one of a set of integers.
-    fn contains_whole(&mut self, integers: &Value, real: &Value, span: Span) -> Outcome<ExprId> {
+    fn contains_whole(&mut self, integers: &Value, real: &Value, span: Span) -> Eval<ExprId> {
         let capped = self.real_binary(RealBinary::Min, real, &Value::Int(LIMIT), span)?;
         let capped = self.real_binary(RealBinary::Max, &capped, &Value::Int(-LIMIT), span)?;
         let floor = self.round(Rounding::Down, &capped, span)?;
@@ -110,10 +104,10 @@ impl Evaluator<'_> {
         Ok(self.graph.exprs.and(&parts))
     }
 
-    fn table(&mut self, parts: &[Value], rows: &Value, span: Span) -> Outcome<ExprId> {
+    fn table(&mut self, parts: &[Value], rows: &Value, span: Span) -> Eval<ExprId> {
         let columns = parts.iter().map(|part| self.encode(std::iter::once(part), span));
         let (operands, sorts): (Vec<_>, Vec<_>) =
-            columns.map(|column| column.map(|(ids, sort)| (ids[0], sort))).collect::<Outcome<_>>()?;
+            columns.map(|column| column.map(|(ids, sort)| (ids[0], sort))).collect::<Eval<_>>()?;
         let address = match rows {
             // The encoding of a string depends on the operand, so such a table is not shared.
             _ if parts.iter().any(is_string) => None,

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::evaluate::Evaluator;
+use super::evaluator::ModelEvaluator;
 use crate::base::diagnostic::Span;
 use crate::graph::Origin;
-use crate::lang::check::ir::{Program, Slot};
+use crate::lang::check::ir::{Program, SlotId};
 use crate::lang::value::Value;
 
 /// One whole statement, under one binding of the `for` blocks around it.
@@ -17,16 +17,16 @@ pub(crate) struct Citation {
 }
 
 #[derive(Debug)]
-struct Site {
+struct RuleSite {
     name: Option<String>,
     span: Span,
-    loop_variables: Vec<Slot>,
+    loop_variables: Vec<SlotId>,
 }
 
 /// Origins are numbered in the order in which their statements ran.
 #[derive(Debug, Default)]
 pub(super) struct Origins {
-    sites: Vec<Site>,
+    sites: Vec<RuleSite>,
     site_at: FxHashMap<Span, u32>,
     /// For each origin, its site and where its bindings start.
     rounds: Vec<(u32, u32)>,
@@ -46,11 +46,11 @@ impl Origins {
         &mut self,
         name: Option<&str>,
         span: Span,
-        loop_variables: &[Slot],
-        evaluator: &Evaluator<'_>,
+        loop_variables: &[SlotId],
+        evaluator: &ModelEvaluator<'_>,
     ) -> Origin {
         let site = *self.site_at.entry(span).or_insert_with(|| {
-            self.sites.push(Site {
+            self.sites.push(RuleSite {
                 name: name.map(String::from),
                 span,
                 loop_variables: loop_variables.to_vec(),
@@ -58,7 +58,7 @@ impl Origins {
             self.sites.len() as u32 - 1
         });
         self.rounds.push((site, self.bindings.len() as u32));
-        let value = |&slot: &Slot| evaluator.read(slot).map_or(Value::Undefined, Value::clone);
+        let value = |&slot: &SlotId| evaluator.read(slot).map_or(Value::Undefined, Value::clone);
         self.bindings.extend(loop_variables.iter().map(value));
         Origin(self.rounds.len() as u32 - 1)
     }
@@ -67,7 +67,7 @@ impl Origins {
         self.sites[self.rounds[origin.0 as usize].0 as usize].span
     }
 
-    pub(super) fn bindings(&self, origin: Origin) -> impl DoubleEndedIterator<Item = (Slot, Value)> {
+    pub(super) fn bindings(&self, origin: Origin) -> impl DoubleEndedIterator<Item = (SlotId, Value)> {
         let (site, first) = self.rounds[origin.0 as usize];
         let slots = self.sites[site as usize].loop_variables.iter().copied();
         slots.zip(self.bindings[first as usize..].iter().cloned())
@@ -75,7 +75,7 @@ impl Origins {
 
     /// A loop over an array of variables has no constant to cite, so its binding is left out.
     pub(super) fn citation(&self, origin: Origin, program: &Program) -> Citation {
-        let Site { name, span, .. } = &self.sites[self.rounds[origin.0 as usize].0 as usize];
+        let RuleSite { name, span, .. } = &self.sites[self.rounds[origin.0 as usize].0 as usize];
         let constants = self.bindings(origin).filter(|(_, value)| super::terms::is_constant(value));
         let bindings = constants.map(|(slot, value)| (program.name(slot).text.clone(), value)).collect();
         Citation { name: name.clone(), span: *span, bindings }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Compiled;
+use super::compiled::Compiled;
 use super::error::Halt;
-use super::evaluate::Evaluator;
+use super::evaluator::ModelEvaluator;
 use super::terms::is_constant;
 use crate::base::Control;
 use crate::base::diagnostic::Diagnostic;
@@ -26,7 +26,7 @@ impl Compiled {
         valuation: &Valuation,
         control: &Control,
     ) -> Result<Option<Vec<(&str, Value)>>, Diagnostic> {
-        let mut evaluator = Evaluator::new(&self.program, control, self.slots.clone());
+        let mut evaluator = ModelEvaluator::new(&self.program, control, self.slots.clone());
         evaluator.usage.grace = ROUNDS_AFTER_A_STOP;
         evaluator.in_output = true;
         evaluator.penalty = self.penalty.as_ref().map(|penalty| known(penalty, valuation));

@@ -1,22 +1,22 @@
 //! Constraints, preferences, factors and objectives.
 
-use super::arithmetic::Sum;
-use super::error::{Outcome, Problem};
-use super::limits::Limit;
-use super::statements::Compiler;
+use super::arithmetic::RunningSum;
+use super::compiler::Compiler;
+use super::error::{Eval, EvalError};
+use super::limits::SizeLimit;
 use super::terms::{is_real, term};
 use crate::base::diagnostic::Span;
 use crate::graph::{ExprId, Factor, Formula, Objective, Origin, Preference, Valuation};
-use crate::lang::check::ir::{Expr, Statement, StatementKind};
+use crate::lang::check::ir::{IrExpr, Statement, StatementKind};
 use crate::lang::value::Sort;
 
 /// A factor whose range goes below 0 is tried on every assignment, if it has no more than this.
 const MOST_ASSIGNMENTS_TRIED: u64 = 1 << 20;
 
 impl Compiler<'_> {
-    fn origin(&mut self, name: Option<&str>, span: Span) -> Outcome<Origin> {
-        Limit::Rules.check(self.origins.len() as u64 + 1, span)?;
-        Limit::Elements.check(self.origins.stored_bindings() as u64, span)?;
+    fn origin(&mut self, name: Option<&str>, span: Span) -> Eval<Origin> {
+        SizeLimit::Rules.check(self.origins.len() as u64 + 1, span)?;
+        SizeLimit::Elements.check(self.origins.stored_bindings() as u64, span)?;
         Ok(self.origins.add(name, span, &self.loop_variables, &self.evaluator))
     }
 
@@ -32,12 +32,12 @@ impl Compiler<'_> {
         self.impose(defined, origin);
     }
 
-    pub(super) fn constraint(&mut self, name: Option<&str>, condition: &Expr, span: Span) -> Outcome<()> {
+    pub(super) fn constraint(&mut self, name: Option<&str>, condition: &IrExpr, span: Span) -> Eval<()> {
         let expr = self.evaluator.condition(condition)?;
         let verdict = self.evaluator.graph.exprs.range(expr).fixed();
-        self.suspect(span, (verdict == Some(1)).then_some(Problem::AlwaysTrue));
+        self.suspect(span, (verdict == Some(1)).then_some(EvalError::AlwaysTrue));
         if verdict == Some(0) {
-            self.report_in_round(Problem::AlwaysFalse.into_fault(span));
+            self.report_in_round(EvalError::AlwaysFalse.into_fault(span));
         }
         if expr != ExprId::TRUE {
             let origin = self.origin(name, span)?;
@@ -49,10 +49,10 @@ impl Compiler<'_> {
     pub(super) fn preference(
         &mut self,
         name: Option<&str>,
-        condition: &Expr,
-        price: Option<&Expr>,
+        condition: &IrExpr,
+        price: Option<&IrExpr>,
         span: Span,
-    ) -> Outcome<()> {
+    ) -> Eval<()> {
         let condition = self.evaluator.condition(condition)?;
         let price = price.map_or(Ok(ExprId::TRUE), |price| self.integer(price))?;
         let origin = self.origin(name, span)?;
@@ -69,12 +69,12 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn integer(&mut self, expr: &Expr) -> Outcome<ExprId> {
+    fn integer(&mut self, expr: &IrExpr) -> Eval<ExprId> {
         let value = self.evaluator.evaluate(expr)?;
         self.evaluator.integer(&value, expr.span)
     }
 
-    pub(super) fn factor(&mut self, name: Option<&str>, weight: &Expr, span: Span) -> Outcome<()> {
+    pub(super) fn factor(&mut self, name: Option<&str>, weight: &IrExpr, span: Span) -> Eval<()> {
         let value = self.evaluator.evaluate(weight)?;
         let expr = if is_real(&value) {
             self.evaluator.real(&value, span)
@@ -87,7 +87,7 @@ impl Compiler<'_> {
     }
 
     /// What needs every other statement to have run.
-    pub(super) fn finish(&mut self, statements: &[Statement]) -> Outcome<()> {
+    pub(super) fn finish(&mut self, statements: &[Statement]) -> Eval<()> {
         let outcome = self.total_penalty();
         self.recover(outcome)?;
         for Statement { kind, span } in statements {
@@ -110,8 +110,8 @@ impl Compiler<'_> {
         self.refuse_negative_factors()
     }
 
-    fn total_penalty(&mut self) -> Outcome<()> {
-        let mut sum = Sum::default();
+    fn total_penalty(&mut self) -> Eval<()> {
+        let mut sum = RunningSum::default();
         for (at, &charge) in self.charges.iter().enumerate() {
             let span = self.origins.span(self.evaluator.graph.preferences[at].origin);
             sum.add(&mut self.evaluator, 1, &term(charge, Sort::Int), span)?;
@@ -120,7 +120,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn objective(&mut self, maximize: bool, value: &Expr, span: Span) -> Outcome<()> {
+    fn objective(&mut self, maximize: bool, value: &IrExpr, span: Span) -> Eval<()> {
         let expr = self.integer(value)?;
         let origin = self.origin(None, span)?;
         self.keep_defined(expr, origin);
@@ -128,7 +128,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn refuse_negative_factors(&mut self) -> Outcome<()> {
+    fn refuse_negative_factors(&mut self) -> Eval<()> {
         let graph = &self.evaluator.graph;
         let suspects: Vec<_> =
             graph.weights.iter().copied().filter(|it| graph.exprs.real_range(it.expr).0 < 0.0).collect();
@@ -154,12 +154,12 @@ impl Compiler<'_> {
         assignment: &mut [i64],
         valuation: &mut Valuation,
         span: Span,
-    ) -> Outcome<Option<Problem>> {
+    ) -> Eval<Option<EvalError>> {
         let formula = Formula::new(&self.evaluator.graph.exprs, &[weight]);
         let sizes = formula.scope.iter().map(|variable| self.evaluator.graph.domains[variable.index()].len());
         let assignments = sizes.fold(1, u64::saturating_mul);
         if assignments > MOST_ASSIGNMENTS_TRIED {
-            return Ok(Some(Problem::NegativeFactor(None)));
+            return Ok(Some(EvalError::NegativeFactor(None)));
         }
         self.evaluator.spend(assignments.saturating_mul(formula.steps.len() as u64) / 4, span)?;
         let graph = &self.evaluator.graph;
@@ -172,6 +172,6 @@ impl Compiler<'_> {
             };
             negative = negative.or(value.filter(|&value| value < 0.0));
         });
-        Ok(negative.map(|value| Problem::NegativeFactor(Some(value))))
+        Ok(negative.map(|value| EvalError::NegativeFactor(Some(value))))
     }
 }

@@ -1,61 +1,19 @@
-//! Runs a program's statements, and reports one error for each that fails.
+//! Runs a program's statements.
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
-
-use super::declarations::Variables;
-use super::error::{Fault, Halt, Outcome, Problem};
-use super::evaluate::Evaluator;
-use super::loops::{Host, Round, for_each_round};
-use super::origins::Origins;
-use super::{Incomplete, MissingData};
-use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, Sources, Span};
+use super::compiler::Compiler;
+use super::error::{Eval, EvalError, Halt};
+use super::loops::{Round, for_each_round};
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::graph::{ExprId, VarId};
-use crate::lang::check::ir::{Expr, Loops, Pattern, Program, Slot, Statement, StatementKind};
-use crate::lang::data::Data;
+use crate::lang::check::ir::{IrExpr, Loops, Pattern, Statement, StatementKind};
 
-pub(super) struct Compiler<'a> {
-    pub(super) evaluator: Evaluator<'a>,
-    pub(super) data: &'a Data,
-    pub(super) sources: &'a Sources,
-    pub(super) missing: MissingData,
-    pub(super) diagnostics: &'a mut Vec<Diagnostic>,
-    pub(super) origins: Origins,
-    pub(super) variables: Vec<Variables>,
-    pub(super) symbolic_slots: Vec<Slot>,
-    pub(super) solve_all: bool,
-    pub(super) has_preferences: bool,
-    pub(super) needs_data: bool,
-    /// Those of the `for` blocks around the current statement.
-    pub(super) loop_variables: Vec<Slot>,
-    /// What each preference costs.
-    pub(super) charges: Vec<ExprId>,
-    /// A warning for each place that has looked idle in every round so far, or `None` once it has not.
-    suspicions: IndexMap<Span, Option<Problem>, FxBuildHasher>,
-    /// The places that have a message, so that later rounds and other callers add none.
-    reported: FxHashSet<Span>,
-    /// Whether some statement was left out.
-    skipped: bool,
-    /// After a failed `require`, other errors are likely to be its consequences.
-    unmet_requirement: bool,
-}
-
-impl<'a> Host<'a> for Compiler<'a> {
-    fn evaluator(&mut self) -> &mut Evaluator<'a> {
-        &mut self.evaluator
-    }
-}
-
-/// Whether any statement, inside blocks too, is of some kind.
-fn any_statement(statements: &[Statement], test: fn(&StatementKind) -> bool) -> bool {
-    statements.iter().any(|statement| match &statement.kind {
-        StatementKind::For { body, .. } => any_statement(body, test),
-        StatementKind::If { branches, otherwise } => {
-            branches.iter().any(|(_, body)| any_statement(body, test)) || any_statement(otherwise, test)
-        }
-        kind => test(kind),
-    })
+/// Why there is no graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Incomplete {
+    /// The diagnostics hold an error.
+    Faulty,
+    NeedsData,
+    Stopped,
 }
 
 /// The header and the body of a `for` that is the first statement of a block.
@@ -66,44 +24,10 @@ fn opening_loop(block: &[Statement]) -> Option<(&Loops, &[Statement])> {
     }
 }
 
-impl<'a> Compiler<'a> {
-    pub(super) fn new(
-        program: &'a Program,
-        data: &'a Data,
-        sources: &'a Sources,
-        missing: MissingData,
-        control: &'a Control,
-        diagnostics: &'a mut Vec<Diagnostic>,
-    ) -> Self {
-        let mut evaluator = Evaluator::new(program, control, vec![None; program.names.len()]);
-        evaluator.graph.weighted =
-            any_statement(&program.statements, |kind| matches!(kind, StatementKind::Factor { .. }));
-        Self {
-            evaluator,
-            data,
-            sources,
-            missing,
-            diagnostics,
-            origins: Origins::default(),
-            variables: Vec::new(),
-            symbolic_slots: Vec::new(),
-            solve_all: false,
-            has_preferences: any_statement(&program.statements, |kind| {
-                matches!(kind, StatementKind::Prefer { .. })
-            }),
-            needs_data: false,
-            loop_variables: Vec::new(),
-            charges: Vec::new(),
-            suspicions: IndexMap::default(),
-            reported: FxHashSet::default(),
-            skipped: false,
-            unmet_requirement: false,
-        }
-    }
-
+impl Compiler<'_> {
     pub(super) fn run(&mut self) -> Result<(), Incomplete> {
         let statements = &self.evaluator.program.statements;
-        match self.block(statements).and_then(|()| self.finish(statements)) {
+        match self.block(statements, false).and_then(|()| self.finish(statements)) {
             Err(Halt::Stopped) if !self.diagnostics.iter().any(Diagnostic::is_error) => {
                 return Err(Incomplete::Stopped);
             }
@@ -122,59 +46,22 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    pub(super) fn report(&mut self, fault: &Fault) {
-        let is_requirement = matches!(fault.problem, Problem::RequirementFailed(_));
-        self.unmet_requirement |= is_requirement;
-        if (is_requirement || !self.unmet_requirement) && self.reported.insert(fault.span) {
-            self.diagnostics.push(fault.diagnostic(self.evaluator.program));
-        }
-    }
-
-    pub(super) fn report_in_round(&mut self, mut fault: Fault) {
-        fault.bindings.extend(self.evaluator.bindings(&self.loop_variables).into_iter().rev());
-        self.report(&fault);
-    }
-
-    /// The warning stands if every round gives it.
-    pub(super) fn suspect(&mut self, span: Span, problem: Option<Problem>) {
-        let cleared = problem.is_none();
-        let standing = self.suspicions.entry(span).or_insert(problem);
-        if cleared {
-            *standing = None;
-        }
-    }
-
-    /// Reports a statement's failure and goes on. Only a stop, or a limit, ends the compilation.
-    pub(super) fn recover(&mut self, outcome: Outcome<()>) -> Outcome<()> {
-        match outcome {
-            Err(Halt::Fault(fault)) if !matches!(fault.problem, Problem::TooLarge(_)) => {
-                self.report_in_round(*fault)
-            }
-            Err(Halt::Unavailable) => self.skipped = true,
-            other => return other,
-        }
-        Ok(())
-    }
-
-    fn block(&mut self, statements: &[Statement]) -> Outcome<()> {
+    fn block(&mut self, statements: &[Statement], is_inner: bool) -> Eval<()> {
         statements.iter().try_for_each(|statement| {
-            let outcome = self.statement(statement, false);
+            let outcome = self.statement(statement, is_inner);
             self.recover(outcome)
         })
     }
 
     /// What a block's statements hold ends with it.
-    fn inner_block(&mut self, statements: &[Statement]) -> Outcome<()> {
+    fn inner_block(&mut self, statements: &[Statement]) -> Eval<()> {
         let held = self.evaluator.usage.elements;
-        for statement in statements {
-            let outcome = self.statement(statement, true);
-            self.recover(outcome)?;
-        }
+        self.block(statements, true)?;
         self.evaluator.usage.elements = held;
         Ok(())
     }
 
-    fn statement(&mut self, Statement { kind, span }: &Statement, in_block: bool) -> Outcome<()> {
+    fn statement(&mut self, Statement { kind, span }: &Statement, in_block: bool) -> Eval<()> {
         self.evaluator.spend(1, *span)?;
         match kind {
             StatementKind::Enum { slot, members, open } => self.declare_enum(*slot, members, *open),
@@ -219,13 +106,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn define(
-        &mut self,
-        pattern: &Pattern,
-        indexes: Option<&Loops>,
-        value: &Expr,
-        span: Span,
-    ) -> Outcome<()> {
+    fn define(&mut self, pattern: &Pattern, indexes: Option<&Loops>, value: &IrExpr, span: Span) -> Eval<()> {
         let rank = if let Pattern::Bind(slot) = pattern { self.rank(*slot) } else { 1 };
         let outcome = self.evaluator.definition(indexes, rank, value, span);
         match &outcome {
@@ -236,15 +117,15 @@ impl<'a> Compiler<'a> {
         outcome.map(drop)
     }
 
-    fn require(&mut self, condition: &Expr, message: Option<&Expr>) -> Outcome<()> {
+    fn require(&mut self, condition: &IrExpr, message: Option<&IrExpr>) -> Eval<()> {
         if self.evaluator.condition(condition)? == ExprId::TRUE {
             return Ok(());
         }
         let message = message.map(|message| self.evaluator.evaluate(message)).transpose()?;
-        Err(Problem::RequirementFailed(message.map(|text| text.to_string())).at(condition.span))
+        Err(EvalError::RequirementFailed(message.map(|text| text.to_string())).at(condition.span))
     }
 
-    fn repeat(&mut self, loops: &Loops, body: &[Statement]) -> Outcome<()> {
+    fn repeat(&mut self, loops: &Loops, body: &[Statement]) -> Eval<()> {
         let outer = self.loop_variables.len();
         if outer == 0 && opening_loop(body).is_some() {
             let nest = std::iter::successors(Some((loops, body)), |&(_, body)| opening_loop(body));
@@ -257,7 +138,7 @@ impl<'a> Compiler<'a> {
             this.inner_block(body)
         });
         self.loop_variables.truncate(outer);
-        self.suspect(loops.span, (!ran).then_some(Problem::LoopNeverRuns));
+        self.suspect(loops.span, (!ran).then_some(EvalError::LoopNeverRuns));
         outcome
     }
 }

@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use super::convert::unknown_shape;
-use super::error::Outcome;
-use super::evaluate::{Evaluator, defined};
+use super::error::Eval;
+use super::evaluator::{ModelEvaluator, defined};
 use super::terms::is_constant;
 use crate::base::diagnostic::Span;
-use crate::lang::check::ir::{Align, Layout, Piece};
+use crate::lang::check::ir::{Align, FormatPiece, FormatSpec};
 use crate::lang::value::Value;
 
-impl Evaluator<'_> {
-    pub(super) fn format(&mut self, pieces: &[Piece], span: Span) -> Outcome<Value> {
+impl ModelEvaluator<'_> {
+    pub(super) fn format(&mut self, pieces: &[FormatPiece], span: Span) -> Eval<Value> {
         let mut text = String::new();
         for piece in pieces {
             let before = text.len();
             match piece {
-                Piece::Text(literal) => text += literal,
-                Piece::Insert(expr, layout) => {
+                FormatPiece::Text(literal) => text += literal,
+                FormatPiece::Insert(expr, layout) => {
                     let value = self.evaluate(expr)?;
                     self.account_for_text(&value, expr.span)?;
                     text += &laid_out(&value, *layout);
@@ -29,7 +29,7 @@ impl Evaluator<'_> {
     }
 
     /// Refuses a value that is not known, or whose text would pass the limits, before the text is made.
-    pub(super) fn account_for_text(&mut self, value: &Value, span: Span) -> Outcome<()> {
+    pub(super) fn account_for_text(&mut self, value: &Value, span: Span) -> Eval<()> {
         match value {
             Value::Symbolic(_) => Err(unknown_shape(value, span)),
             Value::Str(text) => self.hold_text(text.len(), span),
@@ -43,7 +43,7 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn join(&mut self, items: &Value, separator: Option<&Value>, span: Span) -> Outcome<Value> {
+    pub(super) fn join(&mut self, items: &Value, separator: Option<&Value>, span: Span) -> Eval<Value> {
         let separator = separator.map(Value::to_string).unwrap_or_default();
         let mut text = String::new();
         for (position, item) in self.items(items, span)?.iter().enumerate() {
@@ -60,7 +60,7 @@ impl Evaluator<'_> {
         Ok(Value::Str(text.into()))
     }
 
-    pub(super) fn chars(&mut self, string: &Value, span: Span) -> Outcome<Value> {
+    pub(super) fn chars(&mut self, string: &Value, span: Span) -> Eval<Value> {
         let Value::Str(text) = string else { return Err(unknown_shape(string, span)) };
         self.hold(2 * text.len() as u64, span)?;
         self.spend(text.len() as u64, span)?;
@@ -68,7 +68,7 @@ impl Evaluator<'_> {
     }
 
     /// `++`. A list that nothing else holds grows in place, so a long chain takes linear time.
-    pub(super) fn concatenate(&mut self, left: Value, right: &Value, span: Span) -> Outcome<Value> {
+    pub(super) fn concatenate(&mut self, left: Value, right: &Value, span: Span) -> Eval<Value> {
         if matches!(left, Value::Str(_)) && is_constant(right) {
             return self.join(&Value::list(vec![left, right.clone()]), None, span);
         }
@@ -94,7 +94,7 @@ impl Evaluator<'_> {
 }
 
 /// As Rust would format it, except that a precision applies to an integer too.
-fn laid_out(value: &Value, layout: Layout) -> String {
+fn laid_out(value: &Value, layout: FormatSpec) -> String {
     let is_number = matches!(value, Value::Int(_) | Value::Real(_));
     let mut text = match (value, layout.precision.map(usize::from)) {
         (Value::Real(real), Some(digits)) => format!("{real:.digits$}"),

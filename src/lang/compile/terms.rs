@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::error::{Outcome, Problem, Undefined};
-use super::evaluate::Evaluator;
+use super::error::{Eval, EvalError};
+use super::evaluator::ModelEvaluator;
 use crate::base::diagnostic::Span;
 use crate::graph::{Expr, ExprId, IntSet, Real, Relation};
 use crate::lang::value::{Array, Set, Sort, Symbolic, Value};
@@ -75,25 +75,25 @@ pub(super) fn codes(set: &Set) -> IntSet {
     set.codes().unwrap_or_else(|| set.iter().filter_map(whole).collect())
 }
 
-impl Evaluator<'_> {
+impl ModelEvaluator<'_> {
     pub(super) fn int_value(&self, id: ExprId) -> Value {
         self.graph.exprs.as_constant(id).map_or(term(id, Sort::Int), Value::Int)
     }
 
     /// The expression for a bool, an integer or a member; for a variable string, its position.
-    pub(super) fn integer(&mut self, value: &Value, span: Span) -> Outcome<ExprId> {
+    pub(super) fn integer(&mut self, value: &Value, span: Span) -> Eval<ExprId> {
         match value {
             Value::Symbolic(Symbolic::Term(id, _)) => Ok(*id),
-            Value::Undefined => Err(Undefined::Inherited.at(span)),
+            Value::Undefined => Err(EvalError::Undefined.at(span)),
             _ if is_void(value) => Ok(ExprId::UNDEFINED),
             _ => value
                 .as_int()
                 .map(|code| self.graph.exprs.constant(code))
-                .ok_or_else(|| Problem::VariableShape.at(span)),
+                .ok_or_else(|| EvalError::VariableShape.at(span)),
         }
     }
 
-    pub(super) fn real(&mut self, value: &Value, span: Span) -> Outcome<ExprId> {
+    pub(super) fn real(&mut self, value: &Value, span: Span) -> Eval<ExprId> {
         let real = match value.as_real() {
             Some(constant) => Real::Const(constant),
             None if is_real(value) => return self.integer(value, span),
@@ -102,7 +102,7 @@ impl Evaluator<'_> {
         Ok(self.graph.exprs.add(Expr::Real(real)))
     }
 
-    pub(super) fn as_condition(&mut self, value: &Value, span: Span) -> Outcome<ExprId> {
+    pub(super) fn as_condition(&mut self, value: &Value, span: Span) -> Eval<ExprId> {
         match value {
             Value::Bool(true) => Ok(ExprId::TRUE),
             Value::Bool(false) | Value::Undefined => Ok(ExprId::FALSE),
@@ -116,17 +116,17 @@ impl Evaluator<'_> {
         &mut self,
         values: impl Iterator<Item = &'v Value> + Clone,
         span: Span,
-    ) -> Outcome<(Vec<ExprId>, Sort)> {
+    ) -> Eval<(Vec<ExprId>, Sort)> {
         let sort = common_sort(values.clone());
         let ids = values.map(|value| match &sort {
             Sort::Real => self.real(value, span),
             Sort::Str(strings) => self.string_position(value, strings, span),
             _ => self.integer(value, span),
         });
-        Ok((ids.collect::<Outcome<_>>()?, sort))
+        Ok((ids.collect::<Eval<_>>()?, sort))
     }
 
-    fn string_position(&mut self, value: &Value, strings: &Arc<Vec<Value>>, span: Span) -> Outcome<ExprId> {
+    fn string_position(&mut self, value: &Value, strings: &Arc<Vec<Value>>, span: Span) -> Eval<ExprId> {
         let position = |string: &Value| strings.binary_search(string).ok().map(|at| at as i64);
         match value {
             Value::Symbolic(Symbolic::Term(id, Sort::Str(own))) if own.len() != strings.len() => {
@@ -148,7 +148,7 @@ impl Evaluator<'_> {
     }
 
     /// The position from 0 of a single value or a tuple in a set, undefined if it is not there.
-    pub(super) fn position_in(&mut self, set: &Set, value: &Value, span: Span) -> Outcome<ExprId> {
+    pub(super) fn position_in(&mut self, set: &Set, value: &Value, span: Span) -> Eval<ExprId> {
         let position = |value: &Value| set.position(value).map(|at| at as i64);
         match value {
             Value::Symbolic(Symbolic::Term(id, Sort::Str(own))) => {
@@ -168,10 +168,10 @@ impl Evaluator<'_> {
     }
 
     /// For a real or a tuple, which has no code.
-    fn position_by_comparing(&mut self, set: &Set, value: &Value, span: Span) -> Outcome<ExprId> {
+    fn position_by_comparing(&mut self, set: &Set, value: &Value, span: Span) -> Eval<ExprId> {
         self.spend(set.len(), span)?;
         let equal = set.iter().map(|element| self.compare(Relation::Equal, value, &element, span));
-        let equal = equal.collect::<Outcome<Vec<_>>>()?;
+        let equal = equal.collect::<Eval<Vec<_>>>()?;
         let exprs = &mut self.graph.exprs;
         let member = exprs.or(&equal);
         let position = exprs.linear(&Vec::from_iter((0..).zip(equal)), 0);
@@ -203,7 +203,7 @@ impl Evaluator<'_> {
     }
 
     /// The option at a variable position from 0. A condition is such a position, among two.
-    pub(super) fn select(&mut self, index: ExprId, options: &[Value], span: Span) -> Outcome<Value> {
+    pub(super) fn select(&mut self, index: ExprId, options: &[Value], span: Span) -> Eval<Value> {
         self.spend(options.len() as u64, span)?;
         let Some(first) = options.iter().find(|option| !is_void(option)) else { return Ok(void()) };
         let range = self.graph.exprs.range(index);
@@ -224,13 +224,13 @@ impl Evaluator<'_> {
                 self.hold(parts.len() as u64, span)?;
                 (0..parts.len())
                     .map(|at| self.select(index, &part(at), span))
-                    .collect::<Outcome<_>>()
+                    .collect::<Eval<_>>()
                     .map(Value::Tuple)
             }
             Value::Array(array) if !array.items.is_empty() && is_always_alike(array) => {
                 self.hold(array.items.len() as u64, span)?;
                 let items = (0..array.items.len()).map(|at| self.select(index, &part(at), span));
-                Ok(Array { shape: array.shape.clone(), items: items.collect::<Outcome<_>>()? }.into())
+                Ok(Array { shape: array.shape.clone(), items: items.collect::<Eval<_>>()? }.into())
             }
             _ => {
                 self.hold(options.len() as u64, span)?;
@@ -239,7 +239,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn select_single(&mut self, index: ExprId, options: &[Value], span: Span) -> Outcome<Value> {
+    fn select_single(&mut self, index: ExprId, options: &[Value], span: Span) -> Eval<Value> {
         let (ids, sort) = self.encode(options.iter(), span)?;
         self.select_encoded(index, ids.into(), sort, span)
     }
@@ -250,7 +250,7 @@ impl Evaluator<'_> {
         ids: Arc<[ExprId]>,
         sort: Sort,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Eval<Value> {
         let exprs = &mut self.graph.exprs;
         let range = exprs.range(index);
         let chosen = match ids[..] {
@@ -273,20 +273,20 @@ impl Evaluator<'_> {
         index: ExprId,
         options: &[Value],
         span: Span,
-        mut operation: impl FnMut(&mut Self, &Value) -> Outcome<Value>,
-    ) -> Outcome<Value> {
+        mut operation: impl FnMut(&mut Self, &Value) -> Eval<Value>,
+    ) -> Eval<Value> {
         let results = options.iter().map(|option| match operation(self, option) {
             Err(halt) if halt.is_undefined() => Ok(void()),
             other => other,
         });
-        let results = results.collect::<Outcome<Vec<_>>>()?;
+        let results = results.collect::<Eval<Vec<_>>>()?;
         self.select(index, &results, span)
     }
 
     /// The condition that every part of a value is defined.
-    pub(super) fn all_defined(&mut self, value: &Value, span: Span) -> Outcome<ExprId> {
+    pub(super) fn all_defined(&mut self, value: &Value, span: Span) -> Eval<ExprId> {
         if let Some(parts) = value.parts() {
-            let parts = parts.iter().map(|part| self.all_defined(part, span)).collect::<Outcome<Vec<_>>>()?;
+            let parts = parts.iter().map(|part| self.all_defined(part, span)).collect::<Eval<Vec<_>>>()?;
             return Ok(self.graph.exprs.and(&parts));
         }
         match value {
@@ -294,7 +294,7 @@ impl Evaluator<'_> {
                 Ok(self.graph.exprs.defined(*id))
             }
             Value::Symbolic(Symbolic::Between(ends)) => self.all_defined(&Value::Tuple(ends.clone()), span),
-            Value::Undefined => Err(Undefined::Inherited.at(span)),
+            Value::Undefined => Err(EvalError::Undefined.at(span)),
             _ => Ok(ExprId::TRUE),
         }
     }

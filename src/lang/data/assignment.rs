@@ -4,36 +4,36 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::document::{Document, Form, Node, NodeId, shortened};
-use super::error::AssignmentError;
+use super::document::{Datum, Document, NodeForm, NodeId, shortened};
+use super::error::{AssignmentError, SourceError};
 use super::typing::{Purpose, Typing};
-use super::{ERROR_LIMIT, Kind, Wanted, elements, json};
+use super::{DataType, ERROR_LIMIT, ParamSpec, elements, json};
 use crate::base::diagnostic::{Diagnostic, Reported, Severity, Sources, Span, nearest};
 use crate::base::input::Input;
-use crate::lang::check::ir::Slot;
+use crate::lang::check::ir::SlotId;
 use crate::lang::length::Length;
 use crate::lang::value::{Shape, Value};
 
 /// A variable, or an array of them, as the model declares it.
-pub(crate) struct Decision<'a> {
-    pub(crate) slot: Slot,
+pub(crate) struct DecisionVar<'a> {
+    pub(crate) slot: SlotId,
     pub(crate) declaration: Span,
     pub(crate) shape: Option<&'a Shape>,
     /// The types of the elements, not their domains: one for all, or one for each.
-    pub(crate) kinds: Vec<Kind>,
+    pub(crate) kinds: Vec<DataType>,
 }
 
-pub(crate) type Decisions<'a> = IndexMap<&'a str, Decision<'a>>;
+pub(crate) type DecisionVars<'a> = IndexMap<&'a str, DecisionVar<'a>>;
 
 /// For each decision, an entry for each element. Only a hint has entries without a value.
 pub(crate) fn read_assignment(
     input: &Input,
-    decisions: &Decisions<'_>,
+    decisions: &DecisionVars<'_>,
     purpose: Purpose,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Vec<Option<Value>>>, Reported> {
-    let mut reader = Reader { decisions, purpose, diagnostics };
+    let mut reader = SolutionReader { decisions, purpose, diagnostics };
     let document = read_document(input, sources).map_err(|error| reader.report(error))?;
     let values = reader.values_in(document.node(NodeId::default(), sources));
     let values = values.map_err(|error| reader.report(error))?;
@@ -91,54 +91,54 @@ fn line_of_stream(text: &str) -> Option<Range<usize>> {
 }
 
 /// An object's field, if it has this form.
-fn field<'a>(object: Node<'a>, name: &str, form: Form) -> Option<Node<'a>> {
-    let mut pairs = Some(object).filter(|it| it.form() == Form::Object)?.pairs();
+fn field<'a>(object: Datum<'a>, name: &str, form: NodeForm) -> Option<Datum<'a>> {
+    let mut pairs = Some(object).filter(|it| it.form() == NodeForm::Object)?.pairs();
     pairs.find(|(key, value)| key.text() == name && value.form() == form).map(|(_, value)| value)
 }
 
-struct Reader<'a> {
-    decisions: &'a Decisions<'a>,
+struct SolutionReader<'a> {
+    decisions: &'a DecisionVars<'a>,
     purpose: Purpose,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-impl Reader<'_> {
+impl SolutionReader<'_> {
     fn report(&mut self, error: impl Into<Diagnostic>) -> Reported {
         self.diagnostics.push(error.into());
         Reported
     }
 
     /// The object that is keyed by variable. A variable may have the name of any field of a result.
-    fn values_in<'n>(&self, root: Node<'n>) -> Result<Node<'n>, AssignmentError> {
-        if root.form() != Form::Object {
+    fn values_in<'n>(&self, root: Datum<'n>) -> Result<Datum<'n>, AssignmentError> {
+        if root.form() != NodeForm::Object {
             return Err(AssignmentError::NotAnObject { span: root.place(), found: root.describe() });
         }
-        let names_variable = |(key, _): (Node<'_>, _)| self.decisions.contains_key(key.text());
-        let has_statistics = field(root, "stats", Form::Object)
-            .is_some_and(|it| field(it, "strategies", Form::List).is_some());
+        let names_variable = |(key, _): (Datum<'_>, _)| self.decisions.contains_key(key.text());
+        let has_statistics = field(root, "stats", NodeForm::Object)
+            .is_some_and(|it| field(it, "strategies", NodeForm::List).is_some());
         if has_statistics || !root.pairs().all(names_variable) {
-            let first = field(root, "solutions", Form::List).and_then(|list| list.items().next());
-            if let Some(values) = first.and_then(|first| field(first, "values", Form::Object)) {
+            let first = field(root, "solutions", NodeForm::List).and_then(|list| list.items().next());
+            if let Some(values) = first.and_then(|first| field(first, "values", NodeForm::Object)) {
                 return Ok(values);
             }
             let is_result = has_statistics
-                || field(root, "diagnostics", Form::List).is_some()
-                || field(root, "solutions", Form::List).is_some_and(|it| it.items().next().is_none());
-            if let Some(status) = field(root, "status", Form::Quoted).filter(|_| is_result) {
+                || field(root, "diagnostics", NodeForm::List).is_some()
+                || field(root, "solutions", NodeForm::List).is_some_and(|it| it.items().next().is_none());
+            if let Some(status) = field(root, "status", NodeForm::Quoted).filter(|_| is_result) {
                 return Err(AssignmentError::NoSolution {
                     span: status.span(),
                     status: shortened(status.text()),
                 });
             }
         }
-        let is_wrapper = |values: &Node<'_>| {
+        let is_wrapper = |values: &Datum<'_>| {
             !self.decisions.contains_key("values") || values.pairs().any(|(key, _)| key.text() == "values")
         };
-        Ok(field(root, "values", Form::Object).filter(is_wrapper).unwrap_or(root))
+        Ok(field(root, "values", NodeForm::Object).filter(is_wrapper).unwrap_or(root))
     }
 
     /// For each decision, the key and the node that give it.
-    fn given<'n>(&mut self, values: Node<'n>) -> Vec<Option<(Span, Node<'n>)>> {
+    fn given<'n>(&mut self, values: Datum<'n>) -> Vec<Option<(Span, Datum<'n>)>> {
         let (mut given, mut unknown) = (vec![None; self.decisions.len()], 0);
         for (key, node) in values.pairs() {
             let span = key.span();
@@ -151,13 +151,14 @@ impl Reader<'_> {
             };
             if let Some((first, _)) = given[position].replace((span, node)) {
                 let (name, declaration) = ((*name).to_owned(), decision.declaration);
-                self.report(AssignmentError::GivenTwice { span, first, name, declaration });
+                let error = SourceError::GivenTwice { span, first, name, declaration };
+                self.report(error.describe().help("remove one of the two"));
             }
         }
         given
     }
 
-    fn report_unknown(&mut self, key: Node<'_>) {
+    fn report_unknown(&mut self, key: Datum<'_>) {
         let suggestion = nearest(key.text(), self.decisions.keys().copied()).map(str::to_owned);
         let error =
             AssignmentError::UnknownVariable { span: key.span(), name: shortened(key.text()), suggestion };
@@ -168,16 +169,17 @@ impl Reader<'_> {
     fn elements(
         &mut self,
         name: &str,
-        decision: &Decision<'_>,
-        node: Node<'_>,
+        decision: &DecisionVar<'_>,
+        node: Datum<'_>,
     ) -> Result<Vec<Option<Value>>, Reported> {
-        let &Decision { slot, declaration, shape, ref kinds } = decision;
-        let wanted = Wanted { slot, shape, kinds, has_default: self.purpose == Purpose::Hint };
+        let &DecisionVar { slot, declaration, shape, ref kinds } = decision;
+        let wanted = ParamSpec { slot, shape, kinds, has_default: self.purpose == Purpose::Hint };
         let mut typing = Typing::new(name, declaration);
         typing.purpose = self.purpose;
         let values = elements::read(node, &wanted, &mut typing);
         if let Some((first, others)) = typing.skipped.take() {
-            self.report(AssignmentError::Skipped { first, others });
+            let warning = AssignmentError::Skipped { first: first.message, others };
+            self.report(Diagnostic { labels: first.labels, ..warning.into() });
         }
         typing.finish(values, self.diagnostics)
     }

@@ -5,19 +5,23 @@ use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
 use super::document::Decimals;
 use super::error::SourceError;
 use super::table::cell::{decimal_mark, is_space};
-use super::table::{Row, Sheet};
+use super::table::{CsvRow, CsvSheet};
 use crate::base::diagnostic::{FileId, Span};
 
 /// How many rows are tried with each separator.
 const SAMPLE: usize = 100;
 
 /// A header with names from the model shows which separator is meant, so `is_name` tells those.
-pub(super) fn read(file: FileId, text: &str, is_name: impl Fn(&str) -> bool) -> Result<Sheet, SourceError> {
+pub(super) fn read(
+    file: FileId,
+    text: &str,
+    is_name: impl Fn(&str) -> bool,
+) -> Result<CsvSheet, SourceError> {
     let (separator, start) = match declared_separator(text) {
         Some(declared) => declared,
         None => (best_separator(file, text, is_name)?, 0),
     };
-    let mut sheet = Sheet::new(file);
+    let mut sheet = CsvSheet::new(file);
     fill(&mut sheet, text, start, separator, usize::MAX)?;
     let rows = sheet.all_rows();
     let has_commas = separator == b',' && rows.iter().any(|row| row.written_width() > 1);
@@ -41,12 +45,12 @@ fn declared_separator(text: &str) -> Option<(u8, usize)> {
 /// The one that sets apart the most names in a row, or else splits the most rows.
 fn best_separator(file: FileId, text: &str, is_name: impl Fn(&str) -> bool) -> Result<u8, SourceError> {
     let mut scores = [b',', b';', b'\t'].map(|separator| {
-        let mut sheet = Sheet::new(file);
+        let mut sheet = CsvSheet::new(file);
         // A wrong separator misplaces the quotes, which only cuts its sample short.
         let is_sound = fill(&mut sheet, text, 0, separator, SAMPLE).is_ok();
         let mut rows = sheet.all_rows();
         rows.retain(|&row| row.written_width() > 1 && !(separator == b',' && has_decimal_commas(row)));
-        let names = |row: &Row<'_>| row.cells().take(SAMPLE).filter(|cell| is_name(cell.text)).count();
+        let names = |row: &CsvRow<'_>| row.cells().take(SAMPLE).filter(|cell| is_name(cell.text)).count();
         ((rows.iter().map(names).max().unwrap_or(0), rows.len(), is_sound), separator)
     });
     scores.sort_unstable();
@@ -61,7 +65,7 @@ fn best_separator(file: FileId, text: &str, is_name: impl Fn(&str) -> bool) -> R
 }
 
 /// Whether a row that was cut at commas holds another separator, and commas only between digits.
-fn has_decimal_commas(row: Row<'_>) -> bool {
+fn has_decimal_commas(row: CsvRow<'_>) -> bool {
     let mut neighbours = row.cells().zip(row.cells().skip(1));
     row.cells().any(|cell| cell.text.contains([';', '\t']))
         && neighbours.all(|(left, right)| {
@@ -71,7 +75,7 @@ fn has_decimal_commas(row: Row<'_>) -> bool {
 
 /// Adds at most `limit` rows, from the offset `at` on.
 fn fill(
-    sheet: &mut Sheet,
+    sheet: &mut CsvSheet,
     text: &str,
     mut at: usize,
     separator: u8,

@@ -10,11 +10,11 @@ use super::error::SourceError;
 use super::table::cell::{folded, spellings};
 use crate::base::diagnostic::{Sources, Span, nearest};
 use crate::lang::check::ir::{
-    Expr, ExprKind, Loops, Name, ParamType, Pattern, Program, Slot, StatementKind, Type,
+    ExprKind, IrExpr, Loops, ParamType, Pattern, Program, SlotId, StatementKind, Symbol, Type,
 };
 
 #[derive(Clone, Copy)]
-pub(super) enum Role<'a> {
+pub(super) enum DataRole<'a> {
     Enum {
         members: &'a [String],
         open: bool,
@@ -32,20 +32,25 @@ pub(super) enum Role<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Declaration<'a> {
-    pub(super) slot: Slot,
-    pub(super) name: &'a Name,
-    pub(super) role: Role<'a>,
+    pub(super) slot: SlotId,
+    pub(super) name: &'a Symbol,
+    pub(super) role: DataRole<'a>,
 }
 
 impl<'a> Declaration<'a> {
     /// The type of each index, none for a single value, and the type of an element.
     pub(super) fn layout(&self) -> (&'a [Type], &'a Type) {
         match (self.role, &self.name.ty) {
-            (Role::Parameter { indexes: Some(_), .. }, Type::Array { indexes, element }) => {
+            (DataRole::Parameter { indexes: Some(_), .. }, Type::Array { indexes, element }) => {
                 (indexes, element)
             }
             (_, ty) => (&[], ty),
         }
+    }
+
+    pub(super) fn misspelt_as(&self, name: &str, span: Span) -> SourceError {
+        let (meant, declaration) = (self.name.text.clone(), self.name.span);
+        SourceError::Misspelt { span, name: shortened(name), meant, declaration }
     }
 
     pub(super) fn is_array(&self) -> bool {
@@ -53,7 +58,7 @@ impl<'a> Declaration<'a> {
     }
 
     pub(super) fn is_enum(&self) -> bool {
-        matches!(self.role, Role::Enum { .. })
+        matches!(self.role, DataRole::Enum { .. })
     }
 
     pub(super) fn is_collection(&self) -> bool {
@@ -61,13 +66,13 @@ impl<'a> Declaration<'a> {
     }
 
     pub(super) fn is_sparse(&self) -> bool {
-        matches!(self.role, Role::Parameter { indexes: Some(loops), .. } if loops.sparse)
+        matches!(self.role, DataRole::Parameter { indexes: Some(loops), .. } if loops.sparse)
     }
 
     /// The dimensions whose index set is the whole of an enum.
-    pub(super) fn dimensions_over(&self, enumeration: Slot) -> Vec<usize> {
+    pub(super) fn dimensions_over(&self, enumeration: SlotId) -> Vec<usize> {
         let clauses = match self.role {
-            Role::Parameter { indexes: Some(loops), .. } if !loops.sparse => loops.clauses.as_slice(),
+            DataRole::Parameter { indexes: Some(loops), .. } if !loops.sparse => loops.clauses.as_slice(),
             _ => &[],
         };
         (0..clauses.len())
@@ -77,7 +82,7 @@ impl<'a> Declaration<'a> {
 }
 
 /// The name that an expression is, if it is no more than that.
-fn slot_of(expr: &Expr) -> Option<Slot> {
+fn slot_of(expr: &IrExpr) -> Option<SlotId> {
     match &expr.kind {
         ExprKind::Slot(slot) => Some(*slot),
         ExprKind::Convert(inner, _) => slot_of(inner),
@@ -86,7 +91,7 @@ fn slot_of(expr: &Expr) -> Option<Slot> {
 }
 
 /// The names in a pattern, from left to right.
-fn bound(pattern: &Pattern) -> Vec<Option<Slot>> {
+fn bound(pattern: &Pattern) -> Vec<Option<SlotId>> {
     match pattern {
         Pattern::Ignore => vec![None],
         Pattern::Bind(slot) => vec![Some(*slot)],
@@ -106,27 +111,31 @@ pub(super) struct Declarations<'a> {
 impl<'a> Declarations<'a> {
     pub(super) fn of(program: &'a Program, sources: &Sources) -> Self {
         let sound = program.statements.iter().filter_map(|statement| match &statement.kind {
-            StatementKind::Enum { slot, members, open } => Some((*slot, Role::Enum { members, open: *open })),
+            StatementKind::Enum { slot, members, open } => {
+                Some((*slot, DataRole::Enum { members, open: *open }))
+            }
             StatementKind::Param { slot, indexes, ty, default } => Some((
                 *slot,
-                Role::Parameter { indexes: indexes.as_ref(), ty, has_default: default.is_some() },
+                DataRole::Parameter { indexes: indexes.as_ref(), ty, has_default: default.is_some() },
             )),
-            StatementKind::Var { slot, .. } => Some((*slot, Role::Other("a variable"))),
-            StatementKind::Let { pattern: Pattern::Bind(slot), .. } => Some((*slot, Role::Other("a `let`"))),
+            StatementKind::Var { slot, .. } => Some((*slot, DataRole::Other("a variable"))),
+            StatementKind::Let { pattern: Pattern::Bind(slot), .. } => {
+                Some((*slot, DataRole::Other("a `let`")))
+            }
             _ => None,
         });
         // A faulty statement leaves only its name behind, so the keyword in front tells what it was.
-        let slots = (0..program.names.len() as u32).map(Slot);
+        let slots = (0..program.names.len() as u32).map(SlotId);
         let faulty = slots.filter(|&slot| follows_data_keyword(program.name(slot).span, sources));
         let mut by_name = IndexMap::new();
-        for (slot, role) in sound.chain(faulty.map(|slot| (slot, Role::Faulty))) {
+        for (slot, role) in sound.chain(faulty.map(|slot| (slot, DataRole::Faulty))) {
             let name = program.name(slot);
             by_name.entry(name.text.as_str()).or_insert(Declaration { slot, name, role });
         }
         let (mut by_folded, mut listed) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
-        for &declared in by_name.values().filter(|declared| !matches!(declared.role, Role::Other(_))) {
+        for &declared in by_name.values().filter(|declared| !matches!(declared.role, DataRole::Other(_))) {
             by_folded.entry(folded(&declared.name.text)).or_default().push(declared);
-            if let Role::Enum { members, .. } = declared.role {
+            if let DataRole::Enum { members, .. } = declared.role {
                 listed.extend(members.iter().map(|member| folded(member)));
             }
         }
@@ -139,7 +148,7 @@ impl<'a> Declarations<'a> {
 
     /// The parameter or enum with this name.
     pub(super) fn get(&self, name: &str) -> Option<Declaration<'a>> {
-        self.by_name.get(name).copied().filter(|declaration| !matches!(declaration.role, Role::Other(_)))
+        self.by_name.get(name).copied().filter(|declaration| !matches!(declaration.role, DataRole::Other(_)))
     }
 
     /// The parameters that a header may mean, or failing those the enums: `Shift` may head `shift`.
@@ -161,13 +170,13 @@ impl<'a> Declarations<'a> {
         self.listed.clone()
     }
 
-    pub(super) fn name_of(&self, expr: &Expr) -> Option<&'a str> {
+    pub(super) fn name_of(&self, expr: &IrExpr) -> Option<&'a str> {
         Some(&self.program.name(slot_of(expr)?).text)
     }
 
     /// For each dimension of an array, the name of its index and that of its set.
     pub(super) fn index_names(&self, array: &Declaration<'_>) -> Vec<(Option<&'a str>, Option<&'a str>)> {
-        let Role::Parameter { indexes: Some(loops), .. } = array.role else { return Vec::new() };
+        let DataRole::Parameter { indexes: Some(loops), .. } = array.role else { return Vec::new() };
         let mut names = Vec::new();
         for clause in &loops.clauses {
             let slots = bound(&clause.pattern);
@@ -190,7 +199,7 @@ impl<'a> Declarations<'a> {
     ) -> Option<Declaration<'a>> {
         let bare = name.split(['(', '[']).next()?.trim().trim_end_matches([':', '?', '*']);
         let is_comparable = |other: &str| bare.len().min(other.len()) > 2 || bare.eq_ignore_ascii_case(other);
-        let candidates = self.iter().filter(|it| !matches!(it.role, Role::Other(_)) && is_candidate(it));
+        let candidates = self.iter().filter(|it| !matches!(it.role, DataRole::Other(_)) && is_candidate(it));
         self.get(nearest(
             bare,
             candidates.map(|it| it.name.text.as_str()).filter(|other| is_comparable(other)),
@@ -204,13 +213,13 @@ impl<'a> Declarations<'a> {
     /// Why data cannot give a name that `get` does not find.
     pub(super) fn refusal(&self, name: &str, span: Span) -> SourceError {
         match self.by_name.get(name) {
-            Some(&Declaration { name: declared, role: Role::Other(what), .. }) => {
+            Some(&Declaration { name: declared, role: DataRole::Other(what), .. }) => {
                 SourceError::NotAParameter { span, name: name.to_owned(), what, declaration: declared.span }
             }
-            _ => {
-                let suggestion = self.nearest(name).map(|near| (near.name.text.clone(), near.name.span));
-                SourceError::UnknownName { span, name: shortened(name), suggestion }
-            }
+            _ => match self.nearest(name) {
+                Some(near) => near.misspelt_as(name, span),
+                None => SourceError::UnknownName { span, name: shortened(name) },
+            },
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Data as it was written, before it has a type. Each format's reader builds one of these trees.
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::base::diagnostic::{FileId, Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum NodeForm {
     /// No value: the element takes its default.
     Null,
     Bool,
@@ -34,7 +34,7 @@ pub(super) enum Form {
     Object,
 }
 
-impl Form {
+impl NodeForm {
     pub(super) fn holds_items(self) -> bool {
         matches!(
             self,
@@ -59,8 +59,8 @@ pub(super) enum Decimals {
 }
 
 #[derive(Debug)]
-struct Entry {
-    form: Form,
+struct StoredNode {
+    form: NodeForm,
     start: u32,
     end: u32,
     /// With items, how many entries lie below this one. Otherwise the position of its text in
@@ -78,7 +78,7 @@ pub(super) struct Document {
     pub(super) decimals: Decimals,
     /// Some cell has marks between its members, so spaces do not serve for that.
     pub(super) has_marks: bool,
-    entries: Vec<Entry>,
+    entries: Vec<StoredNode>,
     texts: String,
     /// Where each text starts in `texts`, and where the last ends.
     bounds: Vec<u32>,
@@ -101,13 +101,13 @@ impl Document {
     }
 
     /// Adds a single value whose text is in the source, in NFC and perhaps between quotes.
-    pub(super) fn push_written(&mut self, form: Form, span: Span) {
-        self.entries.push(Entry { form, start: span.start, end: span.end, link: AS_WRITTEN });
+    pub(super) fn push_written(&mut self, form: NodeForm, span: Span) {
+        self.entries.push(StoredNode { form, start: span.start, end: span.end, link: AS_WRITTEN });
     }
 
     /// Adds a single value whose text differs from what the source shows.
-    pub(super) fn push_text(&mut self, form: Form, span: Span, text: &str) {
-        self.entries.push(Entry {
+    pub(super) fn push_text(&mut self, form: NodeForm, span: Span, text: &str) {
+        self.entries.push(StoredNode {
             form,
             start: span.start,
             end: span.end,
@@ -122,8 +122,8 @@ impl Document {
     }
 
     /// Starts a node whose items are all that is added until `close`.
-    pub(super) fn open(&mut self, form: Form, start: u32) -> NodeId {
-        self.entries.push(Entry { form, start, end: start, link: 0 });
+    pub(super) fn open(&mut self, form: NodeForm, start: u32) -> NodeId {
+        self.entries.push(StoredNode { form, start, end: start, link: 0 });
         NodeId(self.entries.len() - 1)
     }
 
@@ -132,24 +132,20 @@ impl Document {
         self.entries[index].end = end;
     }
 
-    pub(super) fn node<'a>(&'a self, NodeId(index): NodeId, sources: &'a Sources) -> Node<'a> {
-        Node { document: self, source: sources.text(self.file), index }
+    pub(super) fn node<'a>(&'a self, NodeId(index): NodeId, sources: &'a Sources) -> Datum<'a> {
+        Datum { document: self, source: sources.text(self.file), index }
     }
 }
 
-pub(super) fn normalized(text: &str) -> String {
-    if is_nfc(text) { text.to_owned() } else { text.nfc().collect() }
-}
-
 #[derive(Clone, Copy)]
-pub(super) struct Node<'a> {
+pub(super) struct Datum<'a> {
     document: &'a Document,
     source: &'a str,
     index: usize,
 }
 
-impl<'a> Node<'a> {
-    fn entry(self) -> &'a Entry {
+impl<'a> Datum<'a> {
+    fn entry(self) -> &'a StoredNode {
         &self.document.entries[self.index]
     }
 
@@ -157,7 +153,7 @@ impl<'a> Node<'a> {
         NodeId(self.index)
     }
 
-    pub(super) fn form(self) -> Form {
+    pub(super) fn form(self) -> NodeForm {
         self.entry().form
     }
 
@@ -171,7 +167,7 @@ impl<'a> Node<'a> {
 
     /// Its text matches a member loosely.
     pub(super) fn is_cell(self) -> bool {
-        matches!(self.form(), Form::Cell | Form::Phrase)
+        matches!(self.form(), NodeForm::Cell | NodeForm::Phrase)
     }
 
     pub(super) fn span(self) -> Span {
@@ -194,7 +190,7 @@ impl<'a> Node<'a> {
     pub(super) fn text(self) -> &'a str {
         let written = self.written();
         match self.entry().link {
-            _ if self.form() == Form::Phrase => Node { index: self.index + 1, ..self }.text(),
+            _ if self.form() == NodeForm::Phrase => Datum { index: self.index + 1, ..self }.text(),
             _ if self.form().holds_items() => written,
             AS_WRITTEN => {
                 written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(written)
@@ -208,7 +204,7 @@ impl<'a> Node<'a> {
 
     /// The member that this could name; a number stands for its digits.
     pub(super) fn member_name(self) -> Option<&'a str> {
-        (self.is_cell() || matches!(self.form(), Form::Quoted | Form::Word | Form::Number))
+        (self.is_cell() || matches!(self.form(), NodeForm::Quoted | NodeForm::Word | NodeForm::Number))
             .then(|| self.text())
     }
 
@@ -218,19 +214,19 @@ impl<'a> Node<'a> {
     }
 
     /// A single value has none.
-    pub(super) fn items(self) -> impl Iterator<Item = Node<'a>> {
+    pub(super) fn items(self) -> impl Iterator<Item = Datum<'a>> {
         let end = self.after();
-        let at = move |index| (index < end).then_some(Node { index, ..self });
+        let at = move |index| (index < end).then_some(Datum { index, ..self });
         std::iter::successors(at(self.index + 1), move |item| at(item.after()))
     }
 
     /// The words of a phrase.
-    pub(super) fn words(self) -> impl Iterator<Item = Node<'a>> {
+    pub(super) fn words(self) -> impl Iterator<Item = Datum<'a>> {
         self.items().skip(1)
     }
 
     /// An object's keys with their values.
-    pub(super) fn pairs(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
+    pub(super) fn pairs(self) -> impl Iterator<Item = (Datum<'a>, Datum<'a>)> {
         let mut items = self.items();
         std::iter::from_fn(move || Some((items.next()?, items.next()?)))
     }
@@ -239,14 +235,16 @@ impl<'a> Node<'a> {
     pub(super) fn describe(self) -> String {
         let text = shortened(self.text());
         match self.form() {
-            Form::Null | Form::Bool | Form::Word | Form::Cell | Form::Phrase => format!("`{text}`"),
-            Form::Blank => "an empty cell".to_owned(),
-            Form::Number => format!("the number {text}"),
-            Form::Quoted => format!("the string \"{text}\""),
-            Form::List | Form::Rows => "a list".to_owned(),
-            Form::Set => "a set".to_owned(),
-            Form::Range | Form::RangeBelow => "a range".to_owned(),
-            Form::Object => "an object".to_owned(),
+            NodeForm::Null | NodeForm::Bool | NodeForm::Word | NodeForm::Cell | NodeForm::Phrase => {
+                format!("`{text}`")
+            }
+            NodeForm::Blank => "an empty cell".to_owned(),
+            NodeForm::Number => format!("the number {text}"),
+            NodeForm::Quoted => format!("the string \"{text}\""),
+            NodeForm::List | NodeForm::Rows => "a list".to_owned(),
+            NodeForm::Set => "a set".to_owned(),
+            NodeForm::Range | NodeForm::RangeBelow => "a range".to_owned(),
+            NodeForm::Object => "an object".to_owned(),
         }
     }
 }

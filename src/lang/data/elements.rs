@@ -4,22 +4,26 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::document::{Form, Node};
+use super::document::{Datum, NodeForm};
 use super::error::ValueError;
 use super::typing::{Purpose, Typing};
-use super::{Kind, Wanted};
+use super::{DataType, ParamSpec};
 use crate::base::diagnostic::{Reported, Span};
 use crate::lang::value::{Shape, Value};
 
 /// One entry for each element; `None` takes the default. Meaningless if `typing` gained errors.
-pub(super) fn read<'a>(node: Node<'_>, wanted: &Wanted<'a>, typing: &mut Typing<'a>) -> Vec<Option<Value>> {
+pub(super) fn read<'a>(
+    node: Datum<'_>,
+    wanted: &ParamSpec<'a>,
+    typing: &mut Typing<'a>,
+) -> Vec<Option<Value>> {
     let Some(shape) = wanted.shape else {
-        let takes_default = matches!(node.form(), Form::Null | Form::Blank) && wanted.has_default;
+        let takes_default = matches!(node.form(), NodeForm::Null | NodeForm::Blank) && wanted.has_default;
         return vec![if takes_default { None } else { typing.value(node, &wanted.kinds[0]).ok() }];
     };
     let mut filling = Filling { shape, wanted, typing, values: vec![None; shape.len()], prefix: Vec::new() };
     match (shape, node.form()) {
-        (Shape::Sparse { .. }, Form::List | Form::Set) | (_, Form::Rows) => filling.rows(node),
+        (Shape::Sparse { .. }, NodeForm::List | NodeForm::Set) | (_, NodeForm::Rows) => filling.rows(node),
         _ => filling.block(node, 0..shape.len()),
     }
     filling.values
@@ -28,21 +32,21 @@ pub(super) fn read<'a>(node: Node<'_>, wanted: &Wanted<'a>, typing: &mut Typing<
 /// A block is the run of elements whose first indexes are `prefix`.
 struct Filling<'a, 'b> {
     shape: &'a Shape,
-    wanted: &'b Wanted<'a>,
+    wanted: &'b ParamSpec<'a>,
     typing: &'b mut Typing<'a>,
     values: Vec<Option<Value>>,
     prefix: Vec<Value>,
 }
 
 impl Filling<'_, '_> {
-    fn block(&mut self, node: Node<'_>, block: Range<usize>) {
+    fn block(&mut self, node: Datum<'_>, block: Range<usize>) {
         match node.form() {
             _ if self.typing.is_saturated() => {}
-            Form::Blank if self.wanted.has_default => {}
-            Form::Null => self.require_given(node, block),
+            NodeForm::Blank if self.wanted.has_default => {}
+            NodeForm::Null => self.require_given(node, block),
             _ if self.prefix.len() == self.shape.rank() => self.element(node, block.start),
-            Form::List => self.list(node, block),
-            Form::Object => self.object(node, block),
+            NodeForm::List => self.list(node, block),
+            NodeForm::Object => self.object(node, block),
             _ => {
                 let takes_rows = matches!(self.shape, Shape::Sparse { .. }) && self.prefix.is_empty();
                 let error = match takes_rows {
@@ -54,14 +58,14 @@ impl Filling<'_, '_> {
         }
     }
 
-    fn element(&mut self, node: Node<'_>, position: usize) {
+    fn element(&mut self, node: Datum<'_>, position: usize) {
         let kind = self.wanted.kinds.get(position).unwrap_or(&self.wanted.kinds[0]);
         self.typing.element = Some((self.shape, position));
         self.values[position] = self.typing.value(node, kind).ok();
         self.typing.element = None;
     }
 
-    fn list(&mut self, node: Node<'_>, block: Range<usize>) {
+    fn list(&mut self, node: Datum<'_>, block: Range<usize>) {
         let (expected, found) = (self.width(&block), node.items().count());
         if expected != found {
             let set = match self.shape {
@@ -90,7 +94,7 @@ impl Filling<'_, '_> {
         }
     }
 
-    fn object(&mut self, node: Node<'_>, block: Range<usize>) {
+    fn object(&mut self, node: Datum<'_>, block: Range<usize>) {
         let errors = self.typing.errors.len();
         let kind = self.index_kind(self.prefix.len());
         let mut seen = FxHashMap::default();
@@ -112,7 +116,7 @@ impl Filling<'_, '_> {
     }
 
     /// Reads `[index, ..., value]` rows.
-    fn rows(&mut self, node: Node<'_>) {
+    fn rows(&mut self, node: Datum<'_>) {
         let kinds: Vec<_> = (0..self.shape.rank()).map(|dimension| self.index_kind(dimension)).collect();
         let mut seen = FxHashMap::default();
         for row in node.items() {
@@ -132,9 +136,9 @@ impl Filling<'_, '_> {
     }
 
     /// Makes the row's indexes the prefix, and returns its value.
-    fn row_indexes<'n>(&mut self, row: Node<'n>, kinds: &[Kind]) -> Result<Node<'n>, Reported> {
+    fn row_indexes<'n>(&mut self, row: Datum<'n>, kinds: &[DataType]) -> Result<Datum<'n>, Reported> {
         let (rank, length) = (kinds.len(), row.items().count());
-        let is_list = row.form() == Form::List;
+        let is_list = row.form() == NodeForm::List;
         let Some(value) = row.items().last().filter(|_| is_list && length == rank + 1) else {
             let found = if is_list { format!("a list of {length}") } else { row.describe() };
             return Err(self.fail(row, ValueError::BadRow { rank, found }));
@@ -149,7 +153,11 @@ impl Filling<'_, '_> {
     }
 
     /// The block of the prefix, which must not have been `seen` before.
-    fn claim(&mut self, node: Node<'_>, seen: &mut FxHashMap<usize, Span>) -> Result<Range<usize>, Reported> {
+    fn claim(
+        &mut self,
+        node: Datum<'_>,
+        seen: &mut FxHashMap<usize, Span>,
+    ) -> Result<Range<usize>, Reported> {
         let (identity, block) = self.locate().ok_or_else(|| self.fail(node, ValueError::NoSuchElement))?;
         match seen.insert(identity, node.place()) {
             Some(first) => Err(self.fail(node, ValueError::GivenTwice { first })),
@@ -184,14 +192,14 @@ impl Filling<'_, '_> {
         }
     }
 
-    fn index_kind(&self, dimension: usize) -> Kind {
+    fn index_kind(&self, dimension: usize) -> DataType {
         match self.shape {
-            Shape::Dense(sets) => Kind::Within(sets[dimension].clone()),
-            Shape::Sparse { keys, .. } => keys.get(dimension).map_or(Kind::Str, Kind::like),
+            Shape::Dense(sets) => DataType::Within(sets[dimension].clone()),
+            Shape::Sparse { keys, .. } => keys.get(dimension).map_or(DataType::Str, DataType::like),
         }
     }
 
-    fn require_given(&mut self, node: Node<'_>, block: Range<usize>) {
+    fn require_given(&mut self, node: Datum<'_>, block: Range<usize>) {
         if self.wanted.has_default {
             return;
         }
@@ -203,7 +211,7 @@ impl Filling<'_, '_> {
     }
 
     /// Reports an error in the current block, which messages write as a slice: `cost[2, _]`.
-    fn fail(&mut self, node: Node<'_>, error: ValueError) -> Reported {
+    fn fail(&mut self, node: Datum<'_>, error: ValueError) -> Reported {
         let name = self.typing.name;
         if self.prefix.is_empty() {
             return self.typing.fail_in(name, node, error);

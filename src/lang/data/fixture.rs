@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Data, DataInputs, Kind, Wanted};
+use super::{Data, DataInputs, DataType, ParamSpec};
 use crate::base::diagnostic::{Diagnostic, Reported, Sources, Span};
 use crate::base::input::Input;
 use crate::lang::check::ir::{
-    Clause, Expr, ExprKind, Loops, Name, ParamType, Pattern, Program, Slot, Statement, StatementKind, Type,
+    ExprKind, IrExpr, LoopClause, Loops, ParamType, Pattern, Program, SlotId, Statement, StatementKind,
+    Symbol, Type,
 };
 use crate::lang::value::{Enumeration, Set, Shape, Value};
 
@@ -20,34 +21,34 @@ pub(super) struct Fixture {
 
 impl Fixture {
     /// Adds a name with no statement, as a faulty statement leaves it.
-    pub(super) fn name(&mut self, keyword: &str, name: &str, ty: Type) -> Slot {
+    pub(super) fn name(&mut self, keyword: &str, name: &str, ty: Type) -> SlotId {
         let text = format!("{keyword} {name}");
         let span = Span::new(self.sources.add("model.csp", text.clone()), keyword.len() + 1, text.len());
-        self.program.names.push(Name { text: name.to_owned(), span, ty });
-        Slot(self.program.names.len() as u32 - 1)
+        self.program.names.push(Symbol { text: name.to_owned(), span, ty });
+        SlotId(self.program.names.len() as u32 - 1)
     }
 
-    fn state(&mut self, slot: Slot, kind: StatementKind) -> Slot {
+    fn state(&mut self, slot: SlotId, kind: StatementKind) -> SlotId {
         self.program.statements.push(Statement { kind, span: self.program.name(slot).span });
         slot
     }
 
-    pub(super) fn enumeration(&mut self, name: &str, members: &[&str], open: bool) -> Slot {
-        let slot = Slot(self.program.names.len() as u32);
+    pub(super) fn enumeration(&mut self, name: &str, members: &[&str], open: bool) -> SlotId {
+        let slot = SlotId(self.program.names.len() as u32);
         self.name("enum", name, Type::Set(Box::new(Type::Member(slot))));
         let members = members.iter().map(|&member| member.to_owned()).collect();
         self.state(slot, StatementKind::Enum { slot, members, open })
     }
 
-    /// Data takes types from the names and from `Wanted`, so the statement's own type does not matter.
-    pub(super) fn parameter(&mut self, name: &str, indexes: &[Type], element: Type) -> Slot {
+    /// Data takes types from the names and from `ParamSpec`, so the statement's own type does not matter.
+    pub(super) fn parameter(&mut self, name: &str, indexes: &[Type], element: Type) -> SlotId {
         let array = Type::Array { indexes: indexes.to_vec(), element: Box::new(element.clone()) };
         let slot = self.name("param", name, if indexes.is_empty() { element } else { array });
         let span = self.program.name(slot).span;
         let clause = |index: &Type| {
             let kind =
                 if let Type::Member(of) = index { ExprKind::Slot(*of) } else { ExprKind::Set(Vec::new()) };
-            Clause { pattern: Pattern::Ignore, source: Expr { kind, span }, filter: None }
+            LoopClause { pattern: Pattern::Ignore, source: IrExpr { kind, span }, filter: None }
         };
         let loops = Loops { clauses: indexes.iter().map(clause).collect(), sparse: false, span };
         let indexes = (!indexes.is_empty()).then_some(loops);
@@ -62,19 +63,19 @@ impl Fixture {
         self.data = Data::load(&self.program, &inputs, &mut self.sources, &mut self.diagnostics);
     }
 
-    pub(super) fn members(&self, slot: Slot) -> Result<Option<String>, Reported> {
+    pub(super) fn members(&self, slot: SlotId) -> Result<Option<String>, Reported> {
         Ok(self.data.members(slot)?.map(|members| members.join(" ")))
     }
 
     /// The elements, with `_` for a default; or `absent`; or what has been reported.
     pub(super) fn read(
         &mut self,
-        slot: Slot,
+        slot: SlotId,
         shape: Option<&Shape>,
-        kinds: &[Kind],
+        kinds: &[DataType],
         has_default: bool,
     ) -> String {
-        let wanted = Wanted { slot, shape, kinds, has_default };
+        let wanted = ParamSpec { slot, shape, kinds, has_default };
         let show = |value: &Option<Value>| value.as_ref().map_or("_".to_owned(), Value::quoted);
         match self.data.parameter(&wanted, &self.sources, &mut self.diagnostics) {
             Ok(Some(values)) => values.iter().map(show).collect::<Vec<_>>().join(" "),

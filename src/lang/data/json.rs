@@ -7,7 +7,7 @@ use serde::de::{Deserializer as _, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::DEPTH_LIMIT;
-use super::document::{Document, Form};
+use super::document::{Document, NodeForm};
 use super::error::SourceError;
 use crate::base::diagnostic::{FileId, Span};
 
@@ -16,20 +16,20 @@ pub(super) fn read(file: FileId, text: &str) -> Result<Document, SourceError> {
 }
 
 pub(super) fn read_part(file: FileId, text: &str, part: Range<usize>) -> Result<Document, SourceError> {
-    let mut reader = Reader { file, text, document: Document::new(file) };
+    let mut reader = JsonReader { file, text, document: Document::new(file) };
     let part = &text[part];
     let root = serde_json::from_str(part).map_err(|error| reader.malformed(part, &error))?;
-    reader.value(root, Form::Quoted, 0)?;
+    reader.value(root, NodeForm::Quoted, 0)?;
     Ok(reader.document)
 }
 
-struct Reader<'a> {
+struct JsonReader<'a> {
     file: FileId,
     text: &'a str,
     document: Document,
 }
 
-impl Reader<'_> {
+impl JsonReader<'_> {
     /// The place of a slice of the text.
     fn span(&self, slice: &str) -> Span {
         let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
@@ -37,7 +37,7 @@ impl Reader<'_> {
     }
 
     /// A string is added in the form `string`.
-    fn value(&mut self, value: &RawValue, string: Form, depth: usize) -> Result<(), SourceError> {
+    fn value(&mut self, value: &RawValue, string: NodeForm, depth: usize) -> Result<(), SourceError> {
         let written = value.get();
         let span = self.span(written);
         match written.as_bytes()[0] {
@@ -45,13 +45,14 @@ impl Reader<'_> {
                 return Err(SourceError::TooDeep { span: self.span(&written[..1]) });
             }
             bracket @ (b'[' | b'{') => {
-                let items = serde_json::Deserializer::from_str(written).deserialize_any(Items);
+                let items = serde_json::Deserializer::from_str(written).deserialize_any(RawItems);
                 let items = items.map_err(|error| self.malformed(written, &error))?;
-                let node =
-                    self.document.open(if bracket == b'{' { Form::Object } else { Form::List }, span.start);
+                let node = self
+                    .document
+                    .open(if bracket == b'{' { NodeForm::Object } else { NodeForm::List }, span.start);
                 for (at, item) in items.into_iter().enumerate() {
                     let is_key = bracket == b'{' && at % 2 == 0;
-                    self.value(item, if is_key { Form::Word } else { Form::Quoted }, depth + 1)?;
+                    self.value(item, if is_key { NodeForm::Word } else { NodeForm::Quoted }, depth + 1)?;
                 }
                 self.document.close(node, span.end);
             }
@@ -64,9 +65,9 @@ impl Reader<'_> {
                 })?;
                 self.document.push_text(string, span, &decoded);
             }
-            b't' | b'f' => self.document.push_written(Form::Bool, span),
-            b'n' => self.document.push_written(Form::Null, span),
-            _ => self.document.push_written(Form::Number, span),
+            b't' | b'f' => self.document.push_written(NodeForm::Bool, span),
+            b'n' => self.document.push_written(NodeForm::Null, span),
+            _ => self.document.push_written(NodeForm::Number, span),
         }
         Ok(())
     }
@@ -90,9 +91,9 @@ impl Reader<'_> {
 }
 
 /// Collects the items of a list, or the keys and values of an object in turn.
-struct Items;
+struct RawItems;
 
-impl<'a> Visitor<'a> for Items {
+impl<'a> Visitor<'a> for RawItems {
     type Value = Vec<&'a RawValue>;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,18 +5,18 @@ use std::sync::Arc;
 use crate::lang::value::{Set, Value};
 
 #[derive(Clone, Debug)]
-pub(crate) enum Kind {
+pub(crate) enum DataType {
     Bool,
     Int,
     Real,
     Str,
     Within(Arc<Set>),
-    Tuple(Vec<Kind>),
-    Set(Box<Kind>),
-    List(Box<Kind>),
+    Tuple(Vec<DataType>),
+    Set(Box<DataType>),
+    List(Box<DataType>),
 }
 
-impl Kind {
+impl DataType {
     /// For defaults: the first part of the value that lies outside its set, and that set.
     pub(crate) fn misfit(&self, value: &Value) -> Option<(Value, Arc<Set>)> {
         match (self, value) {

@@ -3,16 +3,17 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::declarations::{Declaration, Declarations, Role};
-use super::document::{Document, Form, Node, NodeId, normalized, shortened};
+use super::declarations::{DataRole, Declaration, Declarations};
+use super::document::{Datum, Document, NodeForm, NodeId};
 use super::error::{SourceError, ValueError};
 use super::format::{self, Content};
-use super::table::{self, KnownMembers, Sheet, Target, Unread};
+use super::table::{self, CsvSheet, KnownMembers, Schema, Unread};
 use super::typing::Typing;
 use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, members};
 use crate::base::diagnostic::{Diagnostic, Reported, Severity, Sources, Span};
 use crate::base::input::{Input, with_plain_line_ends};
-use crate::lang::check::ir::{Program, Slot, Type};
+use crate::lang::check::ir::{Program, SlotId, Type};
+use crate::lang::syntax::normalised;
 
 pub(super) fn load(
     program: &Program,
@@ -21,7 +22,7 @@ pub(super) fn load(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Data {
     let declarations = Declarations::of(program, sources);
-    let mut loader = Loader {
+    let mut loader = DataLoader {
         inputs,
         declarations,
         unread: Vec::new(),
@@ -40,20 +41,20 @@ pub(super) fn load(
     loader.data
 }
 
-struct Loader<'a> {
+struct DataLoader<'a> {
     inputs: &'a DataInputs,
     /// For each file, its unknown names. How grave they are depends on what the other inputs give.
     unread: Vec<Vec<Unread>>,
     declarations: Declarations<'a>,
     data: Data,
     /// Where each name was first given.
-    named: FxHashMap<Slot, Span>,
+    named: FxHashMap<SlotId, Span>,
     /// The sheets of `-D name=@FILE`, with their places in `documents`. Their headers depend on the other data.
-    waiting: Vec<(Declaration<'a>, Sheet, usize)>,
+    waiting: Vec<(Declaration<'a>, CsvSheet, usize)>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-impl<'a> Loader<'a> {
+impl<'a> DataLoader<'a> {
     fn file(&mut self, input: &Input, sources: &mut Sources) {
         if let Err(diagnostic) = self.try_file(input, sources) {
             self.lose(diagnostic);
@@ -77,12 +78,13 @@ impl<'a> Loader<'a> {
             }
         }
         if !gives_any {
-            let slip = unread
-                .iter()
-                .find_map(|name| Some(misspelt(name, self.declarations.slip_of(&name.name, |_| true)?)));
-            return Err(
-                slip.unwrap_or_else(|| SourceError::NothingRead { span: root.place(), is_table }.into())
-            );
+            let slip = unread.iter().find_map(|name| {
+                Some(self.declarations.slip_of(&name.name, |_| true)?.misspelt_as(&name.name, name.span))
+            });
+            let span = root.place();
+            let unread =
+                if is_table { SourceError::NoColumnRead { span } } else { SourceError::NoKeyRead { span } };
+            return Err(slip.unwrap_or(unread).into());
         }
         self.unread.push(unread);
         self.data.documents.push(document);
@@ -96,13 +98,15 @@ impl<'a> Loader<'a> {
             for unread in names {
                 let is_wanting = |declared: &Declaration<'_>| {
                     let is_settled = match declared.role {
-                        Role::Enum { open, .. } => !open || self.data.members.contains_key(&declared.slot),
+                        DataRole::Enum { open, .. } => {
+                            !open || self.data.members.contains_key(&declared.slot)
+                        }
                         _ => false,
                     };
                     !is_settled && !self.data.is_incomplete && !self.data.given.contains_key(&declared.slot)
                 };
                 if let Some(meant) = self.declarations.slip_of(&unread.name, is_wanting) {
-                    self.diagnostics.push(misspelt(&unread, meant));
+                    self.diagnostics.push(meant.misspelt_as(&unread.name, unread.span).into());
                     self.data.given.insert(meant.slot, Err(Reported));
                     self.data.members.insert(meant.slot, Err(Reported));
                 } else if warnings < ERROR_LIMIT {
@@ -146,10 +150,10 @@ impl<'a> Loader<'a> {
             return self.lose(SourceError::NotADefinition { span: whole }.into());
         };
         let name_span = Span::new(argument, 0, name.len());
-        let name = normalized(name.trim());
+        let name = normalised(name.trim());
         let Some(declaration) = self.declarations.get(&name) else { return self.misnamed(&name, name_span) };
         let read = match (declaration.role, value.strip_prefix('@')) {
-            (Role::Faulty, _) => return,
+            (DataRole::Faulty, _) => return,
             _ if value == "@" || (value.is_empty() && declaration.name.ty != Type::Str) => {
                 Err(SourceError::NoValue { span: whole, name }.into())
             }
@@ -192,7 +196,7 @@ impl<'a> Loader<'a> {
             }
         };
         let mut document = Document::new(sheet.file);
-        document.push_written(Form::Null, Span::new(sheet.file, 0, 0));
+        document.push_written(NodeForm::Null, Span::new(sheet.file, 0, 0));
         self.waiting.push((declaration, sheet, self.data.documents.len()));
         Ok((document, NodeId::default()))
     }
@@ -203,7 +207,7 @@ impl<'a> Loader<'a> {
         waiting.sort_by_key(|(declaration, ..)| (!declaration.is_enum(), !declaration.is_array()));
         for (declaration, sheet, position) in waiting {
             let target =
-                Target::of(&declaration, &self.declarations, &self.known_members(&declaration, sources));
+                Schema::of(&declaration, &self.declarations, &self.known_members(&declaration, sources));
             let read = if !target.is_array() {
                 Some(table::read_one(&sheet, &target, None, self.diagnostics))
             } else {
@@ -227,10 +231,10 @@ impl<'a> Loader<'a> {
 
     fn known_members<'s>(&'s self, target: &Declaration<'_>, sources: &'s Sources) -> KnownMembers<'s> {
         let known = self.declarations.iter().filter_map(|Declaration { slot, role, .. }| {
-            let Role::Enum { members: declared, open: true } = role else { return None };
+            let DataRole::Enum { members: declared, open: true } = role else { return None };
             let found = match self.data.given.get(&slot) {
                 _ if slot == target.slot || !members::mentions(&target.name.ty, slot) => return None,
-                Some(Ok(given)) => self.data.node(given, sources).items().map(Node::text).collect(),
+                Some(Ok(given)) => self.data.node(given, sources).items().map(Datum::text).collect(),
                 _ => members::keyed(slot, declared, &self.users(slot, sources).ok()?)?.members(),
             };
             Some((slot, found))
@@ -248,7 +252,7 @@ impl<'a> Loader<'a> {
 
     fn enums(&mut self, sources: &Sources) {
         for declaration in self.declarations.iter() {
-            let Role::Enum { members: declared, open } = declaration.role else { continue };
+            let DataRole::Enum { members: declared, open } = declaration.role else { continue };
             let mut typing = Typing::new(&declaration.name.text, declaration.name.span);
             let found = match self.data.given.get(&declaration.slot) {
                 Some(Ok(given)) => {
@@ -277,18 +281,18 @@ impl<'a> Loader<'a> {
     /// The given parameters that may hold members of an enum, in the order of the data.
     fn users<'s>(
         &'s self,
-        enumeration: Slot,
+        enumeration: SlotId,
         sources: &'s Sources,
-    ) -> Result<Vec<(Declaration<'a>, Node<'s>)>, Reported> {
+    ) -> Result<Vec<(Declaration<'a>, Datum<'s>)>, Reported> {
         if self.data.is_incomplete {
             return Err(Reported);
         }
         let mut users = Vec::new();
         for parameter in self.declarations.iter() {
-            let may_use =
-                matches!(parameter.role, Role::Faulty) || members::mentions(&parameter.name.ty, enumeration);
+            let may_use = matches!(parameter.role, DataRole::Faulty)
+                || members::mentions(&parameter.name.ty, enumeration);
             match self.data.given.get(&parameter.slot) {
-                Some(Ok(given)) if may_use && !matches!(parameter.role, Role::Faulty) => {
+                Some(Ok(given)) if may_use && !matches!(parameter.role, DataRole::Faulty) => {
                     users.push((parameter, self.data.node(given, sources)));
                 }
                 Some(_) if may_use => return Err(Reported),
@@ -300,11 +304,6 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn misspelt(unread: &Unread, meant: Declaration<'_>) -> Diagnostic {
-    let suggestion = Some((meant.name.text.clone(), meant.name.span));
-    SourceError::UnknownName { span: unread.span, name: shortened(&unread.name), suggestion }.into()
-}
-
 /// The data may repeat members that the model lists.
 fn joined(declared: &[String], found: &[&str]) -> Vec<String> {
     let all: IndexSet<_> = declared.iter().map(String::as_str).chain(found.iter().copied()).collect();
@@ -314,15 +313,16 @@ fn joined(declared: &[String], found: &[&str]) -> Vec<String> {
 fn keyed_by_name(document: Document, sources: &Sources) -> Result<Document, Diagnostic> {
     let root = document.node(NodeId::default(), sources);
     match root.form() {
-        Form::Object => Ok(document),
+        NodeForm::Object => Ok(document),
         _ => Err(SourceError::NotAnObject { span: root.place(), found: root.describe() }.into()),
     }
 }
 
 /// The JSON of `-D name=@FILE` holds the value alone, or an object keyed by name.
-fn value_of(root: Node<'_>, declaration: &Declaration<'_>, declarations: &Declarations<'_>) -> NodeId {
-    let mut named =
-        root.pairs().filter(|(key, _)| root.form() == Form::Object && key.text() == declaration.name.text);
+fn value_of(root: Datum<'_>, declaration: &Declaration<'_>, declarations: &Declarations<'_>) -> NodeId {
+    let mut named = root
+        .pairs()
+        .filter(|(key, _)| root.form() == NodeForm::Object && key.text() == declaration.name.text);
     // The name might also be one of the array's own keys.
     let could_be_index = matches!(declaration.layout().0.first(), Some(Type::Member(_) | Type::Str));
     let has_only_names = || root.pairs().all(|(key, _)| declarations.get(key.text()).is_some());

@@ -4,16 +4,16 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::Declaration;
-use super::document::{Form, Node, shortened};
+use super::document::{Datum, NodeForm, shortened};
 use super::error::ValueError;
-use super::slips;
+use super::misspellings;
 use super::table::cell::{folded, is_error_value};
 use super::typing::Typing;
-use crate::lang::check::ir::{Slot, Type};
+use crate::lang::check::ir::{SlotId, Type};
 
 /// The members in a list. Meaningless if `typing` gained errors.
-pub(super) fn listed<'a>(list: Node<'a>, declared: &'a [String], typing: &mut Typing<'_>) -> Vec<&'a str> {
-    if !matches!(list.form(), Form::List | Form::Set) {
+pub(super) fn listed<'a>(list: Datum<'a>, declared: &'a [String], typing: &mut Typing<'_>) -> Vec<&'a str> {
+    if !matches!(list.form(), NodeForm::List | NodeForm::Set) {
         typing.fail(list, ValueError::NotMembers { found: list.describe() });
         return Vec::new();
     }
@@ -44,26 +44,26 @@ pub(super) fn listed<'a>(list: Node<'a>, declared: &'a [String], typing: &mut Ty
 
 /// The members of an enum that no data lists, from the first of the given arrays that is keyed by it.
 pub(super) fn keyed<'a>(
-    enumeration: Slot,
+    enumeration: SlotId,
     declared: &[String],
-    given: &[(Declaration<'_>, Node<'a>)],
+    given: &[(Declaration<'_>, Datum<'a>)],
 ) -> Option<Uses<'a>> {
-    let mut search = Search { enumeration, uses: Vec::new() };
+    let mut search = UseFinder { enumeration, uses: Vec::new() };
     let (parameter, node) = given.iter().find(|(parameter, node)| {
         parameter.dimensions_over(enumeration).into_iter().any(|dimension| search.keys(*node, dimension))
     })?;
     // Where each label stands once, two that differ only in case are two members.
-    let merges_cells = node.form() == Form::Rows && parameter.layout().0.len() > 1;
+    let merges_cells = node.form() == NodeForm::Rows && parameter.layout().0.len() > 1;
     Some(Uses::count(&search.uses, declared, merges_cells, *node))
 }
 
 /// The members that the given parameters use, in the order of the data.
 pub(super) fn used<'a>(
-    enumeration: Slot,
+    enumeration: SlotId,
     declared: &[String],
-    given: &[(Declaration<'_>, Node<'a>)],
+    given: &[(Declaration<'_>, Datum<'a>)],
 ) -> Option<Uses<'a>> {
-    let mut search = Search { enumeration, uses: Vec::new() };
+    let mut search = UseFinder { enumeration, uses: Vec::new() };
     given.iter().for_each(|(parameter, node)| search.parameter(parameter, *node));
     Some(Uses::count(&search.uses, declared, true, *search.uses.first()?))
 }
@@ -71,29 +71,29 @@ pub(super) fn used<'a>(
 /// The names that the data uses for one enum.
 pub(super) struct Uses<'a> {
     /// The first use of each, and the number of uses. What the model lists is spelt as the data has it.
-    names: IndexMap<&'a str, (Node<'a>, usize)>,
+    names: IndexMap<&'a str, (Datum<'a>, usize)>,
     /// Those of the names that only repeat a member which the model lists.
     repeated: FxHashSet<&'a str>,
     /// A cell that nothing shows to be one name or several.
-    unsettled: Option<Node<'a>>,
+    unsettled: Option<Datum<'a>>,
     /// A node in the file that gives the first of them.
-    pub(super) origin: Node<'a>,
+    pub(super) origin: Datum<'a>,
 }
 
 impl<'a> Uses<'a> {
-    fn count(uses: &[Node<'a>], declared: &[String], merges_cells: bool, origin: Node<'a>) -> Self {
+    fn count(uses: &[Datum<'a>], declared: &[String], merges_cells: bool, origin: Datum<'a>) -> Self {
         let mut this =
             Self { names: IndexMap::new(), repeated: FxHashSet::default(), unsettled: None, origin };
         let listed: FxHashSet<_> = declared.iter().map(|member| folded(member)).collect();
         let mut whole = listed.clone();
-        if uses.iter().any(|node| node.form() == Form::Phrase) {
+        if uses.iter().any(|node| node.form() == NodeForm::Phrase) {
             whole.extend(
-                uses.iter().filter(|node| node.form() != Form::Phrase).map(|node| folded(node.text())),
+                uses.iter().filter(|node| node.form() != NodeForm::Phrase).map(|node| folded(node.text())),
             );
         }
-        let is_whole = |node: Node<'_>| whole.contains(&folded(node.text()));
+        let is_whole = |node: Datum<'_>| whole.contains(&folded(node.text()));
         let mut spellings = FxHashMap::default();
-        let mut take = |node: Node<'a>| {
+        let mut take = |node: Datum<'a>| {
             let mut name = node.text();
             if !this.names.contains_key(name) {
                 let key = folded(name);
@@ -107,7 +107,7 @@ impl<'a> Uses<'a> {
             this.names.entry(name).or_insert((node, 0)).1 += 1;
         };
         for &node in uses {
-            if node.form() != Form::Phrase || is_whole(node) {
+            if node.form() != NodeForm::Phrase || is_whole(node) {
                 take(node);
             } else if node.words().all(is_whole) {
                 node.words().for_each(&mut take);
@@ -130,7 +130,9 @@ impl<'a> Uses<'a> {
         let counts: Vec<_> = self.names.iter().map(|(&name, &(_, count))| (name, count)).collect();
         if let Some(node) = self.unsettled {
             typing.fail(node, ValueError::OneOrSeveral { text: shortened(node.text()) });
-        } else if let Some((rare, frequent)) = slips::find(&counts, |name| self.repeated.contains(name)) {
+        } else if let Some((rare, frequent)) =
+            misspellings::find(&counts, |name| self.repeated.contains(name))
+        {
             let (node, (frequent, uses)) = (self.names[rare].0, counts[frequent]);
             typing.fail(
                 node,
@@ -141,7 +143,7 @@ impl<'a> Uses<'a> {
 }
 
 /// Whether a value of this type can hold members of the enum.
-pub(super) fn mentions(ty: &Type, enumeration: Slot) -> bool {
+pub(super) fn mentions(ty: &Type, enumeration: SlotId) -> bool {
     match ty {
         Type::Member(slot) => *slot == enumeration,
         Type::Tuple(parts) => parts.iter().any(|part| mentions(part, enumeration)),
@@ -154,19 +156,19 @@ pub(super) fn mentions(ty: &Type, enumeration: Slot) -> bool {
 }
 
 /// Passes over whatever has the wrong form, which is reported when the parameter is read.
-struct Search<'a> {
-    enumeration: Slot,
-    uses: Vec<Node<'a>>,
+struct UseFinder<'a> {
+    enumeration: SlotId,
+    uses: Vec<Datum<'a>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> UseFinder<'a> {
     /// Takes the keys of every object `depth` levels down, and says whether there was such an object.
-    fn keys(&mut self, node: Node<'a>, depth: usize) -> bool {
-        if node.form() == Form::Rows {
+    fn keys(&mut self, node: Datum<'a>, depth: usize) -> bool {
+        if node.form() == NodeForm::Rows {
             node.items().filter_map(|row| row.items().nth(depth)).for_each(|index| self.take(index));
             return true;
         }
-        let is_object = node.form() == Form::Object;
+        let is_object = node.form() == NodeForm::Object;
         match depth {
             0 if is_object => node.pairs().for_each(|(key, _)| self.take(key)),
             0 => {}
@@ -175,9 +177,9 @@ impl<'a> Search<'a> {
         is_object
     }
 
-    fn parameter(&mut self, parameter: &Declaration<'_>, node: Node<'a>) {
+    fn parameter(&mut self, parameter: &Declaration<'_>, node: Datum<'a>) {
         let (indexes, element) = parameter.layout();
-        if node.form() == Form::Rows || (parameter.is_sparse() && node.form() != Form::Object) {
+        if node.form() == NodeForm::Rows || (parameter.is_sparse() && node.form() != NodeForm::Object) {
             let cells = node.items().flat_map(|row| row.items().zip(indexes.iter().chain([element])));
             cells.for_each(|(cell, ty)| self.value(cell, ty));
         } else {
@@ -185,10 +187,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn array(&mut self, node: Node<'a>, indexes: &[Type], element: &Type) {
+    fn array(&mut self, node: Datum<'a>, indexes: &[Type], element: &Type) {
         match indexes {
             [] => self.value(node, element),
-            [index, inner @ ..] if node.form() == Form::Object => {
+            [index, inner @ ..] if node.form() == NodeForm::Object => {
                 for (key, item) in node.pairs() {
                     self.value(key, index);
                     self.array(item, inner, element);
@@ -198,7 +200,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn value(&mut self, node: Node<'a>, ty: &Type) {
+    fn value(&mut self, node: Datum<'a>, ty: &Type) {
         match ty {
             Type::Member(slot) if *slot == self.enumeration => self.take(node),
             Type::Tuple(parts) => node.items().zip(parts).for_each(|(part, ty)| self.value(part, ty)),
@@ -209,7 +211,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn take(&mut self, node: Node<'a>) {
+    fn take(&mut self, node: Datum<'a>) {
         if node.member_name().is_some_and(|name| !name.is_empty()) {
             self.uses.push(node);
         }

@@ -19,8 +19,9 @@ mod json;
 mod kind;
 mod load;
 mod members;
+mod misspellings;
 mod number;
-mod slips;
+
 mod table;
 #[cfg(test)]
 mod tests;
@@ -31,12 +32,12 @@ use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::{Diagnostic, FileId, Reported, Sources, Span};
 use crate::base::input::Input;
-use crate::lang::check::ir::{Program, Slot};
+use crate::lang::check::ir::{Program, SlotId};
 use crate::lang::value::{Shape, Value};
-pub(crate) use assignment::{Decision, Decisions, read_assignment};
-use document::{Document, Node, NodeId};
+pub(crate) use assignment::{DecisionVar, DecisionVars, read_assignment};
+use document::{Datum, Document, NodeId};
 pub(crate) use format::DataFormat;
-pub(crate) use kind::Kind;
+pub(crate) use kind::DataType;
 pub(crate) use typing::Purpose;
 use typing::Typing;
 
@@ -57,12 +58,12 @@ pub(crate) struct DataInputs {
 }
 
 /// A parameter as the compiler has evaluated its declaration.
-pub(crate) struct Wanted<'a> {
-    pub(crate) slot: Slot,
+pub(crate) struct ParamSpec<'a> {
+    pub(crate) slot: SlotId,
     /// Small enough to hold a value for each element.
     pub(crate) shape: Option<&'a Shape>,
     /// One for all elements, or one for each.
-    pub(crate) kinds: &'a [Kind],
+    pub(crate) kinds: &'a [DataType],
     pub(crate) has_default: bool,
 }
 
@@ -79,13 +80,13 @@ struct Given {
 #[derive(Debug, Default)]
 pub(crate) struct Data {
     documents: Vec<Document>,
-    given: FxHashMap<Slot, Result<Given, Reported>>,
+    given: FxHashMap<SlotId, Result<Given, Reported>>,
     /// With the file that gives the first of them.
-    members: FxHashMap<Slot, Result<(Vec<String>, FileId), Reported>>,
+    members: FxHashMap<SlotId, Result<(Vec<String>, FileId), Reported>>,
     /// The texts of the values that follow `-D name=`.
     in_place: Vec<FileId>,
     /// Arrays with a sheet of their own, whose layout depends on their shape.
-    sheets: FxHashMap<Slot, (table::Sheet, table::Target)>,
+    sheets: FxHashMap<SlotId, (table::CsvSheet, table::Schema)>,
     /// An input could not be read, so it may have held whatever is missing.
     is_incomplete: bool,
 }
@@ -101,12 +102,12 @@ impl Data {
     }
 
     /// All members of an open enum, those the model lists first. `Ok(None)`: no data says anything about it.
-    pub(crate) fn members(&self, slot: Slot) -> Result<Option<Vec<String>>, Reported> {
+    pub(crate) fn members(&self, slot: SlotId) -> Result<Option<Vec<String>>, Reported> {
         Ok(self.members.get(&slot).cloned().transpose()?.map(|(members, _)| members))
     }
 
     /// The name of the file that gives a parameter or an enum, or `-D` for a value in place.
-    pub(crate) fn source<'a>(&self, slot: Slot, sources: &'a Sources) -> Option<&'a str> {
+    pub(crate) fn source<'a>(&self, slot: SlotId, sources: &'a Sources) -> Option<&'a str> {
         let file = match (self.given.get(&slot), self.members.get(&slot)) {
             (Some(Ok(given)), _) => self.node(given, sources).span().file,
             (_, Some(Ok((_, file)))) => *file,
@@ -119,7 +120,7 @@ impl Data {
     /// A `None` entry takes the default, and occurs only if there is one.
     pub(crate) fn parameter(
         &self,
-        wanted: &Wanted<'_>,
+        wanted: &ParamSpec<'_>,
         sources: &Sources,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Option<Vec<Option<Value>>>, Reported> {
@@ -142,7 +143,7 @@ impl Data {
         typing.finish(Some(values), diagnostics)
     }
 
-    fn node<'a>(&'a self, given: &Given, sources: &'a Sources) -> Node<'a> {
+    fn node<'a>(&'a self, given: &Given, sources: &'a Sources) -> Datum<'a> {
         self.documents[given.document].node(given.node, sources)
     }
 }

@@ -1,24 +1,24 @@
 use std::sync::Arc;
 
 use super::fixture::{Fixture, members_of, range};
-use super::{ERROR_LIMIT, Kind};
+use super::{DataType, ERROR_LIMIT};
 use crate::base::diagnostic::Reported;
 use crate::lang::check::ir::Type;
 use crate::lang::value::{Set, Shape, Value};
 
-fn set_of(kind: Kind) -> Kind {
-    Kind::Set(Box::new(kind))
+fn set_of(kind: DataType) -> DataType {
+    DataType::Set(Box::new(kind))
 }
 
-fn list_of(kind: Kind) -> Kind {
-    Kind::List(Box::new(kind))
+fn list_of(kind: DataType) -> DataType {
+    DataType::List(Box::new(kind))
 }
 
-fn shift() -> Kind {
-    Kind::Within(members_of("Shift", &["early", "night", "101", "café"]))
+fn shift() -> DataType {
+    DataType::Within(members_of("Shift", &["early", "night", "101", "café"]))
 }
 
-fn from_json(json: &str, shape: Option<&Shape>, kinds: &[Kind], has_default: bool) -> (String, Fixture) {
+fn from_json(json: &str, shape: Option<&Shape>, kinds: &[DataType], has_default: bool) -> (String, Fixture) {
     let mut fixture = Fixture::default();
     let slot = fixture.parameter("p", &[], Type::Unknown);
     fixture.load(&[&format!("{{\"p\": {json}}}")], &[]);
@@ -36,26 +36,30 @@ fn three_arcs() -> Shape {
 #[test]
 fn single_values_take_their_declared_type() {
     let pairs = [(1, 2), (2, 3)].map(|(a, b)| Value::Tuple([Value::Int(a), Value::Int(b)].into()));
-    let arc = Kind::Within(Arc::new(Set::from_values(pairs.to_vec())));
+    let arc = DataType::Within(Arc::new(Set::from_values(pairs.to_vec())));
     for (json, kind, expected) in [
-        ("12.0", Kind::Int, "12"),
-        ("3", Kind::Real, "3.0"),
-        (r#""a\"\u00e9""#, Kind::Str, r#""a\"é""#),
+        ("12.0", DataType::Int, "12"),
+        ("3", DataType::Real, "3.0"),
+        (r#""a\"\u00e9""#, DataType::Str, r#""a\"é""#),
         ("101", shift(), "101"),
         ("\"cafe\u{301}\"", shift(), "café"),
-        ("[3, 1, 3]", set_of(Kind::Int), "{1, 3}"),
-        ("[[2, 1, 2], []]", list_of(list_of(Kind::Int)), "[[2, 1, 2], []]"),
-        (r#"["night", true]"#, Kind::Tuple(vec![shift(), Kind::Bool]), "(night, true)"),
+        ("[3, 1, 3]", set_of(DataType::Int), "{1, 3}"),
+        ("[[2, 1, 2], []]", list_of(list_of(DataType::Int)), "[[2, 1, 2], []]"),
+        (r#"["night", true]"#, DataType::Tuple(vec![shift(), DataType::Bool]), "(night, true)"),
         ("[2, 3]", arc.clone(), "(2, 3)"),
         ("[3, 2]", arc, "data-out-of-range at [3, 2]"),
-        ("2.5", Kind::Int, "data-type at 2.5"),
-        ("\"12\"", Kind::Int, "data-type at \"12\""),
-        ("1", Kind::Bool, "data-type at 1"),
-        ("null", Kind::Int, "data-type at null"),
-        ("1e19", Kind::Int, "data-too-large at 1e19"),
-        ("1", Kind::Within(range(1, 0)), "data-out-of-range at 1"),
-        ("[1]", Kind::Tuple(vec![Kind::Int, Kind::Int]), "data-length at [1]"),
-        ("[4, 1, 5]", list_of(Kind::Within(range(1, 3))), "data-out-of-range at 4; data-out-of-range at 5"),
+        ("2.5", DataType::Int, "data-type at 2.5"),
+        ("\"12\"", DataType::Int, "data-type at \"12\""),
+        ("1", DataType::Bool, "data-type at 1"),
+        ("null", DataType::Int, "data-type at null"),
+        ("1e19", DataType::Int, "data-too-large at 1e19"),
+        ("1", DataType::Within(range(1, 0)), "data-out-of-range at 1"),
+        ("[1]", DataType::Tuple(vec![DataType::Int, DataType::Int]), "data-length at [1]"),
+        (
+            "[4, 1, 5]",
+            list_of(DataType::Within(range(1, 3))),
+            "data-out-of-range at 4; data-out-of-range at 5",
+        ),
     ] {
         assert_eq!(from_json(json, None, &[kind], false).0, expected, "{json}");
     }
@@ -76,7 +80,7 @@ fn a_dense_array_mixes_lists_and_objects() {
         ("[1, [3, 4]]", true, "data-type at 1"),
     ] {
         assert_eq!(
-            from_json(json, Some(&by_nurse_and_day()), &[Kind::Int], has_default).0,
+            from_json(json, Some(&by_nurse_and_day()), &[DataType::Int], has_default).0,
             expected,
             "{json}"
         );
@@ -94,14 +98,14 @@ fn a_sparse_array_takes_rows_or_objects() {
         ("[[1, 3, 20], [1, 3, 21]]", true, "given-twice at [1, 3, 21]"),
         ("[[1, 3]]", true, "data-row at [1, 3]"),
     ] {
-        assert_eq!(from_json(json, Some(&three_arcs()), &[Kind::Int], has_default).0, expected, "{json}");
+        assert_eq!(from_json(json, Some(&three_arcs()), &[DataType::Int], has_default).0, expected, "{json}");
     }
 }
 
 #[test]
 fn each_element_may_have_its_own_set() {
     let shape = Shape::Dense(vec![range(1, 2)]);
-    let kinds = [Kind::Within(range(1, 1)), Kind::Within(range(1, 2))];
+    let kinds = [DataType::Within(range(1, 1)), DataType::Within(range(1, 2))];
     assert_eq!(from_json("[1, 2]", Some(&shape), &kinds, false).0, "1 2");
     assert_eq!(from_json("[2, 1]", Some(&shape), &kinds, false).0, "data-out-of-range at 2");
 }
@@ -118,7 +122,7 @@ fn an_error_names_the_element_and_suggests_a_member() {
 
 #[test]
 fn errors_are_capped() {
-    let (_, fixture) = from_json(&format!("{:?}", [0.5; 100]), None, &[list_of(Kind::Int)], false);
+    let (_, fixture) = from_json(&format!("{:?}", [0.5; 100]), None, &[list_of(DataType::Int)], false);
     assert_eq!(fixture.diagnostics.len(), ERROR_LIMIT);
 }
 
@@ -136,20 +140,20 @@ fn malformed_json_is_located_and_hides_what_is_missing() {
         (r#""\ud800""#, r#""\ud800""#),
     ] {
         assert_eq!(
-            from_json(json, None, &[Kind::Int], true).0,
+            from_json(json, None, &[DataType::Int], true).0,
             format!("malformed-json at {expected}"),
             "{json}"
         );
     }
     let deep = "[".repeat(100_000) + &"]".repeat(100_000);
-    assert_eq!(from_json(&deep, None, &[Kind::Int], true).0, "data-too-deep at [");
+    assert_eq!(from_json(&deep, None, &[DataType::Int], true).0, "data-too-deep at [");
 }
 
 #[test]
 fn mutated_json_gives_values_or_a_located_error() {
     let sound = r#"{"ann": {"0": [["café", 1.0e1]], "1": null}, "bob": [[], [["e\u0061rly", -2]]]}"#;
     let alphabet: Vec<char> = "[]{}\",:\\ \n-.e0ué設t".chars().collect();
-    let kinds = [set_of(Kind::Tuple(vec![shift(), Kind::Int]))];
+    let kinds = [set_of(DataType::Tuple(vec![shift(), DataType::Int]))];
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..5000 {
         let mut text: Vec<char> = sound.chars().collect();
@@ -226,7 +230,7 @@ fn a_define_overrides_a_file_and_equals_clash() {
     ];
     for (files, defines, expected) in cases {
         fixture.load(files, defines);
-        assert_eq!(fixture.read(budget, None, &[Kind::Int], false), expected);
+        assert_eq!(fixture.read(budget, None, &[DataType::Int], false), expected);
     }
     assert_eq!(fixture.reports(), "");
     fixture.load(&[r#"{"budgte": 1}"#], &[]);
@@ -244,35 +248,40 @@ fn a_file_for_one_parameter_may_be_keyed_by_its_name() {
     for json in ["[4]", r#"{"cost": 4}"#, r#"{"cost": [4]}"#, r#"{"cost": {"cost": 4}}"#] {
         std::fs::write(&file, json).unwrap();
         fixture.load(&[], &[&format!("cost=@{}", file.path().display())]);
-        assert_eq!(fixture.read(cost, Some(&shape), &[Kind::Int], false), "4", "{json}");
+        assert_eq!(fixture.read(cost, Some(&shape), &[DataType::Int], false), "4", "{json}");
     }
 }
 
 #[test]
 fn a_define_is_a_constant_or_bare_text() {
     // The enum is the fixture's first name.
-    let member = Type::Member(crate::lang::check::ir::Slot(0));
+    let member = Type::Member(crate::lang::check::ir::SlotId(0));
     let members = Type::Set(Box::new(member.clone()));
     for (value, ty, kind, expected) in [
-        ("-7 div 2 + 2^3 * 1_000", Type::Int, Kind::Int, "7996"),
-        ("-1/4", Type::Real, Kind::Real, "-0.25"),
-        ("true", Type::Bool, Kind::Bool, "true"),
-        ("New York", Type::Str, Kind::Str, "\"New York\""),
-        ("012", Type::Str, Kind::Str, "\"012\""),
-        ("a=b", Type::Str, Kind::Str, "\"a=b\""),
-        (r#""@a\tb""#, Type::Str, Kind::Str, r#""@a\tb""#),
+        ("-7 div 2 + 2^3 * 1_000", Type::Int, DataType::Int, "7996"),
+        ("-1/4", Type::Real, DataType::Real, "-0.25"),
+        ("true", Type::Bool, DataType::Bool, "true"),
+        ("New York", Type::Str, DataType::Str, "\"New York\""),
+        ("012", Type::Str, DataType::Str, "\"012\""),
+        ("a=b", Type::Str, DataType::Str, "\"a=b\""),
+        (r#""@a\tb""#, Type::Str, DataType::Str, r#""@a\tb""#),
         ("101", member.clone(), shift(), "101"),
         ("Shift.night", member.clone(), shift(), "night"),
         ("{night, \"café\", Shift.early}", members.clone(), set_of(shift()), "{early, night, café}"),
         ("early..night", members, set_of(shift()), "{early, night}"),
-        ("1..<4", Type::Unknown, set_of(Kind::Within(range(1, 3))), "{1, 2, 3}"),
-        ("[(1, a)]", Type::Unknown, list_of(Kind::Tuple(vec![Kind::Int, Kind::Str])), "[(1, a)]"),
-        ("1..10^15", Type::Unknown, set_of(Kind::Within(range(1, 1 << 40))), "data-out-of-range at 1..10^15"),
+        ("1..<4", Type::Unknown, set_of(DataType::Within(range(1, 3))), "{1, 2, 3}"),
+        ("[(1, a)]", Type::Unknown, list_of(DataType::Tuple(vec![DataType::Int, DataType::Str])), "[(1, a)]"),
+        (
+            "1..10^15",
+            Type::Unknown,
+            set_of(DataType::Within(range(1, 1 << 40))),
+            "data-out-of-range at 1..10^15",
+        ),
         ("Other.night", member, shift(), "data-type at Other"),
-        ("eight", Type::Int, Kind::Int, "data-type at eight"),
-        ("2^63", Type::Int, Kind::Int, "define-arithmetic at 2^63"),
-        ("1 mod 0", Type::Int, Kind::Int, "define-arithmetic at 1 mod 0"),
-        ("1 + abs(2)", Type::Int, Kind::Int, "define-not-constant at abs(2)"),
+        ("eight", Type::Int, DataType::Int, "data-type at eight"),
+        ("2^63", Type::Int, DataType::Int, "define-arithmetic at 2^63"),
+        ("1 mod 0", Type::Int, DataType::Int, "define-arithmetic at 1 mod 0"),
+        ("1 + abs(2)", Type::Int, DataType::Int, "define-not-constant at abs(2)"),
     ] {
         let mut fixture = Fixture::default();
         fixture.enumeration("Shift", &[], true);
@@ -285,7 +294,7 @@ fn a_define_is_a_constant_or_bare_text() {
 
 #[test]
 fn a_misfit_is_the_first_part_outside_its_set() {
-    let kind = Kind::Tuple(vec![Kind::Int, set_of(Kind::Within(range(1, 1 << 50)))]);
+    let kind = DataType::Tuple(vec![DataType::Int, set_of(DataType::Within(range(1, 1 << 50)))]);
     let misfit = |low, high| {
         let value = Value::Tuple([Value::Int(0), Set::range(low, high).into()].into());
         kind.misfit(&value).and_then(|(part, _)| part.as_int())

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::document::{Form, Node, shortened};
+use super::document::{Datum, NodeForm, shortened};
 use super::error::ValueError;
 use super::number::{self, NumberError};
 use super::table::cell::{self, LooseMembers};
-use super::{ERROR_LIMIT, Kind};
+use super::{DataType, ERROR_LIMIT};
 use crate::base::diagnostic::{Diagnostic, Reported, Span, nearest};
 use crate::lang::value::{Enumeration, Set, Shape, Value};
 
@@ -73,7 +73,7 @@ impl<'a> Typing<'a> {
     }
 
     /// Reports an error in the value being read.
-    pub(super) fn fail(&mut self, node: Node<'_>, error: ValueError) -> Reported {
+    pub(super) fn fail(&mut self, node: Datum<'_>, error: ValueError) -> Reported {
         let mut name = match self.element {
             Some((shape, position)) => shape.element_name(self.name, position),
             None => self.name.to_owned(),
@@ -83,7 +83,7 @@ impl<'a> Typing<'a> {
     }
 
     /// Reports an error in a named part of the parameter.
-    pub(super) fn fail_in(&mut self, part: &str, node: Node<'_>, error: ValueError) -> Reported {
+    pub(super) fn fail_in(&mut self, part: &str, node: Datum<'_>, error: ValueError) -> Reported {
         let is_skipped = self.purpose == Purpose::Hint && error.may_be_outdated();
         if let Some((_, others)) = self.skipped.as_mut().filter(|_| is_skipped) {
             *others += 1;
@@ -101,56 +101,60 @@ impl<'a> Typing<'a> {
         Reported
     }
 
-    pub(super) fn index(&mut self, node: Node<'_>, kind: &Kind) -> Result<Value, Reported> {
+    pub(super) fn index(&mut self, node: Datum<'_>, kind: &DataType) -> Result<Value, Reported> {
         self.in_index = true;
         let index = self.value(node, kind);
         self.in_index = false;
         index
     }
 
-    pub(super) fn value(&mut self, node: Node<'_>, kind: &Kind) -> Result<Value, Reported> {
+    pub(super) fn value(&mut self, node: Datum<'_>, kind: &DataType) -> Result<Value, Reported> {
         match (kind, node.form()) {
-            (_, Form::Cell) if cell::is_error_value(node.text()) => {
+            (_, NodeForm::Cell) if cell::is_error_value(node.text()) => {
                 Err(self.fail(node, ValueError::ErrorValue { text: shortened(node.text()) }))
             }
-            (Kind::Bool, Form::Blank) => Ok(Value::Bool(false)),
-            (Kind::List(_), Form::Blank) => Ok(Value::list(Vec::new())),
-            (Kind::Set(_), Form::Blank) => Ok(Set::from_values(Vec::new()).into()),
-            (_, Form::Blank) => Err(self.fail(node, ValueError::EmptyCell)),
-            (Kind::Bool, Form::Cell) => {
+            (DataType::Bool, NodeForm::Blank) => Ok(Value::Bool(false)),
+            (DataType::List(_), NodeForm::Blank) => Ok(Value::list(Vec::new())),
+            (DataType::Set(_), NodeForm::Blank) => Ok(Set::from_values(Vec::new()).into()),
+            (_, NodeForm::Blank) => Err(self.fail(node, ValueError::EmptyCell)),
+            (DataType::Bool, NodeForm::Cell) => {
                 cell::boolean(node.text()).map(Value::Bool).ok_or_else(|| self.wrong_type(node, kind))
             }
-            (Kind::Int | Kind::Real, Form::Cell) => {
-                let plain = cell::plain_number(node.text(), node.decimals(), matches!(kind, Kind::Int))
+            (DataType::Int | DataType::Real, NodeForm::Cell) => {
+                let plain = cell::plain_number(node.text(), node.decimals(), matches!(kind, DataType::Int))
                     .map_err(|doubt| {
-                        self.fail(node, ValueError::Doubtful { text: shortened(node.text()), doubt })
-                    })?;
+                    self.fail(node, ValueError::Doubtful { text: shortened(node.text()), doubt })
+                })?;
                 self.number(node, kind, &plain)
             }
-            (Kind::Bool, Form::Bool | Form::Word) => {
+            (DataType::Bool, NodeForm::Bool | NodeForm::Word) => {
                 node.text().parse().map(Value::Bool).map_err(|_| self.wrong_type(node, kind))
             }
-            (Kind::Int | Kind::Real, Form::Number | Form::Word) => self.number(node, kind, node.text()),
-            (Kind::Str, Form::Quoted | Form::Word | Form::Cell) => Ok(Value::Str(node.text().into())),
-            (Kind::Within(set), _) => self.within(node, set),
-            (Kind::Tuple(parts), Form::List) => self.tuple(node, parts),
-            (Kind::List(item), Form::List) => self.items(node, item, true).map(Value::list),
-            (Kind::Set(item), Form::List | Form::Set) => {
+            (DataType::Int | DataType::Real, NodeForm::Number | NodeForm::Word) => {
+                self.number(node, kind, node.text())
+            }
+            (DataType::Str, NodeForm::Quoted | NodeForm::Word | NodeForm::Cell) => {
+                Ok(Value::Str(node.text().into()))
+            }
+            (DataType::Within(set), _) => self.within(node, set),
+            (DataType::Tuple(parts), NodeForm::List) => self.tuple(node, parts),
+            (DataType::List(item), NodeForm::List) => self.items(node, item, true).map(Value::list),
+            (DataType::Set(item), NodeForm::List | NodeForm::Set) => {
                 Ok(Set::from_values(self.items(node, item, false)?).into())
             }
-            (Kind::Set(item), Form::Range | Form::RangeBelow) => self.range(node, item, kind),
+            (DataType::Set(item), NodeForm::Range | NodeForm::RangeBelow) => self.range(node, item, kind),
             _ => Err(self.wrong_type(node, kind)),
         }
     }
 
-    fn wrong_type(&mut self, node: Node<'_>, kind: &Kind) -> Reported {
+    fn wrong_type(&mut self, node: Datum<'_>, kind: &DataType) -> Reported {
         let example = kind.example();
         self.fail(node, ValueError::WrongType { expected: kind.describe(), found: node.describe(), example })
     }
 
-    fn number(&mut self, node: Node<'_>, kind: &Kind, text: &str) -> Result<Value, Reported> {
+    fn number(&mut self, node: Datum<'_>, kind: &DataType, text: &str) -> Result<Value, Reported> {
         let read = match kind {
-            Kind::Int => number::integer(text).map(Value::Int),
+            DataType::Int => number::integer(text).map(Value::Int),
             _ => number::real(text).map(Value::Real),
         };
         if matches!(read, Err(NumberError::TooLarge)) && self.purpose != Purpose::Parameter && !self.in_index
@@ -160,7 +164,7 @@ impl<'a> Typing<'a> {
         read.map_err(|error| self.bad_number(node, kind, error))
     }
 
-    fn bad_number(&mut self, node: Node<'_>, kind: &Kind, error: NumberError) -> Reported {
+    fn bad_number(&mut self, node: Datum<'_>, kind: &DataType, error: NumberError) -> Reported {
         let number = shortened(node.text());
         match error {
             NumberError::NotANumber => self.wrong_type(node, kind),
@@ -169,12 +173,12 @@ impl<'a> Typing<'a> {
         }
     }
 
-    fn within(&mut self, node: Node<'_>, set: &Arc<Set>) -> Result<Value, Reported> {
+    fn within(&mut self, node: Datum<'_>, set: &Arc<Set>) -> Result<Value, Reported> {
         let value = match (set.enumeration(), node.member_name()) {
             (Some(enumeration), Some(name)) => self.member(node, name, enumeration)?,
-            (Some(_), None) => return Err(self.wrong_type(node, &Kind::Within(set.clone()))),
+            (Some(_), None) => return Err(self.wrong_type(node, &DataType::Within(set.clone()))),
             (None, _) if set.is_empty() => return Err(self.outside(node, shortened(node.text()), set)),
-            (None, _) => self.value(node, &Kind::like_elements(set))?,
+            (None, _) => self.value(node, &DataType::like_elements(set))?,
         };
         if set.contains(&value) {
             Ok(value)
@@ -183,7 +187,7 @@ impl<'a> Typing<'a> {
         }
     }
 
-    fn outside(&mut self, node: Node<'_>, value: String, set: &Set) -> Reported {
+    fn outside(&mut self, node: Datum<'_>, value: String, set: &Set) -> Reported {
         let strings = if let Set::Items(items) = set { items.as_slice() } else { &[] };
         let strings =
             strings.iter().filter_map(|item| if let Value::Str(text) = item { Some(&**text) } else { None });
@@ -191,7 +195,7 @@ impl<'a> Typing<'a> {
         self.fail(node, ValueError::Outside { value, set: set.describe(), suggestion })
     }
 
-    fn member(&mut self, node: Node<'_>, name: &str, of: &Arc<Enumeration>) -> Result<Value, Reported> {
+    fn member(&mut self, node: Datum<'_>, name: &str, of: &Arc<Enumeration>) -> Result<Value, Reported> {
         if let Some(member) = of.member(name) {
             return Ok(member);
         }
@@ -210,13 +214,13 @@ impl<'a> Typing<'a> {
     }
 
     /// Whether a node is several words that do not name one member together.
-    fn is_several(&mut self, node: Node<'_>, kind: &Kind) -> bool {
-        let enumeration = if let Kind::Within(set) = kind { set.enumeration() } else { None };
-        node.form() == Form::Phrase
+    fn is_several(&mut self, node: Datum<'_>, kind: &DataType) -> bool {
+        let enumeration = if let DataType::Within(set) = kind { set.enumeration() } else { None };
+        node.form() == NodeForm::Phrase
             && enumeration.is_none_or(|of| self.loose.matching(node.text(), of).is_empty())
     }
 
-    fn tuple(&mut self, node: Node<'_>, kinds: &[Kind]) -> Result<Value, Reported> {
+    fn tuple(&mut self, node: Datum<'_>, kinds: &[DataType]) -> Result<Value, Reported> {
         let found = node.items().count();
         if found != kinds.len() {
             return Err(self.fail(node, ValueError::TupleLength { expected: kinds.len(), found }));
@@ -227,7 +231,7 @@ impl<'a> Typing<'a> {
     }
 
     /// Goes on after a faulty item, to report the others too. Messages name `numbered` items by position.
-    fn items(&mut self, node: Node<'_>, kind: &Kind, numbered: bool) -> Result<Vec<Value>, Reported> {
+    fn items(&mut self, node: Datum<'_>, kind: &DataType, numbered: bool) -> Result<Vec<Value>, Reported> {
         let mut values = Vec::with_capacity(node.items().count());
         let mut outcome = Ok(());
         let depth = self.path.len();
@@ -248,10 +252,11 @@ impl<'a> Typing<'a> {
         outcome.map(|()| values)
     }
 
-    fn range(&mut self, node: Node<'_>, item: &Kind, kind: &Kind) -> Result<Value, Reported> {
+    fn range(&mut self, node: Datum<'_>, item: &DataType, kind: &DataType) -> Result<Value, Reported> {
         // The ends need not be allowed elements: `1..<4` and the empty `1..0` both fit `set of 1..3`.
-        let end_kind = if let Kind::Within(set) = item { Kind::like_elements(set) } else { item.clone() };
-        let left_out = i64::from(node.form() == Form::RangeBelow);
+        let end_kind =
+            if let DataType::Within(set) = item { DataType::like_elements(set) } else { item.clone() };
+        let left_out = i64::from(node.form() == NodeForm::RangeBelow);
         let range = match self.items(node, &end_kind, false)?.as_slice() {
             [Value::Int(low), Value::Int(high)] => Set::range(*low, high - left_out),
             [Value::Member(of, low), Value::Member(_, high)] => {

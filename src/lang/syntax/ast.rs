@@ -2,154 +2,170 @@
 
 use crate::base::diagnostic::Span;
 
+/// Whatever the text, its statements and comments together cover all of it but white space.
 #[derive(Debug, Default)]
-pub(crate) struct Model {
-    pub(crate) statements: Vec<Statement>,
-    /// What the spans point into, for messages that rewrite it.
+pub(crate) struct SyntaxTree {
+    pub(crate) statements: Vec<AstStatement>,
+    /// In order, each with its marker, those inside statements and those in other languages' styles too.
+    pub(crate) comments: Vec<Span>,
+    /// What the spans point into.
     pub(crate) text: String,
 }
 
+impl SyntaxTree {
+    /// The text with spaces in place of its comments, so that spans still hold.
+    pub(crate) fn uncommented(&self) -> String {
+        let mut code = self.text.clone();
+        for &Span { start, end, .. } in &self.comments {
+            code.replace_range(start as usize..end as usize, &" ".repeat((end - start) as usize));
+        }
+        code
+    }
+}
+
 #[derive(Clone, Debug)]
-pub(crate) struct Name {
+pub(crate) struct Ident {
     /// In NFC.
     pub(crate) text: String,
     pub(crate) span: Span,
 }
 
 #[derive(Debug)]
-pub(crate) struct Statement {
-    pub(crate) kind: StatementKind,
+pub(crate) struct AstStatement {
+    pub(crate) kind: AstStatementKind,
     /// From the keyword to the closing `;` or `}`.
     pub(crate) span: Span,
 }
 
 #[derive(Debug)]
-pub(crate) enum StatementKind {
+pub(crate) enum AstStatementKind {
     /// Data may add members if `open`.
     Enum {
-        name: Name,
-        members: Vec<Name>,
+        name: Ident,
+        members: Vec<Ident>,
         open: bool,
     },
     Param {
-        declared: Declared,
-        ty: ParamType,
-        default: Option<Expr>,
+        declared: Declarator,
+        ty: AstParamType,
+        default: Option<AstExpr>,
     },
     /// The domain is `None` for `bool`.
     Var {
-        declared: Vec<Declared>,
-        domain: Option<Expr>,
+        declared: Vec<Declarator>,
+        domain: Option<AstExpr>,
     },
     /// With indexes, the pattern is one name.
     Let {
-        pattern: Pattern,
-        indexes: Option<Loops>,
-        value: Expr,
+        pattern: AstPattern,
+        indexes: Option<AstLoops>,
+        value: AstExpr,
     },
     Def {
-        name: Name,
-        arguments: Vec<Name>,
-        body: Expr,
+        name: Ident,
+        arguments: Vec<Ident>,
+        body: AstExpr,
     },
     Require {
-        condition: Expr,
-        message: Option<Expr>,
+        condition: AstExpr,
+        message: Option<AstExpr>,
     },
     Constraint {
-        label: Option<Name>,
-        condition: Expr,
+        label: Option<Ident>,
+        condition: AstExpr,
     },
     Prefer {
-        label: Option<Name>,
-        condition: Expr,
-        price: Option<Expr>,
+        label: Option<Ident>,
+        condition: AstExpr,
+        price: Option<AstExpr>,
     },
     Factor {
-        label: Option<Name>,
-        weight: Expr,
+        label: Option<Ident>,
+        weight: AstExpr,
     },
     Objective {
         maximize: bool,
-        value: Expr,
+        value: AstExpr,
     },
     Solve {
         all: bool,
-        over: Vec<Name>,
+        over: Vec<Ident>,
     },
     Output {
-        declared: Declared,
-        value: Expr,
+        declared: Declarator,
+        value: AstExpr,
     },
     For {
-        loops: Loops,
-        body: Vec<Statement>,
+        loops: AstLoops,
+        body: Vec<AstStatement>,
     },
     If {
-        branches: Vec<(Expr, Vec<Statement>)>,
-        otherwise: Vec<Statement>,
+        branches: Vec<(AstExpr, Vec<AstStatement>)>,
+        otherwise: Vec<AstStatement>,
     },
+    /// A lone `;`, which is allowed because people write one after a block.
+    Empty,
     /// A statement with a syntax error, and the names that it may have meant to declare.
     Faulty {
-        names: Vec<Name>,
+        names: Vec<Ident>,
     },
     /// A block whose header has a syntax error, and the names that it may have meant to bind.
     FaultyBlock {
-        names: Vec<Name>,
-        body: Vec<Statement>,
+        names: Vec<Ident>,
+        body: Vec<AstStatement>,
     },
 }
 
 /// `name` or `name[index sets]`.
 #[derive(Debug)]
-pub(crate) struct Declared {
-    pub(crate) name: Name,
-    pub(crate) indexes: Option<Loops>,
+pub(crate) struct Declarator {
+    pub(crate) name: Ident,
+    pub(crate) indexes: Option<AstLoops>,
 }
 
 #[derive(Debug)]
-pub(crate) enum ParamType {
+pub(crate) enum AstParamType {
     Bool,
     Int,
     Real,
     Str,
-    Within(Expr),
-    Tuple(Vec<ParamType>),
-    Set(Box<ParamType>),
-    List(Box<ParamType>),
+    Within(AstExpr),
+    Tuple(Vec<AstParamType>),
+    Set(Box<AstParamType>),
+    List(Box<AstParamType>),
 }
 
 /// `i in I, (a, b) in J where c`: a generator's tail, a `for` header, or a declaration's brackets.
 #[derive(Debug)]
-pub(crate) struct Loops {
-    pub(crate) clauses: Vec<Clause>,
+pub(crate) struct AstLoops {
+    pub(crate) clauses: Vec<AstClause>,
     pub(crate) span: Span,
 }
 
 #[derive(Debug)]
-pub(crate) struct Clause {
-    /// `Pattern::Ignore` for an index set with no name.
-    pub(crate) pattern: Pattern,
-    pub(crate) source: Expr,
-    pub(crate) filter: Option<Expr>,
+pub(crate) struct AstClause {
+    /// `AstPattern::Ignore` for an index set with no name.
+    pub(crate) pattern: AstPattern,
+    pub(crate) source: AstExpr,
+    pub(crate) filter: Option<AstExpr>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Pattern {
+pub(crate) enum AstPattern {
     Ignore,
-    Bind(Name),
-    Tuple(Vec<Pattern>, Span),
+    Bind(Ident),
+    Tuple(Vec<AstPattern>, Span),
 }
 
 #[derive(Debug)]
-pub(crate) struct Expr {
-    pub(crate) kind: ExprKind,
+pub(crate) struct AstExpr {
+    pub(crate) kind: AstExprKind,
     /// Includes any parentheses around the expression.
     pub(crate) span: Span,
 }
 
 #[derive(Debug)]
-pub(crate) enum ExprKind {
+pub(crate) enum AstExprKind {
     Bool(bool),
     /// From 0 to 2^62: a minus sign is `Negate`.
     Int(i64),
@@ -158,61 +174,61 @@ pub(crate) enum ExprKind {
     /// In NFC, with escapes resolved.
     Str(String),
     /// A string with insertions.
-    Format(Vec<Piece>),
-    Name(Name),
+    Format(Vec<AstPiece>),
+    Name(Ident),
     /// `Color.red`
     Member {
-        owner: Name,
-        member: Name,
+        owner: Ident,
+        member: Ident,
     },
     /// Two parts or more.
-    Tuple(Vec<Expr>),
-    List(Vec<Expr>),
-    Set(Vec<Expr>),
+    Tuple(Vec<AstExpr>),
+    List(Vec<AstExpr>),
+    Set(Vec<AstExpr>),
     /// In `[ ]`, or bare as a call's only argument.
-    ListGenerator(Box<Expr>, Box<Loops>),
-    SetGenerator(Box<Expr>, Box<Loops>),
+    ListGenerator(Box<AstExpr>, Box<AstLoops>),
+    SetGenerator(Box<AstExpr>, Box<AstLoops>),
     /// `a..b`, or `a..<b` if not `inclusive`.
     Range {
-        from: Box<Expr>,
-        to: Box<Expr>,
+        from: Box<AstExpr>,
+        to: Box<AstExpr>,
         inclusive: bool,
     },
     /// An index is `None` for `_`.
-    Index(Box<Expr>, Vec<Option<Expr>>),
-    Call(Name, Vec<Expr>),
-    Not(Box<Expr>),
-    Negate(Box<Expr>),
-    And(Vec<Expr>),
-    Or(Vec<Expr>),
-    Implies(Box<Expr>, Box<Expr>),
-    Iff(Box<Expr>, Box<Expr>),
+    Index(Box<AstExpr>, Vec<Option<AstExpr>>),
+    Call(Ident, Vec<AstExpr>),
+    Not(Box<AstExpr>),
+    Negate(Box<AstExpr>),
+    And(Vec<AstExpr>),
+    Or(Vec<AstExpr>),
+    Implies(Box<AstExpr>, Box<AstExpr>),
+    Iff(Box<AstExpr>, Box<AstExpr>),
     /// `a < b <= c`
-    Compare(Box<Expr>, Vec<(Comparison, Expr)>),
+    Compare(Box<AstExpr>, Vec<(CompareOp, AstExpr)>),
     In {
-        item: Box<Expr>,
-        container: Box<Expr>,
+        item: Box<AstExpr>,
+        container: Box<AstExpr>,
         negated: bool,
     },
     /// A run of operators of one precedence, applied from the left. Kept flat, so a long sum is not deep.
-    Chain(Box<Expr>, Vec<(Operator, Expr)>),
-    Power(Box<Expr>, Box<Expr>),
+    Chain(Box<AstExpr>, Vec<(ChainOp, AstExpr)>),
+    Power(Box<AstExpr>, Box<AstExpr>),
     /// A condition and a value for the `if` and for each `else if`.
     If {
-        branches: Vec<(Expr, Expr)>,
-        otherwise: Box<Expr>,
+        branches: Vec<(AstExpr, AstExpr)>,
+        otherwise: Box<AstExpr>,
     },
 }
 
 #[derive(Debug)]
-pub(crate) enum Piece {
+pub(crate) enum AstPiece {
     Text(String),
-    Insert(Expr, Layout),
+    Insert(AstExpr, FormatSpec),
 }
 
 /// What follows `:` in `{expr:>4}` or `{expr:.2}`, as in Rust.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Layout {
+pub(crate) struct FormatSpec {
     pub(crate) fill: Option<char>,
     pub(crate) align: Option<Align>,
     pub(crate) plus_sign: bool,
@@ -229,7 +245,7 @@ pub(crate) enum Align {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Comparison {
+pub(crate) enum CompareOp {
     Equal,
     NotEqual,
     Less,
@@ -239,7 +255,7 @@ pub(crate) enum Comparison {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Operator {
+pub(crate) enum ChainOp {
     Add,
     Subtract,
     /// `++`, on two constant strings or two arrays.

@@ -4,28 +4,30 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use super::ast::{Statement, StatementKind};
+use super::ast::{AstStatement, AstStatementKind};
 use super::error::{Mistake, SyntaxError};
-use super::expression::Builder;
+use super::expression::TreeBuilder;
 use super::foreign_syntax::Translator;
-use super::grammar::{self, Failure, Rule};
+use super::grammar::{self, ParseFailure, Rule};
 use super::nesting::{self, DEEPEST};
-use super::statement::Item;
-use super::token::{Kind, STATEMENT_KEYWORDS, Token, opens_block};
+use super::scan::Scanned;
+use super::statement::BlockItem;
+use super::token::{STATEMENT_KEYWORDS, Token, TokenKind, opens_block};
 use super::{diagnose, recover};
 use crate::base::diagnostic::{FileId, Span};
 
 /// Recovery may read to the end of the text each time, so the number of times is bounded.
 const MOST_MISTAKES: usize = 200;
 
-/// `tokens` ends with `Kind::End`.
-pub(super) fn read(file: FileId, text: &str, tokens: &[Token]) -> (Vec<Statement>, Vec<Mistake>) {
+pub(super) fn read(file: FileId, scanned: &Scanned) -> (Vec<AstStatement>, Vec<Mistake>) {
+    let Scanned { text, tokens, bad_strings, .. } = scanned;
     let braces = |brace: &str| tokens.iter().filter(|token| token.is(brace)).count();
     let unclosed_braces = braces("{").saturating_sub(braces("}"));
-    let mut reader = Reader {
+    let mut reader = BlockParser {
         file,
         text,
         tokens,
+        bad_strings,
         at: 0,
         depth: 0,
         unclosed_braces,
@@ -34,16 +36,18 @@ pub(super) fn read(file: FileId, text: &str, tokens: &[Token]) -> (Vec<Statement
         declared: OnceCell::new(),
     };
     let mut statements = Vec::new();
-    while reader.has_more() {
-        statements.extend(reader.statement());
+    while tokens[reader.at].kind != TokenKind::End {
+        statements.push(reader.statement());
     }
     (statements, reader.mistakes)
 }
 
-struct Reader<'a> {
+struct BlockParser<'a> {
     file: FileId,
     text: &'a str,
+    /// The last is `TokenKind::End`.
     tokens: &'a [Token<'a>],
+    bad_strings: &'a [Span],
     at: usize,
     depth: usize,
     /// How many more `{` than `}` the text has, less those that have been reported.
@@ -55,17 +59,17 @@ struct Reader<'a> {
     declared: OnceCell<FxHashSet<&'a str>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BlockParser<'a> {
     fn rest(&self) -> &'a [Token<'a>] {
         &self.tokens[self.at..]
     }
 
     fn has_more(&mut self) -> bool {
         let next = &self.tokens[self.at];
-        if self.mistakes.len() >= MOST_MISTAKES && next.kind != Kind::End {
+        if self.mistakes.len() >= MOST_MISTAKES && next.kind != TokenKind::End {
             self.abandon(SyntaxError::TooManyErrors.at(next.span));
         }
-        self.tokens[self.at].kind != Kind::End
+        self.tokens[self.at].kind != TokenKind::End
     }
 
     fn abandon(&mut self, mistake: Mistake) {
@@ -74,64 +78,65 @@ impl<'a> Reader<'a> {
         self.at = self.tokens.len() - 1;
     }
 
-    /// Gives nothing for a lone `;`, which is allowed because people write one after a block.
-    fn statement(&mut self) -> Option<Statement> {
+    fn statement(&mut self) -> AstStatement {
         let first = &self.tokens[self.at];
-        if first.is(";") {
-            self.at += 1;
-            return None;
-        }
         let kind = match self.item() {
-            Item::Simple(kind) => kind,
-            Item::For(loops) => StatementKind::For { loops, body: self.block(first) },
-            Item::If(condition) => self.branches(first, Item::If(condition)),
-            Item::Else(_) => {
+            BlockItem::Simple(kind) => kind,
+            BlockItem::For(loops) => AstStatementKind::For { loops, body: self.block(first) },
+            BlockItem::If(condition) => self.branches(first, BlockItem::If(condition)),
+            BlockItem::Else(_) => {
                 self.mistakes.push(SyntaxError::StrayElse.at(first.span));
-                self.branches(first, Item::FaultyHeader(Vec::new()))
+                self.branches(first, BlockItem::FaultyHeader(Vec::new()))
             }
-            header @ Item::FaultyHeader(_) => self.branches(first, header),
+            header @ BlockItem::FaultyHeader(_) => self.branches(first, header),
         };
-        Some(Statement { kind, span: self.span_from(first) })
+        AstStatement { kind, span: self.span_from(first) }
     }
 
     fn span_from(&self, first: &Token) -> Span {
-        first.span.to(self.tokens[self.at - 1].span)
+        let whole = |token: &Token| match token.kind {
+            TokenKind::BadString(_) => {
+                self.bad_strings[self.bad_strings.partition_point(|it| it.end <= token.span.start)]
+            }
+            _ => token.span,
+        };
+        whole(first).to(whole(&self.tokens[self.at - 1]))
     }
 
     /// Reads the block of a header and each `else` block after it. If any header is faulty, the blocks
     /// are kept for checking, without their conditions.
-    fn branches(&mut self, first: &Token, mut header: Item) -> StatementKind {
+    fn branches(&mut self, first: &Token, mut header: BlockItem) -> AstStatementKind {
         let (mut branches, mut otherwise, mut faulty) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             match header {
-                Item::If(condition) | Item::Else(Some(condition)) => {
+                BlockItem::If(condition) | BlockItem::Else(Some(condition)) => {
                     branches.push((condition, self.block(first)))
                 }
-                Item::FaultyHeader(names) => {
-                    let kind = StatementKind::FaultyBlock { names, body: self.block(first) };
-                    faulty.push(Statement { kind, span: self.span_from(first) });
+                BlockItem::FaultyHeader(names) => {
+                    let kind = AstStatementKind::FaultyBlock { names, body: self.block(first) };
+                    faulty.push(AstStatement { kind, span: self.span_from(first) });
                 }
-                Item::Else(None) => {
+                BlockItem::Else(None) => {
                     otherwise = self.block(first);
                     break;
                 }
-                Item::Simple(_) | Item::For(_) => break,
+                BlockItem::Simple(_) | BlockItem::For(_) => break,
             }
             if !self.has_more() || !self.tokens[self.at].is_any(&["else", "elif", "elseif"]) {
                 break;
             }
             header = self.item();
         }
-        let kind = StatementKind::If { branches, otherwise };
+        let kind = AstStatementKind::If { branches, otherwise };
         if faulty.is_empty() {
             return kind;
         }
-        faulty.push(Statement { kind, span: self.span_from(first) });
-        StatementKind::FaultyBlock { names: Vec::new(), body: faulty }
+        faulty.push(AstStatement { kind, span: self.span_from(first) });
+        AstStatementKind::FaultyBlock { names: Vec::new(), body: faulty }
     }
 
     /// Reads statements up to the `}` that matches the `{` just read.
-    fn block(&mut self, header: &Token) -> Vec<Statement> {
+    fn block(&mut self, header: &Token) -> Vec<AstStatement> {
         let opener = self.tokens[self.at - 1].span;
         if self.depth == DEEPEST {
             self.abandon(SyntaxError::TooDeep.at(opener));
@@ -152,7 +157,7 @@ impl<'a> Reader<'a> {
                 self.at += 1;
                 break;
             }
-            body.extend(self.statement());
+            body.push(self.statement());
         }
         self.depth -= 1;
         body
@@ -168,9 +173,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a statement or a block's header, and always advances.
-    fn item(&mut self) -> Item {
+    fn item(&mut self) -> BlockItem {
         let tokens = self.rest();
-        if !tokens[0].is_any(&STATEMENT_KEYWORDS) && !tokens[0].is("else") {
+        if !self.has_more() {
+            return BlockItem::Simple(AstStatementKind::Faulty { names: Vec::new() });
+        } else if tokens[0].is(";") {
+            self.at += 1;
+            return BlockItem::Simple(AstStatementKind::Empty);
+        } else if !tokens[0].is_any(&STATEMENT_KEYWORDS) && !tokens[0].is("else") {
             return self.skip(diagnose::bad_start(tokens, || self.translate(0)), 0);
         }
         let is_header = recover::is_header(tokens);
@@ -194,13 +204,13 @@ impl<'a> Reader<'a> {
     }
 
     /// `text` starts at the next token.
-    fn parse(&self, text: &str) -> Result<Result<Item, Mistake>, Failure> {
+    fn parse(&self, text: &str) -> Result<Result<BlockItem, Mistake>, ParseFailure> {
         let offset = self.tokens[self.at].start();
         let pair = grammar::first_pair(Rule::statement, text, offset)?;
-        Ok(Builder::new(self.file, offset).item(pair))
+        Ok(TreeBuilder::new(self.file, offset).item(pair))
     }
 
-    fn recover(&mut self, failure: &Failure) -> Item {
+    fn recover(&mut self, failure: &ParseFailure) -> BlockItem {
         let tokens = self.rest();
         let culprit = diagnose::culprit(tokens, failure);
         let mistake = diagnose::explain(tokens, failure, || self.translate(culprit));
@@ -228,7 +238,7 @@ impl<'a> Reader<'a> {
         Translator { file: self.file, is_own }.statement(self.text, statement, tokens[culprit].span)
     }
 
-    fn skip(&mut self, mistake: Mistake, culprit: usize) -> Item {
+    fn skip(&mut self, mistake: Mistake, culprit: usize) -> BlockItem {
         self.mistakes.push(mistake);
         let tokens = self.rest();
         let is_header = recover::is_header(tokens);
@@ -239,6 +249,10 @@ impl<'a> Reader<'a> {
         let braces = |brace: &str| tokens[..length].iter().filter(|token| token.is(brace)).count();
         let skipped_open = braces("{").saturating_sub(braces("}") + usize::from(has_block));
         self.unclosed_braces = self.unclosed_braces.saturating_sub(skipped_open);
-        if has_block { Item::FaultyHeader(names) } else { Item::Simple(StatementKind::Faulty { names }) }
+        if has_block {
+            BlockItem::FaultyHeader(names)
+        } else {
+            BlockItem::Simple(AstStatementKind::Faulty { names })
+        }
     }
 }

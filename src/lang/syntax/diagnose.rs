@@ -1,16 +1,16 @@
 //! Turns a failure of the grammar into the one mistake that caused it.
 
 use super::error::{Mistake, SyntaxError};
-use super::grammar::{Failure, Rule};
-use super::token::{Kind, STATEMENT_KEYWORDS, StringFault, Token, opens_block, starts_statement};
+use super::grammar::{ParseFailure, Rule};
+use super::token::{STATEMENT_KEYWORDS, StringFault, Token, TokenKind, opens_block, starts_statement};
 use crate::base::diagnostic::Code;
 
 /// What may be expected, in the order that a message lists it. `declared` and the like are here because
 /// pest reports the outermost rule that failed at a position.
 const EXPECTATIONS: [(&[Rule], &str); 15] = [
-    (&[Rule::expression, Rule::integer, Rule::index_sets, Rule::index_clause], "a value"),
+    (&[Rule::expression, Rule::number, Rule::index_sets, Rule::index_clause], "a value"),
     (&[Rule::name, Rule::declared, Rule::loops, Rule::clause], "a name"),
-    (&[Rule::plus], "an operator"),
+    (&[Rule::operator], "an operator"),
     (&[Rule::IN], "`in`"),
     (&[Rule::THEN], "`then`"),
     (&[Rule::ELSE], "`else`"),
@@ -26,7 +26,7 @@ const EXPECTATIONS: [(&[Rule], &str); 15] = [
 ];
 
 /// The index of the token at which the grammar stopped.
-pub(super) fn culprit(tokens: &[Token], failure: &Failure) -> usize {
+pub(super) fn culprit(tokens: &[Token], failure: &ParseFailure) -> usize {
     tokens.partition_point(|token| token.end() <= failure.position).min(tokens.len() - 1)
 }
 
@@ -34,7 +34,7 @@ pub(super) fn culprit(tokens: &[Token], failure: &Failure) -> usize {
 /// language's.
 pub(super) fn explain(
     tokens: &[Token],
-    failure: &Failure,
+    failure: &ParseFailure,
     foreign: impl FnOnce() -> Option<Mistake>,
 ) -> Mistake {
     let at = culprit(tokens, failure);
@@ -78,22 +78,22 @@ pub(super) fn bad_start(tokens: &[Token], foreign: impl FnOnce() -> Option<Mista
 }
 
 /// A string or a number that ends before it was meant to.
-fn in_literal(tokens: &[Token], at: usize, failure: &Failure) -> Option<Mistake> {
+fn in_literal(tokens: &[Token], at: usize, failure: &ParseFailure) -> Option<Mistake> {
     let [previous, found, next, ..] = &tokens[at.checked_sub(1)?..] else { return None };
     let (problem, help) = match (previous.kind, found.kind) {
         _ if previous.end() != found.start() => return None,
-        (Kind::InsertionStart, Kind::InsertionEnd) => (
+        (TokenKind::InsertionStart, TokenKind::InsertionEnd) => (
             "these braces insert nothing",
             "put the value between them, as in \"{x}\", or write `{{}}` for the braces themselves",
         ),
-        (Kind::StringEnd, Kind::Word) => {
+        (TokenKind::StringEnd, TokenKind::Word) => {
             ("the quote before this ends the string", "write `\\\"` for a quote inside a string")
         }
-        (Kind::Number, _)
+        (TokenKind::Number, _)
             if found.is(",")
-                && next.kind == Kind::Number
+                && next.kind == TokenKind::Number
                 && found.end() == next.start()
-                && failure.expects(Rule::plus) =>
+                && failure.expects(Rule::operator) =>
         {
             (
                 "a number holds no comma",
@@ -108,13 +108,13 @@ fn in_literal(tokens: &[Token], at: usize, failure: &Failure) -> Option<Mistake>
     )
 }
 
-fn in_statement(tokens: &[Token], at: usize, failure: &Failure) -> Option<Mistake> {
+fn in_statement(tokens: &[Token], at: usize, failure: &ParseFailure) -> Option<Mistake> {
     let (found, before) = (&tokens[at], &tokens[..at]);
     let error = match tokens[0].text {
         "var" if before.last()?.is(":") && found.is_any(&["int", "real", "string"]) => {
             SyntaxError::UnboundedVariable(found.text.to_owned())
         }
-        "for" | "if" | "else" if failure.expects(Rule::open_brace) || failure.expects(Rule::plus) => {
+        "for" | "if" | "else" if failure.expects(Rule::open_brace) || failure.expects(Rule::operator) => {
             let starts_body =
                 found.is_any(&[":", "then", "do", ";"]) || found.is_any(&STATEMENT_KEYWORDS[..13]);
             let outermost = before.iter().filter(|token| token.opens()).count()
@@ -131,43 +131,45 @@ fn ends_statement(tokens: &[Token], at: usize) -> bool {
     let found = &tokens[at];
     let objective = tokens[0].is("solve") && !found.starts_line;
     let new_line = found.is_name() && found.starts_line && found.indentation <= tokens[0].indentation;
-    found.kind == Kind::End || found.is("}") || new_line || starts_statement(&tokens[at..]) && !objective
+    found.kind == TokenKind::End || found.is("}") || new_line || starts_statement(&tokens[at..]) && !objective
 }
 
 fn bad_string(found: &Token) -> Option<SyntaxError> {
     Some(match found.kind {
-        Kind::BadString(StringFault::Unclosed) => SyntaxError::UnclosedString,
-        Kind::BadString(StringFault::UnclosedInsertion) => SyntaxError::UnclosedInsertion,
-        Kind::BadString(StringFault::LoneBrace) => SyntaxError::LoneBrace,
-        Kind::BadString(StringFault::Escape) => SyntaxError::UnknownEscape(found.text.to_owned()),
-        Kind::BadString(StringFault::TooDeep) => SyntaxError::TooDeep,
-        Kind::ForeignString => SyntaxError::ForeignQuotes,
+        TokenKind::BadString(StringFault::Unclosed) => SyntaxError::UnclosedString,
+        TokenKind::BadString(StringFault::UnclosedInsertion) => SyntaxError::UnclosedInsertion,
+        TokenKind::BadString(StringFault::LoneBrace) => SyntaxError::LoneBrace,
+        TokenKind::BadString(StringFault::Escape) => SyntaxError::UnknownEscape(found.text.to_owned()),
+        TokenKind::BadString(StringFault::TooDeep) => SyntaxError::TooDeep,
+        TokenKind::ForeignString => SyntaxError::ForeignQuotes,
         _ => return None,
     })
 }
 
 fn unknown_character(found: &Token) -> Option<SyntaxError> {
-    let first = found.text.chars().next().filter(|_| found.kind == Kind::Symbol)?;
+    let first = found.text.chars().next().filter(|_| found.kind == TokenKind::Symbol)?;
     (!first.is_ascii_punctuation() || "$@\\?".contains(first)).then_some(SyntaxError::UnknownCharacter(first))
 }
 
-fn bad_token(tokens: &[Token], at: usize, failure: &Failure) -> Option<Mistake> {
+fn bad_token(tokens: &[Token], at: usize, failure: &ParseFailure) -> Option<Mistake> {
     let found = &tokens[at];
     let wants_value = EXPECTATIONS[0].0.iter().any(|&rule| failure.expects(rule));
     let wants_name = EXPECTATIONS[1].0.iter().any(|&rule| failure.expects(rule));
     let is_label = at == 1 && tokens.get(2).is_some_and(|next| next.is(":"));
     let has_letters = found.text.contains(|c: char| c.is_alphabetic() && !matches!(c, 'e' | 'E'));
     let error = match found.kind {
-        Kind::Word if found.is_reserved() && (wants_name && !wants_value || is_label) => {
+        TokenKind::Word if found.is_reserved() && (wants_name && !wants_value || is_label) => {
             SyntaxError::ReservedWord(found.text.to_owned())
         }
-        Kind::Number if has_letters || wants_value => SyntaxError::BadNumber(found.text.to_owned(), None),
+        TokenKind::Number if has_letters || wants_value => {
+            SyntaxError::BadNumber(found.text.to_owned(), None)
+        }
         _ => unknown_character(found)?,
     };
     Some(error.at(found.span))
 }
 
-fn missing_else(tokens: &[Token], at: usize, failure: &Failure) -> Option<Mistake> {
+fn missing_else(tokens: &[Token], at: usize, failure: &ParseFailure) -> Option<Mistake> {
     let ended = tokens[at].closes() || tokens[at].is_any(&[";", ",", "for"]);
     let keyword = tokens[..at].iter().rfind(|token| token.is("if"))?;
     (failure.expects(Rule::ELSE) && ended).then(|| SyntaxError::MissingElse.at(keyword.span))
@@ -209,22 +211,22 @@ fn next_closer<'a>(tokens: &[Token<'a>], from: usize) -> Option<&'a str> {
     None
 }
 
-fn unexpected(tokens: &[Token], at: usize, failure: &Failure) -> Mistake {
+fn unexpected(tokens: &[Token], at: usize, failure: &ParseFailure) -> Mistake {
     let token = &tokens[at];
     let found = match token.kind {
-        Kind::End => "the end of the text".to_owned(),
-        Kind::StringStart => "a string".to_owned(),
+        TokenKind::End => "the end of the text".to_owned(),
+        TokenKind::StringStart => "a string".to_owned(),
         _ => format!("`{}`", token.text),
     };
     // What is missing at the end of a line is reported on that line.
-    let left_open = token.kind == Kind::End || token.starts_line && failure.expects(Rule::semicolon);
+    let left_open = token.kind == TokenKind::End || token.starts_line && failure.expects(Rule::semicolon);
     let span = if left_open { tokens[at.saturating_sub(1)].span } else { token.span };
     let expected = expectation(&tokens[0], failure);
     SyntaxError::Unexpected { found, expected, example: example(tokens, at, failure) }.at(span)
 }
 
 /// How to write the construct whose own punctuation is wrong at `tokens[at]`.
-fn example(tokens: &[Token], at: usize, failure: &Failure) -> Option<&'static str> {
+fn example(tokens: &[Token], at: usize, failure: &ParseFailure) -> Option<&'static str> {
     if failure.expects(Rule::THEN) || failure.expects(Rule::ELSE) {
         return Some("if condition then a else b");
     }
@@ -232,7 +234,7 @@ fn example(tokens: &[Token], at: usize, failure: &Failure) -> Option<&'static st
     Some(match tokens[0].text {
         "enum" => "enum Color = {red, green};",
         "solve" => "solve all over x, y;",
-        "for" if failure.expects(Rule::IN) && !failure.expects(Rule::plus) => "for i in 1..n { ... }",
+        "for" if failure.expects(Rule::IN) && !failure.expects(Rule::operator) => "for i in 1..n { ... }",
         _ if !in_heading => return None,
         "var" => "var x: 1..9;",
         "param" => "param n: int = 8;",
@@ -245,7 +247,7 @@ fn example(tokens: &[Token], at: usize, failure: &Failure) -> Option<&'static st
     })
 }
 
-fn expectation(first: &Token, failure: &Failure) -> String {
+fn expectation(first: &Token, failure: &ParseFailure) -> String {
     let matching = EXPECTATIONS.iter().filter(|(rules, _)| rules.iter().any(|&rule| failure.expects(rule)));
     let mut options: Vec<&str> = matching.map(|&(_, text)| text).collect();
     match options.first() {

@@ -6,16 +6,16 @@ use std::sync::LazyLock;
 
 use super::error::{Mistake, SyntaxError};
 use super::grammar::{self, Rule};
-use super::pattern::{Match, Row, Subject, table};
+use super::pattern::{Match, Rewrite, Subject, table};
 use super::scan::scan;
-use super::token::{Kind, Token, opens_block};
+use super::token::{Token, TokenKind, opens_block};
 use super::{diagnose, misspellings, nesting};
 use crate::base::diagnostic::{Code, FileId, Span};
 
 /// These rows match only what the grammar refuses.
-static SYNTAX: LazyLock<Vec<Row>> = LazyLock::new(|| table(include_str!("foreign_syntax.txt")));
+static SYNTAX: LazyLock<Vec<Rewrite>> = LazyLock::new(|| table(include_str!("foreign_syntax.txt")));
 /// These match only what the checker refuses, unless the model declares the name.
-static NAMES: LazyLock<Vec<Row>> = LazyLock::new(|| table(include_str!("foreign_names.txt")));
+static NAMES: LazyLock<Vec<Rewrite>> = LazyLock::new(|| table(include_str!("foreign_names.txt")));
 
 /// In tokens. Matching is quadratic at worst, so only the start of a longer statement is looked at.
 const LONGEST_STATEMENT: usize = 400;
@@ -24,7 +24,7 @@ const MOST_REWRITES: usize = 16;
 const LONGEST_SHOWN: usize = 200;
 
 /// One construct, and its fix.
-pub(super) struct Step {
+pub(super) struct QuickFix {
     pub(super) error: SyntaxError,
     /// The bytes to replace, and with what.
     pub(super) edit: Option<(Range<usize>, String)>,
@@ -42,7 +42,7 @@ fn edited(text: &str, (bytes, replacement): &(Range<usize>, String)) -> String {
     format!("{}{replacement}{}", &text[..bytes.start], &text[bytes.end..])
 }
 
-fn step(subject: &Subject, row: &Row, found: &Match) -> Option<Step> {
+fn step(subject: &Subject, row: &Rewrite, found: &Match) -> Option<QuickFix> {
     let fix = subject.fill(row.fix.trim_start_matches("try: "), row, found);
     let (help, edit) = match fix.strip_prefix("help: ") {
         Some(advice) => (advice.lines().map(str::trim).collect::<Vec<_>>().join(" "), None),
@@ -51,7 +51,7 @@ fn step(subject: &Subject, row: &Row, found: &Match) -> Option<Step> {
     let is_same = edit.as_ref().is_some_and(|(bytes, new)| subject.text[bytes.clone()] == *new);
     let error =
         SyntaxError::Foreign { code: Code(row.code), problem: subject.fill(row.problem, row, found), help };
-    (!is_same).then(|| Step { error, edit, is_guess: row.fix.starts_with("try: ") })
+    (!is_same).then(|| QuickFix { error, edit, is_guess: row.fix.starts_with("try: ") })
 }
 
 impl Translator<'_> {
@@ -61,7 +61,7 @@ impl Translator<'_> {
         let last = tokens[..length].last()?;
         let end = if last.is_any(&[";", "{"]) || length < tokens.len() { "" } else { ";" };
         let text = format!("{}{end}", &text[tokens[0].start()..last.end()]);
-        self.steps(&text)?.into_iter().find_map(|Step { error, edit, is_guess }| {
+        self.steps(&text)?.into_iter().find_map(|QuickFix { error, edit, is_guess }| {
             let Some(edit) = edit else { return Some(error.at(culprit)) };
             let once = edited(&text, &edit);
             let whole =
@@ -82,10 +82,10 @@ impl Translator<'_> {
     /// What to write for a name or a call that the checker refuses, and whether that replaces all of it.
     pub(crate) fn name(&self, text: &str) -> Option<(String, bool)> {
         Some(match self.name_step(text, true)? {
-            Step { edit: Some(edit), .. } => {
+            QuickFix { edit: Some(edit), .. } => {
                 (format!("write `{}`", self.one_line(&self.with_our_names(edited(text, &edit)))), true)
             }
-            Step { error, .. } => (error.describe().help?, false),
+            QuickFix { error, .. } => (error.describe().help?, false),
         })
     }
 
@@ -98,7 +98,7 @@ impl Translator<'_> {
     }
 
     /// The ways to mend the first fault in some statements, the likeliest first, or `None` if they parse.
-    fn steps(&self, text: &str) -> Option<Vec<Step>> {
+    fn steps(&self, text: &str) -> Option<Vec<QuickFix>> {
         let scanned = scan(self.file, text);
         let mut tokens = &scanned.tokens[..];
         if tokens.iter().any(Token::is_bad_string) || nesting::check(tokens).is_err() {
@@ -106,7 +106,7 @@ impl Translator<'_> {
         }
         let failure = loop {
             let start = tokens.iter().position(|token| !token.is_any(&[";", "}"]))?;
-            tokens = Some(&tokens[start..]).filter(|tokens| tokens[0].kind != Kind::End)?;
+            tokens = Some(&tokens[start..]).filter(|tokens| tokens[0].kind != TokenKind::End)?;
             let offset = tokens[0].start();
             if let Err(failure) = grammar::first_pair(Rule::statement, &scanned.text[offset..], offset) {
                 break failure;
@@ -118,7 +118,7 @@ impl Translator<'_> {
         let subject = Subject { text, tokens, stop: Some((at, &failure)), is_own: self.is_own };
         let rows =
             subject.find(&SYNTAX, at).into_iter().filter_map(|(row, found)| step(&subject, row, &found));
-        let mut steps: Vec<Step> = rows.chain(misspellings::step(&subject, at, &failure)).collect();
+        let mut steps: Vec<QuickFix> = rows.chain(misspellings::step(&subject, at, &failure)).collect();
         // A statement with no keyword is taken for a rule only when all else fails.
         steps.sort_by_key(|step| step.is_guess && step.error.describe().code == Code("missing-keyword"));
         Some(steps)
@@ -126,14 +126,14 @@ impl Translator<'_> {
 
     fn with_our_names(&self, mut text: String) -> String {
         for _ in 0..MOST_REWRITES {
-            let Some(Step { edit: Some(edit), .. }) = self.name_step(&text, false) else { break };
+            let Some(QuickFix { edit: Some(edit), .. }) = self.name_step(&text, false) else { break };
             text = edited(&text, &edit);
         }
         text
     }
 
     /// The fix for the whole text, or else for the first part of it that can be rewritten.
-    fn name_step(&self, text: &str, whole: bool) -> Option<Step> {
+    fn name_step(&self, text: &str, whole: bool) -> Option<QuickFix> {
         let tokens = scan(self.file, text).tokens;
         let subject = Subject { text, tokens: &tokens, stop: None, is_own: self.is_own };
         let is_foreign = |at: usize| {
@@ -159,9 +159,9 @@ impl Translator<'_> {
             let is_tight = pair[0].is_any(&["(", "["]) || pair[1].is_any(&[")", "]", ",", ";"]);
             line += pair[0].text;
             line += match pair[0].kind {
-                Kind::StringStart | Kind::InsertionEnd => gap,
-                _ if pair[1].kind == Kind::InsertionEnd => gap,
-                _ if gap.is_empty() || is_tight || pair[1].kind == Kind::End => "",
+                TokenKind::StringStart | TokenKind::InsertionEnd => gap,
+                _ if pair[1].kind == TokenKind::InsertionEnd => gap,
+                _ if gap.is_empty() || is_tight || pair[1].kind == TokenKind::End => "",
                 _ => " ",
             };
         }

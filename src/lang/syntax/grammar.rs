@@ -10,12 +10,12 @@ struct Grammar;
 pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
 /// The furthest point that the grammar reached, and what would have let it go on.
-pub(super) struct Failure {
+pub(super) struct ParseFailure {
     pub(super) position: usize,
     expected: Vec<Rule>,
 }
 
-impl Failure {
+impl ParseFailure {
     pub(super) fn expects(&self, rule: Rule) -> bool {
         self.expected.contains(&rule)
     }
@@ -26,7 +26,7 @@ impl Failure {
 }
 
 /// Matches the start of `text`, which lies `offset` bytes into its file.
-pub(super) fn first_pair(rule: Rule, text: &str, offset: usize) -> Result<Pair<'_>, Failure> {
+pub(super) fn first_pair(rule: Rule, text: &str, offset: usize) -> Result<Pair<'_>, ParseFailure> {
     match Grammar::parse(rule, text) {
         Ok(mut pairs) => Ok(pairs.next().expect("each entry rule yields a pair")),
         Err(error) => {
@@ -35,15 +35,15 @@ pub(super) fn first_pair(rule: Rule, text: &str, offset: usize) -> Result<Pair<'
                 ErrorVariant::ParsingError { positives, .. } => positives,
                 ErrorVariant::CustomError { .. } => Vec::new(),
             };
-            Err(Failure { position: offset + at, expected })
+            Err(ParseFailure { position: offset + at, expected })
         }
     }
 }
 
 /// The children of a pair, without those that only separate others.
-pub(super) struct Parts<'a>(pest::iterators::Pairs<'a, Rule>);
+pub(super) struct Children<'a>(pest::iterators::Pairs<'a, Rule>);
 
-impl<'a> Parts<'a> {
+impl<'a> Children<'a> {
     pub(super) fn of(pair: Pair<'a>) -> Self {
         Self(pair.into_inner())
     }
@@ -67,7 +67,7 @@ impl<'a> Parts<'a> {
     }
 }
 
-impl<'a> Iterator for Parts<'a> {
+impl<'a> Iterator for Children<'a> {
     type Item = Pair<'a>;
 
     fn next(&mut self) -> Option<Pair<'a>> {
@@ -76,28 +76,27 @@ impl<'a> Iterator for Parts<'a> {
 }
 
 fn is_separator(rule: Rule) -> bool {
+    use Rule::*;
     matches!(
         rule,
-        Rule::assign
-            | Rule::colon
-            | Rule::comma
-            | Rule::dot
-            | Rule::open_paren
-            | Rule::close_paren
-            | Rule::open_bracket
-            | Rule::close_bracket
-            | Rule::open_brace
-            | Rule::close_brace
-            | Rule::IF
-            | Rule::THEN
-            | Rule::ELSE
-            | Rule::FOR
-            | Rule::IN
-            | Rule::WHERE
-            | Rule::SET
-            | Rule::LIST
-            | Rule::OF
-            | Rule::OVER
-            | Rule::PENALTY
+        assign
+            | colon
+            | comma
+            | open_paren
+            | close_paren
+            | close_bracket
+            | open_brace
+            | close_brace
+            | IF
+            | THEN
+            | ELSE
+            | FOR
+            | IN
+            | WHERE
+            | SET
+            | LIST
+            | OF
+            | OVER
+            | PENALTY
     )
 }

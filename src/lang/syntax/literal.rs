@@ -1,59 +1,69 @@
 //! Builds numbers and strings from the grammar's pairs.
 
-use super::ast::{Align, ExprKind, Layout, Piece};
+use super::ast::{Align, AstExprKind, AstPiece, FormatSpec};
 use super::error::SyntaxError;
-use super::expression::{Builder, Built};
-use super::grammar::{Pair, Parts, Rule};
+use super::expression::{Built, TreeBuilder};
+use super::grammar::{Children, Pair, Rule};
 use super::token::normalised;
+use crate::graph::LIMIT;
 
-const LARGEST_INTEGER: i64 = 1 << 62;
-
-impl Builder {
-    pub(super) fn integer(&self, pair: &Pair) -> Built<ExprKind> {
-        let value = pair.as_str().replace('_', "").parse().ok().filter(|&value| value <= LARGEST_INTEGER);
-        value.map(ExprKind::Int).ok_or_else(|| SyntaxError::IntegerTooLarge.at(self.span(pair)))
+impl TreeBuilder {
+    pub(super) fn number(&self, pair: &Pair) -> Built<AstExprKind> {
+        let written = pair.as_str();
+        let digits = if written.contains('_') { &written.replace('_', "") } else { written };
+        let value = if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            digits
+                .parse()
+                .ok()
+                .filter(|&value| value <= LIMIT)
+                .map(AstExprKind::Int)
+                .ok_or(SyntaxError::IntegerTooLarge)
+        } else {
+            digits
+                .parse()
+                .ok()
+                .filter(|value: &f64| value.is_finite())
+                .map(AstExprKind::Real)
+                .ok_or(SyntaxError::RealTooLarge)
+        };
+        value.map_err(|error| error.at(self.span(pair)))
     }
 
-    pub(super) fn real(&self, pair: &Pair) -> Built<ExprKind> {
-        let value = pair.as_str().replace('_', "").parse().ok().filter(|value: &f64| value.is_finite());
-        value.map(ExprKind::Real).ok_or_else(|| SyntaxError::RealTooLarge.at(self.span(pair)))
-    }
-
-    pub(super) fn string(&mut self, pair: Pair) -> Built<ExprKind> {
+    pub(super) fn string(&mut self, pair: Pair) -> Built<AstExprKind> {
         let mut pieces = Vec::new();
         let mut text = String::new();
-        for part in Parts::of(pair) {
+        for part in Children::of(pair) {
             match (part.as_rule(), part.as_str()) {
                 (Rule::characters, characters) => text.push_str(&normalised(characters)),
                 (Rule::escape, "\\n") => text.push('\n'),
                 (Rule::escape, "\\t") => text.push('\t'),
                 (Rule::escape, escape) => text.push_str(&escape[1..]),
                 _ => {
-                    pieces.extend((!text.is_empty()).then(|| Piece::Text(std::mem::take(&mut text))));
+                    pieces.extend((!text.is_empty()).then(|| AstPiece::Text(std::mem::take(&mut text))));
                     pieces.push(self.insertion(part)?);
                 }
             }
         }
         if pieces.is_empty() {
-            return Ok(ExprKind::Str(text));
+            return Ok(AstExprKind::Str(text));
         }
-        pieces.extend((!text.is_empty()).then_some(Piece::Text(text)));
-        Ok(ExprKind::Format(pieces))
+        pieces.extend((!text.is_empty()).then_some(AstPiece::Text(text)));
+        Ok(AstExprKind::Format(pieces))
     }
 
-    fn insertion(&mut self, pair: Pair) -> Built<Piece> {
-        let mut parts = Parts::of(pair);
+    fn insertion(&mut self, pair: Pair) -> Built<AstPiece> {
+        let mut parts = Children::of(pair);
         let value = self.expression(parts.required())?;
-        let Some(written) = parts.next() else { return Ok(Piece::Insert(value, Layout::default())) };
+        let Some(written) = parts.next() else { return Ok(AstPiece::Insert(value, FormatSpec::default())) };
         match layout(&written.as_str()[1..]) {
-            Some(layout) => Ok(Piece::Insert(value, layout)),
+            Some(layout) => Ok(AstPiece::Insert(value, layout)),
             None => Err(SyntaxError::BadLayout(written.as_str().to_owned()).at(self.span(&written))),
         }
     }
 }
 
 /// `[[fill]align][+][0][width][.precision]`
-fn layout(text: &str) -> Option<Layout> {
+fn layout(text: &str) -> Option<FormatSpec> {
     let mut characters = text.chars();
     let first = characters.next();
     let (fill, align, rest) = match (first.and_then(alignment), characters.next().and_then(alignment)) {
@@ -68,7 +78,7 @@ fn layout(text: &str) -> Option<Layout> {
         None => (rest, None),
     };
     let width = if width.is_empty() { 0 } else { count(width)? };
-    Some(Layout { fill, align, plus_sign, zero_pad, width, precision })
+    Some(FormatSpec { fill, align, plus_sign, zero_pad, width, precision })
 }
 
 fn alignment(symbol: char) -> Option<Align> {

@@ -1,10 +1,10 @@
 //! Recognises a keyword, an operator or a number that is misspelt, or spelt as in another language.
 
 use super::error::SyntaxError;
-use super::foreign_syntax::Step;
-use super::grammar::{Failure, Rule};
+use super::foreign_syntax::QuickFix;
+use super::grammar::{ParseFailure, Rule};
 use super::pattern::Subject;
-use super::token::{Kind, STATEMENT_KEYWORDS, Token};
+use super::token::{STATEMENT_KEYWORDS, Token, TokenKind};
 use crate::base::diagnostic::nearest;
 
 /// Those that follow an operand. A spelling of several tokens has spaces between them.
@@ -59,13 +59,13 @@ pub(super) fn intended_keyword(word: &str) -> Option<&'static str> {
 }
 
 /// The word to put in place of the one at which the grammar stopped, `subject.tokens[at]`.
-pub(super) fn step(subject: &Subject, at: usize, failure: &Failure) -> Option<Step> {
+pub(super) fn step(subject: &Subject, at: usize, failure: &ParseFailure) -> Option<QuickFix> {
     let tokens = subject.tokens;
     let found = tokens[at].text.to_owned();
     let (replaced, new, error) = if at == 0 {
         let nearest = keyword(tokens)?;
         (0..1, nearest.to_owned(), SyntaxError::UnknownKeyword { found, nearest })
-    } else if tokens[at].kind == Kind::Number {
+    } else if tokens[at].kind == TokenKind::Number {
         let meant = number(&found, subject.is_own)?;
         (at..at + 1, meant.clone(), SyntaxError::BadNumber(found, Some(meant)))
     } else {
@@ -75,12 +75,12 @@ pub(super) fn step(subject: &Subject, at: usize, failure: &Failure) -> Option<St
         let new = if is_word { format!(" {replacement} ") } else { replacement.to_owned() };
         (replaced, new, SyntaxError::ForeignOperator { found, replacement })
     };
-    Some(Step { error, edit: Some((subject.bytes(&replaced), new)), is_guess: false })
+    Some(QuickFix { error, edit: Some((subject.bytes(&replaced), new)), is_guess: false })
 }
 
 fn keyword(tokens: &[Token]) -> Option<&'static str> {
     let [first, second, ..] = tokens else { return None };
-    let continues_expression = second.kind == Kind::Symbol && !second.is_any(&["(", ";"])
+    let continues_expression = second.kind == TokenKind::Symbol && !second.is_any(&["(", ";"])
         || second.is_any(&["and", "or", "implies", "iff", "in", "div", "mod"])
         || first.is_any(&["min", "max", "forall"]) && second.is("(");
     intended_keyword(first.text).filter(|_| first.is_name() && !continues_expression)
@@ -101,11 +101,11 @@ fn number(text: &str, is_own: &dyn Fn(&str) -> bool) -> Option<String> {
 fn operator(
     tokens: &[Token],
     at: usize,
-    failure: &Failure,
+    failure: &ParseFailure,
 ) -> Option<(std::ops::Range<usize>, &'static str)> {
     let found = &tokens[at];
     // The grammar may have taken the start of the token for an operator of its own.
-    let after_operand = failure.expects(Rule::plus) || failure.position > found.start();
+    let after_operand = failure.expects(Rule::operator) || failure.position > found.start();
     let single = match found.text {
         "=" | ":=" | "==" | "∈" | "from" | ":" if failure.expects(Rule::IN) && !after_operand => "in",
         ":=" | "==" if failure.expects(Rule::assign) && !after_operand => "=",
@@ -126,7 +126,8 @@ fn operator(
                 let fits = spelling.split(' ').zip(tokens.get(start..start + length)?).all(|(a, b)| b.is(a));
                 (fits && start + length > at).then_some(length)
             })?;
-            (found.kind != Kind::Word || !found.starts_line).then_some((start..start + length, *replacement))
+            (found.kind != TokenKind::Word || !found.starts_line)
+                .then_some((start..start + length, *replacement))
         })
     })
 }

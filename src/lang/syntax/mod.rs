@@ -11,6 +11,7 @@ mod expression;
 mod foreign_syntax;
 mod grammar;
 mod literal;
+mod messages;
 mod misspellings;
 mod nesting;
 mod pattern;
@@ -24,19 +25,21 @@ mod token;
 use crate::base::diagnostic::{Diagnostic, FileId};
 pub(crate) use foreign_syntax::Translator;
 use grammar::Rule;
+pub(crate) use messages::messages;
+pub(crate) use token::normalised;
 
 /// Reads every statement that it can. Each of the others gives one diagnostic and a faulty statement.
-pub(crate) fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> ast::Model {
+pub(crate) fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> ast::SyntaxTree {
     let scanned = scan::scan(file, text);
-    let (statements, mut mistakes) = blocks::read(file, &scanned.text, &scanned.tokens);
+    let (statements, mut mistakes) = blocks::read(file, &scanned);
     mistakes.extend(scanned.mistakes);
     mistakes.sort_by_key(|mistake| mistake.span);
     diagnostics.extend(mistakes.into_iter().map(Diagnostic::from));
-    ast::Model { statements, text: text.to_owned() }
+    ast::SyntaxTree { statements, comments: scanned.comments, text: text.to_owned() }
 }
 
 /// Reads a text that is one expression and nothing else.
-pub(crate) fn parse_expression(file: FileId, text: &str) -> Result<ast::Expr, Diagnostic> {
+pub(crate) fn parse_expression(file: FileId, text: &str) -> Result<ast::AstExpr, Diagnostic> {
     let tokens = scan::scan(file, text).tokens;
     if let Some(at) = tokens.iter().position(token::Token::is_bad_string) {
         return Err(diagnose::bad_start(&tokens[at..], || None).into());
@@ -44,5 +47,5 @@ pub(crate) fn parse_expression(file: FileId, text: &str) -> Result<ast::Expr, Di
     nesting::check(&tokens)?;
     let pair = grammar::first_pair(Rule::lone_expression, text, 0)
         .map_err(|failure| diagnose::explain(&tokens, &failure, || None))?;
-    Ok(expression::Builder::new(file, 0).expression(pair)?)
+    Ok(expression::TreeBuilder::new(file, 0).expression(pair)?)
 }

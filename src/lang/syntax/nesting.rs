@@ -1,7 +1,7 @@
 //! Bounds the grammar's recursion before it runs.
 
 use super::error::{Mistake, SyntaxError};
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 
 /// How deep expressions may nest, and how deep blocks may.
 pub(super) const DEEPEST: usize = 200;
@@ -21,9 +21,11 @@ pub(super) fn check(tokens: &[Token]) -> Result<(), Mistake> {
                 depth += 1;
             }
             _ if token.closes() => depth = outer_depths.pop().unwrap_or(0),
-            Kind::Symbol if token.text == "," => depth = outer_depths.last().map_or(0, |outer| outer + 1),
-            Kind::Word if token.text == "if" && !follows(&["else"]) => depth += 1,
-            Kind::Word if token.text == "of" && follows(&["set", "list"]) => depth += 1,
+            TokenKind::Symbol if token.text == "," => {
+                depth = outer_depths.last().map_or(0, |outer| outer + 1)
+            }
+            TokenKind::Word if token.text == "if" && !follows(&["else"]) => depth += 1,
+            TokenKind::Word if token.text == "of" && follows(&["set", "list"]) => depth += 1,
             _ => {}
         }
         if depth > DEEPEST {

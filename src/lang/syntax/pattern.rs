@@ -21,11 +21,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::grammar::Failure;
-use super::token::{Kind, STATEMENT_KEYWORDS, Token, opens_block};
+use super::grammar::ParseFailure;
+use super::token::{STATEMENT_KEYWORDS, Token, TokenKind, opens_block};
 use crate::base::diagnostic::folded;
 
-pub(super) struct Row {
+pub(super) struct Rewrite {
     pub(super) code: &'static str,
     pub(super) problem: &'static str,
     pub(super) pattern: Vec<&'static str>,
@@ -44,13 +44,13 @@ fn choices(element: &str) -> Option<Vec<String>> {
     (!is_mark && !choices.ends_with('?')).then(|| each.map(|choice| folded(choice).collect()).collect())
 }
 
-pub(super) fn table(text: &'static str) -> Vec<Row> {
+pub(super) fn table(text: &'static str) -> Vec<Rewrite> {
     let (mut code, mut problem, mut rows) = ("", "", Vec::new());
     for line in text.lines() {
         if let Some((pattern, fix)) = line.split_once(" ⇒") {
             let pattern: Vec<&str> = pattern.split_whitespace().collect();
             let needs = pattern.iter().filter_map(|element| choices(element)).collect();
-            rows.push(Row { code, problem, pattern, needs, fix: fix.trim() });
+            rows.push(Rewrite { code, problem, pattern, needs, fix: fix.trim() });
         } else if let Some(heading) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
             (code, problem) = heading;
         }
@@ -58,12 +58,12 @@ pub(super) fn table(text: &'static str) -> Vec<Row> {
     rows
 }
 
-/// What patterns are matched against. `tokens` ends with `Kind::End`.
+/// What patterns are matched against. `tokens` ends with `TokenKind::End`.
 pub(super) struct Subject<'a> {
     pub(super) text: &'a str,
     pub(super) tokens: &'a [Token<'a>],
     /// The token at which the grammar stopped, and why.
-    pub(super) stop: Option<(usize, &'a Failure)>,
+    pub(super) stop: Option<(usize, &'a ParseFailure)>,
     pub(super) is_own: &'a dyn Fn(&str) -> bool,
 }
 
@@ -73,19 +73,19 @@ pub(super) struct Match {
 }
 
 impl Subject<'_> {
-    pub(super) fn matches(&self, row: &Row, start: usize) -> Option<Match> {
+    pub(super) fn matches(&self, row: &Rewrite, start: usize) -> Option<Match> {
         let mut captures = Vec::new();
         let end = self.sequence(&row.pattern, start, &mut captures)?;
         Some(Match { tokens: start..end, captures })
     }
 
     /// For each row that has one, the leftmost match that starts the statement or reaches the token `stop`.
-    pub(super) fn find<'r>(&self, rows: &'r [Row], stop: usize) -> Vec<(&'r Row, Match)> {
+    pub(super) fn find<'r>(&self, rows: &'r [Rewrite], stop: usize) -> Vec<(&'r Rewrite, Match)> {
         let present: FxHashSet<String> =
             self.tokens.iter().map(|token| folded(token.text).collect()).collect();
         let is_possible =
-            |row: &&Row| row.needs.iter().all(|need| need.iter().any(|text| present.contains(text)));
-        let leftmost = |row: &'r Row| {
+            |row: &&Rewrite| row.needs.iter().all(|need| need.iter().any(|text| present.contains(text)));
+        let leftmost = |row: &'r Rewrite| {
             let last = if row.pattern[0] == "<start>" { 0 } else { stop };
             let mut found = (0..=last).filter_map(|start| self.matches(row, start));
             Some((row, found.find(|found| found.tokens.end >= last)?))
@@ -127,7 +127,7 @@ impl Subject<'_> {
                 stop == at && (name.is_empty() || failure.expects_named(name) != rule.contains('!'))
             }),
             None if element == "<start>" => at == 0,
-            None if element == "<end>" => token.kind == Kind::End || token.is("}"),
+            None if element == "<end>" => token.kind == TokenKind::End || token.is("}"),
             None if element == "<skip>" => return (at..self.tokens.len()).collect(),
             None => return self.literal(element, at),
         };
@@ -138,9 +138,9 @@ impl Subject<'_> {
         let token = &self.tokens[at];
         let required = element.strip_suffix('?').filter(|choices| !choices.is_empty());
         let choices = required.unwrap_or(element);
-        let is_word = token.kind == Kind::Word && token.text.len() > 2;
+        let is_word = token.kind == TokenKind::Word && token.text.len() > 2;
         let fits = |choice: &str| token.text == choice || is_word && folded(token.text).eq(folded(choice));
-        let plain = matches!(token.kind, Kind::Word | Kind::Symbol | Kind::Number);
+        let plain = matches!(token.kind, TokenKind::Word | TokenKind::Symbol | TokenKind::Number);
         let found = plain && (token.text == choices || choices.split('|').any(fits));
         found.then_some(at + 1).into_iter().chain(required.map(|_| at)).collect()
     }
@@ -150,9 +150,9 @@ impl Subject<'_> {
         let end = match kind {
             "name" => token.is_name().then_some(at + 1),
             "own" => (token.is_name() && (self.is_own)(token.text)).then_some(at + 1),
-            "number" => (token.kind == Kind::Number).then_some(at + 1),
-            "string" if token.kind == Kind::ForeignString => Some(at + 1),
-            "string" => (token.kind == Kind::StringStart).then(|| self.group(at)).flatten(),
+            "number" => (token.kind == TokenKind::Number).then_some(at + 1),
+            "string" if token.kind == TokenKind::ForeignString => Some(at + 1),
+            "string" => (token.kind == TokenKind::StringStart).then(|| self.group(at)).flatten(),
             "operand" => self.operand(at),
             "term" => self.term(at),
             "value" => return self.run(at, &[",", ";", "=", ":", "?", "for", "where", "if", "then", "else"]),
@@ -168,9 +168,9 @@ impl Subject<'_> {
     fn group(&self, at: usize) -> Option<usize> {
         let mut depth = 0_usize;
         for (index, token) in self.tokens.iter().enumerate().skip(at) {
-            depth += usize::from(token.opens() || token.kind == Kind::StringStart);
-            depth = depth.checked_sub(usize::from(token.closes() || token.kind == Kind::StringEnd))?;
-            if depth == 0 && token.kind != Kind::End {
+            depth += usize::from(token.opens() || token.kind == TokenKind::StringStart);
+            depth = depth.checked_sub(usize::from(token.closes() || token.kind == TokenKind::StringEnd))?;
+            if depth == 0 && token.kind != TokenKind::End {
                 return Some(index + 1);
             }
         }
@@ -192,7 +192,8 @@ impl Subject<'_> {
     fn operand(&self, at: usize) -> Option<usize> {
         let first = &self.tokens[at];
         let starts = first.is_name() || first.opens() || first.is_any(&["true", "false"]);
-        let is_literal = matches!(first.kind, Kind::Number | Kind::StringStart | Kind::ForeignString);
+        let is_literal =
+            matches!(first.kind, TokenKind::Number | TokenKind::StringStart | TokenKind::ForeignString);
         let mut end = self.group(at).filter(|_| (starts || is_literal) && !self.is_keyword(at))?;
         loop {
             end = match &self.tokens[end - 1..] {
@@ -222,7 +223,7 @@ impl Subject<'_> {
     }
 
     /// `template`, which is a part of `row`, with the user's own text in it.
-    pub(super) fn fill(&self, template: &str, row: &Row, found: &Match) -> String {
+    pub(super) fn fill(&self, template: &str, row: &Rewrite, found: &Match) -> String {
         let mut filled = String::new();
         let mut rest = template;
         while let Some((before, after)) = rest.split_once('$') {

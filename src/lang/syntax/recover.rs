@@ -2,9 +2,9 @@
 //!
 //! In each function `tokens` runs from the start of the statement to the end of the text.
 
-use super::ast::Name;
+use super::ast::Ident;
 use super::misspellings::intended_keyword;
-use super::token::{Kind, STATEMENT_KEYWORDS, Token, opens_block, starts_statement};
+use super::token::{STATEMENT_KEYWORDS, Token, TokenKind, opens_block, starts_statement};
 
 /// The keyword that the statement starts with, or seems to have meant to.
 fn keyword<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
@@ -12,7 +12,7 @@ fn keyword<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
     if first.is_any(&STATEMENT_KEYWORDS) || first.is("else") {
         return Some(first.text);
     }
-    let before_operator = tokens[1].kind == Kind::Symbol && !tokens[1].is("(");
+    let before_operator = tokens[1].kind == TokenKind::Symbol && !tokens[1].is("(");
     intended_keyword(first.text).filter(|_| first.is_name() && !before_operator)
 }
 
@@ -29,7 +29,8 @@ fn header_length(tokens: &[Token]) -> usize {
             return at + 1;
         }
         let continues = token.is_any(&["else", "elif", "end", "endif", "endfor", "done"]);
-        if token.kind == Kind::End || token.starts_line && token.indentation <= indentation && !continues {
+        if token.kind == TokenKind::End || token.starts_line && token.indentation <= indentation && !continues
+        {
             return at + usize::from(token.closes() && token.indentation == indentation);
         }
     }
@@ -42,7 +43,8 @@ fn statement_length(tokens: &[Token], culprit: usize) -> usize {
     let mut in_body = false;
     for (at, token) in tokens.iter().enumerate() {
         let next_statement = token.starts_line && !in_body && starts_statement(&tokens[at..]);
-        if at >= culprit.max(1) && (token.kind == Kind::End || next_statement || token.is("}") && braces == 0)
+        if at >= culprit.max(1)
+            && (token.kind == TokenKind::End || next_statement || token.is("}") && braces == 0)
         {
             return at;
         }
@@ -79,7 +81,7 @@ pub(super) fn first_statement<'t, 'a>(tokens: &'t [Token<'a>], culprit: usize) -
 
 /// Every name in the first `length` tokens, unless the statement is of a kind that declares nothing.
 /// Too many is harmless, since they only silence reports of unknown names.
-pub(super) fn declared_names(text: &str, tokens: &[Token], length: usize) -> Vec<Name> {
+pub(super) fn declared_names(text: &str, tokens: &[Token], length: usize) -> Vec<Ident> {
     let declares_nothing = matches!(
         keyword(tokens),
         Some("constraint" | "require" | "prefer" | "factor" | "minimize" | "maximize" | "solve" | "output")
@@ -90,8 +92,8 @@ pub(super) fn declared_names(text: &str, tokens: &[Token], length: usize) -> Vec
         return Vec::new();
     }
     // Python's libraries name a variable in quotes.
-    let quoted = tokens[..length].windows(2).filter(|pair| pair[0].kind == Kind::StringStart);
-    let quoted =
-        quoted.map(|pair| Name { text: text[pair[0].end()..pair[1].start()].to_owned(), span: pair[0].span });
+    let quoted = tokens[..length].windows(2).filter(|pair| pair[0].kind == TokenKind::StringStart);
+    let quoted = quoted
+        .map(|pair| Ident { text: text[pair[0].end()..pair[1].start()].to_owned(), span: pair[0].span });
     tokens[..length].iter().filter(|token| token.is_name()).map(Token::name).chain(quoted).collect()
 }

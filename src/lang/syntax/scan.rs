@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::error::{Mistake, SyntaxError};
 use super::nesting::DEEPEST;
-use super::token::{Kind, StringFault, Token};
+use super::token::{StringFault, Token, TokenKind};
 use crate::base::diagnostic::{FileId, Span};
 
 /// Longest first. Most are other languages' operators, kept whole so that a message can name them.
@@ -13,16 +13,20 @@ const LONG_SYMBOLS: [&str; 30] = [
     "||", "/\\", "\\/", "->", "=>", "=<", "<>", "**", "//", ":=", "/=", "+=", "-=", "*=",
 ];
 
+#[derive(Default)]
 pub(super) struct Scanned<'a> {
     /// For the grammar: the text with blanks in place of what `mistakes` reports.
     pub(super) text: Cow<'a, str>,
     pub(super) tokens: Vec<Token<'a>>,
+    pub(super) comments: Vec<Span>,
+    /// The whole of each bad string, whose token is only the part at fault.
+    pub(super) bad_strings: Vec<Span>,
     /// Other languages' comments and unusual spaces, which spoil no statement.
     pub(super) mistakes: Vec<Mistake>,
 }
 
 pub(super) fn scan(file: FileId, text: &str) -> Scanned<'_> {
-    let scanned = Scanned { text: Cow::Borrowed(text), tokens: Vec::new(), mistakes: Vec::new() };
+    let scanned = Scanned { text: Cow::Borrowed(text), ..Scanned::default() };
     let mut scanner = Scanner {
         file,
         text,
@@ -38,7 +42,7 @@ pub(super) fn scan(file: FileId, text: &str) -> Scanned<'_> {
     }
     scanner.fresh_line = true;
     scanner.line_start = scanner.at;
-    scanner.push(Kind::End, 0);
+    scanner.push(TokenKind::End, 0);
     scanner.scanned
 }
 
@@ -56,7 +60,7 @@ struct Scanner<'a> {
 }
 
 /// What is wrong with a string, and the offset and length of the part at fault.
-type Fault = (StringFault, usize, usize);
+type LocatedFault = (StringFault, usize, usize);
 
 impl<'a> Scanner<'a> {
     fn rest(&self) -> &'a str {
@@ -67,7 +71,7 @@ impl<'a> Scanner<'a> {
         self.rest().split('\n').next().unwrap_or_default()
     }
 
-    fn push(&mut self, kind: Kind, length: usize) {
+    fn push(&mut self, kind: TokenKind, length: usize) {
         if self.fresh_line {
             self.indentation = (self.at - self.line_start) as u32;
         }
@@ -89,7 +93,8 @@ impl<'a> Scanner<'a> {
                 self.fresh_line = true;
             }
             ' ' | '\t' | '\r' | '\u{c}' => self.at += 1,
-            '#' => self.at += self.rest_of_line().len(),
+            '#' => self.at += self.comment(self.rest_of_line().len()),
+            _ if next.is_ascii_alphanumeric() => self.token(next),
             '"' if self.docstring().is_none() => self.outermost_string(),
             _ if is_odd_space(next) => {
                 if self.odd_line.replace(self.line_start) != Some(self.line_start) {
@@ -100,6 +105,7 @@ impl<'a> Scanner<'a> {
             _ => match self.foreign_comment() {
                 Some((marker, length)) => {
                     self.report(SyntaxError::ForeignComment(marker), marker.len());
+                    self.comment(length);
                     self.blank(length);
                 }
                 None => self.token(next),
@@ -109,6 +115,12 @@ impl<'a> Scanner<'a> {
 
     fn report(&mut self, error: SyntaxError, length: usize) {
         self.scanned.mistakes.push(error.at(Span::new(self.file, self.at, self.at + length)));
+    }
+
+    /// Notes a comment that starts here, and gives its length back.
+    fn comment(&mut self, length: usize) -> usize {
+        self.scanned.comments.push(Span::new(self.file, self.at, self.at + length));
+        length
     }
 
     fn blank(&mut self, length: usize) {
@@ -147,37 +159,40 @@ impl<'a> Scanner<'a> {
     fn token(&mut self, next: char) {
         let rest = self.rest();
         if next.is_ascii_digit() {
-            self.push(Kind::Number, number_length(rest));
+            self.push(TokenKind::Number, number_length(rest));
         } else if continues_word(next) {
-            self.push(Kind::Word, word_length(rest));
+            self.push(TokenKind::Word, word_length(rest));
         } else if is_foreign_quote(next) {
             let ends = |c: char| is_foreign_quote(c) || matches!(c, '"' | '\n');
             let closing = rest.char_indices().skip(1).find(|&(_, c)| ends(c)).filter(|&(_, c)| c != '\n');
-            self.push(Kind::ForeignString, closing.map_or(next.len_utf8(), |(at, c)| at + c.len_utf8()));
+            self.push(TokenKind::ForeignString, closing.map_or(next.len_utf8(), |(at, c)| at + c.len_utf8()));
         } else {
-            let long = LONG_SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
-            self.push(Kind::Symbol, long.map_or(next.len_utf8(), |symbol| symbol.len()));
+            let may_be_long = !"()[]{},;".contains(next) && !rest[next.len_utf8()..].starts_with(' ');
+            let long =
+                LONG_SYMBOLS.iter().take_while(|_| may_be_long).find(|symbol| rest.starts_with(**symbol));
+            self.push(TokenKind::Symbol, long.map_or(next.len_utf8(), |symbol| symbol.len()));
         }
     }
 
     /// After a fault the extent of the string is unknown, so the rest of the line is dropped, but for
     /// a closing `;`.
     fn outermost_string(&mut self) {
-        let (count, fresh_line) = (self.scanned.tokens.len(), self.fresh_line);
+        let (start, count, fresh_line) = (self.at, self.scanned.tokens.len(), self.fresh_line);
         let Err((fault, at, length)) = self.string(0) else { return };
         self.scanned.tokens.truncate(count);
         (self.at, self.fresh_line) = (at, fresh_line);
-        self.push(Kind::BadString(fault), length);
+        self.push(TokenKind::BadString(fault), length);
         let line = self.rest_of_line().trim_end();
         self.at += line.strip_suffix(';').unwrap_or(line).len();
+        self.scanned.bad_strings.push(Span::new(self.file, start, self.at));
     }
 
-    fn string(&mut self, depth: usize) -> Result<(), Fault> {
+    fn string(&mut self, depth: usize) -> Result<(), LocatedFault> {
         let start = self.at;
         if depth > DEEPEST {
             return Err((StringFault::TooDeep, start, 1));
         }
-        self.push(Kind::StringStart, 1);
+        self.push(TokenKind::StringStart, 1);
         loop {
             let mut next = self.rest().chars();
             match (next.next(), next.next()) {
@@ -198,13 +213,13 @@ impl<'a> Scanner<'a> {
                 (Some(other), _) => self.at += other.len_utf8(),
             }
         }
-        self.push(Kind::StringEnd, 1);
+        self.push(TokenKind::StringEnd, 1);
         Ok(())
     }
 
-    fn insertion(&mut self, depth: usize) -> Result<(), Fault> {
+    fn insertion(&mut self, depth: usize) -> Result<(), LocatedFault> {
         let unclosed = (StringFault::UnclosedInsertion, self.at, 1);
-        self.push(Kind::InsertionStart, 1);
+        self.push(TokenKind::InsertionStart, 1);
         let mut open_sets = 0_usize;
         loop {
             match self.rest().chars().next() {
@@ -221,7 +236,7 @@ impl<'a> Scanner<'a> {
                 }
             }
         }
-        self.push(Kind::InsertionEnd, 1);
+        self.push(TokenKind::InsertionEnd, 1);
         Ok(())
     }
 }

@@ -1,153 +1,156 @@
 //! Builds statements from the grammar's pairs.
 
-use super::ast::{Clause, Declared, Expr, Loops, Name, ParamType, Pattern, StatementKind};
-use super::expression::{Builder, Built};
-use super::grammar::{Pair, Parts, Rule};
+use super::ast::{
+    AstClause, AstExpr, AstLoops, AstParamType, AstPattern, AstStatementKind, Declarator, Ident,
+};
+use super::expression::{Built, TreeBuilder};
+use super::grammar::{Children, Pair, Rule};
 
 /// A statement, or the header of a block up to its `{`.
-pub(super) enum Item {
-    Simple(StatementKind),
-    For(Loops),
-    If(Expr),
+pub(super) enum BlockItem {
+    Simple(AstStatementKind),
+    For(AstLoops),
+    If(AstExpr),
     /// With a condition for `else if`.
-    Else(Option<Expr>),
+    Else(Option<AstExpr>),
     /// The names that it may have meant to bind.
-    FaultyHeader(Vec<Name>),
+    FaultyHeader(Vec<Ident>),
 }
 
-impl Builder {
-    pub(super) fn item(&mut self, pair: Pair) -> Built<Item> {
+impl TreeBuilder {
+    pub(super) fn item(&mut self, pair: Pair) -> Built<BlockItem> {
         let rule = pair.as_rule();
-        let mut parts = Parts::of(pair);
+        let mut parts = Children::of(pair);
         Ok(match rule {
-            Rule::for_header => Item::For(self.loops(parts.required())?),
-            Rule::if_header => Item::If(self.expression(parts.required())?),
-            Rule::else_header => Item::Else(self.optional_expression(&mut parts)?),
-            _ => Item::Simple(self.statement(parts)?),
+            Rule::for_header => BlockItem::For(self.loops(parts.required())?),
+            Rule::if_header => BlockItem::If(self.expression(parts.required())?),
+            Rule::else_header => BlockItem::Else(self.optional_expression(&mut parts)?),
+            _ => BlockItem::Simple(self.statement(parts)?),
         })
     }
 
-    fn statement(&mut self, mut parts: Parts) -> Built<StatementKind> {
+    fn statement(&mut self, mut parts: Children) -> Built<AstStatementKind> {
         let parts = &mut parts;
         Ok(match parts.required().as_rule() {
             Rule::ENUM => self.enumeration(parts),
-            Rule::PARAM => StatementKind::Param {
+            Rule::PARAM => AstStatementKind::Param {
                 declared: self.declared(parts.required())?,
                 ty: self.param_type(parts.required())?,
                 default: self.optional_expression(parts)?,
             },
-            Rule::VAR => StatementKind::Var {
+            Rule::VAR => AstStatementKind::Var {
                 declared: std::iter::from_fn(|| parts.optional(Rule::declared))
                     .map(|pair| self.declared(pair))
                     .collect::<Built<_>>()?,
                 domain: self.optional_expression(parts)?,
             },
             Rule::LET => self.definition(parts)?,
-            Rule::DEF => StatementKind::Def {
+            Rule::DEF => AstStatementKind::Def {
                 name: self.name(&parts.required()),
                 arguments: self.names(parts),
                 body: self.expression(parts.required())?,
             },
-            Rule::REQUIRE => StatementKind::Require {
+            Rule::REQUIRE => AstStatementKind::Require {
                 condition: self.expression(parts.required())?,
                 message: self.optional_expression(parts)?,
             },
-            Rule::CONSTRAINT => StatementKind::Constraint {
+            Rule::CONSTRAINT => AstStatementKind::Constraint {
                 label: self.names(parts).pop(),
                 condition: self.expression(parts.required())?,
             },
-            Rule::PREFER => StatementKind::Prefer {
+            Rule::PREFER => AstStatementKind::Prefer {
                 label: self.names(parts).pop(),
                 condition: self.expression(parts.required())?,
                 price: self.optional_expression(parts)?,
             },
-            Rule::FACTOR => StatementKind::Factor {
+            Rule::FACTOR => AstStatementKind::Factor {
                 label: self.names(parts).pop(),
                 weight: self.expression(parts.required())?,
             },
             Rule::SOLVE => {
-                StatementKind::Solve { all: parts.optional(Rule::ALL).is_some(), over: self.names(parts) }
+                AstStatementKind::Solve { all: parts.optional(Rule::ALL).is_some(), over: self.names(parts) }
             }
-            Rule::OUTPUT => StatementKind::Output {
+            Rule::OUTPUT => AstStatementKind::Output {
                 declared: self.declared(parts.required())?,
                 value: self.expression(parts.required())?,
             },
-            keyword => StatementKind::Objective {
+            keyword => AstStatementKind::Objective {
                 maximize: keyword == Rule::MAXIMIZE,
                 value: self.expression(parts.required())?,
             },
         })
     }
 
-    fn enumeration(&self, parts: &mut Parts) -> StatementKind {
+    fn enumeration(&self, parts: &mut Children) -> AstStatementKind {
         let name = self.name(&parts.required());
         let listed = parts.is_at(Rule::assign);
         let members = self.names(parts);
-        StatementKind::Enum { name, members, open: !listed || parts.optional(Rule::ellipsis).is_some() }
+        AstStatementKind::Enum { name, members, open: !listed || parts.optional(Rule::ellipsis).is_some() }
     }
 
-    fn definition(&mut self, parts: &mut Parts) -> Built<StatementKind> {
+    fn definition(&mut self, parts: &mut Children) -> Built<AstStatementKind> {
         let (pattern, indexes) = match parts.optional(Rule::declared) {
             Some(pair) => {
-                self.declared(pair).map(|Declared { name, indexes }| (Pattern::Bind(name), indexes))?
+                self.declared(pair).map(|Declarator { name, indexes }| (AstPattern::Bind(name), indexes))?
             }
             None => (self.pattern(parts.required()), None),
         };
-        Ok(StatementKind::Let { pattern, indexes, value: self.expression(parts.required())? })
+        Ok(AstStatementKind::Let { pattern, indexes, value: self.expression(parts.required())? })
     }
 
-    fn optional_expression(&mut self, parts: &mut Parts) -> Built<Option<Expr>> {
+    fn optional_expression(&mut self, parts: &mut Children) -> Built<Option<AstExpr>> {
         parts.optional(Rule::expression).map(|pair| self.expression(pair)).transpose()
     }
 
-    fn names(&self, parts: &mut Parts) -> Vec<Name> {
+    fn names(&self, parts: &mut Children) -> Vec<Ident> {
         std::iter::from_fn(|| parts.optional(Rule::name)).map(|pair| self.name(&pair)).collect()
     }
 
-    fn declared(&mut self, pair: Pair) -> Built<Declared> {
-        let mut parts = Parts::of(pair);
+    fn declared(&mut self, pair: Pair) -> Built<Declarator> {
+        let mut parts = Children::of(pair);
         let name = self.name(&parts.required());
-        Ok(Declared { name, indexes: parts.next().map(|pair| self.loops(pair)).transpose()? })
+        Ok(Declarator { name, indexes: parts.next().map(|pair| self.loops(pair)).transpose()? })
     }
 
-    fn param_type(&mut self, pair: Pair) -> Built<ParamType> {
+    fn param_type(&mut self, pair: Pair) -> Built<AstParamType> {
         Ok(match pair.as_rule() {
-            Rule::BOOL => ParamType::Bool,
-            Rule::INT => ParamType::Int,
-            Rule::REAL => ParamType::Real,
-            Rule::STRING => ParamType::Str,
-            Rule::set_type => ParamType::Set(Box::new(self.param_type(Parts::of(pair).required())?)),
-            Rule::list_type => ParamType::List(Box::new(self.param_type(Parts::of(pair).required())?)),
-            Rule::tuple_type => {
-                ParamType::Tuple(Parts::of(pair).map(|part| self.param_type(part)).collect::<Built<_>>()?)
-            }
-            _ => ParamType::Within(self.expression(pair)?),
+            Rule::BOOL => AstParamType::Bool,
+            Rule::INT => AstParamType::Int,
+            Rule::REAL => AstParamType::Real,
+            Rule::STRING => AstParamType::Str,
+            Rule::set_type => AstParamType::Set(Box::new(self.param_type(Children::of(pair).required())?)),
+            Rule::list_type => AstParamType::List(Box::new(self.param_type(Children::of(pair).required())?)),
+            Rule::tuple_type => AstParamType::Tuple(
+                Children::of(pair).map(|part| self.param_type(part)).collect::<Built<_>>()?,
+            ),
+            _ => AstParamType::Within(self.expression(pair)?),
         })
     }
 
-    pub(super) fn loops(&mut self, pair: Pair) -> Built<Loops> {
+    pub(super) fn loops(&mut self, pair: Pair) -> Built<AstLoops> {
         let start = self.span(&pair);
-        let clauses: Vec<Clause> = Parts::of(pair).map(|clause| self.clause(clause)).collect::<Built<_>>()?;
+        let clauses: Vec<AstClause> =
+            Children::of(pair).map(|clause| self.clause(clause)).collect::<Built<_>>()?;
         let end = clauses.last().map_or(start, |last| last.filter.as_ref().unwrap_or(&last.source).span);
-        Ok(Loops { clauses, span: start.to(end) })
+        Ok(AstLoops { clauses, span: start.to(end) })
     }
 
-    fn clause(&mut self, pair: Pair) -> Built<Clause> {
-        let mut parts = Parts::of(pair);
+    fn clause(&mut self, pair: Pair) -> Built<AstClause> {
+        let mut parts = Children::of(pair);
         let pattern =
-            if parts.is_at(Rule::expression) { Pattern::Ignore } else { self.pattern(parts.required()) };
+            if parts.is_at(Rule::expression) { AstPattern::Ignore } else { self.pattern(parts.required()) };
         let source = self.expression(parts.required())?;
-        Ok(Clause { pattern, source, filter: self.optional_expression(&mut parts)? })
+        Ok(AstClause { pattern, source, filter: self.optional_expression(&mut parts)? })
     }
 
-    fn pattern(&self, pair: Pair) -> Pattern {
+    fn pattern(&self, pair: Pair) -> AstPattern {
         match pair.as_rule() {
-            Rule::name => Pattern::Bind(self.name(&pair)),
-            Rule::underscore => Pattern::Ignore,
+            Rule::name => AstPattern::Bind(self.name(&pair)),
+            Rule::underscore => AstPattern::Ignore,
             _ => {
                 let span = self.span(&pair);
-                let mut parts: Vec<Pattern> = Parts::of(pair).map(|part| self.pattern(part)).collect();
-                if parts.len() == 1 { parts.remove(0) } else { Pattern::Tuple(parts, span) }
+                let mut parts: Vec<AstPattern> = Children::of(pair).map(|part| self.pattern(part)).collect();
+                if parts.len() == 1 { parts.remove(0) } else { AstPattern::Tuple(parts, span) }
             }
         }
     }

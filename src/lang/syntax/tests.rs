@@ -1,8 +1,8 @@
 //! How texts are read, and where each mistake is reported.
 
-use super::ast::{Align, Expr, ExprKind, Layout, Piece};
+use super::ast::{Align, AstExpr, AstExprKind, AstPiece, AstStatementKind, FormatSpec, SyntaxTree};
 use super::{parse, parse_expression};
-use crate::base::diagnostic::{Diagnostic, FileId, Sources};
+use crate::base::diagnostic::{Diagnostic, FileId, Sources, Span};
 
 /// Runs a stage on a stack as large as the front end's, and gives each diagnostic's code and the text
 /// from its position to the end of that line.
@@ -48,27 +48,29 @@ fn read(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) {
     parse(file, text, diagnostics);
 }
 
-fn expression(text: &str) -> Result<Expr, Diagnostic> {
+fn expression(text: &str) -> Result<AstExpr, Diagnostic> {
     parse_expression(Sources::default().add("-D", String::new()), text)
 }
 
 /// The text with parentheses around each operator's operands.
-fn grouped(text: &str, expr: &Expr) -> String {
-    let operands: Vec<&Expr> = match &expr.kind {
-        ExprKind::Not(only) | ExprKind::Negate(only) => vec![only],
-        ExprKind::And(all) | ExprKind::Or(all) => all.iter().collect(),
-        ExprKind::Implies(left, right) | ExprKind::Iff(left, right) | ExprKind::Power(left, right) => {
+fn grouped(text: &str, expr: &AstExpr) -> String {
+    let operands: Vec<&AstExpr> = match &expr.kind {
+        AstExprKind::Not(only) | AstExprKind::Negate(only) => vec![only],
+        AstExprKind::And(all) | AstExprKind::Or(all) => all.iter().collect(),
+        AstExprKind::Implies(left, right)
+        | AstExprKind::Iff(left, right)
+        | AstExprKind::Power(left, right) => {
             vec![left, right]
         }
-        ExprKind::Range { from, to, .. } => vec![from, to],
-        ExprKind::In { item, container, .. } => vec![item, container],
-        ExprKind::Compare(first, rest) => {
+        AstExprKind::Range { from, to, .. } => vec![from, to],
+        AstExprKind::In { item, container, .. } => vec![item, container],
+        AstExprKind::Compare(first, rest) => {
             [&**first].into_iter().chain(rest.iter().map(|link| &link.1)).collect()
         }
-        ExprKind::Chain(first, rest) => {
+        AstExprKind::Chain(first, rest) => {
             [&**first].into_iter().chain(rest.iter().map(|link| &link.1)).collect()
         }
-        ExprKind::If { otherwise, .. } => vec![otherwise],
+        AstExprKind::If { otherwise, .. } => vec![otherwise],
         _ => return text[expr.span.start as usize..expr.span.end as usize].to_owned(),
     };
     let (mut shown, mut at) = ("(".to_owned(), expr.span.start);
@@ -98,13 +100,13 @@ fn operators_group_by_precedence() {
 #[test]
 fn literals_have_their_values() {
     let kind = |text| expression(text).unwrap().kind;
-    assert!(matches!(kind("4_611_686_018_427_387_904"), ExprKind::Int(value) if value == 1 << 62));
-    assert!(matches!(kind("1e-3"), ExprKind::Real(value) if value == 0.001));
-    assert!(matches!(kind("\"e\u{301}\\n{{#;}}\\\"\""), ExprKind::Str(text) if text == "é\n{#;}\""));
-    let ExprKind::Format(pieces) = kind("\"{x:*^+08.2}\"") else { panic!("not a format") };
+    assert!(matches!(kind("4_611_686_018_427_387_904"), AstExprKind::Int(value) if value == 1 << 62));
+    assert!(matches!(kind("1e-3"), AstExprKind::Real(value) if value == 0.001));
+    assert!(matches!(kind("\"e\u{301}\\n{{#;}}\\\"\""), AstExprKind::Str(text) if text == "é\n{#;}\""));
+    let AstExprKind::Format(pieces) = kind("\"{x:*^+08.2}\"") else { panic!("not a format") };
     let (fill, align, precision) = (Some('*'), Some(Align::Center), Some(2));
-    let expected = Layout { fill, align, plus_sign: true, zero_pad: true, width: 8, precision };
-    assert!(matches!(pieces[..], [Piece::Insert(_, layout)] if layout == expected));
+    let expected = FormatSpec { fill, align, plus_sign: true, zero_pad: true, width: 8, precision };
+    assert!(matches!(pieces[..], [AstPiece::Insert(_, layout)] if layout == expected));
     for faulty in ["", "1 2", "\"a", "{1,", "1;"] {
         assert!(expression(faulty).is_err(), "{faulty}");
     }
@@ -189,4 +191,61 @@ fn nesting_is_limited_and_length_is_not() {
     assert!(matches!(findings(&"if a {".repeat(5_000), read)[..], [("nested-too-deeply", _)]));
     assert_eq!(findings(&format!("let a = [1{}];", " + 1, if a then 1 else 2".repeat(2_000)), read), []);
     assert_eq!(findings(&"x y;\n".repeat(1_000), read).last().unwrap().0, "too-many-errors");
+}
+
+fn tree(text: &str) -> SyntaxTree {
+    parse(Sources::default().add("model.csp", String::new()), text, &mut Vec::new())
+}
+
+#[test]
+fn a_faulty_statement_keeps_its_place_between_whole_ones() {
+    let text = "# one\nlet a = \"#\"; # two\noutput t = \"a } b\"\nconstraint a # three\n > ;\nsolve all;;";
+    let tree = tree(text);
+    let written = |span: Span| &text[span.start as usize..span.end as usize];
+    assert_eq!(Vec::from_iter(tree.comments.iter().copied().map(written)), ["# one", "# two", "# three"]);
+    let statements = tree
+        .statements
+        .iter()
+        .map(|it| (written(it.span), matches!(it.kind, AstStatementKind::Faulty { .. })));
+    let expected = [
+        ("let a = \"#\";", false),
+        ("output t = \"a } b\"", true),
+        ("constraint a # three\n > ;", true),
+        ("solve all;", false),
+        (";", false),
+    ];
+    assert_eq!(Vec::from_iter(statements), expected);
+}
+
+#[track_caller]
+fn assert_covered(text: &str) {
+    let tree = tree(text);
+    assert!(tree.statements.is_sorted_by(|a, b| a.span.end <= b.span.start), "{text}");
+    assert!(tree.comments.is_sorted_by(|a, b| a.end <= b.start), "{text}");
+    let mut rest = tree.uncommented().into_bytes();
+    tree.statements.iter().for_each(|it| rest[it.span.start as usize..it.span.end as usize].fill(b' '));
+    assert_eq!(String::from_utf8(rest).unwrap().trim(), "", "{text}");
+}
+
+#[test]
+fn statements_and_comments_cover_all_but_white_space() {
+    const PIECES: [&str; 14] =
+        ["", "\"", "\"a}", "{", "}", "(", ";", "#", "/*", "//", "\n", " else ", "é", "\u{a0}"];
+    let mut random = fastrand::Rng::with_seed(1);
+    let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap();
+    let mut paths: Vec<_> = examples.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|it| it == "csp"));
+    paths.sort();
+    assert!(!paths.is_empty());
+    for path in paths {
+        let mut text = std::fs::read_to_string(path).unwrap();
+        for _ in 0..12 {
+            assert_covered(&text);
+            let start = text.floor_char_boundary(random.usize(..text.len()));
+            let end = text.floor_char_boundary(start + random.usize(..4));
+            text.replace_range(start..end, PIECES[random.usize(..PIECES.len())]);
+        }
+    }
+    assert_covered(&"} ".repeat(300));
+    assert_covered(&"x y;\n".repeat(300));
 }

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::ast::Name;
+use super::ast::Ident;
 use crate::base::diagnostic::Span;
 
 pub(super) const STATEMENT_KEYWORDS: [&str; 15] = [
@@ -30,7 +30,7 @@ const CONNECTIVES: [&str; 13] =
 const OTHER_RESERVED: [&str; 7] = ["bool", "false", "int", "real", "string", "true", "_"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Word,
     Number,
     Symbol,
@@ -58,7 +58,7 @@ pub(super) enum StringFault {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
-    pub(super) kind: Kind,
+    pub(super) kind: TokenKind,
     pub(super) text: &'a str,
     pub(super) span: Span,
     pub(super) starts_line: bool,
@@ -77,7 +77,7 @@ impl Token<'_> {
 
     /// Whether this is the given word or symbol, rather than a part of a string.
     pub(super) fn is(&self, text: &str) -> bool {
-        matches!(self.kind, Kind::Word | Kind::Symbol) && self.text == text
+        matches!(self.kind, TokenKind::Word | TokenKind::Symbol) && self.text == text
     }
 
     pub(super) fn is_any(&self, texts: &[&str]) -> bool {
@@ -89,23 +89,23 @@ impl Token<'_> {
     }
 
     pub(super) fn is_bad_string(&self) -> bool {
-        matches!(self.kind, Kind::BadString(_))
+        matches!(self.kind, TokenKind::BadString(_))
     }
 
     pub(super) fn is_name(&self) -> bool {
-        self.kind == Kind::Word && !self.is_reserved()
+        self.kind == TokenKind::Word && !self.is_reserved()
     }
 
-    pub(super) fn name(&self) -> Name {
-        Name { text: normalised(self.text), span: self.span }
+    pub(super) fn name(&self) -> Ident {
+        Ident { text: normalised(self.text), span: self.span }
     }
 
     pub(super) fn opens(&self) -> bool {
-        self.kind == Kind::InsertionStart || self.is_any(&["(", "[", "{"])
+        self.kind == TokenKind::InsertionStart || self.is_any(&["(", "[", "{"])
     }
 
     pub(super) fn closes(&self) -> bool {
-        self.kind == Kind::InsertionEnd || self.is_any(&[")", "]", "}"])
+        self.kind == TokenKind::InsertionEnd || self.is_any(&[")", "]", "}"])
     }
 
     /// The bracket that closes this one.
@@ -119,15 +119,15 @@ impl Token<'_> {
 
     pub(super) fn ends_operand(&self) -> bool {
         match self.kind {
-            Kind::Word => !self.is_any(&CONNECTIVES),
-            Kind::Symbol => self.closes(),
-            Kind::Number | Kind::StringEnd | Kind::ForeignString => true,
+            TokenKind::Word => !self.is_any(&CONNECTIVES),
+            TokenKind::Symbol => self.closes(),
+            TokenKind::Number | TokenKind::StringEnd | TokenKind::ForeignString => true,
             _ => false,
         }
     }
 }
 
-pub(super) fn normalised(text: &str) -> String {
+pub(crate) fn normalised(text: &str) -> String {
     if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
@@ -145,8 +145,8 @@ pub(super) fn starts_statement(tokens: &[Token]) -> bool {
             end.is_some_and(|at| tokens[at].is("{"))
         }
         [first, second, ..] if first.is_any(&STATEMENT_KEYWORDS) => match second.kind {
-            Kind::Word => !second.is_any(&CONNECTIVES) || second.is_any(&["not", "if"]),
-            Kind::Symbol => second.is_any(&["(", "-"]) && first.starts_line || first.is("solve"),
+            TokenKind::Word => !second.is_any(&CONNECTIVES) || second.is_any(&["not", "if"]),
+            TokenKind::Symbol => second.is_any(&["(", "-"]) && first.starts_line || first.is("solve"),
             _ => true,
         },
         _ => false,

@@ -1,28 +1,28 @@
 //! What each function says of the bounds of its result and its operands, over all the integers.
 
-use super::super::items::{Items, Value};
-use super::super::predicates::Function;
+use super::super::items::{FznItems, FznValue};
+use super::super::predicates::FznOp;
 use super::infer::Store;
 use crate::graph::Bounds;
 
 /// `None` if no values fit. What is linear is left to the rows.
 pub(super) fn narrow(
-    function: Function,
-    arguments: &[Value],
-    items: &Items,
+    function: FznOp,
+    arguments: &[FznValue],
+    items: &FznItems,
     store: &mut Store,
 ) -> Option<()> {
     let (result, operands) = function.split(arguments);
     let (a, b) = (operands[0], operands[operands.len() - 1]);
     match function {
-        Function::Plus => Some(()),
-        Function::BoolToInt => store.narrow(result, store.of(a)),
-        Function::Abs => {
+        FznOp::Plus => Some(()),
+        FznOp::BoolToInt => store.narrow(result, store.of(a)),
+        FznOp::Abs => {
             store.narrow(result, absolute(store.of(a)))?;
             store.narrow(a, Bounds::around_zero(store.of(result).high))
         }
-        Function::Times if a == b => power(a, Value::Int(2), result, store),
-        Function::Times => {
+        FznOp::Times if a == b => power(a, FznValue::Int(2), result, store),
+        FznOp::Times => {
             store.narrow(result, corners(store.of(a), store.of(b), i128::saturating_mul))?;
             [(a, b), (b, a)].into_iter().try_for_each(|(own, other)| {
                 let (product, other) = (store.of(result), store.of(other));
@@ -30,22 +30,22 @@ pub(super) fn narrow(
                 if is_free { Some(()) } else { store.narrow(own, quotient(product, other)?) }
             })
         }
-        Function::Div => {
+        FznOp::Div => {
             store.narrow(result, quotient(store.of(a), store.of(b))?)?;
             let multiple =
                 store.of(result).magnitude().saturating_add(1).saturating_mul(store.of(b).magnitude());
             store.narrow(a, Bounds::around_zero(multiple))
         }
-        Function::Mod => {
+        FznOp::Mod => {
             store.narrow(result, store.of(a).hull(Bounds::between(0, 0)))?;
             store.narrow(result, Bounds::around_zero(store.of(b).magnitude() - 1))
         }
-        Function::Power => power(a, b, result, store),
-        Function::Min | Function::Max | Function::ArrayMin | Function::ArrayMax => {
+        FznOp::Power => power(a, b, result, store),
+        FznOp::Min | FznOp::Max | FznOp::ArrayMin | FznOp::ArrayMax => {
             let all = operands.iter().flat_map(|it| items.elements(it));
             store.narrow(result, all.map(|&it| store.of(it)).reduce(Bounds::hull)?)
         }
-        Function::Element => {
+        FznOp::Element => {
             let options = items.elements(&b);
             store.narrow(a, Bounds::new(1, options.len() as i128))?;
             let Bounds { low, high } = store.of(a);
@@ -77,7 +77,7 @@ fn quotient(dividend: Bounds, divisor: Bounds) -> Option<Bounds> {
 }
 
 /// A negative exponent gives -1, 0 or 1.
-fn power(base: Value, exponent: Value, result: Value, store: &mut Store) -> Option<()> {
+fn power(base: FznValue, exponent: FznValue, result: FznValue, store: &mut Store) -> Option<()> {
     let (size, Bounds { low, high }) = (absolute(store.of(base)), store.of(exponent));
     let raised = |base: i128, exponent: i128| base.saturating_pow(exponent.clamp(0, 128) as u32);
     store.narrow(result, Bounds::around_zero(raised(size.high, high).max(1)))?;

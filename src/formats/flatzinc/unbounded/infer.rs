@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::super::builtins::fixed;
-use super::super::items::{Constraint, Items, Value};
-use super::super::predicates::{Form, Function, GlobalKind, Kind};
+use super::super::items::{Constraint, FznItems, FznValue};
+use super::super::predicates::{FznKind, FznOp, GlobalKind, Reification};
 use super::functions;
-use super::rows::{Row, eliminate};
+use super::rows::{LinearRow, eliminate};
 use crate::graph::{Bounds, IntSet, LIMIT, Relation};
 
 /// A cycle can move a finite bound for ever, so only so many of a variable's moves are passed on.
@@ -20,24 +20,26 @@ pub(super) fn bounds_of_set(set: &IntSet) -> Bounds {
     Bounds::new(low, if high == LIMIT { Bounds::INFINITY } else { high.into() })
 }
 
-pub(super) fn declared_bounds(items: &Items) -> Vec<Bounds> {
+pub(super) fn declared_bounds(items: &FznItems) -> Vec<Bounds> {
     items.variables.iter().map(|it| it.domain.as_ref().map_or(Bounds::ALL, bounds_of_set)).collect()
 }
 
 /// Narrows the bounds of the variables without losing a solution. `None` if there is none.
-pub(super) fn infer(items: &Items, bounds: Vec<Bounds>) -> Option<Vec<Bounds>> {
+pub(super) fn infer(items: &FznItems, bounds: Vec<Bounds>) -> Option<Vec<Bounds>> {
     if bounds.iter().any(|it| it.is_empty()) {
         return None;
     }
-    let mut inference = Inference { items, rules: Vec::new(), store: Store { bounds, moved: Vec::new() } };
+    let mut inference =
+        BoundsInference { items, rules: Vec::new(), store: Store { bounds, moved: Vec::new() } };
     for constraint in items.constraints.iter().filter(|it| items.has_unbounded(it)) {
         inference.add(constraint)?;
     }
     inference.propagate()?;
-    let rows = inference.rules.iter().filter_map(|it| if let Rule::Row(row) = it { Some(row) } else { None });
+    let rows =
+        inference.rules.iter().filter_map(|it| if let BoundsRule::Row(row) = it { Some(row) } else { None });
     let implied = eliminate(rows, &inference.store.bounds);
     if !implied.is_empty() {
-        inference.rules.extend(implied.into_iter().map(Rule::Row));
+        inference.rules.extend(implied.into_iter().map(BoundsRule::Row));
         inference.propagate()?;
     }
     Some(inference.store.bounds)
@@ -50,14 +52,14 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub(super) fn of(&self, value: Value) -> Bounds {
+    pub(super) fn of(&self, value: FznValue) -> Bounds {
         value
             .variable()
             .map_or_else(|| Bounds::between(fixed(value), fixed(value)), |index| self.bounds[index])
     }
 
     /// `None`, here and in all that narrows, means that no value is left.
-    pub(super) fn narrow(&mut self, value: Value, to: Bounds) -> Option<()> {
+    pub(super) fn narrow(&mut self, value: FznValue, to: Bounds) -> Option<()> {
         match value.variable() {
             Some(index) => self.narrow_variable(index, to),
             None => to.contains(fixed(value).into()).then_some(()),
@@ -75,46 +77,46 @@ impl Store {
     }
 }
 
-enum Rule<'a> {
-    Row(Row),
-    Function(Function, &'a [Value]),
+enum BoundsRule<'a> {
+    Row(LinearRow),
+    Function(FznOp, &'a [FznValue]),
 }
 
-struct Inference<'a> {
-    items: &'a Items<'a>,
-    rules: Vec<Rule<'a>>,
+struct BoundsInference<'a> {
+    items: &'a FznItems<'a>,
+    rules: Vec<BoundsRule<'a>>,
     store: Store,
 }
 
-impl<'a> Inference<'a> {
+impl<'a> BoundsInference<'a> {
     /// Adds what is certain of a constraint, which is nothing if it depends on an open Boolean.
     fn add(&mut self, constraint: &Constraint) -> Option<()> {
         let (items, kind) = (self.items, constraint.predicate.kind);
         let (arguments, holds) = match (constraint.predicate.form, items.slice(constraint.arguments)) {
-            (Form::Plain, arguments) => (arguments, true),
+            (Reification::Plain, arguments) => (arguments, true),
             (_, [arguments @ .., flag]) if self.store.of(*flag).low == 1 => (arguments, true),
-            (Form::Reified, [arguments @ .., flag]) if self.store.of(*flag).high == 0 => (arguments, false),
+            (Reification::Reified, [arguments @ .., flag]) if self.store.of(*flag).high == 0 => {
+                (arguments, false)
+            }
             _ => return Some(()),
         };
         match kind {
-            Kind::Compare(relation) | Kind::Linear(relation) => {
+            FznKind::Compare(relation) | FznKind::Linear(relation) => {
                 self.add_relation(&items.difference(kind, arguments), relation, holds);
             }
             _ if !holds => {}
-            Kind::In => self.store.narrow(arguments[0], bounds_of_set(items.set(arguments[1])?))?,
-            Kind::Function(Function::Plus) => {
+            FznKind::In => self.store.narrow(arguments[0], bounds_of_set(items.set(arguments[1])?))?,
+            FznKind::Function(FznOp::Plus) => {
                 let terms = [(1, arguments[0]), (1, arguments[1]), (-1, arguments[2])];
                 self.add_relation(&terms, Relation::Equal, true);
             }
-            Kind::Function(function) => {
+            FznKind::Function(function) => {
                 let (result, operands) = function.split(arguments);
                 // The result is at least each operand, at most each, or at least the magnitude.
                 let signs: &[(i64, i64)] = match function {
-                    Function::Max | Function::ArrayMax => &[(1, -1)],
-                    Function::Min | Function::ArrayMin => &[(-1, 1)],
-                    Function::Abs | Function::Times if operands.first() == operands.last() => {
-                        &[(1, -1), (-1, -1)]
-                    }
+                    FznOp::Max | FznOp::ArrayMax => &[(1, -1)],
+                    FznOp::Min | FznOp::ArrayMin => &[(-1, 1)],
+                    FznOp::Abs | FznOp::Times if operands.first() == operands.last() => &[(1, -1), (-1, -1)],
                     _ => &[],
                 };
                 for &(own, other) in signs {
@@ -122,16 +124,16 @@ impl<'a> Inference<'a> {
                         self.add_relation(&[(own, operand), (other, result)], Relation::LessOrEqual, true);
                     }
                 }
-                self.rules.push(Rule::Function(function, arguments));
+                self.rules.push(BoundsRule::Function(function, arguments));
             }
-            Kind::Global(global) => self.add_global(global, arguments)?,
+            FznKind::Global(global) => self.add_global(global, arguments)?,
             _ => {}
         }
         Some(())
     }
 
     /// Says whether a sum has this relation to 0.
-    fn add_relation(&mut self, terms: &[(i64, Value)], relation: Relation, holds: bool) {
+    fn add_relation(&mut self, terms: &[(i64, FznValue)], relation: Relation, holds: bool) {
         let sides: &[(i128, i128)] = match (relation, holds) {
             (Relation::LessOrEqual, true) => &[(1, 0)],
             (Relation::Less, true) => &[(1, -1)],
@@ -140,10 +142,12 @@ impl<'a> Inference<'a> {
             (Relation::Equal, true) | (Relation::NotEqual, false) => &[(1, 0), (-1, 0)],
             (Relation::Equal, false) | (Relation::NotEqual, true) => &[],
         };
-        self.rules.extend(sides.iter().filter_map(|&(sign, most)| Row::of(terms, sign, most)).map(Rule::Row));
+        self.rules.extend(
+            sides.iter().filter_map(|&(sign, most)| LinearRow::of(terms, sign, most)).map(BoundsRule::Row),
+        );
     }
 
-    fn add_global(&mut self, global: GlobalKind, arguments: &[Value]) -> Option<()> {
+    fn add_global(&mut self, global: GlobalKind, arguments: &[FznValue]) -> Option<()> {
         let (items, store) = (self.items, &mut self.store);
         let mut narrow =
             |at: usize, to| items.elements(&arguments[at]).iter().try_for_each(|&it| store.narrow(it, to));
@@ -172,10 +176,10 @@ impl<'a> Inference<'a> {
         }
     }
 
-    fn variables(&self, rule: &Rule) -> Vec<usize> {
+    fn variables(&self, rule: &BoundsRule) -> Vec<usize> {
         match rule {
-            Rule::Row(row) => row.terms.iter().map(|term| term.0).collect(),
-            Rule::Function(_, arguments) => arguments
+            BoundsRule::Row(row) => row.terms.iter().map(|term| term.0).collect(),
+            BoundsRule::Function(_, arguments) => arguments
                 .iter()
                 .flat_map(|it| self.items.elements(it))
                 .filter_map(|it| it.variable())
@@ -197,8 +201,8 @@ impl<'a> Inference<'a> {
         while let Some(Reverse((_, _, at))) = queue.pop() {
             is_queued[at] = false;
             match &self.rules[at] {
-                Rule::Row(row) => row.narrow(&mut self.store)?,
-                Rule::Function(function, arguments) => {
+                BoundsRule::Row(row) => row.narrow(&mut self.store)?,
+                BoundsRule::Function(function, arguments) => {
                     functions::narrow(*function, arguments, self.items, &mut self.store)?;
                 }
             }

@@ -11,9 +11,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::error::{Result, unbounded_warning};
-use super::items::{Items, Value};
-use super::lower::{Lowered, lower};
-use super::predicates::{Function, Kind};
+use super::items::{FznItems, FznValue};
+use super::lower::{FznGraph, lower};
+use super::predicates::{FznKind, FznOp};
 use crate::base::Control;
 use crate::base::diagnostic::{Diagnostic, FileId};
 use crate::graph::{Bounds, ExprId, Graph, IntSet, LIMIT, Unbounded, Window};
@@ -26,7 +26,7 @@ const FIRST_BITS_OF_FACTORS: u32 = 4;
 
 struct OpenModel {
     file: FileId,
-    items: Items<'static>,
+    items: FznItems<'static>,
     /// The open variables, by their index in the file and by their expressions.
     indices: Vec<usize>,
     exprs: Vec<ExprId>,
@@ -34,7 +34,7 @@ struct OpenModel {
 }
 
 /// The graph has the whole model, or else its first window and the way to the rest.
-pub(super) fn lower_first(file: FileId, mut items: Items<'static>, control: &Control) -> Result<Lowered> {
+pub(super) fn lower_first(file: FileId, mut items: FznItems<'static>, control: &Control) -> Result<FznGraph> {
     free_infinite_ends(&mut items)?;
     let (indices, known) = close_variables(&mut items);
     if indices.is_empty() {
@@ -57,12 +57,13 @@ pub(super) fn lower_first(file: FileId, mut items: Items<'static>, control: &Con
 }
 
 /// Turns a domain such as `0..infinity` into a constraint on an unbounded variable.
-fn free_infinite_ends(items: &mut Items) -> Result<()> {
+fn free_infinite_ends(items: &mut FznItems) -> Result<()> {
     for index in 0..items.variables.len() {
         let variable = &mut items.variables[index];
         let place = variable.place;
         if let Some(domain) = variable.domain.take_if(|it| !infer::bounds_of_set(it).is_finite()) {
-            let arguments = [Value::Variable { index: index as u32, is_bool: false }, items.add_set(domain)];
+            let arguments =
+                [FznValue::Variable { index: index as u32, is_bool: false }, items.add_set(domain)];
             items.constrain(("set_in", place), &arguments, None)?;
         }
     }
@@ -70,7 +71,7 @@ fn free_infinite_ends(items: &mut Items) -> Result<()> {
 }
 
 /// Gives a domain to each variable that the constraints keep small. The rest are open: their indices and bounds.
-fn close_variables(items: &mut Items) -> (Vec<usize>, Vec<Bounds>) {
+fn close_variables(items: &mut FznItems) -> (Vec<usize>, Vec<Bounds>) {
     if items.variables.iter().all(|it| it.domain.is_some()) {
         return Default::default();
     }
@@ -86,14 +87,14 @@ fn close_variables(items: &mut Items) -> (Vec<usize>, Vec<Bounds>) {
     open.unzip()
 }
 
-fn multiplies_open_variables(items: &Items) -> bool {
+fn multiplies_open_variables(items: &FznItems) -> bool {
     items.constraints.iter().any(|constraint| {
         let mut operands = items.slice(constraint.arguments).iter().take(2);
         match constraint.predicate.kind {
-            Kind::Function(Function::Times | Function::Div | Function::Mod) => {
+            FznKind::Function(FznOp::Times | FznOp::Div | FznOp::Mod) => {
                 operands.all(|&it| items.is_unbounded(it))
             }
-            Kind::Function(Function::Power) => operands.any(|&it| items.is_unbounded(it)),
+            FznKind::Function(FznOp::Power) => operands.any(|&it| items.is_unbounded(it)),
             _ => false,
         }
     })
@@ -113,7 +114,7 @@ impl OpenModel {
         narrower: u32,
         mut bits: u32,
         control: &Control,
-    ) -> Option<(Lowered, Window)> {
+    ) -> Option<(FznGraph, Window)> {
         let attempt =
             |bounds: Vec<Bounds>, bits| Some((self.lower(&bounds, None, control)?, Window { bounds, bits }));
         let mut result = attempt(known.to_vec(), bits);
@@ -148,7 +149,7 @@ impl OpenModel {
         (bounds.collect(), inferred.is_none())
     }
 
-    fn lower(&self, bounds: &[Bounds], inside: Option<&[Bounds]>, control: &Control) -> Option<Lowered> {
+    fn lower(&self, bounds: &[Bounds], inside: Option<&[Bounds]>, control: &Control) -> Option<FznGraph> {
         let fits = bounds.iter().all(|it| it.magnitude() <= LIMIT.into());
         fits.then(|| lower(&self.items, bounds, inside, control).ok())?
     }

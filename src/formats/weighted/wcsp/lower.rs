@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Cost, Function};
-use crate::formats::weighted::error::Problem;
-use crate::formats::weighted::network::Network;
+use super::{CostFunction, TupleCost};
+use crate::formats::weighted::error::Malformed;
+use crate::formats::weighted::network::TableGraph;
 use crate::graph::{ExprId, Factor, Global, Graph, LIMIT, Objective, Origin, Relation, Table};
 
 /// A table with no more entries than this for each listed tuple is always written out.
@@ -17,8 +17,8 @@ const SPARSE_ENTRIES_IN_TOTAL: i64 = 1 << 25;
 /// Nor is it written out over a wider domain than this, for each value of which learning would make a literal.
 const WIDEST_SPARSE_DOMAIN: i64 = 1 << 14;
 
-pub(super) struct Lowering {
-    pub(super) network: Network,
+pub(super) struct WcspLowering {
+    pub(super) network: TableGraph,
     terms: Vec<(i64, ExprId)>,
     /// The most that the terms add to the objective, and the most that they take from it.
     gains: i64,
@@ -26,12 +26,12 @@ pub(super) struct Lowering {
     sparse_entries_left: i64,
 }
 
-impl Lowering {
-    pub(super) fn new(network: Network) -> Self {
+impl WcspLowering {
+    pub(super) fn new(network: TableGraph) -> Self {
         Self { network, terms: Vec::new(), gains: 0, losses: 0, sparse_entries_left: SPARSE_ENTRIES_IN_TOTAL }
     }
 
-    pub(super) fn add(&mut self, function: &Function, origin: Origin) -> Result<(), Problem> {
+    pub(super) fn add(&mut self, function: &CostFunction, origin: Origin) -> Result<(), Malformed> {
         if function.tuples.costs.is_empty() {
             let cost = self.constant(function.default)?;
             return self.charge(cost, origin);
@@ -54,7 +54,7 @@ impl Lowering {
     }
 
     /// The length of the function's full table, if it is worth writing out.
-    fn reserve_full_table(&mut self, function: &Function) -> Option<usize> {
+    fn reserve_full_table(&mut self, function: &CostFunction) -> Option<usize> {
         let length = self.network.sizes.entries(&function.scope)?;
         if length > ENTRIES_PER_TUPLE * function.tuples.costs.len() as i64 {
             let is_wide = |&variable: &usize| self.network.sizes.of(variable) > WIDEST_SPARSE_DOMAIN;
@@ -68,7 +68,12 @@ impl Lowering {
         usize::try_from(length).ok()
     }
 
-    fn add_full_table(&mut self, function: &Function, length: usize, origin: Origin) -> Result<(), Problem> {
+    fn add_full_table(
+        &mut self,
+        function: &CostFunction,
+        length: usize,
+        origin: Origin,
+    ) -> Result<(), Malformed> {
         let mut entries = vec![self.constant(function.default)?; length];
         for (values, cost) in function.rows() {
             let sizes = function.scope.iter().map(|&variable| self.network.sizes.of(variable));
@@ -80,9 +85,9 @@ impl Lowering {
     }
 
     /// The default, and for each other cost the difference times whether the tuple is one of those with it.
-    fn add_exceptions(&mut self, function: &Function, origin: Origin) -> Result<(), Problem> {
-        let last_costs: FxHashMap<&[i64], Cost> = function.rows().collect();
-        let mut by_cost = BTreeMap::<Cost, Vec<i64>>::new();
+    fn add_exceptions(&mut self, function: &CostFunction, origin: Origin) -> Result<(), Malformed> {
+        let last_costs: FxHashMap<&[i64], TupleCost> = function.rows().collect();
+        let mut by_cost = BTreeMap::<TupleCost, Vec<i64>>::new();
         for (values, cost) in last_costs.into_iter().filter(|&(_, cost)| cost != function.default) {
             by_cost.entry(cost).or_default().extend(values);
         }
@@ -115,16 +120,16 @@ impl Lowering {
         exprs.global(Global::Table(operands, table))
     }
 
-    fn constant(&mut self, cost: Cost) -> Result<ExprId, Problem> {
+    fn constant(&mut self, cost: TupleCost) -> Result<ExprId, Malformed> {
         match cost {
             None => Ok(ExprId::UNDEFINED),
             Some(cost @ ..=LIMIT) => Ok(self.network.graph.exprs.constant(cost)),
-            Some(_) => Err(Problem::CostsTooLarge),
+            Some(_) => Err(Malformed::CostsTooLarge),
         }
     }
 
     /// Adds a cost that is undefined for the forbidden tuples.
-    fn charge(&mut self, cost: ExprId, origin: Origin) -> Result<(), Problem> {
+    fn charge(&mut self, cost: ExprId, origin: Origin) -> Result<(), Malformed> {
         if self.network.graph.exprs.range(cost).is_empty() {
             self.require(ExprId::FALSE, origin);
             return Ok(());
@@ -135,10 +140,10 @@ impl Lowering {
     }
 
     /// The operand is never negative.
-    fn add_term(&mut self, coefficient: i64, operand: ExprId) -> Result<(), Problem> {
+    fn add_term(&mut self, coefficient: i64, operand: ExprId) -> Result<(), Malformed> {
         let extent = coefficient.abs().saturating_mul(self.network.graph.exprs.range(operand).high);
         let total = if coefficient < 0 { &mut self.losses } else { &mut self.gains };
-        *total = total.checked_add(extent).filter(|&total| total <= LIMIT).ok_or(Problem::CostsTooLarge)?;
+        *total = total.checked_add(extent).filter(|&total| total <= LIMIT).ok_or(Malformed::CostsTooLarge)?;
         self.terms.push((coefficient, operand));
         Ok(())
     }

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::WeightedFile;
-use super::error::{Problem, Result};
-use super::network::{Network, Sizes};
+use super::error::{Malformed, Result};
+use super::network::{Sizes, TableGraph};
 use super::tokens::Tokens;
 use crate::graph::{Origin, VarId};
-use lower::Lowering;
+use lower::WcspLowering;
 
 const DEFAULT: &str = "a default cost";
 /// The format asks that a shared function and its repeats have one default, but files in use break that.
@@ -18,11 +18,11 @@ const DEFAULT: &str = "a default cost";
 const LARGEST_ARITY_SHARED_WHOLE: u64 = 3;
 
 /// `None` is a cost at or above the upper bound, which forbids its tuple.
-type Cost = Option<i64>;
+type TupleCost = Option<i64>;
 
-struct Function {
+struct CostFunction {
     scope: Vec<usize>,
-    default: Cost,
+    default: TupleCost,
     tuples: Rc<Tuples>,
 }
 
@@ -31,10 +31,10 @@ struct Function {
 struct Tuples {
     /// A value for each place of the scope, tuple after tuple.
     values: Vec<i64>,
-    costs: Vec<Cost>,
+    costs: Vec<TupleCost>,
 }
 
-impl Function {
+impl CostFunction {
     /// Its variables, ascending and distinct, unless all that it does is forbid.
     fn charged_scope(&self) -> Option<Vec<VarId>> {
         let charges = self.tuples.costs.iter().chain([&self.default]).any(|&cost| cost > Some(0));
@@ -42,7 +42,7 @@ impl Function {
         charges.then(|| BTreeSet::from_iter(scope).into_iter().collect())
     }
 
-    fn rows(&self) -> impl Iterator<Item = (&[i64], Cost)> {
+    fn rows(&self) -> impl Iterator<Item = (&[i64], TupleCost)> {
         let (arity, Tuples { values, costs }) = (self.scope.len(), &*self.tuples);
         costs.iter().enumerate().map(move |(row, &cost)| (&values[row * arity..][..arity], cost))
     }
@@ -57,8 +57,8 @@ pub(super) fn read(mut tokens: Tokens<'_>) -> Result<WeightedFile> {
     // A negative size asks for the same values, stored as an interval.
     let sizes =
         Sizes::read(&mut tokens, variables, |tokens, what| Ok(tokens.integer(what)?.saturating_abs()))?;
-    let mut lowering = Lowering::new(Network::new(sizes, |_| None, &tokens)?);
-    let mut reader = Reader { tokens, upper_bound, shared: Vec::new() };
+    let mut lowering = WcspLowering::new(TableGraph::new(sizes, |_| None, &tokens)?);
+    let mut reader = WcspReader { tokens, upper_bound, shared: Vec::new() };
     let mut cost_scopes = Vec::new();
     for position in 0..functions {
         let arity = reader.tokens.integer("the arity of a cost function")?;
@@ -75,40 +75,40 @@ pub(super) fn read(mut tokens: Tokens<'_>) -> Result<WeightedFile> {
     Ok(WeightedFile { graph: lowering.finish(upper_bound, Origin(functions as u32)), cost_scopes })
 }
 
-struct Reader<'a> {
+struct WcspReader<'a> {
     tokens: Tokens<'a>,
     upper_bound: i64,
     /// The functions with a negative arity, which later ones may repeat on other variables.
-    shared: Vec<Function>,
+    shared: Vec<CostFunction>,
 }
 
-impl Reader<'_> {
-    fn function(&mut self, arity: u64, sizes: &Sizes) -> Result<Function> {
+impl WcspReader<'_> {
+    fn function(&mut self, arity: u64, sizes: &Sizes) -> Result<CostFunction> {
         let scope = sizes.read_scope(&mut self.tokens, arity)?;
         let default = self.default_cost()?;
         let count = self.tokens.integer("the number of tuples")?;
         if count >= 0 {
             let tuples = Rc::new(self.tuples(count, &scope, sizes)?);
-            return Ok(Function { scope, default, tuples });
+            return Ok(CostFunction { scope, default, tuples });
         }
         let shared = self.shared(count.unsigned_abs(), &scope, sizes)?;
         let default = if arity <= LARGEST_ARITY_SHARED_WHOLE { shared.default } else { default };
-        Ok(Function { scope, default, tuples: shared.tuples.clone() })
+        Ok(CostFunction { scope, default, tuples: shared.tuples.clone() })
     }
 
-    fn cost(&self, number: i64) -> Cost {
+    fn cost(&self, number: i64) -> TupleCost {
         (number < self.upper_bound).then_some(number)
     }
 
     /// In its place, -1 announces a function that is given by a keyword.
-    fn default_cost(&mut self) -> Result<Cost> {
+    fn default_cost(&mut self) -> Result<TupleCost> {
         let number = self.tokens.integer(DEFAULT)?;
         if number >= 0 {
             return Ok(self.cost(number));
         }
-        let negative = self.tokens.error(Problem::Negative(DEFAULT));
+        let negative = self.tokens.error(Malformed::Negative(DEFAULT));
         if number == -1 && self.tokens.word("the keyword of a cost function")?.parse::<f64>().is_err() {
-            return Err(self.tokens.error(Problem::Keyword(self.tokens.quote())));
+            return Err(self.tokens.error(Malformed::Keyword(self.tokens.quote())));
         }
         Err(negative)
     }
@@ -126,14 +126,14 @@ impl Reader<'_> {
     }
 
     /// `number` counts from 1.
-    fn shared(&self, number: u64, scope: &[usize], sizes: &Sizes) -> Result<&Function> {
+    fn shared(&self, number: u64, scope: &[usize], sizes: &Sizes) -> Result<&CostFunction> {
         let shared = usize::try_from(number - 1).ok().and_then(|position| self.shared.get(position));
-        let shared = shared.ok_or_else(|| self.tokens.error(Problem::NoSuchShared(number)))?;
+        let shared = shared.ok_or_else(|| self.tokens.error(Malformed::NoSuchShared(number)))?;
         let size = |&variable: &usize| sizes.of(variable);
         if shared.scope.iter().map(size).eq(scope.iter().map(size)) {
             Ok(shared)
         } else {
-            Err(self.tokens.error(Problem::UnlikeShared(number)))
+            Err(self.tokens.error(Malformed::UnlikeShared(number)))
         }
     }
 }

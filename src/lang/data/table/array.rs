@@ -1,20 +1,20 @@
 //! Reads a sheet that holds one array: a line, a grid, or rows of indexes and a value.
 
-use super::builder::Builder;
+use super::builder::DocWriter;
 use super::error::TableError;
-use super::field::{Field, Fit, Target};
+use super::field::{Field, Fit, Schema};
 use super::grid;
-use super::header::{Table, named_columns, named_header, refuse_totals};
+use super::header::{CsvTable, named_columns, named_header, refuse_totals};
 use super::list::{Line, line};
-use super::sheet::{Cell, Row};
+use super::sheet::{CsvCell, CsvRow};
 use crate::lang::check::ir::Type;
-use crate::lang::data::document::{Decimals, Form};
+use crate::lang::data::document::{Decimals, NodeForm};
 use crate::lang::value::{Shape, Value};
 
 pub(super) fn read<'a>(
-    builder: &mut Builder<'a>,
-    rows: &[Row<'a>],
-    target: &Target,
+    builder: &mut DocWriter<'a>,
+    rows: &[CsvRow<'a>],
+    target: &Schema,
     shape: Option<&Shape>,
 ) -> Result<(), TableError> {
     match &target.indexes[..] {
@@ -31,31 +31,32 @@ pub(super) fn read<'a>(
 }
 
 /// The rows from the first that has several cells.
-pub(super) fn wide<'r, 'a>(rows: &'r [Row<'a>]) -> &'r [Row<'a>] {
+pub(super) fn wide<'r, 'a>(rows: &'r [CsvRow<'a>]) -> &'r [CsvRow<'a>] {
     &rows[rows.iter().position(|row| row.width() > 1).unwrap_or(rows.len())..]
 }
 
-pub(super) fn all_are(fit: Fit, field: &Field, row: Row<'_>) -> bool {
+pub(super) fn all_are(fit: Fit, field: &Field, row: CsvRow<'_>) -> bool {
     row.filled().all(|cell| field.fit(cell) == fit)
 }
 
 fn read_vector<'a>(
-    builder: &mut Builder<'a>,
-    rows: &[Row<'a>],
-    target: &Target,
+    builder: &mut DocWriter<'a>,
+    rows: &[CsvRow<'a>],
+    target: &Schema,
     index: &Field,
     shape: Option<&Shape>,
 ) -> Result<(), TableError> {
     let (value, length) = (&target.value, shape.map(Shape::len));
     let is_integers =
-        |row: &Row<'_>| row.width() == 2 && row.cells().all(|cell| cell.text.parse::<i64>().is_ok());
+        |row: &CsvRow<'_>| row.width() == 2 && row.cells().all(|cell| cell.text.parse::<i64>().is_ok());
     let header = named_header(rows, &target.row_fields(), target).map(|at| rows[at]);
     // The row numbers of pandas are no index for an array that has no element 0.
     let lacks_zero = match shape {
         Some(Shape::Dense(sets)) if index.ty == Type::Int => !sets[0].contains(&Value::Int(0)),
-        _ => rows.first().is_some_and(|row| index.fit(Cell { text: "0", ..row.cell(0) }) == Fit::No),
+        _ => rows.first().is_some_and(|row| index.fit(CsvCell { text: "0", ..row.cell(0) }) == Fit::No),
     };
-    let is_numbered = header.is_some_and(|row| row.width() == 2) && Table::headed(wide(rows)).counts_rows(0);
+    let is_numbered =
+        header.is_some_and(|row| row.width() == 2) && CsvTable::headed(wide(rows)).counts_rows(0);
     match *wide(rows) {
         [row] if row.width() == 2 && value.fit(row.cell(0)) == Fit::No && !value.is_named(row.cell(0)) => {
             read_rows(builder, rows, target)
@@ -119,13 +120,13 @@ fn read_vector<'a>(
 }
 
 pub(super) fn read_rows(
-    builder: &mut Builder<'_>,
-    rows: &[Row<'_>],
-    target: &Target,
+    builder: &mut DocWriter<'_>,
+    rows: &[CsvRow<'_>],
+    target: &Schema,
 ) -> Result<(), TableError> {
     let (fields, rank) = (target.row_fields(), target.indexes.len());
-    let table = Table::find(rows, &fields, target)?;
-    let width = table.header.map_or(0, Row::width);
+    let table = CsvTable::find(builder, rows, &fields, target)?;
+    let width = table.header.map_or(0, CsvRow::width);
     let named = table.header.and_then(|header| named_columns(header, &fields)[rank]);
     let columns = match named {
         Some(value) if width > rank + 1 => {
@@ -148,12 +149,12 @@ pub(super) fn read_rows(
 
 /// An object of labels and their values, which messages place at `start`.
 pub(super) fn write_keyed<'a>(
-    builder: &mut Builder<'_>,
-    start: Cell<'_>,
-    pairs: impl Iterator<Item = (Cell<'a>, Cell<'a>)>,
-    target: &Target,
+    builder: &mut DocWriter<'_>,
+    start: CsvCell<'_>,
+    pairs: impl Iterator<Item = (CsvCell<'a>, CsvCell<'a>)>,
+    target: &Schema,
 ) {
-    builder.group(Form::Object, start.span, |builder| {
+    builder.group(NodeForm::Object, start.span, |builder| {
         for (label, cell) in
             pairs.filter(|(label, cell)| !(cell.is_empty() && (target.is_sparse || label.is_empty())))
         {

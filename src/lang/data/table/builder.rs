@@ -3,22 +3,24 @@
 use super::Unread;
 use super::cell::{is_grouped_number, unmarked};
 use super::error::TableError;
-use super::sheet::{Cell, Row, Sheet};
+use super::sheet::{CsvCell, CsvRow, CsvSheet};
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Type;
-use crate::lang::data::document::{Decimals, Document, Form};
+use crate::lang::data::document::{Decimals, Document, NodeForm};
 
-pub(super) struct Builder<'a> {
-    pub(super) sheet: &'a Sheet,
+pub(super) struct DocWriter<'a> {
+    pub(super) sheet: &'a CsvSheet,
     pub(super) document: Document,
     pub(super) unread: Vec<Unread>,
+    /// The warning for a header that names nothing in the model.
+    pub(super) guessed_header: Option<TableError>,
 }
 
-impl<'a> Builder<'a> {
-    pub(super) fn new(sheet: &'a Sheet) -> Self {
+impl<'a> DocWriter<'a> {
+    pub(super) fn new(sheet: &'a CsvSheet) -> Self {
         let mut document = Document::new(sheet.file);
         document.decimals = sheet.decimals;
-        Self { sheet, document, unread: Vec::new() }
+        Self { sheet, document, unread: Vec::new(), guessed_header: None }
     }
 
     /// Where a message about the whole sheet points.
@@ -34,35 +36,35 @@ impl<'a> Builder<'a> {
     }
 
     /// Notes a name under which nothing is read.
-    pub(super) fn leave(&mut self, name: Cell<'_>, is_column: bool) {
+    pub(super) fn leave(&mut self, name: CsvCell<'_>, is_column: bool) {
         self.unread.push(Unread { span: name.span, name: name.text.to_owned(), is_column });
     }
 
-    pub(super) fn group<T>(&mut self, form: Form, span: Span, fill: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn group<T>(&mut self, form: NodeForm, span: Span, fill: impl FnOnce(&mut Self) -> T) -> T {
         let node = self.document.open(form, span.start);
         let result = fill(self);
         self.document.close(node, span.end);
         result
     }
 
-    pub(super) fn list<'c>(&mut self, span: Span, cells: impl Iterator<Item = Cell<'c>>, item: &Type) {
-        self.group(Form::List, span, |builder| cells.for_each(|cell| builder.value(cell, item)));
+    pub(super) fn list<'c>(&mut self, span: Span, cells: impl Iterator<Item = CsvCell<'c>>, item: &Type) {
+        self.group(NodeForm::List, span, |builder| cells.for_each(|cell| builder.value(cell, item)));
     }
 
     /// Leaves out the rows in which all these columns are empty, as they are beside a longer table.
     pub(super) fn indexed_rows(
         &mut self,
         span: Span,
-        rows: &[Row<'_>],
+        rows: &[CsvRow<'_>],
         indexes: &[usize],
         value: usize,
         ty: &Type,
     ) {
         let is_filled =
-            |row: &&Row<'_>| indexes.iter().chain([&value]).any(|&column| !row.cell(column).is_empty());
-        self.group(Form::Rows, span, |builder| {
+            |row: &&CsvRow<'_>| indexes.iter().chain([&value]).any(|&column| !row.cell(column).is_empty());
+        self.group(NodeForm::Rows, span, |builder| {
             for row in rows.iter().filter(is_filled) {
-                builder.group(Form::List, row.span(), |builder| {
+                builder.group(NodeForm::List, row.span(), |builder| {
                     indexes.iter().for_each(|&column| builder.single(row.cell(column)));
                     builder.value(row.cell(value), ty);
                 });
@@ -70,12 +72,12 @@ impl<'a> Builder<'a> {
         });
     }
 
-    pub(super) fn single(&mut self, cell: Cell<'_>) {
-        let form = if cell.is_empty() { Form::Blank } else { Form::Cell };
+    pub(super) fn single(&mut self, cell: CsvCell<'_>) {
+        let form = if cell.is_empty() { NodeForm::Blank } else { NodeForm::Cell };
         self.document.push_text(form, cell.span, &unmarked(cell.text));
     }
 
-    pub(super) fn value(&mut self, cell: Cell<'_>, ty: &Type) {
+    pub(super) fn value(&mut self, cell: CsvCell<'_>, ty: &Type) {
         let item = match ty {
             _ if cell.is_empty() => return self.single(cell),
             Type::Set(item) | Type::Array { element: item, .. } => item,
@@ -93,13 +95,13 @@ impl<'a> Builder<'a> {
                 .collect();
         }
         self.document.has_marks |= is_marked && matches!(item, Type::Member(_));
-        self.group(Form::List, cell.span, |builder| {
+        self.group(NodeForm::List, cell.span, |builder| {
             for (at, piece) in pieces.into_iter().enumerate() {
                 match (ty, item) {
                     (Type::Tuple(parts), _) => builder.value(piece, parts.get(at).unwrap_or(item)),
                     (Type::Set(_), _) if piece.is_empty() => {}
                     (_, Type::Member(_)) if !is_marked && piece.text.contains(char::is_whitespace) => {
-                        builder.group(Form::Phrase, piece.span, |builder| {
+                        builder.group(NodeForm::Phrase, piece.span, |builder| {
                             [piece].into_iter().chain(words(piece)).for_each(|word| builder.single(word));
                         });
                     }
@@ -110,13 +112,13 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn words(cell: Cell<'_>) -> Vec<Cell<'_>> {
-    cell.text.split_whitespace().map(|text| Cell { text, ..cell }).collect()
+fn words(cell: CsvCell<'_>) -> Vec<CsvCell<'_>> {
+    cell.text.split_whitespace().map(|text| CsvCell { text, ..cell }).collect()
 }
 
 /// The items of a cell, and whether brackets or separators mark them. Brackets and quotes are as Python's.
-fn pieces(cell: Cell<'_>, keeps_commas: bool) -> (Vec<Cell<'_>>, bool) {
-    let is_between = |cell: Cell<'_>, pairs: &[[char; 2]]| {
+fn pieces(cell: CsvCell<'_>, keeps_commas: bool) -> (Vec<CsvCell<'_>>, bool) {
+    let is_between = |cell: CsvCell<'_>, pairs: &[[char; 2]]| {
         cell.text.len() > 1
             && pairs
                 .iter()

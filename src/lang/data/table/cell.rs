@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::lang::data::document::{Decimals, normalized};
+use crate::lang::data::document::Decimals;
+use crate::lang::syntax::normalised;
 use crate::lang::value::Enumeration;
 
 /// What is left of a name when case is ignored and a space is `_`.
 pub(in crate::lang::data) fn folded(name: &str) -> String {
-    normalized(name).to_lowercase().split_whitespace().collect::<Vec<_>>().join("_")
+    normalised(name).to_lowercase().split_whitespace().collect::<Vec<_>>().join("_")
 }
 
 /// Whether a header says a name, with case, spaces and a plural aside.

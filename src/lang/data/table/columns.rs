@@ -1,37 +1,37 @@
 //! Reads a table in which each column that is headed with a parameter's name gives that parameter.
 
-use super::builder::Builder;
+use super::builder::DocWriter;
 use super::cell::is_same_name;
 use super::error::TableError;
-use super::field::{Fit, KnownMembers, Target};
-use super::header::{Table, named_columns, require_titles};
-use super::sheet::{Cell, Row};
+use super::field::{Fit, KnownMembers, Schema};
+use super::header::{CsvTable, named_columns, require_titles};
+use super::sheet::{CsvCell, CsvRow};
 use super::{TITLE_LIMIT, list};
 use crate::lang::check::ir::Type;
-use crate::lang::data::declarations::{Declaration, Declarations, Role};
-use crate::lang::data::document::Form;
+use crate::lang::data::declarations::{DataRole, Declaration, Declarations};
+use crate::lang::data::document::NodeForm;
 use crate::lang::data::members::mentions;
 
 /// A column that gives a parameter or an enum.
-struct Column<'d> {
+struct ParamColumn<'d> {
     position: usize,
     declared: Declaration<'d>,
-    target: Target,
+    target: Schema,
     /// The column of each index.
     indexes: Vec<usize>,
 }
 
 pub(super) fn read(
-    builder: &mut Builder<'_>,
-    rows: &[Row<'_>],
+    builder: &mut DocWriter<'_>,
+    rows: &[CsvRow<'_>],
     declarations: &Declarations<'_>,
 ) -> Result<(), TableError> {
     let Some(at) = find_header(rows, declarations) else {
         let top = rows.iter().take(TITLE_LIMIT).flat_map(|row| row.filled().take(TITLE_LIMIT));
         top.for_each(|cell| builder.leave(cell, true));
-        return builder.group(Form::Object, builder.start(), |_| Ok(()));
+        return builder.group(NodeForm::Object, builder.start(), |_| Ok(()));
     };
-    let (header, table) = (rows[at], Table::headed(&rows[at..]));
+    let (header, table) = (rows[at], CsvTable::headed(&rows[at..]));
     let columns = columns(&table, header, declarations)?;
     check_titles(&rows[..=at], &columns, declarations)?;
     let mut read: Vec<_> = columns.iter().flat_map(|column| column.indexes.iter().copied()).collect();
@@ -45,7 +45,7 @@ pub(super) fn read(
     table.body.iter().try_for_each(|row| row.require_width(header.width()))?;
     read.extend(columns.iter().map(|column| column.position));
     table.unread(&read).into_iter().for_each(|cell| builder.leave(cell, true));
-    if let [Column { position: 0, target, .. }] = &columns[..]
+    if let [ParamColumn { position: 0, target, .. }] = &columns[..]
         && matches!(target.ty, Type::Str | Type::Member(_))
         && header.width() == 2
         && !target.is_array()
@@ -53,14 +53,14 @@ pub(super) fn read(
     {
         return Err(TableError::HeaderOrSetting { span: header.span(), name: target.name.clone() });
     }
-    builder.group(Form::Object, header.span(), |builder| {
+    builder.group(NodeForm::Object, header.span(), |builder| {
         columns.iter().try_for_each(|column| write(builder, header, &table, column))
     })
 }
 
 /// The first of the rows that name the most, arrays first.
-fn find_header(rows: &[Row<'_>], declarations: &Declarations<'_>) -> Option<usize> {
-    let score = |row: &Row<'_>| {
+fn find_header(rows: &[CsvRow<'_>], declarations: &Declarations<'_>) -> Option<usize> {
+    let score = |row: &CsvRow<'_>| {
         let named: Vec<_> =
             row.filled().filter_map(|cell| declarations.headed(cell.text).first().copied()).collect();
         (
@@ -75,17 +75,17 @@ fn find_header(rows: &[Row<'_>], declarations: &Declarations<'_>) -> Option<usiz
 
 /// There is at least one, since the header names something.
 fn columns<'d>(
-    table: &Table<'_>,
-    header: Row<'_>,
+    table: &CsvTable<'_>,
+    header: CsvRow<'_>,
     declarations: &Declarations<'d>,
-) -> Result<Vec<Column<'d>>, TableError> {
+) -> Result<Vec<ParamColumn<'d>>, TableError> {
     let mut columns = Vec::new();
     for (position, cell) in header.cells().enumerate() {
         match declarations.headed(cell.text)[..] {
             [] => {}
             [declared] => {
-                let target = Target::of(&declared, declarations, &KnownMembers::default());
-                columns.push(Column { position, declared, target, indexes: Vec::new() });
+                let target = Schema::of(&declared, declarations, &KnownMembers::default());
+                columns.push(ParamColumn { position, declared, target, indexes: Vec::new() });
             }
             [first, second, ..] => {
                 let names = [first, second].map(|declared| declared.name.text.clone());
@@ -107,8 +107,8 @@ fn columns<'d>(
         column.position == position || !(is_label || named.contains(&Some(column.position)))
     });
     let first_value = columns[0].position;
-    for column in columns.iter_mut().filter(|column| !matches!(column.declared.role, Role::Faulty)) {
-        let Target { name, indexes, .. } = &column.target;
+    for column in columns.iter_mut().filter(|column| !matches!(column.declared.role, DataRole::Faulty)) {
+        let Schema { name, indexes, .. } = &column.target;
         column.indexes = table.columns(&indexes.iter().collect::<Vec<_>>(), first_value, name)?;
         for (field, &index) in indexes.iter().zip(&column.indexes) {
             let cell = header.cell(index);
@@ -136,8 +136,8 @@ fn columns<'d>(
 
 /// A title may name a parameter only if it stands alone and says what the table holds.
 fn check_titles(
-    rows: &[Row<'_>],
-    columns: &[Column<'_>],
+    rows: &[CsvRow<'_>],
+    columns: &[ParamColumn<'_>],
     declarations: &Declarations<'_>,
 ) -> Result<(), TableError> {
     let (titles, header) = (&rows[..rows.len() - 1], rows[rows.len() - 1]);
@@ -150,25 +150,25 @@ fn check_titles(
             return Err(TableError::Misplaced { span: cell.span, name: declared.name.text.clone() });
         }
     }
-    let fields = columns.iter().flat_map(|Column { position, target, indexes, .. }| {
+    let fields = columns.iter().flat_map(|ParamColumn { position, target, indexes, .. }| {
         indexes.iter().copied().zip(&target.indexes).chain([(*position, &target.value)])
     });
     require_titles(rows, &fields.collect::<Vec<_>>())
 }
 
 fn write(
-    builder: &mut Builder<'_>,
-    header: Row<'_>,
-    table: &Table<'_>,
-    column: &Column<'_>,
+    builder: &mut DocWriter<'_>,
+    header: CsvRow<'_>,
+    table: &CsvTable<'_>,
+    column: &ParamColumn<'_>,
 ) -> Result<(), TableError> {
-    let Column { position, declared, target, indexes } = column;
+    let ParamColumn { position, declared, target, indexes } = column;
     let span = header.cell(*position).span;
-    builder.document.push_text(Form::Word, span, &target.name);
+    builder.document.push_text(NodeForm::Word, span, &target.name);
     if target.is_array() {
         builder.indexed_rows(span, &table.body, indexes, *position, &target.ty);
-    } else if matches!(declared.role, Role::Faulty) {
-        builder.single(Cell { span, text: "" });
+    } else if matches!(declared.role, DataRole::Faulty) {
+        builder.single(CsvCell { span, text: "" });
     } else {
         let cells = list::column(builder.sheet, table, *position);
         list::write_items(builder, span, &cells, target)?;

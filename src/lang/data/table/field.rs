@@ -5,15 +5,15 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cell::{boolean, folded, is_same_name, plain_number};
-use super::sheet::Cell;
+use super::sheet::CsvCell;
 use crate::base::diagnostic::nearest;
-use crate::lang::check::ir::{ParamType, Slot, Type};
-use crate::lang::data::declarations::{Declaration, Declarations, Role};
+use crate::lang::check::ir::{ParamType, SlotId, Type};
+use crate::lang::data::declarations::{DataRole, Declaration, Declarations};
 use crate::lang::data::document::Decimals;
 use crate::lang::data::number;
 
 /// The members of each enum that other data has settled, beside those that the model lists.
-pub(in crate::lang::data) type KnownMembers<'a> = FxHashMap<Slot, Vec<&'a str>>;
+pub(in crate::lang::data) type KnownMembers<'a> = FxHashMap<SlotId, Vec<&'a str>>;
 
 /// Whether a cell is a value of its field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +45,7 @@ impl Field {
         let enumeration = declarations.iter().find(|declared| *ty == Type::Member(declared.slot));
         let found = enumeration.and_then(|declared| known.get(&declared.slot));
         let (listed, open) = match enumeration.map(|declared| declared.role) {
-            Some(Role::Enum { members, open }) => (members, open),
+            Some(DataRole::Enum { members, open }) => (members, open),
             _ => (&[][..], true),
         };
         let type_name = match ty {
@@ -71,19 +71,19 @@ impl Field {
         self.own_name.as_ref().unwrap_or(&self.set_names[0])
     }
 
-    pub(super) fn is_named(&self, cell: Cell<'_>) -> bool {
+    pub(super) fn is_named(&self, cell: CsvCell<'_>) -> bool {
         self.own_name.iter().chain(&self.set_names).any(|name| self.goes_by(name, cell))
     }
 
     /// A member, or a single letter, is a header only if it is spelt exactly as the name is.
-    pub(super) fn goes_by(&self, name: &str, cell: Cell<'_>) -> bool {
+    pub(super) fn goes_by(&self, name: &str, cell: CsvCell<'_>) -> bool {
         cell.text == name
             || (cell.text.len() > 1
                 && is_same_name(cell.text, name)
                 && !self.members.contains(&folded(cell.text)))
     }
 
-    pub(super) fn fit(&self, cell: Cell<'_>) -> Fit {
+    pub(super) fn fit(&self, cell: CsvCell<'_>) -> Fit {
         let text = cell.text;
         let unless_slip = |is_slip| if is_slip { Fit::Slip } else { Fit::No };
         match &self.ty {
@@ -125,7 +125,7 @@ fn number_fit(text: &str) -> Fit {
 
 /// A parameter or an enum, as the fields of a table.
 #[derive(Debug)]
-pub(in crate::lang::data) struct Target {
+pub(in crate::lang::data) struct Schema {
     pub(super) name: String,
     /// None unless it is an array.
     pub(super) indexes: Vec<Field>,
@@ -140,7 +140,7 @@ pub(in crate::lang::data) struct Target {
     pub(super) listed: Arc<FxHashSet<String>>,
 }
 
-impl Target {
+impl Schema {
     pub(in crate::lang::data) fn of(
         declared: &Declaration<'_>,
         declarations: &Declarations<'_>,
@@ -150,7 +150,7 @@ impl Target {
         let (index_types, ty) = declared.layout();
         let indexes = index_types.iter().zip(declarations.index_names(declared));
         let (written, has_default) = match declared.role {
-            Role::Parameter { ty, has_default, .. } => (Some(ty), has_default),
+            DataRole::Parameter { ty, has_default, .. } => (Some(ty), has_default),
             _ => (None, false),
         };
         let (item, written) = match (ty, written) {

@@ -2,24 +2,24 @@
 
 use super::TITLE_LIMIT;
 use super::array::{all_are, read_rows, wide, write_keyed};
-use super::builder::Builder;
-use super::cell::is_same_name;
+use super::builder::DocWriter;
+
 use super::error::TableError;
-use super::field::{Field, Fit, Target};
-use super::header::{Table, named_header, refuse_totals};
-use super::sheet::{Cell, Row};
+use super::field::{Field, Fit, Schema};
+use super::header::{CsvTable, header_of, named_header, refuse_totals};
+use super::sheet::{CsvCell, CsvRow};
 use crate::lang::check::ir::Type;
-use crate::lang::data::document::Form;
+use crate::lang::data::document::NodeForm;
 
 /// Tells rows of indexes and a value from a grid. `size` is `None` for a sparse array, and while unknown.
 pub(super) fn read<'a>(
-    builder: &mut Builder<'a>,
-    rows: &[Row<'a>],
-    target: &Target,
+    builder: &mut DocWriter<'a>,
+    rows: &[CsvRow<'a>],
+    target: &Schema,
     size: Option<[usize; 2]>,
 ) -> Result<(), TableError> {
     let (fields, value) = (target.row_fields(), &target.value);
-    let names_column = |row: &Row<'_>| {
+    let names_column = |row: &CsvRow<'_>| {
         let is_name =
             |cell| fields[..2].iter().any(|index| index.is_named(cell)) || value.goes_by(&target.name, cell);
         let start = 1 + usize::from(row.cell(0).is_empty());
@@ -31,8 +31,8 @@ pub(super) fn read<'a>(
     let mut grid = from_labels(rows, target).to_vec();
     let Some(&top) = grid.first() else { return read_unlabelled(builder, rows, target, size) };
     let has_labels_at =
-        |column, rows: &[Row<'_>]| rows[1..].iter().all(|row| value.fit(row.cell(column)) == Fit::No);
-    if Table::headed(&grid).counts_rows(0)
+        |column, rows: &[CsvRow<'_>]| rows[1..].iter().all(|row| value.fit(row.cell(column)) == Fit::No);
+    if CsvTable::headed(&grid).counts_rows(0)
         && (is_corner(top.cell(1), target) || has_labels_at(1, &grid) || all_are(Fit::No, fields[1], top))
     {
         grid.iter_mut().for_each(|row| *row = row.without(1));
@@ -58,17 +58,15 @@ pub(super) fn read<'a>(
         if (could_be_rows && !could_be_grid) || is_plain_row {
             return read_rows(builder, rows, target);
         }
-        let hints_at = |column: usize, name: &str| {
-            top.cell(column).text.split([' ', '_']).any(|word| is_same_name(word, name))
-        };
-        let is_hinted =
-            hints_at(2, &target.name) || (hints_at(1, fields[1].name()) && !hints_at(2, fields[1].name()));
-        if could_be_rows && (is_hinted || !is_corner(top.cell(0), target)) {
-            let header = fields.iter().map(|field| field.name()).collect::<Vec<_>>().join(",");
-            return Err(TableError::GridOrRows { span: top.span(), header });
+        // The name of one index alone may as well head its column, so it does not mark a grid.
+        let corner = top.cell(0);
+        let marks_grid =
+            is_corner(corner, target) && !target.indexes.iter().any(|index| index.is_named(corner));
+        if could_be_rows && !marks_grid {
+            return Err(TableError::GridOrRows { span: top.span(), header: header_of(&fields) });
         }
     }
-    let is_integer = |cell: Cell<'_>| cell.text.parse::<i64>().is_ok();
+    let is_integer = |cell: CsvCell<'_>| cell.text.parse::<i64>().is_ok();
     let has_labels = match size {
         _ if !is_numbered || target.is_sparse => true,
         Some(mut size) => {
@@ -88,28 +86,28 @@ pub(super) fn read<'a>(
     if !is_numbered && value.fit(top.cell(0)) == Fit::Yes && !is_corner(top.cell(0), target) {
         return Err(builder.misfit(&target.name, "a grid with row and column labels"));
     }
-    read_labelled(builder, &Table::headed(&grid), top, target)
+    read_labelled(builder, &CsvTable::headed(&grid), top, target)
 }
 
 /// A corner such as `Nurse` or `Nurse \ Day` starts with the name of what runs down.
-fn runs_down(corner: Cell<'_>, index: &Field) -> bool {
+fn runs_down(corner: CsvCell<'_>, index: &Field) -> bool {
     index.is_named(corner.part(0, corner.text.find(['\\', '/']).unwrap_or(corner.text.len())))
 }
 
-fn is_transposed(corner: Cell<'_>, target: &Target) -> bool {
+fn is_transposed(corner: CsvCell<'_>, target: &Schema) -> bool {
     runs_down(corner, &target.indexes[1]) && !runs_down(corner, &target.indexes[0])
 }
 
-fn is_corner(cell: Cell<'_>, target: &Target) -> bool {
+fn is_corner(cell: CsvCell<'_>, target: &Schema) -> bool {
     cell.is_empty()
         || target.value.is_named(cell)
         || target.indexes.iter().any(|index| runs_down(cell, index))
 }
 
 /// The rows from the column labels on. A title is a lone cell, or a shorter row of words above a corner.
-fn from_labels<'r, 'a>(rows: &'r [Row<'a>], target: &Target) -> &'r [Row<'a>] {
+fn from_labels<'r, 'a>(rows: &'r [CsvRow<'a>], target: &Schema) -> &'r [CsvRow<'a>] {
     let rows = wide(rows);
-    let is_title = |row: &Row<'_>, labels: Row<'_>| {
+    let is_title = |row: &CsvRow<'_>, labels: CsvRow<'_>| {
         let is_shorter = row.width() < labels.width() || row.is_apart_from(labels);
         is_shorter && row.cells().skip(1).all(|cell| target.value.fit(cell) != Fit::Yes)
     };
@@ -122,10 +120,10 @@ fn from_labels<'r, 'a>(rows: &'r [Row<'a>], target: &Target) -> &'r [Row<'a>] {
 }
 
 fn read_labelled(
-    builder: &mut Builder<'_>,
-    table: &Table<'_>,
-    top: Row<'_>,
-    target: &Target,
+    builder: &mut DocWriter<'_>,
+    table: &CsvTable<'_>,
+    top: CsvRow<'_>,
+    target: &Schema,
 ) -> Result<(), TableError> {
     refuse_totals(top.cells().skip(1), target)?;
     let mut labels = top.cells().skip(1).chain(table.body.iter().map(|row| row.cell(0)));
@@ -143,7 +141,7 @@ fn read_labelled(
         return Err(TableError::Total { span: last.span, text: last.shown() });
     }
     let (rows, columns) = (table.body.iter(), 1..top.width());
-    builder.group(Form::Object, top.span(), |builder| {
+    builder.group(NodeForm::Object, top.span(), |builder| {
         if is_transposed(top.cell(0), target) {
             for column in columns.filter(|&at| {
                 !top.cell(at).is_empty() || table.body.iter().any(|row| !row.cell(at).is_empty())
@@ -173,16 +171,16 @@ fn read_labelled(
 
 /// A grid whose size must be the array's.
 fn read_unlabelled<'a>(
-    builder: &mut Builder<'a>,
-    rows: &[Row<'a>],
-    target: &Target,
+    builder: &mut DocWriter<'a>,
+    rows: &[CsvRow<'a>],
+    target: &Schema,
     size: Option<[usize; 2]>,
 ) -> Result<(), TableError> {
     if target.is_sparse || target.indexes.iter().any(|index| matches!(index.ty, Type::Member(_) | Type::Str))
     {
         return Err(builder.misfit(&target.name, "a grid with row and column labels"));
     }
-    let is_title = |row: &&Row<'_>| {
+    let is_title = |row: &&CsvRow<'_>| {
         let is_phrase =
             row.width() == 1 && row.cell(0).text.contains(' ') && !all_are(Fit::Yes, &target.value, **row);
         all_are(Fit::No, &target.value, **row) || (is_phrase && wide(rows).len() > 1)
@@ -194,7 +192,7 @@ fn read_unlabelled<'a>(
     let mut spaced = builder.sheet.all_rows().split_off(titles.last().map_or(0, |title| title.number + 1));
     spaced.retain(|row| row.width() > 0 || row.written_width() >= width);
     let unspaced: Vec<_> = spaced.iter().copied().filter(|row| row.width() > 0).collect();
-    let fits = |rows: &&[Row<'_>]| {
+    let fits = |rows: &&[CsvRow<'_>]| {
         rows.len() == height
             && rows.iter().all(|row| row.width() <= width)
             && (size.is_none() || rows.iter().any(|row| row.written_width() >= width))
@@ -208,7 +206,7 @@ fn read_unlabelled<'a>(
         titles.last().into_iter().filter(|row| row.width() > 1).flat_map(|row| row.cells()),
         target,
     )?;
-    builder.group(Form::List, builder.start(), |builder| {
+    builder.group(NodeForm::List, builder.start(), |builder| {
         rows.iter()
             .for_each(|row| builder.list(row.span(), (0..width).map(|column| row.cell(column)), &target.ty));
     });

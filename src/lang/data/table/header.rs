@@ -1,21 +1,22 @@
 //! Tells titles and the header from the data, and finds the column of each field.
 
 use super::TITLE_LIMIT;
+use super::builder::DocWriter;
 use super::cell::{folded, is_same_name};
 use super::error::TableError;
-use super::field::{Field, Fit, Target};
-use super::sheet::{Cell, Row};
+use super::field::{Field, Fit, Schema};
+use super::sheet::{CsvCell, CsvRow};
 use crate::lang::check::ir::Type;
 
 /// The rows of a sheet that follow its titles.
-pub(super) struct Table<'a> {
-    pub(super) header: Option<Row<'a>>,
-    pub(super) body: Vec<Row<'a>>,
+pub(super) struct CsvTable<'a> {
+    pub(super) header: Option<CsvRow<'a>>,
+    pub(super) body: Vec<CsvRow<'a>>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> CsvTable<'a> {
     /// The first of `rows` is the header, which a printed table may repeat.
-    pub(super) fn headed(rows: &[Row<'a>]) -> Self {
+    pub(super) fn headed(rows: &[CsvRow<'a>]) -> Self {
         Self {
             header: Some(rows[0]),
             body: rows[1..].iter().copied().filter(|row| !row.repeats(rows[0])).collect(),
@@ -23,7 +24,12 @@ impl<'a> Table<'a> {
     }
 
     /// A table with a cell for each field in each row, below a header or none.
-    pub(super) fn find(rows: &[Row<'a>], fields: &[&Field], target: &Target) -> Result<Self, TableError> {
+    pub(super) fn find(
+        builder: &mut DocWriter<'_>,
+        rows: &[CsvRow<'a>],
+        fields: &[&Field],
+        target: &Schema,
+    ) -> Result<Self, TableError> {
         let placed: Vec<_> = fields.iter().copied().enumerate().collect();
         let is_data = |at: usize| {
             best_fit(rows[at], fields) >= Fit::Slip
@@ -38,13 +44,25 @@ impl<'a> Table<'a> {
                 .map(|(_, field)| if field.ty == Type::Bool && fields.len() > 1 { 1 } else { 2 })
                 .sum();
             let is_title = || {
-                let is_set_off = |next: &Row<'_>| row.is_apart_from(*next) || row.cell(0).text.contains(' ');
+                let is_set_off =
+                    |next: &CsvRow<'_>| row.is_apart_from(*next) || row.cell(0).text.contains(' ');
                 fields.len() == 1 && rows.get(at + 1).is_some_and(is_set_off) && !is_data(at + 1)
             };
             row.width() >= fields.len() && proof >= 2 && at + 1 < rows.len() && !is_title()
         };
-        if let Some(at) = named_header(rows, fields, target).or_else(|| heads().find(is_header)) {
+        let named = named_header(rows, fields, target);
+        if let Some(at) = named.or_else(|| heads().find(is_header)) {
             require_titles(&rows[..=at], &placed)?;
+            // With one misfit, the row is one mistyped cell away from data.
+            let misfits = rows[at].cells().zip(fields).filter(|(cell, field)| field.fit(*cell) == Fit::No);
+            if named.is_none() && misfits.count() == 1 {
+                let text = Vec::from_iter(rows[at].cells().map(|cell| cell.text)).join(",");
+                builder.guessed_header = Some(TableError::GuessedHeader {
+                    span: rows[at].span(),
+                    text,
+                    header: header_of(fields),
+                });
+            }
             return Ok(Self::headed(&rows[at..]));
         }
         let is_title = |&at: &usize| {
@@ -57,8 +75,7 @@ impl<'a> Table<'a> {
             let is_set_off =
                 first.is_apart_from(*second) && rest.first().is_some_and(|it| !second.is_apart_from(*it));
             if (fields.len() > 1 || is_set_off) && !is_data(titles) {
-                let header = fields.iter().map(|field| field.name()).collect::<Vec<_>>().join(",");
-                return Err(TableError::HeaderOrData { span: first.span(), header });
+                return Err(TableError::HeaderOrData { span: first.span(), header: header_of(fields) });
             }
         }
         Ok(Self { header: None, body: rows[titles..].to_vec() })
@@ -114,8 +131,8 @@ impl<'a> Table<'a> {
 
     /// Refuses what would become data but is none: extra cells, totals, and a note below the table.
     /// `labels` are the columns in which a line of totals would say so, beside the first that is filled.
-    pub(super) fn check(&self, width: usize, labels: &[usize], target: &Target) -> Result<(), TableError> {
-        let width = self.header.map_or(width, Row::width);
+    pub(super) fn check(&self, width: usize, labels: &[usize], target: &Schema) -> Result<(), TableError> {
+        let width = self.header.map_or(width, CsvRow::width);
         self.body.iter().try_for_each(|row| row.require_width(width))?;
         let first = usize::from(self.counts_rows(0));
         refuse_totals(self.body.iter().filter_map(|row| row.without(first).filled().next()), target)?;
@@ -124,7 +141,7 @@ impl<'a> Table<'a> {
         }
         let lone = self.body.windows(2).rev().take_while(|pair| pair[1].width() == 1);
         let mut notes = lone.take_while(|pair| pair[1].cell(0).text.contains(' '));
-        let is_unlisted = |cell: &Cell<'_>| !target.listed.contains(&folded(cell.text));
+        let is_unlisted = |cell: &CsvCell<'_>| !target.listed.contains(&folded(cell.text));
         match notes
             .find(|pair| pair[0].is_apart_from(pair[1]))
             .map(|pair| pair[1].cell(0))
@@ -136,37 +153,42 @@ impl<'a> Table<'a> {
     }
 
     /// The headers of the other columns, except row numbers and columns that are wholly empty.
-    pub(super) fn unread(&self, read: &[usize]) -> Vec<Cell<'a>> {
-        let is_unread = |&(column, header): &(usize, Cell<'_>)| {
+    pub(super) fn unread(&self, read: &[usize]) -> Vec<CsvCell<'a>> {
+        let is_unread = |&(column, header): &(usize, CsvCell<'_>)| {
             let is_filled = || !header.is_empty() || self.body.iter().any(|row| !row.cell(column).is_empty());
             !read.contains(&column) && !self.counts_rows(column) && is_filled()
         };
-        self.header.into_iter().flat_map(Row::cells).enumerate().filter(is_unread).map(|it| it.1).collect()
+        self.header.into_iter().flat_map(CsvRow::cells).enumerate().filter(is_unread).map(|it| it.1).collect()
     }
 }
 
-fn best_fit(row: Row<'_>, fields: &[&Field]) -> Fit {
+/// The header that leaves no doubt.
+pub(super) fn header_of(fields: &[&Field]) -> String {
+    fields.iter().map(|field| field.name()).collect::<Vec<_>>().join(",")
+}
+
+fn best_fit(row: CsvRow<'_>, fields: &[&Field]) -> Fit {
     row.cells().zip(fields).map(|(cell, field)| field.fit(cell)).max().unwrap_or(Fit::Unknown)
 }
 
 /// Whether a cell of the first row comes again in a later one, as only data does.
-fn recurs(cell: Cell<'_>, rows: &[Row<'_>]) -> bool {
-    let has_cell = |row: &Row<'_>| row.cells().any(|other| other.text.eq_ignore_ascii_case(cell.text));
+fn recurs(cell: CsvCell<'_>, rows: &[CsvRow<'_>]) -> bool {
+    let has_cell = |row: &CsvRow<'_>| row.cells().any(|other| other.text.eq_ignore_ascii_case(cell.text));
     rows[1..].iter().any(|row| has_cell(row) && !row.repeats(rows[0]))
 }
 
-fn is_unheaded(header: Cell<'_>) -> bool {
+fn is_unheaded(header: CsvCell<'_>) -> bool {
     header.is_empty() || header.text.starts_with("Unnamed: ")
 }
 
-fn counts_from_zero<'a>(cells: impl Iterator<Item = Cell<'a>>) -> bool {
+fn counts_from_zero<'a>(cells: impl Iterator<Item = CsvCell<'a>>) -> bool {
     let mut cells = cells.enumerate().peekable();
     cells.peek().is_some() && cells.all(|(number, cell)| cell.text.parse() == Ok(number))
 }
 
 /// The first row that names a field or the parameter, or that pandas wrote above numbered rows or columns.
-pub(super) fn named_header(rows: &[Row<'_>], fields: &[&Field], target: &Target) -> Option<usize> {
-    let is_name = |cell: &Cell<'_>| {
+pub(super) fn named_header(rows: &[CsvRow<'_>], fields: &[&Field], target: &Schema) -> Option<usize> {
+    let is_name = |cell: &CsvCell<'_>| {
         target.value.goes_by(&target.name, *cell) || fields.iter().any(|field| field.is_named(*cell))
     };
     let mut is_first = true;
@@ -192,7 +214,7 @@ pub(super) fn named_header(rows: &[Row<'_>], fields: &[&Field], target: &Target)
 }
 
 /// An index's own name comes first. A set's name counts only if it heads a column for each of its fields.
-pub(super) fn named_columns(header: Row<'_>, fields: &[&Field]) -> Vec<Option<usize>> {
+pub(super) fn named_columns(header: CsvRow<'_>, fields: &[&Field]) -> Vec<Option<usize>> {
     let mut columns = vec![None; fields.len()];
     let own_names = fields.iter().filter_map(|field| field.own_name.as_ref()).map(|name| (name, true));
     let set_names = fields.iter().flat_map(|field| &field.set_names).map(|name| (name, false));
@@ -214,10 +236,10 @@ pub(super) fn named_columns(header: Row<'_>, fields: &[&Field]) -> Vec<Option<us
 }
 
 /// The last of `rows` is the header. None above it may be a row of data for these columns and fields.
-pub(super) fn require_titles(rows: &[Row<'_>], fields: &[(usize, &Field)]) -> Result<(), TableError> {
+pub(super) fn require_titles(rows: &[CsvRow<'_>], fields: &[(usize, &Field)]) -> Result<(), TableError> {
     let Some((header, titles)) = rows.split_last() else { return Ok(()) };
     let is_set_off = titles.last().is_some_and(|last| last.is_apart_from(*header));
-    let could_be_data = |row: &&Row<'_>| {
+    let could_be_data = |row: &&CsvRow<'_>| {
         let fits = || fields.iter().map(|&(column, field)| field.fit(row.cell(column)));
         let is_full = fields.iter().all(|&(column, _)| !row.cell(column).is_empty());
         fits().all(|fit| matches!(fit, Fit::Yes | Fit::Unknown))
@@ -231,8 +253,8 @@ pub(super) fn require_titles(rows: &[Row<'_>], fields: &[(usize, &Field)]) -> Re
 
 /// Looks at labels in order, since a spreadsheet calls the subtotal of `east` "east Total".
 pub(super) fn refuse_totals<'a>(
-    labels: impl Iterator<Item = Cell<'a>>,
-    target: &Target,
+    labels: impl Iterator<Item = CsvCell<'a>>,
+    target: &Schema,
 ) -> Result<(), TableError> {
     const TOTALS: [&str; 11] = [
         "total",

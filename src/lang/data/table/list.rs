@@ -1,19 +1,19 @@
 //! Reads a sheet that holds one value: an enum, a set, a list, a tuple or a single cell.
 
-use super::builder::Builder;
+use super::builder::DocWriter;
 use super::cell::is_same_name;
 use super::error::TableError;
-use super::field::{Fit, Target};
-use super::header::{Table, named_columns, named_header, refuse_totals};
-use super::sheet::{Cell, Row, Sheet};
+use super::field::{Fit, Schema};
+use super::header::{CsvTable, named_columns, named_header, refuse_totals};
+use super::sheet::{CsvCell, CsvRow, CsvSheet};
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Type;
-use crate::lang::data::document::Form;
+use crate::lang::data::document::NodeForm;
 
 pub(super) fn read<'a>(
-    builder: &mut Builder<'a>,
-    rows: &[Row<'a>],
-    target: &Target,
+    builder: &mut DocWriter<'a>,
+    rows: &[CsvRow<'a>],
+    target: &Schema,
 ) -> Result<(), TableError> {
     match &target.value.ty {
         _ if rows.is_empty() && target.ty == target.value.ty => {
@@ -21,14 +21,14 @@ pub(super) fn read<'a>(
         }
         Type::Tuple(_) => tuples(builder, rows, target),
         Type::Set(item) | Type::Array { element: item, .. } => {
-            let is_header = |row: &&Row<'_>| row.width() == 1 && target.value.is_named(row.cell(0));
+            let is_header = |row: &&CsvRow<'_>| row.width() == 1 && target.value.is_named(row.cell(0));
             let rows = &rows[rows.iter().take(1).filter(is_header).count()..];
-            let is_numbered = !rows.is_empty() && Table::headed(rows).counts_rows(0);
+            let is_numbered = !rows.is_empty() && CsvTable::headed(rows).counts_rows(0);
             let rows: Vec<_> =
                 rows.iter().skip(is_numbered.into()).map(|row| row.without(is_numbered.into())).collect();
             refuse_totals(rows.iter().map(|row| row.cell(0)), target)?;
             let is_set = matches!(target.value.ty, Type::Set(_));
-            builder.group(Form::List, builder.start(), |builder| {
+            builder.group(NodeForm::List, builder.start(), |builder| {
                 for row in rows {
                     builder.list(row.span(), row.cells().filter(|cell| !(is_set && cell.is_empty())), item);
                 }
@@ -42,15 +42,15 @@ pub(super) fn read<'a>(
     }
 }
 
-fn tuples(builder: &mut Builder<'_>, rows: &[Row<'_>], target: &Target) -> Result<(), TableError> {
+fn tuples(builder: &mut DocWriter<'_>, rows: &[CsvRow<'_>], target: &Schema) -> Result<(), TableError> {
     let fields: Vec<_> = target.parts.iter().collect();
-    let table = Table::find(rows, &fields, target)?;
-    let columns = table.columns(&fields, table.header.map_or(0, Row::width), &target.name)?;
+    let table = CsvTable::find(builder, rows, &fields, target)?;
+    let columns = table.columns(&fields, table.header.map_or(0, CsvRow::width), &target.name)?;
     let labels = columns.iter().zip(&fields).filter(|(_, field)| matches!(field.ty, Type::Member(_)));
     table.check(fields.len(), &labels.map(|(column, _)| *column).collect::<Vec<_>>(), target)?;
     table.unread(&columns).into_iter().for_each(|cell| builder.leave(cell, true));
-    let write = |builder: &mut Builder<'_>, row: &Row<'_>| {
-        builder.group(Form::List, row.span(), |builder| {
+    let write = |builder: &mut DocWriter<'_>, row: &CsvRow<'_>| {
+        builder.group(NodeForm::List, row.span(), |builder| {
             columns
                 .iter()
                 .zip(&fields)
@@ -60,18 +60,19 @@ fn tuples(builder: &mut Builder<'_>, rows: &[Row<'_>], target: &Target) -> Resul
     match (&target.ty, &table.body[..]) {
         (Type::Tuple(_), [row]) => write(builder, row),
         (Type::Tuple(_), _) => return Err(builder.misfit(&target.name, "one row")),
-        (_, rows) => builder
-            .group(Form::List, builder.start(), |builder| rows.iter().for_each(|row| write(builder, row))),
+        (_, rows) => builder.group(NodeForm::List, builder.start(), |builder| {
+            rows.iter().for_each(|row| write(builder, row))
+        }),
     }
     Ok(())
 }
 
 /// Writes the cells of a row or a column as the items of a set or a list, or as the one value.
 pub(super) fn write_items(
-    builder: &mut Builder<'_>,
+    builder: &mut DocWriter<'_>,
     span: Span,
-    cells: &[Cell<'_>],
-    target: &Target,
+    cells: &[CsvCell<'_>],
+    target: &Schema,
 ) -> Result<(), TableError> {
     let mut filled = cells.iter().copied().filter(|cell| !cell.is_empty());
     match &target.ty {
@@ -84,7 +85,7 @@ pub(super) fn write_items(
             builder.list(span, cells[..length].iter().copied(), element);
         }
         ty => match (filled.next(), filled.next()) {
-            (cell, None) => builder.value(cell.unwrap_or(Cell { span, text: "" }), ty),
+            (cell, None) => builder.value(cell.unwrap_or(CsvCell { span, text: "" }), ty),
             _ => return Err(builder.misfit(&target.name, "one value")),
         },
     }
@@ -92,7 +93,7 @@ pub(super) fn write_items(
 }
 
 /// The cells of a column. In a table of one column, an empty line is how an empty cell is saved.
-pub(super) fn column<'a>(sheet: &'a Sheet, table: &Table<'a>, position: usize) -> Vec<Cell<'a>> {
+pub(super) fn column<'a>(sheet: &'a CsvSheet, table: &CsvTable<'a>, position: usize) -> Vec<CsvCell<'a>> {
     let is_alone = table.header.is_none_or(|header| header.width() == 1);
     let (all, mut cells) = (sheet.all_rows(), Vec::new());
     let mut next = table.header.map_or(0, |header| header.number + 1);
@@ -106,25 +107,25 @@ pub(super) fn column<'a>(sheet: &'a Sheet, table: &Table<'a>, position: usize) -
 
 /// The one row or the one column of a sheet, empty cells included.
 pub(super) struct Line<'a> {
-    pub(super) cells: Vec<Cell<'a>>,
+    pub(super) cells: Vec<CsvCell<'a>>,
     /// How many of the cells are empty lines at the top of the file.
     pub(super) margin: usize,
     pub(super) is_column: bool,
 }
 
 pub(super) fn line<'a>(
-    builder: &mut Builder<'a>,
-    rows: &[Row<'a>],
-    target: &Target,
+    builder: &mut DocWriter<'a>,
+    rows: &[CsvRow<'a>],
+    target: &Schema,
 ) -> Result<Line<'a>, TableError> {
     let field = &target.value;
-    let is_heading = |cell: Cell<'_>| field.is_named(cell) || field.fit(cell) == Fit::No;
+    let is_heading = |cell: CsvCell<'_>| field.is_named(cell) || field.fit(cell) == Fit::No;
     let named =
         named_header(rows, &[field], target).filter(|&at| at + 1 < rows.len() && rows[at].width() > 1);
     if let (None, [above @ .., last]) = (named, rows)
         && (last.width() > 1 || (above.is_empty() && last.margin + last.written_width() > 1))
     {
-        let is_title = |row: &Row<'_>| {
+        let is_title = |row: &CsvRow<'_>| {
             row.filled().all(is_heading)
                 || (row.width() == 1
                     && above.last().is_some_and(|it| it.is_apart_from(*last))
@@ -150,9 +151,9 @@ pub(super) fn line<'a>(
                 && is_same_name(first.cell(0).text, "name")
                 && field.fit(first.cell(0)) != Fit::Yes =>
         {
-            Table::headed(rows)
+            CsvTable::headed(rows)
         }
-        _ => Table::find(rows, &[field], target)?,
+        _ => CsvTable::find(builder, rows, &[field], target)?,
     };
     let by_name = table.header.and_then(|header| named_columns(header, &[field])[0]);
     let position = by_name.unwrap_or(usize::from(table.counts_rows(0)));
@@ -162,7 +163,7 @@ pub(super) fn line<'a>(
     if table.body.len() > 1 {
         table.check(1, &Vec::from_iter(0..=position), target)?;
     }
-    table.body.iter().try_for_each(|row| row.require_width(table.header.map_or(1, Row::width)))?;
+    table.body.iter().try_for_each(|row| row.require_width(table.header.map_or(1, CsvRow::width)))?;
     table.unread(&[position]).into_iter().for_each(|cell| builder.leave(cell, true));
     let cells = column(builder.sheet, &table, position);
     let margin = cells.iter().take_while(|cell| table.header.is_none() && cell.is_empty()).count();

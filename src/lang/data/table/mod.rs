@@ -21,9 +21,9 @@ use super::declarations::Declarations;
 use super::document::Document;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::lang::value::Shape;
-use builder::Builder;
-pub(super) use field::{KnownMembers, Target};
-pub(super) use sheet::{Row, Sheet};
+use builder::DocWriter;
+pub(super) use field::{KnownMembers, Schema};
+pub(super) use sheet::{CsvRow, CsvSheet};
 
 /// How far down the header may be.
 const TITLE_LIMIT: usize = 50;
@@ -43,10 +43,10 @@ impl Unread {
 
 /// Reads the file of `--data` into an object keyed by name, which is empty if no header names anything.
 pub(super) fn read_named(
-    sheet: &Sheet,
+    sheet: &CsvSheet,
     declarations: &Declarations<'_>,
 ) -> Result<(Document, Vec<Unread>), Diagnostic> {
-    let (mut builder, rows) = (Builder::new(sheet), sheet.rows());
+    let (mut builder, rows) = (DocWriter::new(sheet), sheet.rows());
     if settings::are_settings(&rows, declarations) {
         settings::read(&mut builder, &rows, declarations)?;
     } else {
@@ -57,17 +57,18 @@ pub(super) fn read_named(
 
 /// Reads the file of `-D name=@FILE`. Without its `shape`, an array is good only for finding members.
 pub(super) fn read_one(
-    sheet: &Sheet,
-    target: &Target,
+    sheet: &CsvSheet,
+    target: &Schema,
     shape: Option<&Shape>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Document, Diagnostic> {
-    let (mut builder, rows) = (Builder::new(sheet), sheet.rows());
+    let (mut builder, rows) = (DocWriter::new(sheet), sheet.rows());
     if target.indexes.is_empty() {
         list::read(&mut builder, &rows, target)?;
     } else {
         array::read(&mut builder, &rows, target, shape)?;
     }
+    warnings.extend(builder.guessed_header.map(Diagnostic::from));
     warnings.extend(builder.unread.iter().take(ERROR_LIMIT).map(Unread::column_warning));
     Ok(builder.document)
 }

@@ -1,31 +1,32 @@
 //! Reads a table with a parameter's name and its value in each row.
 
 use super::TITLE_LIMIT;
-use super::builder::Builder;
+use super::builder::DocWriter;
 use super::error::TableError;
-use super::field::{Fit, KnownMembers, Target};
-use super::header::Table;
-use super::sheet::Row;
+use super::field::{Fit, KnownMembers, Schema};
+use super::header::CsvTable;
+use super::sheet::CsvRow;
 use crate::lang::data::declarations::{Declaration, Declarations};
-use crate::lang::data::document::Form;
+use crate::lang::data::document::NodeForm;
 
 /// The parameter that a row starts with, unless it is an array or an enum.
-fn setting<'d>(row: Row<'_>, declarations: &Declarations<'d>) -> Option<Declaration<'d>> {
+fn setting<'d>(row: CsvRow<'_>, declarations: &Declarations<'d>) -> Option<Declaration<'d>> {
     declarations.headed(row.cell(0).text).first().copied().filter(|it| !it.is_array() && !it.is_enum())
 }
 
 /// Without the row numbers of pandas, if the first row heads such a column.
-fn unnumbered<'a>(rows: &[Row<'a>]) -> Vec<Row<'a>> {
-    let is_numbered = rows.first().is_some_and(|row| row.width() > 2) && Table::headed(rows).counts_rows(0);
+fn unnumbered<'a>(rows: &[CsvRow<'a>]) -> Vec<CsvRow<'a>> {
+    let is_numbered =
+        rows.first().is_some_and(|row| row.width() > 2) && CsvTable::headed(rows).counts_rows(0);
     rows.iter().map(|row| row.without(usize::from(is_numbered))).collect()
 }
 
 /// Whether the names of parameters run down the first column, and not along a header.
-pub(super) fn are_settings(rows: &[Row<'_>], declarations: &Declarations<'_>) -> bool {
+pub(super) fn are_settings(rows: &[CsvRow<'_>], declarations: &Declarations<'_>) -> bool {
     let mut rows = unnumbered(rows);
     rows.truncate(TITLE_LIMIT);
-    let is_setting = |row: &Row<'_>| setting(*row, declarations).is_some();
-    let has_name = |row: &Row<'_>| row.filled().any(|cell| !declarations.headed(cell.text).is_empty());
+    let is_setting = |row: &CsvRow<'_>| setting(*row, declarations).is_some();
+    let has_name = |row: &CsvRow<'_>| row.filled().any(|cell| !declarations.headed(cell.text).is_empty());
     let Some((at, declared)) =
         rows.iter().enumerate().find_map(|(at, &row)| Some((at, setting(row, declarations)?)))
     else {
@@ -46,40 +47,40 @@ pub(super) fn are_settings(rows: &[Row<'_>], declarations: &Declarations<'_>) ->
             && below.iter().all(is_setting);
     }
     if has_name(&first.without(1)) || first.width() < 2 {
-        let is_pair = |row: &Row<'_>| is_setting(row) && row.width() > 1 && !has_name(&row.without(1));
+        let is_pair = |row: &CsvRow<'_>| is_setting(row) && row.width() > 1 && !has_name(&row.without(1));
         return below.iter().any(is_pair);
     }
-    let fit = Target::of(&declared, declarations, &KnownMembers::default()).value.fit(first.cell(1));
+    let fit = Schema::of(&declared, declarations, &KnownMembers::default()).value.fit(first.cell(1));
     let is_below_header = fit == Fit::Unknown && above.last().is_some_and(|row| row.width() == first.width());
     let has_other = below.iter().any(|row| is_setting(row) && !row.repeats(first));
     below.is_empty() || fit >= Fit::Slip || has_other || (is_below_header && !declared.is_collection())
 }
 
 pub(super) fn read(
-    builder: &mut Builder<'_>,
-    rows: &[Row<'_>],
+    builder: &mut DocWriter<'_>,
+    rows: &[CsvRow<'_>],
     declarations: &Declarations<'_>,
 ) -> Result<(), TableError> {
     let rows = unnumbered(rows);
     let first = rows.iter().position(|&row| setting(row, declarations).is_some()).unwrap_or(0);
-    let is_title = |row: &&Row<'_>| {
+    let is_title = |row: &&CsvRow<'_>| {
         let has_value = row.cell(1).text.contains(char::is_numeric) && !row.cell(0).is_empty();
         !has_value
             && (row.width() < 2 || declarations.slip_of(row.cell(0).text, |it| !it.is_array()).is_none())
     };
-    let (titles, strangers): (Vec<Row<'_>>, Vec<Row<'_>>) = rows[..first].iter().partition(is_title);
+    let (titles, strangers): (Vec<CsvRow<'_>>, Vec<CsvRow<'_>>) = rows[..first].iter().partition(is_title);
     let header = titles.last().filter(|row| row.width() > 1);
     header.into_iter().flat_map(|row| row.without(2).filled()).for_each(|cell| builder.leave(cell, true));
     let body = strangers
         .iter()
         .chain(&rows[first..])
         .filter(|row| !header.is_some_and(|header| row.repeats(*header)));
-    builder.group(Form::Object, builder.start(), |builder| {
+    builder.group(NodeForm::Object, builder.start(), |builder| {
         for &row in body {
             let name = row.filled().next().unwrap_or(row.cell(0));
             if let Some(declared) = setting(row, declarations) {
                 row.require_width(header.map_or(2, |header| header.width()))?;
-                builder.document.push_text(Form::Word, name.span, &declared.name.text);
+                builder.document.push_text(NodeForm::Word, name.span, &declared.name.text);
                 builder.value(row.cell(1), &declared.name.ty);
             } else if row
                 .filled()

@@ -3,10 +3,11 @@
 use super::cell::is_space;
 use super::error::TableError;
 use crate::base::diagnostic::{FileId, Span};
-use crate::lang::data::document::{Decimals, normalized, shortened};
+use crate::lang::data::document::{Decimals, shortened};
+use crate::lang::syntax::normalised;
 
 #[derive(Debug)]
-pub(in crate::lang::data) struct Sheet {
+pub(in crate::lang::data) struct CsvSheet {
     pub(in crate::lang::data) file: FileId,
     pub(in crate::lang::data) decimals: Decimals,
     /// The texts of all cells, one after another.
@@ -17,7 +18,7 @@ pub(in crate::lang::data) struct Sheet {
     bounds: Vec<u32>,
 }
 
-impl Sheet {
+impl CsvSheet {
     pub(in crate::lang::data) fn new(file: FileId) -> Self {
         Self { file, decimals: Decimals::Point, text: String::new(), cells: Vec::new(), bounds: vec![0] }
     }
@@ -28,7 +29,7 @@ impl Sheet {
         if text.is_ascii() {
             self.text += text;
         } else {
-            self.text += &normalized(text).replace(['\u{a0}', '\u{202f}'], " ");
+            self.text += &normalised(text).replace(['\u{a0}', '\u{202f}'], " ");
         }
         self.cells.push([(span.start, span.end), (start, self.text.len() as u32)]);
     }
@@ -39,12 +40,12 @@ impl Sheet {
     }
 
     /// Empty rows and columns too.
-    pub(in crate::lang::data) fn all_rows(&self) -> Vec<Row<'_>> {
-        (0..self.bounds.len() - 1).map(|number| Row { sheet: self, number, margin: 0 }).collect()
+    pub(in crate::lang::data) fn all_rows(&self) -> Vec<CsvRow<'_>> {
+        (0..self.bounds.len() - 1).map(|number| CsvRow { sheet: self, number, margin: 0 }).collect()
     }
 
     /// The rows that hold something, without the empty columns on the left.
-    pub(super) fn rows(&self) -> Vec<Row<'_>> {
+    pub(super) fn rows(&self) -> Vec<CsvRow<'_>> {
         let mut rows = self.all_rows();
         rows.retain(|row| row.width() > 0);
         let margin = rows.iter().filter_map(|row| row.cells().position(|cell| !cell.is_empty())).min();
@@ -53,30 +54,30 @@ impl Sheet {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::lang::data) struct Row<'a> {
-    sheet: &'a Sheet,
+pub(in crate::lang::data) struct CsvRow<'a> {
+    sheet: &'a CsvSheet,
     /// Counts from 0, and counts empty rows too.
     pub(super) number: usize,
     /// How many columns on the left are out of view.
     pub(super) margin: usize,
 }
 
-impl<'a> Row<'a> {
+impl<'a> CsvRow<'a> {
     /// A short row goes on with empty cells.
-    pub(super) fn cell(self, column: usize) -> Cell<'a> {
-        let Sheet { file, text, cells, bounds, .. } = self.sheet;
+    pub(super) fn cell(self, column: usize) -> CsvCell<'a> {
+        let CsvSheet { file, text, cells, bounds, .. } = self.sheet;
         let cells = &cells[bounds[self.number] as usize..bounds[self.number + 1] as usize];
         let last = cells[cells.len() - 1][0].1;
         let [(start, end), (from, to)] = *cells.get(self.margin + column).unwrap_or(&[(last, last), (0, 0)]);
-        Cell { span: Span { file: *file, start, end }, text: &text[from as usize..to as usize] }
+        CsvCell { span: Span { file: *file, start, end }, text: &text[from as usize..to as usize] }
     }
 
     /// Up to the last that holds something.
-    pub(in crate::lang::data) fn cells(self) -> impl Iterator<Item = Cell<'a>> + Clone {
+    pub(in crate::lang::data) fn cells(self) -> impl Iterator<Item = CsvCell<'a>> + Clone {
         (0..self.width()).map(move |column| self.cell(column))
     }
 
-    pub(super) fn filled(self) -> impl Iterator<Item = Cell<'a>> + Clone {
+    pub(super) fn filled(self) -> impl Iterator<Item = CsvCell<'a>> + Clone {
         self.cells().filter(|cell| !cell.is_empty())
     }
 
@@ -117,12 +118,12 @@ impl<'a> Row<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::lang::data) struct Cell<'a> {
+pub(in crate::lang::data) struct CsvCell<'a> {
     pub(super) span: Span,
     pub(in crate::lang::data) text: &'a str,
 }
 
-impl Cell<'_> {
+impl CsvCell<'_> {
     pub(super) fn is_empty(self) -> bool {
         self.text.is_empty()
     }

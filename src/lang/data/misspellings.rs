@@ -1,4 +1,6 @@
 //! Finds a rare name that is one slip of the keyboard from a frequent one.
+//!
+//! Candidates meet in their deletion neighbourhoods (Mor and Fraenkel, 1982), except that digits are never deleted.
 
 use rustc_hash::FxHashMap;
 

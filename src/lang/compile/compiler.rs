@@ -1,0 +1,136 @@
+//! The state of a compilation, which reports one error for each statement that fails.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::compiled::Variables;
+use super::error::{Eval, EvalError, Halt, LocatedError};
+use super::evaluator::ModelEvaluator;
+use super::loops::Host;
+use super::origins::Origins;
+use crate::base::Control;
+use crate::base::diagnostic::{Diagnostic, Sources, Span};
+use crate::graph::ExprId;
+use crate::lang::check::ir::{Program, SlotId, Statement, StatementKind};
+use crate::lang::data::Data;
+
+/// What to do about a parameter or an enum that has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MissingData {
+    Error,
+    /// Skip whatever depends on it.
+    Allowed,
+}
+
+pub(super) struct Compiler<'a> {
+    pub(super) evaluator: ModelEvaluator<'a>,
+    pub(super) data: &'a Data,
+    pub(super) sources: &'a Sources,
+    pub(super) missing: MissingData,
+    pub(super) diagnostics: &'a mut Vec<Diagnostic>,
+    pub(super) origins: Origins,
+    pub(super) variables: Vec<Variables>,
+    pub(super) symbolic_slots: Vec<SlotId>,
+    pub(super) solve_all: bool,
+    pub(super) has_preferences: bool,
+    pub(super) needs_data: bool,
+    /// Those of the `for` blocks around the current statement.
+    pub(super) loop_variables: Vec<SlotId>,
+    /// What each preference costs.
+    pub(super) charges: Vec<ExprId>,
+    /// A warning for each place that has looked idle in every round so far, or `None` once it has not.
+    pub(super) suspicions: IndexMap<Span, Option<EvalError>, FxBuildHasher>,
+    /// The places that have a message, so that later rounds and other callers add none.
+    reported: FxHashSet<Span>,
+    /// Whether some statement was left out.
+    pub(super) skipped: bool,
+    /// After a failed `require`, other errors are likely to be its consequences.
+    unmet_requirement: bool,
+}
+
+impl<'a> Host<'a> for Compiler<'a> {
+    fn evaluator(&mut self) -> &mut ModelEvaluator<'a> {
+        &mut self.evaluator
+    }
+}
+
+/// Whether any statement, inside blocks too, is of some kind.
+fn any_statement(statements: &[Statement], test: fn(&StatementKind) -> bool) -> bool {
+    statements.iter().any(|statement| match &statement.kind {
+        StatementKind::For { body, .. } => any_statement(body, test),
+        StatementKind::If { branches, otherwise } => {
+            branches.iter().any(|(_, body)| any_statement(body, test)) || any_statement(otherwise, test)
+        }
+        kind => test(kind),
+    })
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn new(
+        program: &'a Program,
+        data: &'a Data,
+        sources: &'a Sources,
+        missing: MissingData,
+        control: &'a Control,
+        diagnostics: &'a mut Vec<Diagnostic>,
+    ) -> Self {
+        let mut evaluator = ModelEvaluator::new(program, control, vec![None; program.names.len()]);
+        evaluator.graph.weighted =
+            any_statement(&program.statements, |kind| matches!(kind, StatementKind::Factor { .. }));
+        Self {
+            evaluator,
+            data,
+            sources,
+            missing,
+            diagnostics,
+            origins: Origins::default(),
+            variables: Vec::new(),
+            symbolic_slots: Vec::new(),
+            solve_all: false,
+            has_preferences: any_statement(&program.statements, |kind| {
+                matches!(kind, StatementKind::Prefer { .. })
+            }),
+            needs_data: false,
+            loop_variables: Vec::new(),
+            charges: Vec::new(),
+            suspicions: IndexMap::default(),
+            reported: FxHashSet::default(),
+            skipped: false,
+            unmet_requirement: false,
+        }
+    }
+
+    pub(super) fn report(&mut self, fault: &LocatedError) {
+        let is_requirement = matches!(fault.problem, EvalError::RequirementFailed(_));
+        self.unmet_requirement |= is_requirement;
+        if (is_requirement || !self.unmet_requirement) && self.reported.insert(fault.span) {
+            self.diagnostics.push(fault.diagnostic(self.evaluator.program));
+        }
+    }
+
+    pub(super) fn report_in_round(&mut self, mut fault: LocatedError) {
+        fault.bindings.extend(self.evaluator.bindings(&self.loop_variables).into_iter().rev());
+        self.report(&fault);
+    }
+
+    /// The warning stands if every round gives it.
+    pub(super) fn suspect(&mut self, span: Span, problem: Option<EvalError>) {
+        let cleared = problem.is_none();
+        let standing = self.suspicions.entry(span).or_insert(problem);
+        if cleared {
+            *standing = None;
+        }
+    }
+
+    /// Reports a statement's failure and goes on. Only a stop, or a limit, ends the compilation.
+    pub(super) fn recover(&mut self, outcome: Eval<()>) -> Eval<()> {
+        match outcome {
+            Err(Halt::Fault(fault)) if !matches!(fault.problem, EvalError::TooLarge(_)) => {
+                self.report_in_round(*fault)
+            }
+            Err(Halt::Unavailable) => self.skipped = true,
+            other => return other,
+        }
+        Ok(())
+    }
+}
