@@ -5,7 +5,7 @@ use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
 use super::document::Decimals;
 use super::error::SourceError;
 use super::table::cell::{decimal_mark, is_space};
-use super::table::{CsvRow, CsvSheet};
+use super::table::{CsvRow, InputSheet};
 use crate::base::diagnostic::{FileId, Span};
 
 /// How many rows are tried with each separator.
@@ -16,12 +16,12 @@ pub(super) fn read(
     file: FileId,
     text: &str,
     is_name: impl Fn(&str) -> bool,
-) -> Result<CsvSheet, SourceError> {
+) -> Result<InputSheet, SourceError> {
     let (separator, start) = match declared_separator(text) {
         Some(declared) => declared,
         None => (best_separator(file, text, is_name)?, 0),
     };
-    let mut sheet = CsvSheet::new(file);
+    let mut sheet = InputSheet::new(file);
     fill(&mut sheet, text, start, separator, usize::MAX)?;
     let rows = sheet.all_rows();
     let has_commas = separator == b',' && rows.iter().any(|row| row.written_width() > 1);
@@ -45,7 +45,7 @@ fn declared_separator(text: &str) -> Option<(u8, usize)> {
 /// The one that sets apart the most names in a row, or else splits the most rows.
 fn best_separator(file: FileId, text: &str, is_name: impl Fn(&str) -> bool) -> Result<u8, SourceError> {
     let mut scores = [b',', b';', b'\t'].map(|separator| {
-        let mut sheet = CsvSheet::new(file);
+        let mut sheet = InputSheet::new(file);
         // A wrong separator misplaces the quotes, which only cuts its sample short.
         let is_sound = fill(&mut sheet, text, 0, separator, SAMPLE).is_ok();
         let mut rows = sheet.all_rows();
@@ -75,7 +75,7 @@ fn has_decimal_commas(row: CsvRow<'_>) -> bool {
 
 /// Adds at most `limit` rows, from the offset `at` on.
 fn fill(
-    sheet: &mut CsvSheet,
+    sheet: &mut InputSheet,
     text: &str,
     mut at: usize,
     separator: u8,

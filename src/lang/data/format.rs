@@ -3,7 +3,7 @@
 use super::declarations::Declarations;
 use super::document::Document;
 use super::error::SourceError;
-use super::table::CsvSheet;
+use super::table::InputSheet;
 use super::{DataInputs, csv, json};
 use crate::base::diagnostic::{Code, Diagnostic, Sources, Span};
 use crate::base::input::Input;
@@ -17,7 +17,7 @@ pub(crate) enum DataFormat {
 
 pub(super) enum Content {
     Json(Document),
-    Table(CsvSheet),
+    Table(InputSheet),
 }
 
 pub(super) fn read(

@@ -7,7 +7,7 @@ use super::declarations::{DataRole, Declaration, Declarations};
 use super::document::{Datum, Document, NodeForm, NodeId};
 use super::error::{SourceError, ValueError};
 use super::format::{self, Content};
-use super::table::{self, CsvSheet, KnownMembers, Schema, Unread};
+use super::table::{self, InputSheet, KnownMembers, Schema, Unread};
 use super::typing::Typing;
 use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, members};
 use crate::base::diagnostic::{Diagnostic, Reported, Severity, Sources, Span};
@@ -50,7 +50,7 @@ struct DataLoader<'a> {
     /// Where each name was first given.
     named: FxHashMap<SlotId, Span>,
     /// The sheets of `-D name=@FILE`, with their places in `documents`. Their headers depend on the other data.
-    waiting: Vec<(Declaration<'a>, CsvSheet, usize)>,
+    waiting: Vec<(Declaration<'a>, InputSheet, usize)>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 

@@ -86,7 +86,7 @@ pub(crate) struct Data {
     /// The texts of the values that follow `-D name=`.
     in_place: Vec<FileId>,
     /// Arrays with a sheet of their own, whose layout depends on their shape.
-    sheets: FxHashMap<SlotId, (table::CsvSheet, table::Schema)>,
+    sheets: FxHashMap<SlotId, (table::InputSheet, table::Schema)>,
     /// An input could not be read, so it may have held whatever is missing.
     is_incomplete: bool,
 }

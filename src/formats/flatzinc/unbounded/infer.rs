@@ -7,7 +7,7 @@ use super::super::builtins::fixed;
 use super::super::items::{Constraint, FznItems, FznValue};
 use super::super::predicates::{FznKind, FznOp, GlobalKind, Reification};
 use super::functions;
-use super::rows::{LinearRow, eliminate};
+use super::rows::{IntRow, eliminate};
 use crate::graph::{Bounds, IntSet, LIMIT, Relation};
 
 /// A cycle can move a finite bound for ever, so only so many of a variable's moves are passed on.
@@ -78,7 +78,7 @@ impl Store {
 }
 
 enum BoundsRule<'a> {
-    Row(LinearRow),
+    Row(IntRow),
     Function(FznOp, &'a [FznValue]),
 }
 
@@ -143,7 +143,7 @@ impl<'a> BoundsInference<'a> {
             (Relation::Equal, false) | (Relation::NotEqual, true) => &[],
         };
         self.rules.extend(
-            sides.iter().filter_map(|&(sign, most)| LinearRow::of(terms, sign, most)).map(BoundsRule::Row),
+            sides.iter().filter_map(|&(sign, most)| IntRow::of(terms, sign, most)).map(BoundsRule::Row),
         );
     }
 

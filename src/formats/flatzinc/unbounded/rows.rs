@@ -20,12 +20,12 @@ type Terms = Vec<(usize, i128)>;
 
 /// The sum is at most `most`. Invariant: the variables ascend, and the coefficients are coprime and not 0.
 #[derive(Clone)]
-pub(super) struct LinearRow {
+pub(super) struct IntRow {
     pub(super) terms: Terms,
     most: i128,
 }
 
-impl LinearRow {
+impl IntRow {
     /// `sign` times the sum is at most `most`. `None`, here and below, if the numbers are too large.
     pub(super) fn of(sum: &[(i64, FznValue)], sign: i128, mut most: i128) -> Option<Self> {
         let mut terms = Vec::new();
@@ -120,9 +120,9 @@ fn least((index, coefficient): (usize, i128), bounds: &[Bounds]) -> Option<i128>
 
 /// The rows that Fourier-Motzkin elimination derives on the variables with an infinite end. Propagation on them
 /// bounds what only several rows together do, as `x + y = 9` and `x - y = 1`.
-pub(super) fn eliminate<'a>(rows: impl Iterator<Item = &'a LinearRow>, bounds: &[Bounds]) -> Vec<LinearRow> {
+pub(super) fn eliminate<'a>(rows: impl Iterator<Item = &'a IntRow>, bounds: &[Bounds]) -> Vec<IntRow> {
     let ends = bounds.iter().enumerate().filter(|(_, it)| !it.is_finite()).flat_map(|(index, it)| {
-        [(1, it.high), (-1, -it.low)].map(|(sign, most)| LinearRow::new(vec![(index, sign)], most))
+        [(1, it.high), (-1, -it.low)].map(|(sign, most)| IntRow::new(vec![(index, sign)], most))
     });
     let mut system = BTreeMap::new();
     for row in rows.map(|row| row.on_infinite(bounds)).chain(ends).flatten() {
@@ -132,9 +132,8 @@ pub(super) fn eliminate<'a>(rows: impl Iterator<Item = &'a LinearRow>, bounds: &
     while let Some(variable) = cheapest(&system) {
         work += system.keys().map(Vec::len).sum::<usize>();
         let taken = system.extract_if(.., |terms, _| terms.iter().any(|term| term.0 == variable));
-        let (above, below): (Vec<_>, Vec<_>) = taken
-            .map(|(terms, most)| LinearRow { terms, most })
-            .partition(|row| row.coefficient(variable) > 0);
+        let (above, below): (Vec<_>, Vec<_>) =
+            taken.map(|(terms, most)| IntRow { terms, most }).partition(|row| row.coefficient(variable) > 0);
         let equation = find_equation(&above, &below);
         let pairs = (0..above.len()).flat_map(|a| (0..below.len()).map(move |b| (a, b)));
         for (a, b) in pairs {
@@ -158,7 +157,7 @@ pub(super) fn eliminate<'a>(rows: impl Iterator<Item = &'a LinearRow>, bounds: &
 }
 
 /// Keeps the tighter of two rows with the same terms.
-fn insert(system: &mut BTreeMap<Terms, i128>, row: &LinearRow) {
+fn insert(system: &mut BTreeMap<Terms, i128>, row: &IntRow) {
     system.entry(row.terms.clone()).and_modify(|most| *most = row.most.min(*most)).or_insert(row.most);
 }
 
@@ -172,7 +171,7 @@ fn cheapest(system: &BTreeMap<Terms, i128>) -> Option<usize> {
 }
 
 /// The positions of two rows that limit one sum from both sides. The rows are in the order of their terms.
-fn find_equation(above: &[LinearRow], below: &[LinearRow]) -> Option<(usize, usize)> {
+fn find_equation(above: &[IntRow], below: &[IntRow]) -> Option<(usize, usize)> {
     above.iter().enumerate().find_map(|(a, row)| {
         let opposite: Terms = row.terms.iter().map(|&(index, coefficient)| (index, -coefficient)).collect();
         Some((a, below.binary_search_by(|other| other.terms.cmp(&opposite)).ok()?))

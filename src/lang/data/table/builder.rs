@@ -3,13 +3,13 @@
 use super::Unread;
 use super::cell::{is_grouped_number, unmarked};
 use super::error::TableError;
-use super::sheet::{CsvCell, CsvRow, CsvSheet};
+use super::sheet::{CsvCell, CsvRow, InputSheet};
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Type;
 use crate::lang::data::document::{Decimals, Document, NodeForm};
 
 pub(super) struct DocWriter<'a> {
-    pub(super) sheet: &'a CsvSheet,
+    pub(super) sheet: &'a InputSheet,
     pub(super) document: Document,
     pub(super) unread: Vec<Unread>,
     /// The warning for a header that names nothing in the model.
@@ -17,7 +17,7 @@ pub(super) struct DocWriter<'a> {
 }
 
 impl<'a> DocWriter<'a> {
-    pub(super) fn new(sheet: &'a CsvSheet) -> Self {
+    pub(super) fn new(sheet: &'a InputSheet) -> Self {
         let mut document = Document::new(sheet.file);
         document.decimals = sheet.decimals;
         Self { sheet, document, unread: Vec::new(), guessed_header: None }

@@ -5,7 +5,7 @@ use super::cell::is_same_name;
 use super::error::TableError;
 use super::field::{Fit, Schema};
 use super::header::{CsvTable, named_columns, named_header, refuse_totals};
-use super::sheet::{CsvCell, CsvRow, CsvSheet};
+use super::sheet::{CsvCell, CsvRow, InputSheet};
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Type;
 use crate::lang::data::document::NodeForm;
@@ -93,7 +93,7 @@ pub(super) fn write_items(
 }
 
 /// The cells of a column. In a table of one column, an empty line is how an empty cell is saved.
-pub(super) fn column<'a>(sheet: &'a CsvSheet, table: &CsvTable<'a>, position: usize) -> Vec<CsvCell<'a>> {
+pub(super) fn column<'a>(sheet: &'a InputSheet, table: &CsvTable<'a>, position: usize) -> Vec<CsvCell<'a>> {
     let is_alone = table.header.is_none_or(|header| header.width() == 1);
     let (all, mut cells) = (sheet.all_rows(), Vec::new());
     let mut next = table.header.map_or(0, |header| header.number + 1);

@@ -23,7 +23,7 @@ use crate::base::diagnostic::{Diagnostic, Span};
 use crate::lang::value::Shape;
 use builder::DocWriter;
 pub(super) use field::{KnownMembers, Schema};
-pub(super) use sheet::{CsvRow, CsvSheet};
+pub(super) use sheet::{CsvRow, InputSheet};
 
 /// How far down the header may be.
 const TITLE_LIMIT: usize = 50;
@@ -43,7 +43,7 @@ impl Unread {
 
 /// Reads the file of `--data` into an object keyed by name, which is empty if no header names anything.
 pub(super) fn read_named(
-    sheet: &CsvSheet,
+    sheet: &InputSheet,
     declarations: &Declarations<'_>,
 ) -> Result<(Document, Vec<Unread>), Diagnostic> {
     let (mut builder, rows) = (DocWriter::new(sheet), sheet.rows());
@@ -57,7 +57,7 @@ pub(super) fn read_named(
 
 /// Reads the file of `-D name=@FILE`. Without its `shape`, an array is good only for finding members.
 pub(super) fn read_one(
-    sheet: &CsvSheet,
+    sheet: &InputSheet,
     target: &Schema,
     shape: Option<&Shape>,
     warnings: &mut Vec<Diagnostic>,

@@ -7,7 +7,7 @@ use crate::lang::data::document::{Decimals, shortened};
 use crate::lang::syntax::normalised;
 
 #[derive(Debug)]
-pub(in crate::lang::data) struct CsvSheet {
+pub(in crate::lang::data) struct InputSheet {
     pub(in crate::lang::data) file: FileId,
     pub(in crate::lang::data) decimals: Decimals,
     /// The texts of all cells, one after another.
@@ -18,7 +18,7 @@ pub(in crate::lang::data) struct CsvSheet {
     bounds: Vec<u32>,
 }
 
-impl CsvSheet {
+impl InputSheet {
     pub(in crate::lang::data) fn new(file: FileId) -> Self {
         Self { file, decimals: Decimals::Point, text: String::new(), cells: Vec::new(), bounds: vec![0] }
     }
@@ -55,7 +55,7 @@ impl CsvSheet {
 
 #[derive(Clone, Copy)]
 pub(in crate::lang::data) struct CsvRow<'a> {
-    sheet: &'a CsvSheet,
+    sheet: &'a InputSheet,
     /// Counts from 0, and counts empty rows too.
     pub(super) number: usize,
     /// How many columns on the left are out of view.
@@ -65,7 +65,7 @@ pub(in crate::lang::data) struct CsvRow<'a> {
 impl<'a> CsvRow<'a> {
     /// A short row goes on with empty cells.
     pub(super) fn cell(self, column: usize) -> CsvCell<'a> {
-        let CsvSheet { file, text, cells, bounds, .. } = self.sheet;
+        let InputSheet { file, text, cells, bounds, .. } = self.sheet;
         let cells = &cells[bounds[self.number] as usize..bounds[self.number + 1] as usize];
         let last = cells[cells.len() - 1][0].1;
         let [(start, end), (from, to)] = *cells.get(self.margin + column).unwrap_or(&[(last, last), (0, 0)]);
