@@ -92,6 +92,14 @@ impl Array {
         self.indexes.get_or_init(all).chunks(self.shared.shape.rank()).zip(self.elements())
     }
 
+    /// Whether it reads well on one line, without its indexes: it is empty, or a list with no string or array.
+    pub fn is_flat_list(&self) -> bool {
+        let value::Array { shape, items } = &*self.shared;
+        let is_list = matches!(&**shape, Shape::Dense(sets) if sets.len() == 1 && sets[0].counts_from_one());
+        let is_long = |item: &value::Value| matches!(item, value::Value::Str(_) | value::Value::Array(_));
+        items.is_empty() || (is_list && !items.iter().any(is_long))
+    }
+
     /// The indexes of one element.
     ///
     /// # Panics

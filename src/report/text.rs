@@ -64,18 +64,10 @@ fn write_output(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()
 
 fn write_named(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()> {
     match value {
-        Value::Array(array) if !array.elements().is_empty() && !is_flat_list(array) => {
-            write_array(out, name, array)
-        }
+        Value::Array(array) if !array.is_flat_list() => write_array(out, name, array),
         Value::String(text) if text.contains('\n') => writeln!(out, "{name}:\n{}", with_layout(text)),
         _ => writeln!(out, "{name} = {}", with_layout(&value.to_string())),
     }
-}
-
-/// Whether an array reads well on one line, without its indexes.
-fn is_flat_list(array: &Array) -> bool {
-    matches!(array.axes()[..], [only] if only.counts_from_one())
-        && !array.elements().iter().any(|item| matches!(item, Value::String(_) | Value::Array(_)))
 }
 
 fn is_lines(array: &Array) -> bool {
