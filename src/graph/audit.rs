@@ -114,13 +114,13 @@ fn clashing(items: &[Optional<ExprId>], settled: impl Fn(ExprId) -> Option<i64>)
 mod tests {
     use super::Audit;
     use crate::graph::Valuation;
-    use crate::graph::random::{any_graph, assignments, models};
+    use crate::graph::random::{any_graph, assignments, for_all};
 
     #[test]
     fn the_variables_involved_are_enough_to_settle_a_rule() {
         let mut settled = 0;
-        for seed in 0..models(300) {
-            let (graph, mut random) = (any_graph(seed), fastrand::Rng::with_seed(seed));
+        let cases = for_all(300, |random| {
+            let graph = any_graph(random);
             let all = assignments(&graph);
             let full = &all[random.usize(..all.len())];
             let values: Vec<_> = full.iter().map(|&value| (random.u8(..4) > 0).then_some(value)).collect();
@@ -133,12 +133,12 @@ mod tests {
                 };
                 for other in all.iter().filter(agrees).take(50) {
                     valuation.evaluate_all(&graph.exprs, other);
-                    assert_eq!(valuation.int(rule), audit.valuation.int(rule), "seed {seed}");
+                    assert_eq!(valuation.int(rule), audit.valuation.int(rule));
                     settled += 1;
                 }
-                assert!(agrees(&full), "seed {seed}: a variable without a value is involved");
+                assert!(agrees(&full), "a variable without a value is involved");
             }
-        }
-        assert!(settled > 1000);
+        });
+        assert!(settled >= 3 * cases);
     }
 }

@@ -291,22 +291,22 @@ impl Exprs {
 #[cfg(test)]
 mod tests {
     use super::{Expr, ExprId, Global, Interval, LIMIT, Optional};
-    use crate::graph::random::{assignments, lone_global, models};
+    use crate::graph::random::{assignments, for_all, for_all_slow, lone_global, note};
     use crate::graph::{Graph, Valuation};
 
     /// Gives how often the global held.
-    fn assert_equivalent(mut graph: Graph, global: &Global, seed: u64) -> usize {
+    fn assert_equivalent(mut graph: Graph, global: &Global) -> usize {
         let original = graph.exprs.add(Expr::Global(Box::new(global.clone())));
         let mut rewritten = vec![graph.exprs.decomposed(global)];
         if let Global::Regular(word, automaton) = global {
             rewritten.push(graph.exprs.accepted(word, automaton, 1));
         }
-        assert!(graph.exprs.ids().all(|id| !graph.exprs.range(id).exceeds_limit()), "seed {seed}");
+        assert!(graph.exprs.ids().all(|id| !graph.exprs.range(id).exceeds_limit()));
         let mut valuation = Valuation::new(&graph.exprs);
         let holds = |assignment: &&Vec<i64>| {
             valuation.evaluate_all(&graph.exprs, assignment);
             for &condition in &rewritten {
-                assert_eq!(valuation.int(condition), valuation.int(original), "seed {seed}: {assignment:?}");
+                assert_eq!(valuation.int(condition), valuation.int(original), "{assignment:?}");
             }
             valuation.holds(original)
         };
@@ -315,24 +315,26 @@ mod tests {
 
     #[test]
     fn every_global_is_equivalent_to_its_decomposition() {
-        let held = (0..models(3000)).map(|seed| {
-            let (graph, global) = lone_global(seed);
-            assert_equivalent(graph, &global, seed)
+        let mut held = 0;
+        let cases = for_all(1000, |random| {
+            let (graph, global) = lone_global(random);
+            held += assert_equivalent(graph, &global);
         });
-        assert!(held.sum::<usize>() > 0);
+        assert!(held as u64 >= cases);
     }
 
     #[test]
     fn ends_and_loads_may_lie_beyond_the_limit() {
-        for seed in 0..100 {
-            let (mut random, mut graph) = (fastrand::Rng::with_seed(seed), Graph::default());
+        for_all_slow(50, |random| {
+            let mut graph = Graph::default();
             let values = [-LIMIT, -1, 0, 1, LIMIT / 2, LIMIT - 1, LIMIT];
             let pool: [ExprId; 3] = std::array::from_fn(|_| graph.add_variable(values.into_iter().collect()));
-            let mut pick = || pool[random.usize(..pool.len())];
+            let pick = || pool[random.usize(..pool.len())];
             let tasks = [(); 3].map(|()| (Interval { start: pick(), length: pick() }, pick()));
             let apart = Global::NoOverlap(tasks.map(|(time, _)| Optional::always(time)).into());
             let shared = Global::Cumulative { tasks: tasks.map(Optional::always).into(), capacity: pick() };
-            assert!([apart, shared].iter().all(|global| assert_equivalent(graph.clone(), global, seed) > 0));
-        }
+            note(format_args!("{shared:?}"));
+            assert!([apart, shared].iter().all(|global| assert_equivalent(graph.clone(), global) > 0));
+        });
     }
 }

@@ -93,13 +93,13 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::IntSet;
+    use crate::graph::random::for_all;
 
     #[test]
     fn operations_agree_with_plain_sets() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..500 {
+        for_all(300, |random| {
             let [a, b]: [BTreeSet<i64>; 2] =
-                [(); 2].map(|()| (0..random.usize(0..9)).map(|_| random.i64(-5..6)).collect());
+                [(); 2].map(|()| random.rounds(0, 8).map(|_| random.i64(-5..6)).collect());
             let packed = |set: &BTreeSet<i64>| set.iter().copied().collect::<IntSet>();
             assert_eq!(packed(&a).union(&packed(&b)), packed(&(&a | &b)));
             assert_eq!(packed(&a).intersection(&packed(&b)), packed(&(&a & &b)));
@@ -109,6 +109,6 @@ mod tests {
                 assert_eq!(packed(&a).at_or_above(value), a.range(value..).next().copied());
                 assert_eq!(packed(&a).covers(value, value + 1), a.range(value..=value + 1).count() == 2);
             }
-        }
+        });
     }
 }

@@ -109,7 +109,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::Scopes;
-    use crate::graph::random::{any_graph, models};
+    use crate::graph::random::{any_graph, for_all};
     use crate::graph::{Arithmetic, Expr, ExprId, Formula, Graph, IntSet};
 
     const SIZE: usize = 2000;
@@ -131,13 +131,13 @@ mod tests {
 
     #[test]
     fn scopes_agree_with_a_plain_walk() {
-        for seed in 0..models(500) {
-            let exprs = any_graph(seed).exprs;
+        for_all(300, |random| {
+            let exprs = any_graph(random).exprs;
             let mut scopes = Scopes::new(&exprs);
             for id in exprs.ids().rev().chain(exprs.ids()) {
-                assert_eq!(scopes.of(&[id]), Formula::new(&exprs, &[id]).scope, "seed {seed}");
+                assert_eq!(scopes.of(&[id]), Formula::new(&exprs, &[id]).scope);
             }
-        }
+        });
     }
 
     #[test]

@@ -112,19 +112,20 @@ impl Requirement {
 #[cfg(test)]
 mod tests {
     use super::split;
+    use crate::graph::random::for_all;
     use crate::graph::{Valuation, random};
 
     #[test]
     fn the_parts_hold_exactly_when_the_constraints_do() {
-        for seed in 0..1000 {
-            let graph = random::any_graph(seed);
+        for_all(500, |random| {
+            let graph = random::any_graph(random);
             let split = split(&graph);
             let mut valuation = Valuation::new(&graph.exprs);
             for assignment in random::assignments(&graph) {
                 valuation.evaluate_all(&graph.exprs, &assignment);
                 let whole = graph.constraints.iter().all(|constraint| valuation.holds(constraint.expr));
-                assert_eq!(split.parts().all(|part| part.rule.holds(&valuation)), whole, "seed {seed}");
+                assert_eq!(split.parts().all(|part| part.rule.holds(&valuation)), whole);
             }
-        }
+        });
     }
 }

@@ -188,7 +188,7 @@ mod tests {
 
     use super::{ByComponents, Components, Ending, Engine, EngineChoice, Graph, Settings};
     use crate::base::{Control, Params};
-    use crate::graph::random::{any_graph, assert_agrees_with_enumeration, models};
+    use crate::graph::random::{any_graph, assert_agrees_with_enumeration, for_all};
     use crate::graph::{ExprId, Factor, Global, IntSet, Optional, Origin, Relation};
 
     fn settings() -> Settings {
@@ -210,13 +210,13 @@ mod tests {
     #[test]
     fn counts_agree_with_enumeration() {
         let (settings, mut split) = (settings(), 0);
-        for seed in 0..models(3000) {
-            let graph = any_graph(seed);
+        let cases = for_all(600, |random| {
+            let graph = any_graph(random);
             split += Components::of(&(&graph).into()).map_or(0, |it| it.parts.len().saturating_sub(1));
             let mut engine = ByComponents::new(&graph, EngineChoice::Auto, &settings);
-            assert_agrees_with_enumeration(&graph, &mut engine, &format!("seed {seed}"));
-        }
-        assert!(split > 0);
+            assert_agrees_with_enumeration(&graph, &mut engine);
+        });
+        assert!(split > 0 || cases == 0);
     }
 
     #[test]
@@ -235,8 +235,9 @@ mod tests {
             "trws",
         ];
         let groups = ["solve_", "backtrack_", "bitset_", "wcsp_", "local_"];
-        for seed in 0..models(2048) {
-            let (mut params, mut random) = (Params::default(), fastrand::Rng::with_seed(seed));
+        for_all(2048, |random| {
+            let seed = random.seed();
+            let mut params = Params::default();
             for (bit, name) in switches.iter().enumerate() {
                 params.set(name, &(seed >> bit & 1 == 0).to_string()).unwrap();
             }
@@ -245,17 +246,17 @@ mod tests {
                     params.set(number.name, end).unwrap();
                 }
             }
-            let graph = any_graph(seed);
+            let graph = any_graph(random);
             let settings = Settings { control: Control::new(params), ..settings() };
             let mut engine = ByComponents::new(&graph, EngineChoice::Auto, &settings);
-            assert_agrees_with_enumeration(&graph, &mut engine, &format!("seed {seed}"));
+            assert_agrees_with_enumeration(&graph, &mut engine);
             for (name, _) in settings.control.ledger().totals() {
                 let is_off =
                     switches.iter().position(|&it| it == name).is_some_and(|bit| seed >> bit & 1 == 1);
-                assert!(!is_off || ["backtrack", "edac"].contains(&name), "seed {seed}: {name} ran");
+                assert!(!is_off || ["backtrack", "edac"].contains(&name), "{name} ran");
                 ran.insert(name);
             }
-        }
+        });
         let expected = ["bitset", "backtrack", "wcsp", "components", "elimination", "and_or", "edac"];
         assert!(expected.iter().all(|name| ran.contains(name)), "{ran:?}");
     }

@@ -205,6 +205,7 @@ mod tests {
     use crate::engines::lcg::Lcg;
     use crate::engines::wcsp::Wcsp;
     use crate::engines::{Engine, Settings};
+    use crate::graph::random::for_all;
     use crate::graph::{Factor, Global, Graph, IntSet, Optional, Origin, random};
 
     /// Turns of one operation end as early as an engine can notice.
@@ -228,14 +229,10 @@ mod tests {
 
     #[test]
     fn taking_turns_loses_and_repeats_nothing() {
-        for seed in 0..300 {
-            let (graph, settings) = (random::any_graph(seed), settings());
-            random::assert_agrees_with_enumeration(
-                &graph,
-                &mut in_short_turns(&graph, &settings),
-                &format!("seed {seed}"),
-            );
-        }
+        for_all(300, |random| {
+            let (graph, settings) = (random::any_graph(random), settings());
+            random::assert_agrees_with_enumeration(&graph, &mut in_short_turns(&graph, &settings));
+        });
     }
 
     #[test]

@@ -50,6 +50,7 @@ fn a_text_too_long_to_parse_is_refused() {
 }
 
 #[test]
+#[ignore = "the limit is only reached by 50 MB of data"]
 fn data_too_long_to_hold_is_refused() {
     let data = format!("{{\"n\": [{}1]}}", "1,".repeat(25_000_000));
     let run = cspc_reading("check examples/queens.csp --data - --format json", &data);

@@ -7,6 +7,7 @@ use crate::run::{assert_has, solve, solve_json, with_solution};
 const QUEENS: &str = "param n: int; var q[1..n]: 1..n; constraint all_different(q);
     constraint all_different(q[i] + i for i in 1..n); constraint all_different(q[i] - i for i in 1..n);";
 const PIGEONS: &str = "var x[1..3]: 1..2; constraint all_different(x);";
+const IMPATIENT: &str = "--engine local --param local_long_stall=10000";
 
 #[test]
 fn solves_models_of_many_kinds() {
@@ -84,16 +85,19 @@ fn goes_on_until_a_time_limit() {
 #[test]
 fn improves_but_proves_no_optimum() {
     let model = "var x, y: 1..9; constraint x + y == 7; maximize x * y;";
-    let lines = solve(model, "--engine local --format jsonl").json_lines();
+    let lines = solve(model, &format!("{IMPATIENT} --format jsonl")).json_lines();
     assert_has(&lines[0], json!({"type": "improved"}));
     assert_has(lines.last().unwrap(), json!({"status": "satisfiable", "objective": [12], "complete": false}));
-    let text = solve(model, "--engine local").stdout;
+    let text = solve(model, IMPATIENT).stdout;
     assert!(text.contains("Reached objective 12, not proved optimal"), "{text}");
 }
 
 #[test]
 fn lists_distinct_solutions_and_never_calls_the_list_complete() {
-    assert_has(&solve_json(QUEENS, "-D n=4 --engine local --all"), json!({"count": 2, "complete": false}));
+    assert_has(
+        &solve_json(QUEENS, &format!("-D n=4 {IMPATIENT} --all")),
+        json!({"count": 2, "complete": false}),
+    );
     assert_has(&solve_json(QUEENS, "-D n=30 --engine local -n 5"), json!({"count": 5, "complete": false}));
 }
 

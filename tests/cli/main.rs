@@ -1,6 +1,9 @@
 //! Tests that run the binary or use the library, as one program to keep link time down.
 
 mod arguments;
+#[path = "../../src/graph/random/choices.rs"]
+#[expect(dead_code, reason = "the unit tests use the rest")]
+mod choices;
 mod compare;
 mod csv_output;
 mod data;

@@ -6,11 +6,9 @@ use std::sync::mpsc;
 use std::thread;
 
 use cspc::{Diagnostic, Loader};
-use fastrand::Rng;
 
+use crate::choices::{Choices, for_all};
 use crate::run::PATIENCE;
-
-const MUTANTS_PER_EXAMPLE: usize = 120;
 
 /// Words and single symbols, each with the space before it. Comments are left out.
 fn tokens(text: &str) -> Vec<String> {
@@ -29,9 +27,9 @@ fn tokens(text: &str) -> Vec<String> {
 }
 
 /// One to three changes. A space goes before each moved token, so that digits never join into a huge size.
-fn mutated(tokens: &[String], random: &mut Rng) -> String {
+fn mutated(tokens: &[String], random: &Choices) -> String {
     let mut tokens = tokens.to_vec();
-    for _ in 0..random.usize(1..=3) {
+    for _ in random.rounds(1, 3) {
         let (at, other) = (random.usize(..tokens.len()), random.usize(..tokens.len()));
         let apart = |token: &str| format!(" {token} ");
         match random.u8(..3) {
@@ -70,23 +68,18 @@ fn lies_in(text: &str, diagnostic: &Diagnostic) -> bool {
 #[test]
 fn mutated_examples_get_located_errors_and_never_a_panic() {
     let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")).unwrap();
-    let paths = folder.map(|entry| entry.unwrap().path());
-    let (mut tried, mut refused) = (0, 0);
-    for path in paths.filter(|path| path.extension().is_some_and(|end| end == "csp")) {
-        let tokens = tokens(&fs::read_to_string(path).unwrap());
-        let mut random = Rng::with_seed(tokens.len() as u64);
-        for _ in 0..MUTANTS_PER_EXAMPLE {
-            let text = mutated(&tokens, &mut random);
-            let found = diagnostics(&text);
-            for diagnostic in &found {
-                assert!(
-                    lies_in(&text, diagnostic) && diagnostic.help.is_some(),
-                    "{diagnostic:?} on:\n{text}"
-                );
-            }
-            tried += 1;
-            refused += usize::from(found.iter().any(|diagnostic| diagnostic.is_error));
+    let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|end| end == "csp"));
+    paths.sort();
+    let examples: Vec<_> = paths.iter().map(|path| tokens(&fs::read_to_string(path).unwrap())).collect();
+    let mut refused = 0;
+    let tried = for_all(300, |random| {
+        let text = mutated(random.choice(&examples).unwrap(), random);
+        let found = diagnostics(&text);
+        for diagnostic in &found {
+            assert!(lies_in(&text, diagnostic) && diagnostic.help.is_some(), "{diagnostic:?} on:\n{text}");
         }
-    }
-    assert!(tried / 2 < refused && refused < tried, "{refused} of {tried} were refused");
+        refused += u64::from(found.iter().any(|diagnostic| diagnostic.is_error));
+    });
+    assert!((tried / 2..=tried - tried / 100).contains(&refused), "{refused} of {tried} were refused");
 }

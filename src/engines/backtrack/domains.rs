@@ -300,16 +300,18 @@ pub(super) fn write_bits(set: &IntSet, base: i64, words: &mut [u64]) {
 #[cfg(test)]
 mod tests {
     use super::TrailedDomains;
+    use crate::graph::random::{for_all, note};
     use crate::graph::{IntSet, VarId};
 
     #[test]
     fn changes_and_their_undoing_agree_with_plain_sets() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for reach in [5, 150, 5000].repeat(60) {
+        for_all(180, |random| {
+            let reach = random.pick(&[5, 150, 5000]);
             let mut expected = IntSet::range(-reach, reach);
             let (mut domains, variable) = (TrailedDomains::new(std::slice::from_ref(&expected)), VarId(0));
             let mut history = Vec::new();
             for _ in 0..6 {
+                note(format_args!("{expected:?}"));
                 history.push((domains.mark(), expected.clone()));
                 let [low, high, value] = [-reach..=0, 0..=reach, -reach..=reach].map(|it| random.i64(it));
                 let set = IntSet::from_ranges([(low, low / 2), (high / 2, high)]);
@@ -335,6 +337,6 @@ mod tests {
                     (before.len(), before)
                 );
             }
-        }
+        });
     }
 }

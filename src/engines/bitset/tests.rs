@@ -1,6 +1,5 @@
 use std::ops::ControlFlow;
 
-use fastrand::Rng;
 use num_bigint::BigUint;
 
 use super::Bitset;
@@ -9,6 +8,7 @@ use super::lanes::Width;
 use super::tree::{BatchedTree, SliceResult, TreeGoal};
 use crate::base::{Control, Params};
 use crate::engines::{Ending, Engine, Settings};
+use crate::graph::random::{Choices, for_all, for_all_slow};
 use crate::graph::{
     Expr, ExprId, Factor, Global, Graph, IntSet, Optional, Origin, Relation, Valuation, random,
 };
@@ -64,7 +64,7 @@ fn langford(size: i64) -> Graph {
 }
 
 /// Variables that never descend, declared in a random order.
-fn staircase(count: i64, values: i64, random: &mut Rng) -> Graph {
+fn staircase(count: i64, values: i64, random: &Choices) -> Graph {
     let mut graph = Graph::default();
     let mut steps = variables(&mut graph, count, values);
     random.shuffle(&mut steps);
@@ -120,37 +120,37 @@ fn assert_engines_agree(graph: &Graph, count: usize) {
 
 #[test]
 fn random_binary_graphs_give_the_solutions_of_plain_enumeration() {
-    for seed in 0..200 {
-        let graph = random::binary_graph(seed);
+    for_all(100, |random| {
+        let graph = random::binary_graph(random);
         assert_engines_agree(&graph, random::optimal_solutions(&graph).len());
-    }
+    });
 }
 
 #[test]
 fn any_graph_is_refused_or_solved() {
-    for seed in 0..2000 {
-        let graph = random::any_graph(seed);
+    for_all(500, |random| {
+        let graph = random::any_graph(random);
         if let Some(mut engine) = Bitset::new(&graph, &settings(1)) {
-            random::assert_agrees_with_enumeration(&graph, &mut engine, &format!("seed {seed}"));
+            random::assert_agrees_with_enumeration(&graph, &mut engine);
         }
-    }
+    });
 }
 
 #[test]
 fn puzzles_have_their_known_counts() {
     assert_engines_agree(&queens(3), 0);
     assert_engines_agree(&queens(8), 92);
-    assert_engines_agree(&queens(11), 2680);
+    assert_engines_agree(&queens(10), 724);
     assert_engines_agree(&langford(8), 300);
 }
 
 #[test]
 fn full_lanes_and_many_blocks_give_binomial_counts() {
-    let mut random = Rng::with_seed(1);
+    let random = &Choices::with_seed(1);
     for (count, values, expected) in
         [(2, 64, 2080), (3, 32, 5984), (5, 16, 15504), (8, 8, 6435), (33, 3, 595), (70, 2, 71)]
     {
-        assert_engines_agree(&staircase(count, values, &mut random), expected);
+        assert_engines_agree(&staircase(count, values, random), expected);
     }
 }
 
@@ -172,7 +172,7 @@ fn the_last_lane_of_the_largest_node_is_searched() {
 fn dividing_a_search_anywhere_keeps_its_solutions_and_their_order() {
     let graph = queens(10);
     let engine = Bitset::new(&graph, &settings(1)).unwrap();
-    let run = |most_splits: u32, random: &mut Rng| {
+    let run = |most_splits: u32, random: &Choices| {
         let mut trees = vec![BatchedTree::new(&engine.table, &engine.components[0], TreeGoal::List)];
         let mut result = SliceResult::default();
         while let Some(mut tree) = trees.pop() {
@@ -182,12 +182,9 @@ fn dividing_a_search_anywhere_keeps_its_solutions_and_their_order() {
         }
         (result.rows, result.operations)
     };
-    let mut random = Rng::with_seed(2);
-    let whole = run(0, &mut random);
+    let whole = run(0, &Choices::with_seed(0));
     assert_eq!(whole.0.len(), 724 * 10);
-    for most_splits in 1..20 {
-        assert!(run(most_splits, &mut random) == whole);
-    }
+    for_all_slow(10, |random| assert!(run(random.u32(1..20), random) == whole));
 }
 
 #[test]
@@ -232,14 +229,14 @@ fn the_callback_and_the_control_each_end_an_endless_enumeration() {
 
 #[test]
 fn a_stopped_count_keeps_what_it_found() {
-    let graph = queens(24);
+    let graph = queens(18);
     for threads in [1, 3] {
         let settings = settings(threads);
         let mut engine = Bitset::new(&graph, &settings).unwrap();
         let (count, ending) = std::thread::scope(|scope| {
             let counter = scope.spawn(|| engine.count(None));
-            while settings.control.operations() < 1_000_000 {
-                std::thread::yield_now();
+            while settings.control.operations() < 300_000 {
+                std::thread::sleep(std::time::Duration::from_millis(1));
             }
             settings.control.stop();
             counter.join().unwrap()

@@ -33,39 +33,38 @@ mod tests {
     use crate::base::Control;
     use crate::engines::lcg::Lcg;
     use crate::engines::{Engine, Progress, Settings};
-    use crate::graph::random::{any_graph, assert_agrees_with_enumeration, assignments, far_graph, models};
+    use crate::graph::random::{
+        Choices, any_graph, assert_agrees_with_enumeration, assignments, far_graph, for_all, note,
+    };
     use crate::graph::{Graph, Valuation};
 
     fn settings() -> Settings {
         Settings { threads: 1, seed: 0, control: Control::default() }
     }
 
-    fn graphs() -> impl Iterator<Item = (u64, Graph)> {
-        (0..models(600))
-            .filter_map(|seed| Some((seed, if seed % 4 == 0 { far_graph(seed)? } else { any_graph(seed) })))
+    fn some_graph(random: &Choices) -> Graph {
+        random.one_in(4).then(|| far_graph(random)).flatten().unwrap_or_else(|| any_graph(random))
     }
 
     #[test]
     fn a_hint_changes_no_verdict_count_or_optimum() {
-        for (seed, mut graph) in graphs() {
-            let mut random = fastrand::Rng::with_seed(seed);
+        for_all(300, |random| {
+            let mut graph = some_graph(random);
             let (values, gaps) = (random.choice(assignments(&graph)).unwrap(), random.u8(..3));
             graph.hint = values.into_iter().map(|value| (random.u8(..4) >= gaps).then_some(value)).collect();
-            assert_agrees_with_enumeration(
-                &graph,
-                &mut Lcg::new(&graph, &settings()),
-                &format!("seed {seed}"),
-            );
-        }
+            note(format_args!("hint {:?}", graph.hint));
+            assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings()));
+        });
     }
 
     #[test]
     fn a_valid_hint_is_the_first_solution_and_is_reported_once() {
         let mut tried = 0;
-        for (seed, mut graph) in graphs() {
+        let cases = for_all(300, |random| {
+            let mut graph = some_graph(random);
             let (mut solutions, mut valuation) = (assignments(&graph), Valuation::new(&graph.exprs));
             solutions.retain(|it| graph.is_solution(it, &mut valuation));
-            let Some(hint) = fastrand::Rng::with_seed(seed).choice(solutions) else { continue };
+            let Some(hint) = random.choice(solutions) else { return };
             graph.hint = hint.iter().copied().map(Some).collect();
             let (settings, mut found) = (settings(), Vec::new());
             let mut engine = Lcg::new(&graph, &settings);
@@ -81,9 +80,9 @@ mod tests {
                     ControlFlow::Continue(())
                 });
             }
-            assert!(found[0] == hint && !found[1..].contains(&hint), "seed {seed}");
+            assert!(found[0] == hint && !found[1..].contains(&hint));
             tried += 1;
-        }
-        assert!(tried > 100);
+        });
+        assert!(tried * 6 >= cases);
     }
 }

@@ -1,6 +1,4 @@
 //! The whole engine, against plain enumeration and against backtracking.
-//!
-//! `CSPC_TEST_MODELS` sets how many models each test tries.
 
 mod bounds;
 mod medium;
@@ -17,7 +15,8 @@ use crate::base::Control;
 use crate::engines::backtrack::Backtrack;
 use crate::engines::{Ending, Engine, Progress, Settings};
 use crate::graph::random::{
-    any_graph, assert_agrees_with_enumeration, far_graph, lone_condition, models, optimal_solutions,
+    any_graph, assert_agrees_with_enumeration, far_graph, for_all, for_all_slow, lone_condition,
+    optimal_solutions,
 };
 use crate::graph::{Graph, Valuation};
 
@@ -32,32 +31,33 @@ fn settings(seed: u64) -> Settings {
 
 #[test]
 fn each_kind_of_expression_is_lowered_to_its_definition() {
-    let (cases, mut audited) = (models(1200), 0);
-    for seed in 0..cases {
-        let (graph, case) = (lone_condition(seed), format!("seed {seed}"));
+    let mut audited = 0;
+    let cases = for_all(300, |random| {
+        let graph = lone_condition(random);
         let mut lowered = lower(&graph, &Control::default()).expect("nothing cancels it");
-        if let Some(found) = lowered.solver.audit(&lowered.variables, seed, &case) {
-            assert_eq!(Vec::from_iter(found), optimal_solutions(&graph), "{case}");
+        if let Some(found) = lowered.solver.audit(&lowered.variables, random.seed()) {
+            assert_eq!(Vec::from_iter(found), optimal_solutions(&graph));
             audited += 1;
         }
-    }
+    });
     assert!(audited * 10 >= cases * 9, "only {audited} of {cases} searches ended");
 }
 
 #[test]
 fn small_models_agree_with_enumeration() {
-    for seed in 0..models(1000) {
-        let (graph, settings) = (any_graph(seed), settings(seed));
-        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings), &format!("seed {seed}"));
-    }
+    for_all(500, |random| {
+        let (graph, settings) = (any_graph(random), settings(random.seed()));
+        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings));
+    });
 }
 
 #[test]
 fn values_near_the_limit_agree_with_enumeration() {
-    for (seed, graph) in (0..models(600)).filter_map(|seed| Some((seed, far_graph(seed)?))) {
-        let settings = settings(seed);
-        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings), &format!("seed {seed}"));
-    }
+    for_all(400, |random| {
+        let Some(graph) = far_graph(random) else { return };
+        let settings = settings(random.seed());
+        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings));
+    });
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -68,10 +68,10 @@ struct Answer {
 }
 
 /// `None` if the engine was stopped. Asserts that each solution is valid, optimal and new.
-fn answer(graph: &Graph, engine: &mut dyn Engine, case: &str) -> Option<Answer> {
+fn answer(graph: &Graph, engine: &mut dyn Engine) -> Option<Answer> {
     let mut valuation = Valuation::new(&graph.exprs);
     let mut score = |solution: &[i64]| {
-        assert!(graph.is_solution(solution, &mut valuation), "{case}: {solution:?}");
+        assert!(graph.is_solution(solution, &mut valuation), "{solution:?}");
         graph.objective_values(&valuation)
     };
     let (mut best, mut optimum, mut solutions) = (None, None, BTreeSet::new());
@@ -86,8 +86,8 @@ fn answer(graph: &Graph, engine: &mut dyn Engine, case: &str) -> Option<Answer> 
         }
     }
     let ending = engine.enumerate(best.as_deref(), &mut |solution| {
-        assert_eq!(score(solution), Some(optimum.clone().unwrap_or_default()), "{case}");
-        assert!(solutions.insert(solution.to_vec()), "{case}: {solution:?} comes twice");
+        assert_eq!(score(solution), Some(optimum.clone().unwrap_or_default()));
+        assert!(solutions.insert(solution.to_vec()), "{solution:?} comes twice");
         if solutions.len() > MOST_SOLUTIONS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     let solutions = (solutions.len() <= MOST_SOLUTIONS).then_some(solutions);
@@ -96,19 +96,18 @@ fn answer(graph: &Graph, engine: &mut dyn Engine, case: &str) -> Option<Answer> 
 
 #[test]
 fn medium_models_agree_with_backtracking() {
-    let (cases, mut compared, mut conflicts) = (models(40), 0, 0);
-    for seed in 0..cases {
-        let (graph, case) = (medium::graph(seed), format!("seed {seed}"));
+    let (mut compared, mut conflicts) = (0, 0);
+    let cases = for_all_slow(6, |random| {
+        let seed = random.seed();
+        let graph = medium::graph(random);
         let [limited, unlimited] = [settings(seed), settings(seed)];
         limited.control.limit_turn(Some(MOST_OPERATIONS));
-        let Some(expected) = answer(&graph, &mut Backtrack::automatic(&graph, &limited), &case) else {
-            continue;
-        };
+        let Some(expected) = answer(&graph, &mut Backtrack::automatic(&graph, &limited)) else { return };
         let mut engine = Lcg::new(&graph, &unlimited);
-        assert_eq!(answer(&graph, &mut engine, &case), Some(expected), "{case}");
+        assert_eq!(answer(&graph, &mut engine), Some(expected));
         compared += 1;
         conflicts += engine.statistics().details.iter().find(|it| it.0 == "conflicts").map_or(0, |it| it.1);
-    }
+    });
     println!("{compared} of {cases} models compared, with {conflicts} conflicts");
     assert!(compared * 2 >= cases && conflicts >= 10 * compared, "the models are too hard or too easy");
 }

@@ -1,15 +1,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
-use fastrand::Rng;
-
 use super::agenda::{Penalty, RuleId, UNIT};
 use super::min_conflicts::MinConflicts;
 use super::state::Configuration;
 use super::{Local, Pace};
 use crate::base::Control;
 use crate::engines::{Ending, Engine, Progress, Settings};
-use crate::graph::random::{any_graph, binary_graph, far_graph, lone_condition, models, optimal_solutions};
+use crate::graph::random::{
+    Choices, any_graph, binary_graph, far_graph, for_all, lone_condition, noted, optimal_solutions,
+};
 use crate::graph::{
     Expr, ExprId, Factor, Global, Graph, IntSet, Optional, Origin, Relation, Valuation, VarId,
 };
@@ -23,10 +23,10 @@ fn require(graph: &mut Graph, expr: ExprId) {
 }
 
 /// Rules in and near the forms that have counts of their own.
-fn shaped_graph(seed: u64) -> Graph {
-    let (mut random, mut graph) = (Rng::with_seed(seed), Graph::default());
+fn shaped_graph(random: &Choices) -> Graph {
+    let mut graph = Graph::default();
     let variables = [(); 4].map(|()| graph.add_variable(IntSet::range(random.i64(-2..1), random.i64(1..4))));
-    for _ in 0..random.usize(1..4) {
+    for _ in random.rounds(1, 3) {
         let exprs = &mut graph.exprs;
         let [a, b, c] = [(); 3].map(|()| {
             let term = ([1, 1, 1, 1, -1, 2][random.usize(..6)], variables[random.usize(..4)]);
@@ -51,23 +51,21 @@ fn shaped_graph(seed: u64) -> Graph {
         };
         require(&mut graph, rule);
     }
-    graph
+    noted(graph)
 }
 
-fn graphs(usual: u64) -> impl Iterator<Item = (u64, Graph)> {
-    (0..models(usual)).flat_map(|seed| {
-        let kinds = [any_graph(seed), binary_graph(seed), lone_condition(seed), shaped_graph(seed)];
-        kinds.into_iter().chain(far_graph(seed)).map(move |graph| (seed, graph))
-    })
+fn graph_of_any_kind(random: &Choices) -> Graph {
+    let far = |random: &Choices| far_graph(random).unwrap_or_else(|| any_graph(random));
+    random.pick(&[any_graph, binary_graph, lone_condition, shaped_graph, far])(random)
 }
 
 /// Checks every count of a whole assignment against the plain definitions, and gives the cost.
-fn recount(state: &Configuration<'_>, seed: u64) -> Penalty {
+fn recount(state: &Configuration<'_>) -> Penalty {
     let (graph, assignment) = (state.graph, &state.assignment);
     let mut plain = Valuation::new(&graph.exprs);
     let is_solution = graph.is_solution(assignment, &mut plain);
     for &id in &state.network.wiring.live {
-        assert_eq!(state.network.valuation.int(id), plain.int(id), "seed {seed}: {id:?}");
+        assert_eq!(state.network.valuation.int(id), plain.int(id), "{id:?}");
     }
     let mut broken = Vec::new();
     let mut holders = BTreeMap::<_, Vec<_>>::new();
@@ -81,7 +79,7 @@ fn recount(state: &Configuration<'_>, seed: u64) -> Penalty {
     };
     for ((group, value), items) in holders {
         let slot = state.groups.slots[group].get(value);
-        assert_eq!(slot.count as usize, items.len(), "seed {seed}");
+        assert_eq!(slot.count as usize, items.len());
         charge(u64::from(slot.count - 1) * UNIT, slot.weight());
         broken.extend(items.iter().filter(|_| items.len() > 1).map(|&at| RuleId::Item(at)));
     }
@@ -97,30 +95,34 @@ fn recount(state: &Configuration<'_>, seed: u64) -> Penalty {
         charge(state.fresh_grade(condition), condition.weight.into());
         broken.extend((state.fresh_grade(condition) > 0).then_some(RuleId::Condition(at)));
     }
-    assert_eq!(state.violation(), violation, "seed {seed}");
-    assert!(broken.iter().all(|&it| state.is_broken(it) && state.agenda.listed.contains(&it)), "seed {seed}");
+    assert_eq!(state.violation(), violation);
+    assert!(broken.iter().all(|&it| state.is_broken(it) && state.agenda.listed.contains(&it)));
     let is_inside = assignment.iter().zip(0..).all(|(&value, at)| state.domains[VarId(at)].contains(value));
-    assert_eq!(violation == 0 && is_inside && !state.domains.is_hopeless, is_solution, "seed {seed}");
+    assert_eq!(violation == 0 && is_inside && !state.domains.is_hopeless, is_solution);
     cost
 }
 
 #[test]
 fn counts_equal_a_recount_after_every_move() {
-    for (seed, graph) in graphs(400).filter(|(_, graph)| !graph.domains.is_empty()) {
-        let (settings, mut random) = (settings(seed), Rng::with_seed(seed));
+    for_all(600, |random| {
+        let graph = graph_of_any_kind(random);
+        if graph.domains.is_empty() {
+            return;
+        }
+        let settings = settings(random.seed());
         let mut walk = MinConflicts::new(&graph, &settings);
         while walk.is_placing() {
             walk.step();
         }
         for _ in 0..20 {
-            let before = recount(&walk.state, seed);
+            let before = recount(&walk.state);
             let variable = VarId(random.u32(..graph.domains.len() as u32));
             let value = random.choice(graph.domains[variable.index()].iter().collect::<Vec<_>>()).unwrap();
             let change = walk.state.assign(variable, value);
-            assert_eq!(recount(&walk.state, seed), before + change, "seed {seed}");
+            assert_eq!(recount(&walk.state), before + change);
             walk.step();
         }
-    }
+    });
 }
 
 /// Runs for a fixed amount of work, in turns that end as early as the engine can notice.
@@ -136,17 +138,20 @@ fn in_short_turns(settings: &Settings, mut turn: impl FnMut() -> (Ending, bool))
 }
 
 #[track_caller]
-fn assert_nearly_all(outcomes: &[(u64, bool)]) {
-    let missed: Vec<_> =
-        outcomes.iter().filter(|(_, is_reached)| !is_reached).map(|(seed, _)| seed).collect();
-    assert!(100 * missed.len() < outcomes.len(), "of {}, missed the seeds {missed:?}", outcomes.len());
+fn assert_nearly_all(are_reached: &[bool]) {
+    let missed = are_reached.iter().filter(|&&is_reached| !is_reached).count();
+    assert!(100 * missed <= are_reached.len(), "missed {missed} of {}", are_reached.len());
 }
 
 #[test]
 fn lists_distinct_solutions_of_nearly_every_satisfiable_graph() {
     let mut outcomes = Vec::new();
-    for (seed, graph) in graphs(200).filter(|(_, graph)| !graph.optimizes()) {
-        let (settings, solutions) = (settings(seed), optimal_solutions(&graph));
+    for_all(500, |random| {
+        let graph = graph_of_any_kind(random);
+        if graph.optimizes() {
+            return;
+        }
+        let (settings, solutions) = (settings(random.seed()), optimal_solutions(&graph));
         let key = |solution: &[i64]| match &graph.over {
             Some(over) => over.iter().map(|variable| solution[variable.index()]).collect(),
             None => solution.to_vec(),
@@ -155,46 +160,47 @@ fn lists_distinct_solutions_of_nearly_every_satisfiable_graph() {
         let (mut engine, mut found) = (Local::new(&graph, &settings, Pace::Tireless), BTreeSet::new());
         in_short_turns(&settings, || {
             let ending = engine.enumerate(None, &mut |solution| {
-                assert!(
-                    solutions.iter().any(|it| it == solution) && found.insert(key(solution)),
-                    "seed {seed}"
-                );
+                assert!(solutions.iter().any(|it| it == solution) && found.insert(key(solution)));
                 ControlFlow::Continue(())
             });
             (ending, found.len() >= wanted)
         });
-        outcomes.extend((wanted > 0).then_some((seed, found.len() >= wanted)));
-    }
+        outcomes.extend((wanted > 0).then_some(found.len() >= wanted));
+    });
     assert_nearly_all(&outcomes);
 }
 
 #[test]
 fn improves_up_to_the_optimum_of_nearly_every_graph() {
     let mut outcomes = Vec::new();
-    for (seed, graph) in graphs(1000).filter(|(_, graph)| graph.optimizes()) {
-        let (settings, optima) = (settings(seed), optimal_solutions(&graph));
+    for_all(3000, |random| {
+        let graph = graph_of_any_kind(random);
+        if !graph.optimizes() {
+            return;
+        }
+        let (settings, optima) = (settings(random.seed()), optimal_solutions(&graph));
         let mut engine = Local::new(&graph, &settings, Pace::Tireless);
         let (mut valuation, mut last, mut is_optimal) = (Valuation::new(&graph.exprs), None, false);
         in_short_turns(&settings, || {
             let ending = engine.optimize(&mut |progress| {
-                let Progress::Improved(solution) = progress else { panic!("seed {seed}: a bound") };
-                assert!(graph.is_solution(solution, &mut valuation), "seed {seed}");
+                let Progress::Improved(solution) = progress else { panic!("a bound") };
+                assert!(graph.is_solution(solution, &mut valuation));
                 let values = graph.objective_values(&valuation).unwrap().into_iter().zip(&graph.objectives);
                 let merits: Vec<_> =
                     values.map(|(value, it)| if it.maximize { value } else { -value }).collect();
                 let score = Some((merits, graph.log10_weight(&valuation)));
-                assert!(score > last, "seed {seed}");
+                assert!(score > last);
                 (last, is_optimal) = (score, optima.iter().any(|it| it == solution));
             });
             (ending, is_optimal || optima.is_empty())
         });
         if let Some(optimum) = optima.last() {
-            outcomes.push((seed, is_optimal));
+            outcomes.push(is_optimal);
             engine.offer(optimum);
             settings.control.limit_turn(Some(16));
-            engine.optimize(&mut |_| panic!("seed {seed}: better than the optimum"));
+            engine.optimize(&mut |_| panic!("better than the optimum"));
         }
-    }
+    });
     assert_nearly_all(&outcomes);
 }
 

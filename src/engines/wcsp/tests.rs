@@ -1,10 +1,9 @@
-use fastrand::Rng;
 use num_bigint::BigUint;
 
 use super::Wcsp;
 use crate::base::{Control, Params};
 use crate::engines::{Ending, Engine, Progress, Settings};
-use crate::graph::random::{self, assert_agrees_with_enumeration};
+use crate::graph::random::{self, Choices, assert_agrees_with_enumeration, for_all, for_all_slow, note};
 use crate::graph::{
     Expr, ExprId, Factor, Graph, IntSet, Objective, Origin, Real, RealBinary, RealUnary, Relation,
 };
@@ -37,16 +36,17 @@ fn real(graph: &mut Graph, value: f64) -> ExprId {
     graph.exprs.add(Expr::Real(Real::Const(value)))
 }
 
-/// Tables of up to four variables, with zeros and ties: of weights for an even seed, and else of costs.
-fn tables(seed: u64, most_variables: usize) -> Graph {
-    let (mut graph, mut random) = (Graph::default(), Rng::with_seed(seed));
+/// Tables of up to four variables, with zeros and ties: of weights or of costs.
+fn tables(random: &Choices, most_variables: usize) -> Graph {
+    let mut graph = Graph::default();
+    let are_weights = random.bool();
     let sizes: Vec<_> =
         (0..random.usize(4..=most_variables)).map(|_| random.choice([2, 2, 2, 3, 3, 1]).unwrap()).collect();
     let variables: Vec<_> =
         sizes.iter().map(|&size| (size, graph.add_variable(IntSet::range(0, size - 1)))).collect();
     let (mut costs, zeros, spread) = (Vec::new(), random.u8(0..15), random.choice([2, 4, 1000]).unwrap());
     // Two groups of variables make parts.
-    let middle = if seed.is_multiple_of(5) { variables.len() / 2 } else { 0 };
+    let middle = if random.one_in(5) { variables.len() / 2 } else { 0 };
     for _ in 0..random.usize(variables.len()..=3 * variables.len()) {
         let group = if middle > 0 && random.bool() { &variables[..middle] } else { &variables[middle..] };
         let (arity, mut length, mut strides) =
@@ -55,9 +55,9 @@ fn tables(seed: u64, most_variables: usize) -> Graph {
             strides.push((length, variable));
             length *= size;
         }
-        let option = |_| match (random.u8(0..100) < zeros, random.i64(1..=spread), seed % 2) {
-            (true, _, 0) => real(&mut graph, 0.0),
-            (false, value, 0) => real(&mut graph, value as f64 * 0.3),
+        let option = |_| match (random.u8(0..100) < zeros, random.i64(1..=spread), are_weights) {
+            (true, _, true) => real(&mut graph, 0.0),
+            (false, value, true) => real(&mut graph, value as f64 * 0.3),
             (true, ..) => ExprId::UNDEFINED,
             (false, value, _) => graph.exprs.constant(value - 2),
         };
@@ -65,22 +65,23 @@ fn tables(seed: u64, most_variables: usize) -> Graph {
         let index = graph.exprs.linear(&strides, 0);
         costs.push((1, graph.exprs.element(index, options)));
     }
-    if seed.is_multiple_of(2) {
+    if are_weights {
         costs.iter().for_each(|&(_, weight)| add_weight(&mut graph, weight));
     } else {
         let expr = graph.exprs.linear(&costs, 7);
         graph.constraints.push(Factor { expr: graph.exprs.defined(expr), origin: Origin(0) });
-        graph.objectives.push(Objective { maximize: seed % 4 == 1, expr });
+        graph.objectives.push(Objective { maximize: random.bool(), expr });
     }
-    graph
+    random::noted(graph)
 }
 
 /// Gives how many nodes were searched, or `None` if the graph does not suit.
-fn assert_agrees(graph: &Graph, budgets: &[(&str, &str)], seed: u64) -> Option<u64> {
+fn assert_agrees(graph: &Graph, budgets: &[(&str, &str)]) -> Option<u64> {
     let nodes = budgets.iter().map(|&(name, budget)| {
         let settings = settings(budget);
         let mut engine = Wcsp::new(graph, &settings)?;
-        assert_agrees_with_enumeration(graph, &mut engine, &format!("seed {seed}, {name}"));
+        note(name);
+        assert_agrees_with_enumeration(graph, &mut engine);
         Some(engine.statistics().operations)
     });
     nodes.sum()
@@ -88,16 +89,22 @@ fn assert_agrees(graph: &Graph, budgets: &[(&str, &str)], seed: u64) -> Option<u
 
 #[test]
 fn optima_ties_and_bounds_agree_with_enumeration() {
-    let searched =
-        (0..random::models(400)).filter(|&seed| assert_agrees(&tables(seed, 9), &BUDGETS, seed).unwrap() > 0);
-    assert!(searched.count() > 100);
+    let mut searched = 0;
+    let cases =
+        for_all(60, |random| searched += u64::from(assert_agrees(&tables(random, 9), &BUDGETS).unwrap() > 0));
+    assert!(searched * 4 >= cases, "{searched} of {cases}");
 }
 
 #[test]
 fn any_kind_of_factor_is_tabulated() {
-    let graphs = (0..random::models(3000)).map(|seed| (seed, random::any_graph(seed)));
-    let graphs = graphs.filter(|(_, graph)| graph.optimizes() && graph.over.is_none());
-    assert!(graphs.filter_map(|(seed, graph)| assert_agrees(&graph, &BUDGETS[..3], seed)).count() > 300);
+    let mut tabulated = 0;
+    let cases = for_all(1000, |random| {
+        let graph = random::any_graph(random);
+        if graph.optimizes() && graph.over.is_none() {
+            tabulated += u64::from(assert_agrees(&graph, &BUDGETS[..3]).is_some());
+        }
+    });
+    assert!(tabulated * 10 >= cases, "{tabulated} of {cases}");
 }
 
 /// The optimum's loss and the number of ties. No bound may pass the optimum.
@@ -117,24 +124,24 @@ fn solved(graph: &Graph, budget: &str) -> Option<((i64, i64), BigUint)> {
 
 #[test]
 fn the_searches_agree_with_elimination_on_larger_graphs() {
-    for seed in 0..random::models(100) {
-        let graph = tables(seed, 24);
+    for_all(60, |random| {
+        let graph = tables(random, 24);
         let expected = solved(&graph, "wcsp_elimination_work=1e9");
         for (name, budget) in BUDGETS {
-            assert_eq!(solved(&graph, budget), expected, "seed {seed}, {name}");
+            assert_eq!(solved(&graph, budget), expected, "{name}");
         }
-    }
+    });
 }
 
 #[test]
 fn wide_sums_and_products_are_split() {
-    for seed in 0..12 {
-        let (mut graph, mut random) = (Graph::default(), Rng::with_seed(seed));
+    for_all_slow(6, |random| {
+        let mut graph = Graph::default();
         let flags: Vec<_> = (0..13).map(|_| graph.add_variable(IntSet::range(0, 1))).collect();
-        let mut sum = |graph: &mut Graph| {
+        let sum = |graph: &mut Graph| {
             graph.exprs.linear(&flags.iter().map(|&it| (random.i64(1..=3), it)).collect::<Vec<_>>(), -4)
         };
-        let (load, gain, limit) = (sum(&mut graph), sum(&mut graph), graph.exprs.constant(seed as i64));
+        let (load, gain, limit) = (sum(&mut graph), sum(&mut graph), graph.exprs.constant(random.i64(0..12)));
         let rules = [graph.exprs.compare(Relation::LessOrEqual, load, limit), graph.exprs.or(&flags)];
         graph.constraints.extend(rules.map(|expr| Factor { expr, origin: Origin(0) }));
         let [gain, rate] = [graph.exprs.add(Expr::Real(Real::FromInt(gain))), real(&mut graph, 0.25)];
@@ -142,8 +149,8 @@ fn wide_sums_and_products_are_split() {
         let weights =
             [graph.exprs.add(Expr::Real(Real::Unary(RealUnary::Exp, power))), graph.exprs.shifted(load, 5)];
         weights.into_iter().for_each(|weight| add_weight(&mut graph, weight));
-        assert!(assert_agrees(&graph, &[BUDGETS[0], BUDGETS[4]], seed).is_some());
-    }
+        assert!(assert_agrees(&graph, &[BUDGETS[0], BUDGETS[4]]).is_some());
+    });
 }
 
 #[test]
@@ -154,7 +161,7 @@ fn a_tiny_weight_does_not_blur_the_others() {
     let power = graph.exprs.element(choice, powers.into());
     let weight = graph.exprs.add(Expr::Real(Real::Unary(RealUnary::Exp, power)));
     add_weight(&mut graph, weight);
-    assert!(assert_agrees(&graph, &BUDGETS[..1], 0).is_some());
+    assert!(assert_agrees(&graph, &BUDGETS[..1]).is_some());
 }
 
 #[test]

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use fastrand::Rng;
-
 use super::Kind::{self, Uai, Wcsp};
 use crate::base::Control;
 use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::graph::random::for_all;
 use crate::graph::{Expr, Graph, Valuation};
 
 const COSTS: &str = "demo 3 3 3 50\n2 3 3\n-2 0 1 4 2\n0 0 50\n1 2 11\n2 0 2 4 -1\n1 2 0 1\n1 25\n";
@@ -74,8 +73,8 @@ fn select(values: &[i64], scope: &[usize]) -> Vec<i64> {
 
 #[test]
 fn random_costs_are_the_sum_of_their_tables() {
-    let (mut random, mut sparse, mut allowed) = (Rng::with_seed(7), 0, 0);
-    for _ in 0..400 {
+    let (mut sparse, mut allowed) = (0, 0);
+    let cases = for_all(400, |random| {
         let sizes: Vec<_> = (0..4).map(|_| random.i64(1..4)).collect();
         let (assignments, bound) = (tuples(&sizes), random.i64(0..25));
         let mut totals = vec![0; assignments.len()];
@@ -107,14 +106,13 @@ fn random_costs_are_the_sum_of_their_tables() {
             );
             allowed += usize::from(total < bound);
         }
-    }
-    assert!(sparse > 100 && allowed > 1000, "{sparse} {allowed}");
+    });
+    assert!(sparse as u64 * 4 >= cases && allowed as u64 >= 2 * cases, "{sparse} {allowed}");
 }
 
 #[test]
 fn random_weights_are_the_product_of_their_tables() {
-    let mut random = Rng::with_seed(8);
-    for _ in 0..300 {
+    for_all(300, |random| {
         let sizes: Vec<_> = (0..4).map(|_| random.i64(1..4)).collect();
         let assignments = tuples(&sizes);
         let mut products = vec![1.0; assignments.len()];
@@ -135,7 +133,7 @@ fn random_weights_are_the_product_of_their_tables() {
             let found = log10_weight(&graph, assignment).map_or(0.0, |log| 10_f64.powf(log));
             assert!((found - product).abs() < 1e-12, "{assignment:?} in {text}");
         }
-    }
+    });
 }
 
 #[test]

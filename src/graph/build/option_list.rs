@@ -48,14 +48,16 @@ impl OptionList {
 
 #[test]
 fn a_lookup_has_the_range_of_its_plain_definition() {
-    let (mut graph, mut random) = (crate::graph::Graph::default(), fastrand::Rng::with_seed(0));
+    use crate::graph::random::{Choices, for_all};
+
+    let (mut graph, random) = (crate::graph::Graph::default(), Choices::with_seed(0));
     let mut options: Vec<_> = (0..1100).map(|_| graph.exprs.constant(random.i64(..) >> 8)).collect();
     options[700] = ExprId::UNDEFINED;
     let options = graph.exprs.options(options.into());
-    for _ in 0..500 {
+    for_all(300, |random| {
         let low = random.i64(-20..1120);
         let index = graph.add_variable(crate::graph::IntSet::range(low, low + random.i64(0..900)));
         let id = graph.exprs.element(index, options.clone());
         assert_eq!(graph.exprs.range(id), Range::of(&graph.exprs[id], |it| graph.exprs.range(it)));
-    }
+    });
 }

@@ -2,23 +2,22 @@
 
 use std::sync::Arc;
 
-use fastrand::Rng;
-
+use super::Choices;
 use crate::graph::{
     Arithmetic, Automaton, Expr, ExprId, Factor, Global, Graph, IntSet, Interval, Objective, Optional,
     Origin, Real, RealBinary, RealUnary, Relation, Rounding, Table, VarId,
 };
 
 pub(super) struct Maker {
-    pub(super) random: Rng,
+    pub(super) random: Choices,
     pub(super) graph: Graph,
     /// Those that new expressions may read.
     pub(super) variables: Vec<ExprId>,
 }
 
 impl Maker {
-    pub(super) fn new(seed: u64, most_variables: usize) -> Self {
-        let mut maker = Self { random: Rng::with_seed(seed), graph: Graph::default(), variables: Vec::new() };
+    pub(super) fn new(random: &Choices, most_variables: usize) -> Self {
+        let mut maker = Self { random: random.clone(), graph: Graph::default(), variables: Vec::new() };
         let size = maker.random.usize(0..=most_variables).max(maker.random.usize(0..=most_variables));
         for _ in 0..size {
             let domain = maker.set();
@@ -28,16 +27,16 @@ impl Maker {
     }
 
     pub(super) fn filled(mut self) -> Graph {
-        for _ in 0..self.random.usize(0..4) {
+        for _ in self.random.rounds(0, 3) {
             let condition = if self.random.bool() { self.global(1) } else { self.condition(2) };
             self.constrain_unless_hopeless(condition);
         }
         match self.random.u8(0..5) {
-            0 => (0..self.random.u8(1..4)).for_each(|_| self.add_objective()),
-            1 => self.add_weights(),
+            3 => self.random.rounds(1, 3).for_each(|_| self.add_objective()),
+            4 => self.add_weights(),
             _ => {}
         }
-        if self.random.u8(0..4) == 0 {
+        if self.random.one_in(4) {
             let all = (0..self.graph.domains.len() as u32).map(VarId);
             self.graph.over = Some(all.filter(|_| self.random.bool()).collect());
         }
@@ -46,13 +45,13 @@ impl Maker {
 
     fn set(&mut self) -> IntSet {
         match self.random.u8(0..3) {
-            0 => (0..self.random.usize(1..5)).map(|_| self.random.i64(-3..5)).collect(),
+            2 => self.random.rounds(1, 4).map(|_| self.random.i64(-3..5)).collect(),
             _ => IntSet::range(0, self.random.i64(1..4)),
         }
     }
 
     pub(super) fn pick<T: Copy>(&mut self, options: &[T]) -> T {
-        options[self.random.usize(..options.len())]
+        self.random.pick(options)
     }
 
     pub(super) fn focus(&mut self, all: &[ExprId], size: usize) {
@@ -74,7 +73,7 @@ impl Maker {
 
     /// Most random conditions that plainly fail are negated, so that most graphs have solutions.
     pub(super) fn constrain_unless_hopeless(&mut self, condition: ExprId) {
-        let negate = self.graph.exprs.range(condition).high == 0 && self.random.u8(0..8) != 0;
+        let negate = self.graph.exprs.range(condition).high == 0 && !self.random.one_in(8);
         let condition = if negate { self.graph.exprs.not(condition) } else { condition };
         self.constrain(condition);
     }
@@ -179,7 +178,7 @@ impl Maker {
     }
 
     pub(super) fn optional<T>(&mut self, item: T, depth: u32) -> Optional<T> {
-        let optional = self.random.u8(0..4) == 0;
+        let optional = self.random.one_in(4);
         Optional { when: if optional { self.condition(depth.saturating_sub(1)) } else { ExprId::TRUE }, item }
     }
 
@@ -192,8 +191,8 @@ impl Maker {
 
     fn leaf(&mut self) -> ExprId {
         match self.random.u8(0..100) {
-            0 => ExprId::UNDEFINED,
-            1..80 if !self.variables.is_empty() => self.variables[self.random.usize(..self.variables.len())],
+            0..79 if !self.variables.is_empty() => self.random.pick(&self.variables),
+            99 => ExprId::UNDEFINED,
             _ => self.graph.exprs.constant(self.random.i64(-1..4)),
         }
     }
@@ -202,43 +201,43 @@ impl Maker {
         let Some(below) = depth.checked_sub(1) else { return self.leaf() };
         let operand = |it: &mut Self| it.integer(below);
         let expr = match self.random.u8(0..20) {
-            0..4 => {
+            0..5 => return self.leaf(),
+            5..9 => {
                 let terms = self.few(|it| (it.random.i64(-2..4), operand(it)));
                 return self.graph.exprs.linear(&terms, self.random.i64(-2..3));
             }
-            4..6 => {
+            9..11 => {
                 let operator = self.pick(&[Arithmetic::Multiply, Arithmetic::Div, Arithmetic::Mod]);
                 Expr::Arithmetic(operator, operand(self), operand(self))
             }
-            6 => Expr::Arithmetic(
+            11 => Expr::Arithmetic(
                 Arithmetic::Power,
                 self.leaf(),
                 self.graph.exprs.constant(self.random.i64(2..4)),
             ),
-            7 => Expr::Abs(operand(self)),
-            8 => Expr::Min(self.items(below, operand).into()),
-            9 => Expr::Max(self.items(below, operand).into()),
-            10 => Expr::CountDistinct(self.items(below, operand).into()),
-            11 => Expr::Within(operand(self), self.random.i64(-1..2), self.random.i64(1..4)),
-            12 => Expr::If(self.condition(below), operand(self), operand(self)),
-            13 => Expr::Element(operand(self), self.few(operand).into()),
-            14 => return self.condition(below),
-            _ => return self.leaf(),
+            12 => Expr::Abs(operand(self)),
+            13 => Expr::Min(self.items(below, operand).into()),
+            14 => Expr::Max(self.items(below, operand).into()),
+            15 => Expr::CountDistinct(self.items(below, operand).into()),
+            16 => Expr::Within(operand(self), self.random.i64(-1..2), self.random.i64(1..4)),
+            17 => Expr::If(self.condition(below), operand(self), operand(self)),
+            18 => Expr::Element(operand(self), self.few(operand).into()),
+            _ => return self.condition(below),
         };
         self.graph.exprs.add(expr)
     }
 
     pub(super) fn condition(&mut self, depth: u32) -> ExprId {
         let below = depth.saturating_sub(1);
-        let expr = match self.random.u8(if depth == 0 { 6 } else { 0 }..14) {
-            0 => Expr::Not(self.condition(below)),
-            1 => Expr::And(self.few(|it| it.condition(below)).into()),
-            2 => Expr::Or(self.few(|it| it.condition(below)).into()),
-            3 => Expr::Defined(self.integer(depth)),
-            4 => return self.global(below),
-            5 => Expr::Not(self.global(below)),
-            6 => Expr::In(self.integer(depth), Arc::new(self.set())),
-            _ => Expr::Compare(self.relation(), self.integer(depth), self.integer(below)),
+        let expr = match self.random.u8(0..if depth == 0 { 8 } else { 14 }) {
+            0..7 => Expr::Compare(self.relation(), self.integer(depth), self.integer(below)),
+            7 => Expr::In(self.integer(depth), Arc::new(self.set())),
+            8 => Expr::Not(self.condition(below)),
+            9 => Expr::And(self.few(|it| it.condition(below)).into()),
+            10 => Expr::Or(self.few(|it| it.condition(below)).into()),
+            11 => Expr::Defined(self.integer(depth)),
+            12 => return self.global(below),
+            _ => Expr::Not(self.global(below)),
         };
         self.graph.exprs.add(expr)
     }
@@ -249,7 +248,7 @@ impl Maker {
     }
 
     pub(super) fn bare_global(&mut self, depth: u32) -> Global {
-        let depth = if self.random.u8(0..3) == 0 { depth } else { 0 };
+        let depth = if self.random.one_in(3) { depth } else { 0 };
         let operand = |it: &mut Self| it.integer(depth);
         let interval = |it: &mut Self| Interval { start: operand(it), length: it.leaf() };
         let size = self.random.usize(1..4);
@@ -281,7 +280,7 @@ impl Maker {
             |it: &mut Self| (it.random.usize(..states), it.random.i64(-1..3), it.random.usize(..states));
         Automaton {
             first: self.random.usize(..states),
-            accepting: self.list(states, |it| it.random.u8(0..3) != 0),
+            accepting: self.list(states, |it| !it.random.one_in(3)),
             moves: self.list(3 * states, step),
         }
     }

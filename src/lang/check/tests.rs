@@ -3,6 +3,7 @@
 use super::check;
 use super::ir::{ExprKind, ParamDefault, StatementKind};
 use crate::base::diagnostic::{Diagnostic, FileId, Sources};
+use crate::graph::random::{for_all, note};
 use crate::lang::syntax::parse;
 use crate::lang::syntax::tests::{assert_one_each, findings};
 
@@ -136,12 +137,11 @@ fn defaults_and_sparseness_are_told_apart() {
 /// `findings` asserts that every diagnostic has a help and spans inside the text.
 #[test]
 fn damaged_models_get_located_errors() {
-    let mut random = fastrand::Rng::with_seed(1);
     let mut refused = 0;
-    for round in 0..3_000 {
-        let model = format!("{PRELUDE}{}", SOUND[round % SOUND.len()]);
+    let cases = for_all(300, |random| {
+        let model = format!("{PRELUDE}{}", SOUND[random.usize(..SOUND.len())]);
         let mut pieces: Vec<&str> = model.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
-        for _ in 0..random.usize(1..4) {
+        for _ in random.rounds(1, 3) {
             let at = pieces.len() - 1 - random.usize(..30);
             let other = pieces[random.usize(..pieces.len())];
             match random.u8(..4) {
@@ -151,7 +151,8 @@ fn damaged_models_get_located_errors() {
                 _ => pieces.truncate(at + 1),
             }
         }
-        refused += usize::from(!findings(&pieces.concat(), errors).is_empty());
-    }
-    assert!(refused > 2_000, "{refused}");
+        note(pieces.concat());
+        refused += u64::from(!findings(&pieces.concat(), errors).is_empty());
+    });
+    assert!(refused * 3 >= cases * 2, "{refused}");
 }

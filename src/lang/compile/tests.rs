@@ -1,7 +1,7 @@
 //! Compiles small models and reads their meaning off the graph, by plain enumeration.
 
 mod agreement;
-mod choices;
+
 mod generator;
 mod grammar;
 mod oracle;

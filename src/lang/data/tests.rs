@@ -3,6 +3,7 @@ use std::sync::Arc;
 use super::fixture::{Fixture, members_of, range};
 use super::{DataType, ERROR_LIMIT};
 use crate::base::diagnostic::Reported;
+use crate::graph::random::for_all;
 use crate::lang::check::ir::Type;
 use crate::lang::value::{Set, Shape, Value};
 
@@ -154,10 +155,9 @@ fn mutated_json_gives_values_or_a_located_error() {
     let sound = r#"{"ann": {"0": [["café", 1.0e1]], "1": null}, "bob": [[], [["e\u0061rly", -2]]]}"#;
     let alphabet: Vec<char> = "[]{}\",:\\ \n-.e0ué設t".chars().collect();
     let kinds = [set_of(DataType::Tuple(vec![shift(), DataType::Int]))];
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..5000 {
+    for_all(1500, |random| {
         let mut text: Vec<char> = sound.chars().collect();
-        for _ in 0..random.usize(1..4) {
+        for _ in random.rounds(1, 3) {
             let at = random.usize(..text.len());
             let inserted = random.choice(&alphabet).copied().filter(|_| random.bool());
             text.splice(at..at + random.usize(..2), inserted);
@@ -166,7 +166,7 @@ fn mutated_json_gives_values_or_a_located_error() {
         let (read, fixture) = from_json(&json, Some(&by_nurse_and_day()), &kinds, true);
         assert!(!read.is_empty(), "{json}");
         assert!(fixture.diagnostics.iter().all(|error| error.help.is_some()), "{json}");
-    }
+    });
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::ast::{Align, AstExpr, AstExprKind, AstPiece, AstStatementKind, FormatSpec, SyntaxTree};
 use super::{parse, parse_expression};
 use crate::base::diagnostic::{Diagnostic, FileId, Sources, Span};
+use crate::graph::random::for_all_slow;
 
 /// Runs a stage on a stack as large as the front end's, and gives each diagnostic's code and the text
 /// from its position to the end of that line.
@@ -231,21 +232,23 @@ fn assert_covered(text: &str) {
 fn statements_and_comments_cover_all_but_white_space() {
     const PIECES: [&str; 14] =
         ["", "\"", "\"a}", "{", "}", "(", ";", "#", "/*", "//", "\n", " else ", "é", "\u{a0}"];
-    let mut random = fastrand::Rng::with_seed(1);
+
     let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap();
     let mut paths: Vec<_> = examples.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|it| it == "csp"));
     paths.sort();
     assert!(!paths.is_empty());
-    for path in paths {
-        let mut text = std::fs::read_to_string(path).unwrap();
+    let texts: Vec<_> = paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    texts.iter().for_each(|text| assert_covered(text));
+    for_all_slow(20, |random| {
+        let mut text = random.choice(&texts).unwrap().clone();
         for _ in 0..12 {
-            assert_covered(&text);
             let start = text.floor_char_boundary(random.usize(..text.len()));
             let end = text.floor_char_boundary(start + random.usize(..4));
             text.replace_range(start..end, PIECES[random.usize(..PIECES.len())]);
+            assert_covered(&text);
         }
-    }
+    });
     assert_covered(&"} ".repeat(300));
     assert_covered(&"x y;\n".repeat(300));
 }

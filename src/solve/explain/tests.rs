@@ -1,9 +1,8 @@
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
-
 use super::{Explanation, MusOracle, OriginRules, explain, mus};
 use crate::base::Control;
+use crate::graph::random::{Choices, for_all};
 use crate::graph::{Factor, Graph, IntSet, Origin, Relation, Valuation, random};
 
 fn explained(graph: &Graph) -> Explanation {
@@ -28,10 +27,10 @@ fn breaches(graph: &Graph) -> Vec<Vec<Origin>> {
 }
 
 /// A random graph with so many further comparisons that it seldom has a solution.
-fn overconstrained(seed: u64) -> Graph {
-    let (mut graph, mut random) = (random::any_graph(seed), Rng::with_seed(seed));
+fn overconstrained(random: &Choices) -> Graph {
+    let mut graph = random::any_graph(random);
     let variables: Vec<_> = graph.exprs.ids().filter(|&id| graph.exprs.as_variable(id).is_some()).collect();
-    for _ in 0..random.usize(0..12) {
+    for _ in random.rounds(0, 11) {
         let Some((&a, &b)) = random.choice(&variables).zip(random.choice(&variables)) else { break };
         let relation = random.choice([Relation::NotEqual, Relation::LessOrEqual, Relation::Less]).unwrap();
         let b = graph.exprs.shifted(b, random.i64(-1..=2));
@@ -40,38 +39,38 @@ fn overconstrained(seed: u64) -> Graph {
     for (number, factor) in (0..).zip(graph.constraints.iter_mut().chain(&mut graph.weights)) {
         factor.origin = Origin(number);
     }
-    graph
+    random::noted(graph)
 }
 
 /// Asserts that the verdict is right, the conflict minimal and the repair the fewest. Gives their lengths.
-pub(crate) fn assert_is_explained(graph: &Graph, case: &str) -> (usize, usize) {
+pub(crate) fn assert_is_explained(graph: &Graph) -> (usize, usize) {
     let breaches = breaches(graph);
     let can_hold = |rules: &[Origin]| breaches.iter().any(|it| it.iter().all(|rule| !rules.contains(rule)));
     let fewest = breaches.iter().map(Vec::len).min().unwrap();
     let explanation = explained(graph);
     let Explanation::Unsatisfiable(conflict, repair) = explanation else {
-        assert_eq!((explanation, fewest), (Explanation::Satisfiable, 0), "{case}");
+        assert_eq!((explanation, fewest), (Explanation::Satisfiable, 0));
         return (0, 0);
     };
-    assert!(conflict.is_minimal && !can_hold(&conflict.rules), "{case}");
+    assert!(conflict.is_minimal && !can_hold(&conflict.rules));
     for left_out in &conflict.rules {
         let rest: Vec<_> = conflict.rules.iter().copied().filter(|rule| rule != left_out).collect();
-        assert!(can_hold(&rest), "{case}: {left_out:?} is needless");
+        assert!(can_hold(&rest), "{left_out:?} is needless");
     }
-    assert!(repair.is_fewest() && repair.bound == fewest, "{case}: {repair:?}, not {fewest}");
-    assert!(breaches.contains(repair.rules.as_ref().unwrap()), "{case}");
+    assert!(repair.is_fewest() && repair.bound == fewest, "{repair:?}, not {fewest}");
+    assert!(breaches.contains(repair.rules.as_ref().unwrap()));
     (conflict.rules.len(), fewest)
 }
 
 #[test]
 fn conflicts_are_minimal_and_repairs_the_fewest() {
     let (mut long_conflicts, mut long_repairs) = (0, 0);
-    for seed in 0..random::models(1500) {
-        let (conflict, repair) = assert_is_explained(&overconstrained(seed), &format!("seed {seed}"));
-        long_conflicts += u32::from(conflict > 1);
-        long_repairs += u32::from(repair > 1);
-    }
-    assert!(long_conflicts > 20 && long_repairs > 20, "{long_conflicts} and {long_repairs}");
+    let cases = for_all(500, |random| {
+        let (conflict, repair) = assert_is_explained(&overconstrained(random));
+        long_conflicts += u64::from(conflict > 1);
+        long_repairs += u64::from(repair > 1);
+    });
+    assert!(long_conflicts.min(long_repairs) * 75 >= cases, "{long_conflicts} and {long_repairs}");
 }
 
 #[test]

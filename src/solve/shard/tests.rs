@@ -13,8 +13,8 @@ use crate::engines::backtrack::Strategies;
 use crate::engines::bitset::Bitset;
 use crate::engines::wcsp::Wcsp;
 use crate::graph::random::{
-    any_graph, assert_agrees_with_enumeration, assignments, binary_graph, far_graph, models,
-    optimal_solutions,
+    Choices, any_graph, assert_agrees_with_enumeration, assignments, binary_graph, far_graph, for_all, note,
+    noted, optimal_solutions,
 };
 use crate::graph::{
     Expr, ExprId, Factor, Global, Graph, IntSet, LIMIT, Objective, Optional, Origin, Relation, Valuation,
@@ -68,8 +68,8 @@ fn queens(size: i64) -> Graph {
 }
 
 /// Two variables of more values than are cut one by one, the second with a hole.
-fn wide_graph(seed: u64) -> Graph {
-    let (mut graph, mut random) = (Graph::default(), fastrand::Rng::with_seed(seed));
+fn wide_graph(random: &Choices) -> Graph {
+    let mut graph = Graph::default();
     let x = graph.add_variable(IntSet::range(0, random.i64(2..70)));
     let y = graph.add_variable(IntSet::from_ranges([(-40, -5), (random.i64(0..9), 50)]));
     let sum = graph.exprs.linear(&[(random.i64(-2..3), x), (random.i64(1..3), y)], random.i64(-60..60));
@@ -79,20 +79,24 @@ fn wide_graph(seed: u64) -> Graph {
     graph
 }
 
-/// Random graphs of each kind, with a number of shards.
-fn cases(count: u64) -> impl Iterator<Item = (String, Graph, u32)> {
-    (0..models(count)).flat_map(|seed| {
-        let wide = (seed % 16 == 0).then(|| wide_graph(seed));
-        let graphs = [Some(any_graph(seed)), Some(binary_graph(seed)), far_graph(seed), wide];
-        let of = [1, 2, 2, 3, 3, 5, 12][seed as usize % 7];
-        graphs.into_iter().enumerate().filter_map(move |(kind, it)| Some((format!("{seed}.{kind}"), it?, of)))
-    })
+/// A graph of any kind, and a number of shards.
+fn sharded_graph(random: &Choices) -> (Graph, u32) {
+    let graph = match random.u8(..50) {
+        0..17 => any_graph(random),
+        17..34 => binary_graph(random),
+        34..49 => far_graph(random).unwrap_or_else(|| any_graph(random)),
+        _ => noted(wide_graph(random)),
+    };
+    let of = random.pick(&[1, 2, 2, 3, 3, 5, 12]);
+    note(format_args!("{of} shards"));
+    (graph, of)
 }
 
 #[test]
 fn shards_partition_the_solutions() {
     let mut spread = 0;
-    for (case, graph, of) in cases(500) {
+    let cases = for_all(300, |random| {
+        let (graph, of) = sharded_graph(random);
         let portions = portions(&graph, of);
         let mut valuation = Valuation::new(&graph.exprs);
         let mut valuations: Vec<_> = portions.iter().map(|portion| Valuation::new(&portion.exprs)).collect();
@@ -100,23 +104,24 @@ fn shards_partition_the_solutions() {
         for assignment in assignments(&graph) {
             let holds = |&at: &usize| portions[at].is_solution(&assignment, &mut valuations[at]);
             let holders: Vec<_> = (0..portions.len()).filter(holds).collect();
-            assert_eq!(holders.len(), usize::from(graph.is_solution(&assignment, &mut valuation)), "{case}");
+            assert_eq!(holders.len(), usize::from(graph.is_solution(&assignment, &mut valuation)));
             // Solutions that count as one lie in one shard.
             let values = (0..).zip(&assignment).filter(|&(variable, _)| graph.distinguishes(VarId(variable)));
             let key: Vec<_> = values.map(|(_, &value)| value).collect();
             if let [holder] = holders[..] {
-                assert_eq!(*owners.entry(key).or_insert(holder), holder, "{case}");
+                assert_eq!(*owners.entry(key).or_insert(holder), holder);
             }
         }
-        spread += u32::from(owners.values().min() != owners.values().max());
-    }
-    assert!(spread > 300, "{spread}");
+        spread += u64::from(owners.values().min() != owners.values().max());
+    });
+    assert!(spread * 5 >= cases, "{spread}");
 }
 
 #[test]
 fn every_engine_counts_a_shard_as_plain_enumeration_does() {
     use EngineChoice::{Auto, Backtrack, BoundedBacktrack, Learn};
-    for (case, graph, of) in cases(150) {
+    for_all(150, |random| {
+        let (graph, of) = sharded_graph(random);
         for portion in portions(&graph, of).iter().take(3) {
             let mut expected = optimal_solutions(portion);
             if let Some(over) = &graph.over {
@@ -129,29 +134,29 @@ fn every_engine_counts_a_shard_as_plain_enumeration_does() {
             for engine in
                 [Auto, Learn, BoundedBacktrack, Backtrack(Strategies { ac3: true, ..Strategies::default() })]
             {
-                assert_eq!(counted(portion, engine).count, expected.len().into(), "{case} {engine:?}");
+                assert_eq!(counted(portion, engine).count, expected.len().into(), "{engine:?}");
             }
         }
-    }
+    });
 }
 
 #[test]
 fn the_packed_search_takes_every_shard_of_a_graph_that_it_takes() {
     let mut wide_tables = 0;
-    for seed in 0..models(300) {
-        let graph = binary_graph(seed);
-        for portion in portions(&graph, 2 + seed as u32 % 3) {
-            let mut engine = Bitset::new(&portion, &settings()).unwrap_or_else(|| panic!("seed {seed}"));
-            assert_agrees_with_enumeration(&portion, &mut engine, &format!("seed {seed}"));
+    let cases = for_all(200, |random| {
+        let graph = binary_graph(random);
+        for portion in portions(&graph, random.u32(2..5)) {
+            let mut engine = Bitset::new(&portion, &settings()).unwrap();
+            assert_agrees_with_enumeration(&portion, &mut engine);
             let mut operands = 0;
             portion
                 .shard_condition()
                 .iter()
                 .for_each(|&id| portion.exprs[id].for_each_operand(|_| operands += 1));
-            wide_tables += u32::from(operands > 2);
+            wide_tables += u64::from(operands > 2);
         }
-    }
-    assert!(wide_tables > 100, "{wide_tables}");
+    });
+    assert!(wide_tables * 3 >= cases, "{wide_tables}");
 }
 
 #[test]

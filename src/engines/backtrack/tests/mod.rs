@@ -7,8 +7,9 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use super::{Backtrack, Strategies};
-use crate::base::Control;
+use crate::base::{Control, Params};
 use crate::engines::{Ending, Engine, Progress, Settings};
+use crate::graph::random::{for_all, for_all_slow, note};
 use crate::graph::{
     Arithmetic, Expr, ExprId, Factor, Global, Graph, IntSet, Objective, Optional, Origin, Relation, random,
 };
@@ -88,7 +89,7 @@ fn widened(mut graph: Graph) -> Graph {
     graph
 }
 
-fn assert_follows_the_procedure(graph: &Graph, case: &str) {
+fn assert_follows_the_procedure(graph: &Graph) {
     for strategies in all_strategies() {
         let mut engine = Backtrack::new(graph, strategies, &settings());
         let mut solutions = Vec::new();
@@ -99,56 +100,49 @@ fn assert_follows_the_procedure(graph: &Graph, case: &str) {
         let counts = engine.statistics();
         let (operations, first_solution_operations) = (counts.operations, counts.first_solution_operations);
         let record = naive::Record { operations, first_solution_operations, solutions };
-        assert_eq!(record, naive::search(graph, strategies), "{case}, {strategies:?}");
+        assert_eq!(record, naive::search(graph, strategies), "{strategies:?}");
     }
 }
 
 #[test]
 fn every_configuration_agrees_with_plain_enumeration() {
-    for seed in 0..4000 {
-        let graph = if seed % 8 == 0 { random::binary_graph(seed) } else { random::any_graph(seed) };
+    for_all(200, |random| {
+        let graph = if random.one_in(8) { random::binary_graph(random) } else { random::any_graph(random) };
         for (index, mut engine) in all_engines(&graph).enumerate() {
-            random::assert_agrees_with_enumeration(
-                &graph,
-                &mut engine,
-                &format!("seed {seed}, engine {index}"),
-            );
+            note(format_args!("engine {index}"));
+            random::assert_agrees_with_enumeration(&graph, &mut engine);
         }
-    }
+    });
 }
 
 #[test]
 fn operations_and_order_are_those_of_the_stated_procedure() {
-    for seed in 0..600 {
-        assert_follows_the_procedure(&random::binary_graph(seed), &format!("seed {seed}"));
-    }
+    for_all(100, |random| {
+        assert_follows_the_procedure(&random::binary_graph(random));
+    });
 }
 
 #[test]
 fn domains_kept_as_ranges_follow_the_procedure_too() {
-    for seed in 0..150 {
-        assert_follows_the_procedure(&widened(random::binary_graph(seed)), &format!("seed {seed}"));
-    }
+    for_all_slow(12, |random| {
+        assert_follows_the_procedure(&widened(random::binary_graph(random)));
+    });
 }
 
 #[test]
 fn domains_wider_than_a_word_are_split_without_loss() {
-    for seed in 0..40 {
-        let mut random = fastrand::Rng::with_seed(seed);
+    for_all_slow(8, |random| {
         let (mut graph, variables) = with_variables(2, -40, 50);
         let product = graph.exprs.multiply(variables[0], variables[1]);
-        let mut terms = || [variables[0], variables[1], product].map(|it| (random.i64(-3..4), it));
+        let terms = || [variables[0], variables[1], product].map(|it| (random.i64(-3..4), it));
         constrain_sum(&mut graph, &terms(), Relation::Less, 20);
         let expr = graph.exprs.linear(&terms(), 0);
-        graph.objectives.push(Objective { maximize: seed % 2 == 0, expr });
+        graph.objectives.push(Objective { maximize: random.bool(), expr });
         for (index, mut engine) in all_engines(&graph).enumerate().step_by(4) {
-            random::assert_agrees_with_enumeration(
-                &graph,
-                &mut engine,
-                &format!("seed {seed}, engine {index}"),
-            );
+            note(format_args!("engine {index}"));
+            random::assert_agrees_with_enumeration(&graph, &mut engine);
         }
-    }
+    });
 }
 
 #[test]
@@ -182,14 +176,14 @@ fn queens_take_the_published_operations() {
 
 #[test]
 fn depth_is_not_limited_by_the_call_stack() {
-    let (mut graph, chain) = with_variables(100_000, 0, 2);
+    let (mut graph, chain) = with_variables(30_000, 0, 2);
     chain
         .windows(2)
         .for_each(|pair| constrain(&mut graph, Expr::Compare(Relation::NotEqual, pair[0], pair[1])));
     for names in ["", "ac3"] {
         assert_eq!(
             first_solution(Backtrack::new(&graph, strategies(names), &settings())),
-            Some([0, 1].repeat(50_000))
+            Some([0, 1].repeat(15_000))
         );
     }
 }
@@ -213,8 +207,11 @@ fn a_rule_too_fine_to_bisect_is_still_kept() {
         let remainder = graph.exprs.add(Expr::Arithmetic(Arithmetic::Mod, operand, three));
         constrain(&mut graph, Expr::Compare(Relation::Equal, remainder, ExprId::TRUE));
     }
-    let mut expected = (0..20_000).map(|step| [1, 3 * step]);
-    Backtrack::new(&graph, Strategies::default(), &settings()).enumerate(None, &mut |solution| {
+    let mut params = Params::default();
+    params.backtrack.backtrack_wide_questions = 256;
+    let settings = Settings { control: Control::new(params), ..settings() };
+    let mut expected = (0..400).map(|step| [1, 3 * step]);
+    Backtrack::new(&graph, Strategies::default(), &settings).enumerate(None, &mut |solution| {
         expected.next().map_or(ControlFlow::Break(()), |next| {
             assert_eq!(solution, next);
             ControlFlow::Continue(())

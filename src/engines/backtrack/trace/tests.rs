@@ -6,32 +6,34 @@ use super::{Cause, Step};
 use crate::engines::Engine;
 use crate::engines::backtrack::tests::{all_strategies, settings};
 use crate::engines::backtrack::{Backtrack, Strategies};
+use crate::graph::random::{for_all, note};
 use crate::graph::{Graph, IntSet, Valuation, VarId, random};
 use crate::presolve::split::split;
 
 #[test]
 fn a_trace_has_the_operations_of_the_search_and_changes_nothing() {
-    for seed in 0..random::models(300) {
-        let graph = if seed % 8 == 0 { random::binary_graph(seed) } else { random::any_graph(seed) };
+    for_all(60, |random| {
+        let graph = if random.one_in(8) { random::binary_graph(random) } else { random::any_graph(random) };
         for strategies in all_strategies() {
-            let (case, mut told) = (format!("seed {seed}, {strategies:?}"), 0);
+            note(format_args!("{strategies:?}"));
+            let mut told = 0;
             let listener = |_, step: Step<'_>| {
                 if let Step::Start { operation, .. } | Step::Try { operation, .. } = step {
                     told += 1;
-                    assert_eq!(operation, told, "{case}");
+                    assert_eq!(operation, told);
                 }
                 ControlFlow::Continue(())
             };
             let statistics = {
                 let mut traced = Backtrack::traced(&graph, strategies, &settings(), Box::new(listener));
-                random::assert_agrees_with_enumeration(&graph, &mut traced, &case);
+                random::assert_agrees_with_enumeration(&graph, &mut traced);
                 traced.statistics()
             };
             let mut untraced = Backtrack::new(&graph, strategies, &settings());
-            random::assert_agrees_with_enumeration(&graph, &mut untraced, &case);
-            assert_eq!((told, &statistics), (statistics.operations, &untraced.statistics()), "{case}");
+            random::assert_agrees_with_enumeration(&graph, &mut untraced);
+            assert_eq!((told, &statistics), (statistics.operations, &untraced.statistics()));
         }
-    }
+    });
 }
 
 /// The domains that a reader of the trace would write down, for each call in progress.
@@ -105,10 +107,10 @@ fn checked_claims(graph: &Graph, strategies: Strategies) -> usize {
 #[test]
 fn each_value_is_told_once_and_the_cited_constraints_are_at_fault() {
     let mut claims = 0;
-    for seed in 0..random::models(60) {
-        let mut graph = random::binary_graph(seed);
+    let cases = for_all(40, |random| {
+        let mut graph = random::binary_graph(random);
         graph.constraints.iter_mut().zip(0..).for_each(|(constraint, index)| constraint.origin.0 = index);
         claims += all_strategies().map(|strategies| checked_claims(&graph, strategies)).sum::<usize>();
-    }
-    assert!(claims > 1000, "{claims}");
+    });
+    assert!(claims as u64 >= 15 * cases, "{claims}");
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Lowered, lower};
 use crate::base::{Control, Params};
 use crate::engines::lcg::solver::CdclResult;
+use crate::graph::random::for_all;
 use crate::graph::{
     ExprId, Factor, Global, Graph, IntSet, Interval, Optional, Origin, Relation, Table, random,
 };
@@ -143,13 +144,13 @@ fn shared_lists_keep_the_solutions_of_random_graphs() {
     // Small models then take the path of large ones.
     let mut params = Params::default();
     (params.lcg.lookup_options, params.lcg.lookup_small, params.lcg.table_few_uses) = (0, 0, 0);
-    for seed in 0..random::models(1500) {
-        let mut graph = random::any_graph(seed);
+    for_all(400, |random| {
+        let mut graph = random::any_graph(random);
         (graph.objectives, graph.weights, graph.weighted, graph.over) = (vec![], vec![], false, None);
         let lowered = lower(&graph, &Control::new(params.clone()));
         let Lowered { mut solver, variables, .. } = lowered.unwrap();
-        if let Some(found) = solver.audit(&variables, seed, &format!("seed {seed}")) {
-            assert_eq!(found, random::optimal_solutions(&graph).into_iter().collect(), "seed {seed}");
+        if let Some(found) = solver.audit(&variables, random.seed()) {
+            assert_eq!(found, random::optimal_solutions(&graph).into_iter().collect());
         }
-    }
+    });
 }

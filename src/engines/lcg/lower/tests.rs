@@ -1,10 +1,9 @@
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
-
 use super::{Lowered, cliques, lower};
 use crate::base::Control;
 use crate::engines::lcg::solver::{Solver, Var};
+use crate::graph::random::{Choices, for_all};
 use crate::graph::{
     Arithmetic, Expr, ExprId, Factor, Graph, IntSet, LIMIT, Objective, Optional, Origin, Real, RealUnary,
     Relation, Valuation, random,
@@ -35,44 +34,44 @@ fn assert_same_solutions(graph: &Graph, seed: u64) {
     let expected: BTreeSet<Vec<_>> = expected.collect();
     let mut lowered = lowered(graph);
     let views = [lowered.variables, lowered.objectives].concat();
-    if let Some(found) = lowered.solver.audit(&views, seed, &format!("seed {seed}")) {
-        assert_eq!(found, expected, "seed {seed}");
+    if let Some(found) = lowered.solver.audit(&views, seed) {
+        assert_eq!(found, expected);
     }
 }
 
 #[test]
 fn random_graphs_keep_their_solutions() {
-    (0..1000).for_each(|seed| assert_same_solutions(&random::any_graph(seed), seed));
+    for_all(400, |random| assert_same_solutions(&random::any_graph(random), random.seed()));
 }
 
 #[test]
 fn random_binary_graphs_keep_their_solutions() {
-    (0..500).for_each(|seed| assert_same_solutions(&random::binary_graph(seed), seed));
+    for_all(300, |random| assert_same_solutions(&random::binary_graph(random), random.seed()));
 }
 
 /// A graph in which expressions share operands and are named by variables, as in a flattened model.
 /// If `is_far`, its values and coefficients reach the limit.
-fn shared_graph(seed: u64, is_far: bool) -> Graph {
-    let (mut random, mut graph) = (Rng::with_seed(seed), Graph::default());
+fn shared_graph(random: &Choices, is_far: bool) -> Graph {
+    let mut graph = Graph::default();
     let far = [LIMIT - 2, -LIMIT, LIMIT / 2, -LIMIT / 4, 1 << 31];
-    let number = |random: &mut Rng| match is_far && random.u8(0..3) == 0 {
+    let number = |random: &Choices| match is_far && random.one_in(3) {
         true => far[random.usize(..far.len())],
         false => random.i64(-2..3),
     };
     let mut pool = Vec::new();
     for _ in 0..4 {
-        let (low, width) = if random.bool() { (0, 1) } else { (number(&mut random), 2) };
+        let (low, width) = if random.bool() { (0, 1) } else { (number(random), 2) };
         pool.push(graph.add_variable(IntSet::range(low, low + width)));
     }
-    for _ in 0..random.usize(1..12) {
-        let numbers = [(); 3].map(|()| number(&mut random));
-        let expr = shared_expression(&mut random, &mut graph, &pool, numbers);
+    for _ in random.rounds(1, 11) {
+        let numbers = [(); 3].map(|()| number(random));
+        let expr = shared_expression(random, &mut graph, &pool, numbers);
         if !graph.exprs.range(expr).exceeds_limit() {
             pool.push(expr);
         }
     }
-    for _ in 0..random.usize(0..3) {
-        let relation = if random.bool() { Relation::Equal } else { any_relation(&mut random) };
+    for _ in random.rounds(0, 2) {
+        let relation = if random.bool() { Relation::Equal } else { any_relation(random) };
         constrain_comparison(&mut graph, relation, pool[random.usize(..4)], pool[random.usize(..pool.len())]);
     }
     for &expr in pool.iter().rev().take(2) {
@@ -80,14 +79,14 @@ fn shared_graph(seed: u64, is_far: bool) -> Graph {
         constrain(&mut graph, defined);
         graph.objectives.push(Objective { maximize: random.bool(), expr });
     }
-    graph
+    random::noted(graph)
 }
 
-fn any_relation(random: &mut Rng) -> Relation {
+fn any_relation(random: &Choices) -> Relation {
     [Relation::Equal, Relation::NotEqual, Relation::Less, Relation::LessOrEqual][random.usize(..4)]
 }
 
-fn shared_expression(random: &mut Rng, graph: &mut Graph, pool: &[ExprId], [p, q, r]: [i64; 3]) -> ExprId {
+fn shared_expression(random: &Choices, graph: &mut Graph, pool: &[ExprId], [p, q, r]: [i64; 3]) -> ExprId {
     let exprs = &mut graph.exprs;
     let [a, b, c] = [(); 3].map(|()| match random.u8(0..6) {
         0 => exprs.constant(r),
@@ -119,12 +118,12 @@ fn shared_expression(random: &mut Rng, graph: &mut Graph, pool: &[ExprId], [p, q
 
 #[test]
 fn shared_and_named_expressions_keep_their_values() {
-    (0..1000).for_each(|seed| assert_same_solutions(&shared_graph(seed, false), seed));
+    for_all(400, |random| assert_same_solutions(&shared_graph(random, false), random.seed()));
 }
 
 #[test]
 fn values_near_the_limit_stay_exact() {
-    (0..1000).for_each(|seed| assert_same_solutions(&shared_graph(seed, true), seed));
+    for_all(400, |random| assert_same_solutions(&shared_graph(random, true), random.seed()));
 }
 
 #[test]
@@ -135,7 +134,7 @@ fn distinct_values_of_wide_domains_are_counted() {
     graph.objectives.push(Objective { maximize: false, expr: count });
     let Lowered { mut solver, variables, objectives, .. } = lowered(&graph);
     variables.iter().for_each(|&view| solver.add_clause([view.at_most(2)]));
-    let found = solver.audit(&[variables, objectives].concat(), 0, "wide").expect("it is small");
+    let found = solver.audit(&[variables, objectives].concat(), 0).expect("it is small");
     assert_eq!(found.len(), 27);
     assert!(found.iter().all(|row| BTreeSet::from_iter(&row[..3]).len() as i64 == row[3]));
 }
@@ -145,17 +144,21 @@ fn assert_costs_rank_weights(graph: &Graph, seed: u64) {
     let Lowered { mut solver, mut variables, cost, .. } = lowered(graph);
     let cost = cost.expect("the graph is weighted");
     variables.insert(0, cost.total);
-    let Some(found) = solver.audit(&variables, seed, "costs") else { return };
+    let Some(found) = solver.audit(&variables, seed) else { return };
     let limit = found.first().map_or(0, |least| least[0] + cost.tolerance);
     let mut near: Vec<_> = found.iter().filter(|row| row[0] <= limit).map(|row| row[1..].to_vec()).collect();
     near.sort_unstable();
-    assert_eq!(near, random::optimal_solutions(graph), "seed {seed}");
+    assert_eq!(near, random::optimal_solutions(graph));
 }
 
 #[test]
 fn costs_rank_solutions_as_weights_do() {
-    let graphs = (0..1000).map(|seed| (seed, random::any_graph(seed)));
-    graphs.filter(|it| it.1.weighted).for_each(|(seed, graph)| assert_costs_rank_weights(&graph, seed));
+    for_all(500, |random| {
+        let graph = random::any_graph(random);
+        if graph.weighted {
+            assert_costs_rank_weights(&graph, random.seed());
+        }
+    });
 }
 
 #[test]
@@ -169,7 +172,7 @@ fn a_factor_too_large_to_tabulate_is_evaluated() {
     let Lowered { mut solver, variables, cost, .. } = lowered(&graph);
     variables.iter().for_each(|&view| solver.add_clause([view.at_most(1)]));
     let views = [vec![cost.expect("the graph is weighted").total], variables].concat();
-    let found = solver.audit(&views, 0, "large").expect("it is small");
+    let found = solver.audit(&views, 0).expect("it is small");
     let ranked: Vec<_> = found.iter().map(|row| [row[1], row[2]]).collect();
     assert_eq!(ranked, [[0, 1], [0, 0], [1, 1], [1, 0]]);
 }
@@ -225,15 +228,15 @@ fn cliques_cover_exactly_the_given_edges() {
     let edges_of = |clique: &[Var]| -> Vec<[Var; 2]> {
         (0..clique.len()).flat_map(|at| clique[..at].iter().map(move |&other| [other, clique[at]])).collect()
     };
-    for seed in 0..200 {
-        let (mut random, mut pairs) = (Rng::with_seed(seed), edges_of(&vars));
-        pairs.retain(|_| random.u64(0..10) <= seed % 3);
+    for_all(200, |random| {
+        let (sparseness, mut pairs) = (random.pick(&[10, 5, 3]), edges_of(&vars));
+        pairs.retain(|_| random.one_in(sparseness));
         pairs.extend(edges_of(&vars[5..13]));
         let cover = cliques::cover(&pairs, &Default::default());
-        assert!(cover.cliques[0].len() >= 8, "seed {seed}");
+        assert!(cover.cliques[0].len() >= 8);
         let covered = cover.cliques.iter().flat_map(|clique| edges_of(clique)).chain(cover.rest);
-        assert_eq!(BTreeSet::from_iter(covered), BTreeSet::from_iter(pairs), "seed {seed}");
-    }
+        assert_eq!(BTreeSet::from_iter(covered), BTreeSet::from_iter(pairs));
+    });
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn solutions<const N: usize>(
     let mut solver = Solver::new(&Control::default());
     let views = ranges.map(|(low, high)| solver.new_variable(low, high).into());
     post(&mut solver, views);
-    solver.audit(&views, 0, "wide").expect("the search is short").into_iter().collect()
+    solver.audit(&views, 0).expect("the search is short").into_iter().collect()
 }
 
 fn far_views(maker: &mut CaseMaker, least: usize, most: usize) -> Vec<View> {

@@ -263,7 +263,7 @@ mod tests {
             let mut solver = Solver::new(&crate::base::Control::default());
             let successors = [(); 6].map(|()| solver.new_variable(-1_000_000_000_000, 9).into());
             post(&mut solver, &successors);
-            assert_eq!(solver.audit(&successors, 0, "six nodes").map(|found| found.len()), Some(expected));
+            assert_eq!(solver.audit(&successors, 0).map(|found| found.len()), Some(expected));
         }
     }
 }

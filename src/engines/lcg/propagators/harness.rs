@@ -10,11 +10,9 @@
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
-
 use crate::base::Control;
 use crate::engines::lcg::solver::{Literal, Solver, Var, View};
-use crate::graph::random::{models, product};
+use crate::graph::random::{Choices, for_all, note, product};
 use crate::graph::{IntSet, LIMIT};
 
 /// Once the domains have this many assignments, further views reuse variables or are constants.
@@ -23,7 +21,7 @@ const MOST_ASSIGNMENTS: u64 = 1500;
 /// Makes the operands of one case.
 pub(super) struct CaseMaker {
     pub(super) solver: Solver,
-    pub(super) random: Rng,
+    pub(super) random: Choices,
     /// Small values in most cases, and in the others near ±2^62.
     far: i64,
     variables: Vec<(Var, IntSet)>,
@@ -55,10 +53,15 @@ impl Values<'_> {
 }
 
 impl CaseMaker {
-    fn new(seed: u64) -> Self {
-        let mut random = Rng::with_seed(seed);
-        let far = [LIMIT - 64, 64 - LIMIT].get(random.usize(..12)).copied().unwrap_or(0);
-        Self { solver: Solver::new(&Control::default()), random, far, variables: vec![], views: vec![] }
+    fn new(random: &Choices) -> Self {
+        let far = if random.one_in(6) { random.pick(&[LIMIT - 64, 64 - LIMIT]) } else { 0 };
+        Self {
+            solver: Solver::new(&Control::default()),
+            random: random.clone(),
+            far,
+            variables: vec![],
+            views: vec![],
+        }
     }
 
     /// A view of a few values around 0.
@@ -107,7 +110,7 @@ impl CaseMaker {
 
     /// For a presence or an enforcer: `TRUE` more often than not.
     pub(super) fn mostly_true(&mut self) -> Literal {
-        if self.random.u8(..3) == 0 { self.literal() } else { Literal::TRUE }
+        if self.random.one_in(3) { self.literal() } else { Literal::TRUE }
     }
 
     fn alias(&mut self, low: i64, high: i64) -> Option<View> {
@@ -134,7 +137,7 @@ impl CaseMaker {
             1 => self.random.i64(-3..=3),
             _ => 0,
         };
-        let sign = if self.random.u8(..4) == 0 { -1 } else { 1 };
+        let sign = if self.random.one_in(4) { -1 } else { 1 };
         let domain: IntSet = values.iter().map(|value| sign * (value - offset)).collect();
         let (least, most) = domain.bounds().expect("a range is not empty");
         let var = self.solver.new_variable(least, most);
@@ -147,22 +150,30 @@ impl CaseMaker {
 /// Runs many cases. `post` makes operands, posts the constraint, and gives its definition, which must
 /// cover all that it posted. Asserts that the solutions are the definition's and the explanations follow.
 pub(super) fn check<Definition: Fn(&Values) -> bool>(post: impl Fn(&mut CaseMaker) -> Definition) {
-    let (cases, mut solvable) = (models(400), 0);
-    for seed in 0..cases {
-        let mut maker = CaseMaker::new(seed);
+    check_cases(200, post);
+}
+
+/// As `check`, with another usual number of cases.
+pub(super) fn check_cases<Definition: Fn(&Values) -> bool>(
+    usual: u64,
+    post: impl Fn(&mut CaseMaker) -> Definition,
+) {
+    let mut solvable = 0;
+    let cases = for_all(usual, |random| {
+        let mut maker = CaseMaker::new(random);
         let definition = post(&mut maker);
         let CaseMaker { mut solver, variables, views, .. } = maker;
-        let case = format!("seed {seed}, views {views:?} of {variables:?}");
+        note(format_args!("views {views:?} of {variables:?}"));
         let own: Vec<View> = variables.iter().map(|&(var, _)| var.into()).collect();
-        let Some(found) = solver.audit(&own, seed, &case) else { continue };
+        let Some(found) = solver.audit(&own, random.seed()) else { return };
         let expected: BTreeSet<_> = product(variables.iter().map(|(_, domain)| domain))
             .into_iter()
             .filter(|values| definition(&Values { variables: &variables, values }))
             .collect();
-        assert_eq!(found.difference(&expected).next(), None, "{case}: not a solution");
-        assert_eq!(expected.difference(&found).next(), None, "{case}: a solution is lost");
+        assert_eq!(found.difference(&expected).next(), None, "not a solution");
+        assert_eq!(expected.difference(&found).next(), None, "a solution is lost");
         solvable += u64::from(!found.is_empty());
-    }
+    });
     assert!(solvable * 20 >= cases, "only {solvable} of {cases} cases were searched and had a solution");
 }
 

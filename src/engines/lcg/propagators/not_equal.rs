@@ -137,7 +137,7 @@ mod tests {
             let terms: Vec<_> = (0..count).map(|_| (maker.random.i64(-2..=2), maker.far_view())).collect();
             let least =
                 |&(by, view): &(i64, View)| i128::from(by) * i128::from(maker.solver.trail.lower(view));
-            let value = terms.iter().map(least).sum::<i128>() + maker.random.i128(-2..=2);
+            let value = terms.iter().map(least).sum::<i128>() + i128::from(maker.random.i64(-2..=2));
             let enforcer = maker.mostly_true();
             post(&mut maker.solver, enforcer, &terms, value);
             move |values: &Values| {

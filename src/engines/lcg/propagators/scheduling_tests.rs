@@ -2,21 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
-
 use super::edge_finding::edge_finding;
-use super::harness::{CaseMaker, Values, check};
+use super::harness::{CaseMaker, Values, check_cases};
 use super::no_overlap_2d::separate_many;
 use super::task::pairs;
 use super::timetable::{post_timetable, timetable};
 use super::{Task, cumulative, no_overlap, no_overlap_2d};
 use crate::base::Control;
 use crate::engines::lcg::solver::{Literal, Solver, View};
-use crate::graph::random::models;
+use crate::graph::random::{Choices, for_all_slow, note};
 
 /// A length or a demand, which is negative only while its task is absent.
 fn amount(maker: &mut CaseMaker, present: Literal) -> View {
-    if maker.random.u8(..3) > 0 {
+    if !maker.random.one_in(3) {
         return View::constant(maker.random.i64(0..=4).max(maker.random.i64(0..=1)));
     }
     let view = maker.within(-1, 3);
@@ -64,7 +62,7 @@ fn unit_demands(tasks: &[Task]) -> Vec<(Task, View)> {
 }
 
 fn check_no_overlap(post: impl Fn(&mut Solver, &[Task])) {
-    check(|maker| {
+    check_cases(80, |maker| {
         let tasks = some(maker, 4, task);
         post(&mut maker.solver, &tasks);
         move |values: &Values| fits(values, &unit_demands(&tasks), View::constant(1))
@@ -72,7 +70,7 @@ fn check_no_overlap(post: impl Fn(&mut Solver, &[Task])) {
 }
 
 fn check_no_overlap_2d(post: impl Fn(&mut Solver, &[[Task; 2]])) {
-    check(|maker| {
+    check_cases(80, |maker| {
         let side = |maker: &mut CaseMaker, present| Task {
             present,
             start: maker.far_within(0, 2),
@@ -124,7 +122,7 @@ fn a_lazy_timetable_meets_the_definition_of_cumulative() {
 }
 
 fn check_cumulative(post: fn(&mut Solver, &[(Task, View)], View)) {
-    check(|maker| {
+    check_cases(80, |maker| {
         let capacity = maker.within(0, 6);
         let tasks = some(maker, 4, |maker, present| (task(maker, present), amount(maker, present)));
         post(&mut maker.solver, &tasks, capacity);
@@ -152,7 +150,7 @@ fn is_refuted_quickly(lengths: &[i64], horizon: i64, post: impl FnOnce(&mut Solv
     };
     let tasks: Vec<_> = lengths.iter().map(task).collect();
     post(&mut solver, &tasks);
-    solver.audit(&[], 0, "overload").is_some_and(|solutions| solutions.is_empty())
+    solver.audit(&[], 0).is_some_and(|solutions| solutions.is_empty())
 }
 
 #[test]
@@ -172,35 +170,41 @@ fn an_overloaded_resource_is_refuted_without_trying_its_orders() {
 #[test]
 fn redundant_propagators_keep_the_solutions_of_tight_schedules() {
     let mut solvable = 0;
-    for seed in 0..models(20) {
-        let case = format!("seed {seed}");
-        let (plain, strengthened) = (tight_solutions(seed, true, &case), tight_solutions(seed, false, &case));
+    let cases = for_all_slow(10, |random| {
+        let [plain, strengthened] = tight_solutions(random);
         if let Some((plain, strengthened)) = plain.zip(strengthened) {
-            assert_eq!(plain, strengthened, "{case}");
+            assert_eq!(plain, strengthened);
             solvable += u64::from(!plain.is_empty());
         }
-    }
-    assert!(solvable * 10 >= models(20));
+    });
+    assert!(solvable * 10 >= cases);
 }
 
-fn tight_solutions(seed: u64, is_plain: bool, case: &str) -> Option<BTreeSet<Vec<i64>>> {
-    let (mut random, mut solver) = (Rng::with_seed(seed), Solver::new(&Control::default()));
+/// With only the timetable, and with all propagators.
+fn tight_solutions(random: &Choices) -> [Option<BTreeSet<Vec<i64>>>; 2] {
     let capacity = random.i64(1..=3);
     let shapes: Vec<_> = (0..5).map(|_| (random.i64(1..=4), random.i64(1..=capacity))).collect();
     let horizon = shapes.iter().map(|(length, demand)| length * demand).sum::<i64>() / capacity + 2;
-    let (mut tasks, mut views) = (Vec::new(), Vec::new());
-    for (length, demand) in shapes {
+    let window = |&(length, _): &(i64, i64)| {
         let earliest = random.i64(-2..=2).max(0);
-        let start = solver.new_variable(earliest, earliest.max(horizon - length - random.i64(0..=3))).into();
-        let present = if random.u8(..6) == 0 { solver.new_boolean() } else { Literal::TRUE };
-        views.extend([start, solver.indicator(present)]);
-        tasks.push((Task { present, start, length: View::constant(length) }, View::constant(demand)));
-    }
-    let capacity = View::constant(capacity);
-    if is_plain {
-        timetable(&mut solver, tasks, capacity)
-    } else {
-        cumulative(&mut solver, &tasks, capacity)
-    }
-    solver.audit(&views, seed, case)
+        (earliest, earliest.max(horizon - length - random.i64(0..=3)), random.one_in(6))
+    };
+    let windows: Vec<_> = shapes.iter().map(window).collect();
+    note(format_args!("capacity {capacity}, lengths and demands {shapes:?}, starts {windows:?}"));
+    [true, false].map(|is_plain| {
+        let (mut solver, mut tasks, mut views) = (Solver::new(&Control::default()), Vec::new(), Vec::new());
+        for (&(length, demand), &(earliest, latest, is_optional)) in shapes.iter().zip(&windows) {
+            let start = solver.new_variable(earliest, latest).into();
+            let present = if is_optional { solver.new_boolean() } else { Literal::TRUE };
+            views.extend([start, solver.indicator(present)]);
+            tasks.push((Task { present, start, length: View::constant(length) }, View::constant(demand)));
+        }
+        let capacity = View::constant(capacity);
+        if is_plain {
+            timetable(&mut solver, tasks, capacity)
+        } else {
+            cumulative(&mut solver, &tasks, capacity)
+        }
+        solver.audit(&views, random.seed())
+    })
 }

@@ -1,24 +1,24 @@
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
-
 use super::{CdclResult, Literal, Solver, View};
 use crate::base::Control;
+use crate::graph::random::{Choices, for_all, for_all_slow, note};
 use crate::graph::{Choice, IntSet, Selection};
 
 type Definition = Box<dyn Fn(&[i64]) -> bool>;
 
 /// Random clauses, equalities, holes and enforced inequalities, with the plain meaning of each.
-fn random_problem(seed: u64, size: usize) -> (Solver, Vec<View>, Vec<Definition>) {
-    let (mut random, mut solver) = (Rng::with_seed(seed), Solver::new(&Control::default()));
+fn random_problem(random: &Choices, size: usize) -> (Solver, Vec<View>, Vec<Definition>) {
+    let mut solver = Solver::new(&Control::default());
     let views: Vec<_> = (0..size).map(|_| View { var: -solver.new_variable(-1, 2), offset: 1 }).collect();
     let mut definitions = Vec::<Definition>::new();
-    for _ in 0..random.usize(size..4 * size) {
+    for _ in random.rounds(size, 4 * size - 1) {
         let (a, b, value) = (random.usize(..size), random.usize(..size), random.i64(-1..3));
         let terms: Vec<_> =
             (0..random.usize(1..5)).map(|_| (random.i64(-2..3), random.usize(..size))).collect();
         let limit = random.i64(-2..3);
-        if random.u8(0..12) == 0 {
+        note(format_args!("a {a}, b {b}, value {value}, terms {terms:?}, limit {limit}"));
+        if random.one_in(12) {
             solver.restrict(views[a], &IntSet::range(-1, 2).difference(&IntSet::range(value, value)));
             definitions.push(Box::new(move |x| x[a] != value));
         } else if random.bool() {
@@ -43,16 +43,16 @@ fn plain_solutions(size: usize, definitions: &[Definition]) -> BTreeSet<Vec<i64>
 
 #[test]
 fn propagation_and_explanations_follow_from_the_constraints() {
-    for seed in 0..500 {
-        let (mut solver, views, definitions) = random_problem(seed, 4);
-        assert_eq!(solver.audit(&views, seed, "core"), Some(plain_solutions(4, &definitions)), "seed {seed}");
-    }
+    for_all(300, |random| {
+        let (mut solver, views, definitions) = random_problem(random, 4);
+        assert_eq!(solver.audit(&views, random.seed()), Some(plain_solutions(4, &definitions)));
+    });
 }
 
 #[test]
 fn learning_loses_no_solution() {
-    for seed in 0..60 {
-        let (mut solver, views, definitions) = random_problem(seed, 6);
+    for_all_slow(20, |random| {
+        let (mut solver, views, definitions) = random_problem(random, 6);
         let mut found = BTreeSet::new();
         while solver.search(&[], u64::MAX) == CdclResult::Solved {
             let values: Vec<_> = views.iter().map(|&view| solver.trail.lower(view)).collect();
@@ -63,10 +63,10 @@ fn learning_loses_no_solution() {
                     .zip(&values)
                     .flat_map(|(view, value)| [view.at_most(value - 1), view.at_least(value + 1)]),
             );
-            assert!(found.insert(values), "seed {seed}");
+            assert!(found.insert(values));
         }
-        assert_eq!(found, plain_solutions(6, &definitions), "seed {seed}");
-    }
+        assert_eq!(found, plain_solutions(6, &definitions));
+    });
 }
 
 #[test]

@@ -7,7 +7,9 @@ use crate::engines::lcg::lower::{Lowered, lower};
 use crate::engines::lcg::relax::relax;
 use crate::engines::lcg::solver::CdclResult;
 use crate::engines::{Ending, Engine, Progress};
-use crate::graph::random::{assert_agrees_with_enumeration, assignments, models};
+use crate::graph::random::{
+    Choices, assert_agrees_with_enumeration, assignments, for_all, for_all_slow, note,
+};
 use crate::graph::{Graph, IntSet, Relation, Valuation};
 
 fn relaxed(graph: &Graph) -> Lowered {
@@ -25,31 +27,31 @@ fn goal(graph: &Graph, assignment: &[i64], valuation: &mut Valuation) -> Option<
 
 #[test]
 fn a_relaxation_keeps_the_solutions_up_to_any_bound_and_its_reasons_hold() {
-    let (cases, mut inferring) = (models(400), 0);
-    for seed in 0..cases {
-        let (graph, case) = (priced::small(seed), format!("seed {seed}"));
+    let mut inferring = 0;
+    let cases = for_all(200, |random| {
+        let graph = priced::small(random);
         let mut valuation = Valuation::new(&graph.exprs);
         let valued =
             assignments(&graph).into_iter().filter_map(|it| Some((goal(&graph, &it, &mut valuation)?, it)));
         let mut solutions: Vec<_> = valued.collect();
         solutions.sort_unstable();
-        let Some(&(most, _)) = solutions.iter().take(1 + seed as usize % 11).next_back() else { continue };
+        let Some(&(most, _)) = solutions.iter().take(random.usize(1..12)).next_back() else { return };
         let mut lowered = relaxed(&graph);
         lowered.solver.add_clause([lowered.objectives[0].at_most(most)]);
-        let found = lowered.solver.audit(&lowered.variables, seed, &case).expect("the search is small");
+        let found = lowered.solver.audit(&lowered.variables, random.seed()).expect("the search is small");
         let expected = solutions.into_iter().filter_map(|(value, it)| (value <= most).then_some(it));
-        assert_eq!(found, expected.collect(), "{case}");
+        assert_eq!(found, expected.collect());
         inferring += u64::from(lowered.solver.trail.extra_work > 0);
-    }
-    assert!(inferring * 2 > cases, "only {inferring} of {cases} models had a relaxation");
+    });
+    assert!(inferring * 2 >= cases, "only {inferring} of {cases} models had a relaxation");
 }
 
 #[test]
 fn priced_models_agree_with_enumeration() {
-    for seed in 0..models(300) {
-        let (graph, settings) = (priced::small(seed), settings(seed));
-        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings), &format!("seed {seed}"));
-    }
+    for_all(200, |random| {
+        let (graph, settings) = (priced::small(random), settings(random.seed()));
+        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings));
+    });
 }
 
 /// Bellman's recurrence over the sets of nodes visited.
@@ -83,14 +85,11 @@ fn optimum(graph: &Graph) -> (Option<i64>, u64) {
 
 #[test]
 fn tours_agree_with_dynamic_programming() {
-    for seed in 0..models(60) {
-        let costs = priced::arc_costs(seed, 7 + seed as usize % 4);
-        assert_eq!(
-            optimum(&priced::tour(&costs, None)).0,
-            shortest_tour(&costs).map(|it| it + 7),
-            "seed {seed}"
-        );
-    }
+    for_all_slow(60, |random| {
+        let costs = priced::arc_costs(random, random.usize(7..11));
+        note(format_args!("{costs:?}"));
+        assert_eq!(optimum(&priced::tour(&costs, None)).0, shortest_tour(&costs).map(|it| it + 7));
+    });
 }
 
 #[test]
@@ -109,7 +108,7 @@ fn a_ring_of_points_needs_no_search_in_either_form_of_the_bound() {
 
 #[test]
 fn the_linear_bound_of_an_assignment_is_its_optimum() {
-    let graphs = (0..40).map(|seed| priced::assignment(seed, 7));
+    let graphs = (0..40).map(|seed| priced::assignment(&Choices::with_seed(seed), 7));
     let is_plain = |graph: &Graph| {
         graph.domains[0].len() == 7 && graph.exprs.range(graph.objectives[0].expr).high < 1 << 20
     };

@@ -1,17 +1,16 @@
-//! Seeded models of 8 to 14 variables, which are hard enough for learning and restarts to matter.
+//! Random models of 8 to 14 variables, which are hard enough for learning and restarts to matter.
 
 use std::sync::Arc;
 
-use fastrand::Rng;
-
+use crate::graph::random::{Choices, noted};
 use crate::graph::{
     Arithmetic, Automaton, Expr, ExprId, Factor, Global, Graph, IntSet, Interval, Objective, Optional,
     Origin, Relation, Table, Valuation,
 };
 
 /// A model is built around a hidden solution, and its last constraint may rule that out.
-pub(super) fn graph(seed: u64) -> Graph {
-    let mut maker = Maker::new(seed);
+pub(super) fn graph(random: &Choices) -> Graph {
+    let mut maker = Maker::new(random);
     let kinds = maker.list(2, |it| it.random.u8(..KINDS));
     let size = maker.random.usize(maker.variables.len()..3 * maker.variables.len());
     for _ in 0..10 * size {
@@ -28,13 +27,13 @@ pub(super) fn graph(seed: u64) -> Graph {
         }
     }
     (0..maker.random.u8(..3)).for_each(|_| maker.add_objective());
-    maker.graph
+    noted(maker.graph)
 }
 
 const KINDS: u8 = 12;
 
 struct Maker {
-    random: Rng,
+    random: Choices,
     graph: Graph,
     variables: Vec<ExprId>,
     hidden: Vec<i64>,
@@ -43,13 +42,13 @@ struct Maker {
 }
 
 impl Maker {
-    fn new(seed: u64) -> Self {
-        let (mut random, mut graph) = (Rng::with_seed(seed), Graph::default());
+    fn new(random: &Choices) -> Self {
+        let mut graph = Graph::default();
         let top = random.i64(4..12);
         let hidden: Vec<_> = (0..random.usize(8..=14)).map(|_| random.i64(0..=top)).collect();
-        let domain = |&kept: &i64| (0..=top).filter(|&value| value == kept || random.u8(..10) != 0).collect();
+        let domain = |&kept: &i64| (0..=top).filter(|&value| value == kept || !random.one_in(10)).collect();
         let variables = hidden.iter().map(domain).map(|domain: IntSet| graph.add_variable(domain)).collect();
-        Self { random, graph, variables, hidden, top }
+        Self { random: random.clone(), graph, variables, hidden, top }
     }
 
     fn hidden_value(&self, expr: ExprId) -> Option<i64> {
@@ -74,11 +73,7 @@ impl Maker {
 
     /// From 1 to 3, or sometimes a variable.
     fn amount(&mut self) -> ExprId {
-        if self.random.u8(..8) == 0 {
-            self.variable()
-        } else {
-            self.graph.exprs.constant(self.random.i64(1..4))
-        }
+        if self.random.one_in(8) { self.variable() } else { self.graph.exprs.constant(self.random.i64(1..4)) }
     }
 
     fn precedence(&mut self) -> ExprId {
@@ -91,7 +86,7 @@ impl Maker {
     fn items<T>(&mut self, most: usize, make: impl Fn(&mut Self, ExprId) -> T) -> Vec<Optional<T>> {
         let variables = self.scope(most);
         let item = |variable| {
-            let when = if self.random.u8(..8) == 0 { self.precedence() } else { ExprId::TRUE };
+            let when = if self.random.one_in(8) { self.precedence() } else { ExprId::TRUE };
             Optional { when, item: make(self, variable) }
         };
         variables.into_iter().map(item).collect()
@@ -133,7 +128,7 @@ impl Maker {
     /// Compares with the value in the hidden solution.
     fn tight(&mut self, expr: ExprId) -> ExprId {
         let value = self.graph.exprs.constant(self.hidden_value(expr).unwrap_or(0));
-        let relation = if self.random.u8(..4) == 0 { Relation::Equal } else { Relation::LessOrEqual };
+        let relation = if self.random.one_in(4) { Relation::Equal } else { Relation::LessOrEqual };
         self.graph.exprs.compare(relation, expr, value)
     }
 
@@ -150,7 +145,7 @@ impl Maker {
             2 => {
                 let sides = self.list(2, |it| {
                     let kind = it.random.u8(3..KINDS);
-                    if it.random.u8(..4) == 0 { it.condition(kind) } else { it.precedence() }
+                    if it.random.one_in(4) { it.condition(kind) } else { it.precedence() }
                 });
                 self.graph.exprs.implies(sides[0], sides[1])
             }

@@ -4,7 +4,10 @@ use super::{answer, medium, priced, settings};
 use crate::base::{Control, Params};
 use crate::engines::lcg::Lcg;
 use crate::engines::{Ending, Engine, Progress, Settings};
-use crate::graph::random::{any_graph, assert_agrees_with_enumeration, assignments, far_graph, models};
+use crate::graph::random::{
+    Choices, any_graph, assert_agrees_with_enumeration, assignments, far_graph, for_all, for_all_slow, note,
+    noted,
+};
 use crate::graph::{Graph, Objective, Valuation};
 
 pub(super) fn hurried() -> Params {
@@ -32,41 +35,39 @@ pub(super) fn alone(seed: u64) -> Settings {
     Settings { control: Control::new(params), ..settings(seed) }
 }
 
-pub(super) fn small_graph(seed: u64) -> Graph {
-    match seed % 5 {
-        0 | 1 => priced::small(seed),
-        2 => far_graph(seed).unwrap_or_else(|| any_graph(seed)),
-        _ => any_graph(seed),
+pub(super) fn small_graph(random: &Choices) -> Graph {
+    match random.u8(..5) {
+        0 | 1 => priced::small(random),
+        2 => far_graph(random).unwrap_or_else(|| any_graph(random)),
+        _ => any_graph(random),
     }
 }
 
-pub(super) fn medium_graph(seed: u64) -> Graph {
-    if seed.is_multiple_of(3) { priced::medium(seed) } else { medium::graph(seed) }
+pub(super) fn medium_graph(random: &Choices) -> Graph {
+    if random.one_in(3) { priced::medium(random) } else { medium::graph(random) }
 }
 
 #[test]
 fn small_models_agree_with_enumeration_on_one_thread_and_on_two() {
-    for (seed, threads) in (0..models(1000)).flat_map(|seed| [(seed, 1), (seed, 2)]) {
-        let (graph, settings) = (small_graph(seed), eager(seed, threads));
-        let case = format!("seed {seed}, {threads} threads");
-        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings), &case);
-    }
+    for_all(400, |random| {
+        let threads = random.usize(1..=2);
+        let (graph, settings) = (small_graph(random), eager(random.seed(), threads));
+        note(format_args!("{threads} threads"));
+        assert_agrees_with_enumeration(&graph, &mut Lcg::new(&graph, &settings));
+    });
 }
 
 #[test]
 fn medium_models_agree_with_a_lone_search_on_any_number_of_threads() {
-    for seed in 0..models(90) {
-        let (graph, case) = (medium_graph(seed), format!("seed {seed}"));
-        let expected = answer(&graph, &mut Lcg::new(&graph, &alone(seed)), &case);
+    for_all_slow(10, |random| {
+        let seed = random.seed();
+        let graph = medium_graph(random);
+        let expected = answer(&graph, &mut Lcg::new(&graph, &alone(seed)));
         for threads in [1, 2, 4] {
             let settings = eager(seed, threads);
-            assert_eq!(
-                answer(&graph, &mut Lcg::new(&graph, &settings), &case),
-                expected,
-                "{case}, {threads} threads"
-            );
+            assert_eq!(answer(&graph, &mut Lcg::new(&graph, &settings)), expected, "{threads} threads");
         }
-    }
+    });
 }
 
 /// The improving solutions of a search that is stopped again and again, and is offered its own best each time.
@@ -88,33 +89,32 @@ fn in_turns(graph: &Graph, settings: &Settings) -> Vec<Vec<i64>> {
 
 #[test]
 fn a_portfolio_goes_on_after_each_stop_and_one_thread_repeats_itself() {
-    for seed in 0..models(40) {
-        let graph = priced::medium(seed);
+    for_all_slow(15, |random| {
+        let seed = random.seed();
+        let graph = priced::medium(random);
         let mut valuation = Valuation::new(&graph.exprs);
-        let expected = answer(&graph, &mut Lcg::new(&graph, &alone(seed)), "alone").and_then(|it| it.optimum);
+        let expected = answer(&graph, &mut Lcg::new(&graph, &alone(seed))).and_then(|it| it.optimum);
         let [first, again, shared] = [1, 1, 2].map(|threads| in_turns(&graph, &eager(seed, threads)));
-        assert_eq!(first, again, "seed {seed}");
+        assert_eq!(first, again);
         for solutions in [first, shared] {
             let values = solutions.iter().map(|it| {
-                assert!(graph.is_solution(it, &mut valuation), "seed {seed}");
+                assert!(graph.is_solution(it, &mut valuation));
                 graph.objective_values(&valuation)
             });
             let values: Vec<_> = values.flatten().collect();
             let improves =
                 |a: &Vec<i64>, b: &Vec<i64>| if graph.objectives[0].maximize { a < b } else { a > b };
-            assert!(
-                values.is_sorted_by(improves) && values.last() == expected.as_ref(),
-                "seed {seed}: {values:?}"
-            );
+            assert!(values.is_sorted_by(improves) && values.last() == expected.as_ref(), "{values:?}");
         }
-    }
+    });
 }
 
 /// Between short turns it is told of ever better solutions, as it is by another engine.
 #[test]
 fn offers_between_turns_never_bring_a_worse_report_or_hide_the_optimum() {
-    for (seed, threads) in (0..models(150)).flat_map(|seed| [(seed, 1), (seed, 2)]) {
-        let (mut graph, mut random) = (priced::packing(seed, 7), fastrand::Rng::with_seed(seed));
+    for_all(200, |random| {
+        let threads = random.usize(1..=2);
+        let mut graph = noted(priced::packing(random, 7));
         let first = graph.exprs.ids().find(|&id| graph.exprs.as_variable(id).is_some()).unwrap();
         graph.objectives.insert(0, Objective { maximize: true, expr: first });
         let mut valuation = Valuation::new(&graph.exprs);
@@ -125,8 +125,8 @@ fn offers_between_turns_never_bring_a_worse_report_or_hide_the_optimum() {
         solutions.sort_unstable();
         let mut hinted = graph.clone();
         hinted.hint =
-            solutions.iter().take(seed as usize % 2).flat_map(|it| &it.1).copied().map(Some).collect();
-        let settings = eager(seed, threads);
+            solutions.iter().take(random.usize(..2)).flat_map(|it| &it.1).copied().map(Some).collect();
+        let settings = eager(random.seed(), threads);
         let (mut engine, mut known) = (Lcg::new(&hinted, &settings), None);
         loop {
             let better = solutions.iter().filter(|it| Some(&it.0) > known.as_ref());
@@ -138,7 +138,7 @@ fn offers_between_turns_never_bring_a_worse_report_or_hide_the_optimum() {
             settings.control.limit_turn(None);
             let ending = engine.optimize(&mut |progress| {
                 if let Progress::Improved(solution) = progress {
-                    assert!(merit(solution) > known, "seed {seed}, {threads} threads");
+                    assert!(merit(solution) > known, "{threads} threads");
                     known = merit(solution);
                 }
                 left -= 1;
@@ -151,6 +151,6 @@ fn offers_between_turns_never_bring_a_worse_report_or_hide_the_optimum() {
                 break;
             }
         }
-        assert_eq!(known, solutions.pop().map(|it| it.0), "seed {seed}, {threads} threads");
-    }
+        assert_eq!(known, solutions.pop().map(|it| it.0), "{threads} threads");
+    });
 }

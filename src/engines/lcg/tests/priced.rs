@@ -1,7 +1,6 @@
-//! Seeded models of the kinds that get a relaxation: packings, assignments and tours.
+//! Random models of the kinds that get a relaxation: packings, assignments and tours.
 
-use fastrand::Rng;
-
+use crate::graph::random::{Choices, noted};
 use crate::graph::{Expr, ExprId, Factor, Global, Graph, IntSet, Objective, Optional, Origin, Relation};
 
 pub(super) fn require(graph: &mut Graph, expr: ExprId) {
@@ -9,7 +8,7 @@ pub(super) fn require(graph: &mut Graph, expr: ExprId) {
 }
 
 /// Mostly 1, but in some models so large that a double cannot tell neighbouring costs' sums apart.
-fn magnitude(random: &mut Rng) -> i64 {
+fn magnitude(random: &Choices) -> i64 {
     [1, 1, 1, 1000, 1 << 36, 1 << 52][random.usize(..6)]
 }
 
@@ -26,20 +25,20 @@ pub(super) fn price(graph: &mut Graph, terms: &[(i64, ExprId)], maximize: bool) 
 }
 
 /// Rows of either sign, and some clauses, on `size` variables of two or three values.
-pub(super) fn packing(seed: u64, size: usize) -> Graph {
-    let (mut random, mut graph) = (Rng::with_seed(seed), Graph::default());
-    let (unit, low) = (magnitude(&mut random), random.i64(-1..=0));
+pub(super) fn packing(random: &Choices, size: usize) -> Graph {
+    let mut graph = Graph::default();
+    let (unit, low) = (magnitude(random), random.i64(-1..=0));
     let domains: Vec<_> =
-        (0..size).map(|_| IntSet::range(low, low + 1 + i64::from(random.u8(..5) == 0))).collect();
+        (0..size).map(|_| IntSet::range(low, low + 1 + i64::from(random.one_in(5)))).collect();
     let items: Vec<_> = domains.into_iter().map(|domain| graph.add_variable(domain)).collect();
-    let terms = |random: &mut Rng| -> Vec<_> {
+    let terms = |random: &Choices| -> Vec<_> {
         items.iter().map(|&item| (random.i64(-2..20) * unit + random.i64(0..3), item)).collect()
     };
-    for _ in 0..random.usize(1..4) {
-        let row = terms(&mut random);
+    for _ in random.rounds(1, 3) {
+        let row = terms(random);
         let limit = row.iter().map(|term| term.0 * (low + random.i64(0..=1))).sum();
         let (sum, limit) = (graph.exprs.linear(&row, 0), graph.exprs.constant(limit));
-        let relation = if random.u8(..8) == 0 { Relation::Equal } else { Relation::LessOrEqual };
+        let relation = if random.one_in(8) { Relation::Equal } else { Relation::LessOrEqual };
         let fits = graph.exprs.compare(relation, sum, limit);
         require(&mut graph, fits);
     }
@@ -48,14 +47,14 @@ pub(super) fn packing(seed: u64, size: usize) -> Graph {
         let chosen = random.choose_multiple(booleans.iter(), 3);
         let parts: Vec<_> = chosen
             .iter()
-            .map(|&&at| if random.u8(..4) == 0 { items[at] } else { graph.exprs.not(items[at]) })
+            .map(|&&at| if random.one_in(4) { items[at] } else { graph.exprs.not(items[at]) })
             .collect();
         let clause = graph.exprs.or(&parts);
         require(&mut graph, clause);
     }
-    let mut profits = terms(&mut random);
-    if random.u8(..4) == 0 {
-        let other = terms(&mut random);
+    let mut profits = terms(random);
+    if random.one_in(4) {
+        let other = terms(random);
         let both = [profits, other].map(|terms| Optional::always(graph.exprs.linear(&terms, 0)));
         profits = vec![(1, graph.exprs.add(Expr::Min(both.into())))];
     }
@@ -64,9 +63,9 @@ pub(super) fn packing(seed: u64, size: usize) -> Graph {
 }
 
 /// Each of `size` jobs pays for its machine. The machines are all different, or each has a capacity.
-pub(super) fn assignment(seed: u64, size: usize) -> Graph {
-    let (mut random, mut graph) = (Rng::with_seed(seed), Graph::default());
-    let (unit, are_different) = (magnitude(&mut random), random.bool());
+pub(super) fn assignment(random: &Choices, size: usize) -> Graph {
+    let mut graph = Graph::default();
+    let (unit, are_different) = (magnitude(random), random.bool());
     let machines = if are_different { size } else { 3 };
     let jobs: Vec<_> = (0..size).map(|_| graph.add_variable(IntSet::range(0, machines as i64 - 1))).collect();
     if are_different {
@@ -93,13 +92,12 @@ pub(super) fn assignment(seed: u64, size: usize) -> Graph {
 }
 
 /// The cost of each arc, if it may be taken. Half of the tables are symmetric.
-pub(super) fn arc_costs(seed: u64, size: usize) -> Vec<Vec<Option<i64>>> {
-    let mut random = Rng::with_seed(seed);
-    let (unit, is_symmetric, spread) = (magnitude(&mut random), random.bool(), random.i64(2..40));
+pub(super) fn arc_costs(random: &Choices, size: usize) -> Vec<Vec<Option<i64>>> {
+    let (unit, is_symmetric, spread) = (magnitude(random), random.bool(), random.i64(2..40));
     let drawn: Vec<_> = (0..size * size).map(|_| random.i64(-3..spread) * unit + random.i64(0..2)).collect();
-    let mut arc = |a: usize, b: usize| {
+    let arc = |a: usize, b: usize| {
         let at = if is_symmetric { a.min(b) * size + a.max(b) } else { a * size + b };
-        (a != b && (b == (a + 1) % size || random.u8(..8) != 0)).then_some(drawn[at])
+        (a != b && (b == (a + 1) % size || !random.one_in(8))).then_some(drawn[at])
     };
     (0..size).map(|a| (0..size).map(|b| arc(a, b)).collect()).collect()
 }
@@ -136,22 +134,19 @@ pub(super) fn tour(costs: &[Vec<Option<i64>>], toll: Option<i64>) -> Graph {
 }
 
 /// Small enough for plain enumeration.
-pub(super) fn small(seed: u64) -> Graph {
-    match seed % 4 {
-        0 => assignment(seed, 4),
-        1 => tour(
-            &arc_costs(seed, 4 + usize::from(seed % 8 == 1)),
-            seed.is_multiple_of(3).then_some(seed as i64 % 9 - 3),
-        ),
-        _ => packing(seed, 8),
-    }
+pub(super) fn small(random: &Choices) -> Graph {
+    noted(match random.u8(..4) {
+        0 => assignment(random, 4),
+        1 => tour(&arc_costs(random, random.usize(4..=5)), random.one_in(3).then(|| random.i64(-3..=3))),
+        _ => packing(random, 8),
+    })
 }
 
 /// Large enough for a search of many turns.
-pub(super) fn medium(seed: u64) -> Graph {
-    match seed % 4 {
-        0 => assignment(seed, 8),
-        1 => tour(&arc_costs(seed, 9), seed.is_multiple_of(3).then_some(4)),
-        _ => packing(seed, 18),
-    }
+pub(super) fn medium(random: &Choices) -> Graph {
+    noted(match random.u8(..4) {
+        0 => assignment(random, 8),
+        1 => tour(&arc_costs(random, 9), random.one_in(3).then_some(4)),
+        _ => packing(random, 18),
+    })
 }

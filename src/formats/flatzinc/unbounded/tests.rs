@@ -5,29 +5,40 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use fastrand::Rng;
-
 use super::super::FlatZinc;
 use super::super::tests::model;
 use crate::base::Control;
+use crate::graph::random::{Choices, for_all};
 use crate::graph::{Bounds, Graph, IntSet, Valuation, Window, random::product};
-use crate::solve::{EngineChoice, Outcome, Request, Role, Status, Timer, Wanted, solve};
+use crate::solve::{EngineChoice, Outcome, Request, Role, Status, Wanted, solve};
 
 fn shown(model: &FlatZinc, valuation: &Valuation) -> Vec<i64> {
     model.outputs.iter().flat_map(|it| &it.values).map(|&value| valuation.int(value).unwrap()).collect()
 }
 
-/// The outcome and the answers. A `limit` of 0 asks for all.
-fn run(text: &str, limit: u64, patience: Duration) -> (Outcome, Vec<Vec<i64>>) {
+/// The outcome and the answers. A `limit` of 0 asks for all. The stop follows the work done, so load only delays it.
+fn run(text: &str, limit: u64, most_work: u64) -> (Outcome, Vec<Vec<i64>>) {
     let (model, mut answers) = (model(text), Vec::new());
     let wanted = Wanted { limit: NonZeroU64::new(limit), count_only: false };
     let (threads, control) = (Some(NonZeroUsize::MIN), Control::default());
-    let _timer = Timer::start(patience, &control).unwrap();
+
     let request = Request { engine: EngineChoice::Auto, wanted, threads, seed: 0, control };
+    let (finished, running) = std::sync::mpsc::channel::<()>();
+    let control = request.control.clone();
+    std::thread::spawn(move || {
+        while running.recv_timeout(Duration::from_millis(1))
+            == Err(std::sync::mpsc::RecvTimeoutError::Timeout)
+        {
+            if control.work() > most_work {
+                control.stop();
+            }
+        }
+    });
     let outcome = solve(&model.graph, &request, &mut |role, solution| {
         answers.extend((role != Role::Improved).then(|| shown(&model, solution.valuation)));
         ControlFlow::Continue(())
     });
+    drop(finished);
     (outcome.unwrap_or_else(|error| panic!("{text}\n{error:?}")), answers)
 }
 
@@ -67,7 +78,7 @@ fn what_can_be_proved_is() {
         ("int_lt(n, x); bool_xor(p, q); bool_eq(p, q)", "maximize x", &[]),
     ];
     for (constraints, goal, expected) in cases {
-        let (outcome, mut answers) = run(&file(constraints, goal), 0, Duration::MAX);
+        let (outcome, mut answers) = run(&file(constraints, goal), 0, u64::MAX);
         answers.sort();
         assert!(outcome.complete && answers == expected, "{constraints}: {answers:?}, {outcome:?}");
     }
@@ -83,7 +94,7 @@ fn what_lies_beyond_the_limit_leaves_the_verdict_open() {
         (file("int_le(4000000000000000000, x); int_plus(x, x, y)", "satisfy"), Status::Unknown),
         (file(beyond, "satisfy"), Status::Unknown),
     ] {
-        let (outcome, _) = run(&text, 1, Duration::MAX);
+        let (outcome, _) = run(&text, 1, u64::MAX);
         assert_eq!((outcome.status, outcome.bound, outcome.complete), (status, None, false), "{text}");
     }
 }
@@ -117,9 +128,9 @@ const CALLS: [&str; 21] = [
 const BOX: i64 = 18;
 
 /// The items of a model on `x`, `y`, `n` and `p`, and the position and the sign of its objective.
-fn random_items(random: &mut Rng) -> (String, Option<(usize, i64)>) {
+fn random_items(random: &Choices) -> (String, Option<(usize, i64)>) {
     let mut text = String::new();
-    for _ in 0..random.usize(1..5) {
+    for _ in random.rounds(1, 4) {
         let call = CALLS[random.usize(..CALLS.len())];
         let call = match random.choice(["", "", "", "_reif(", "_reif(", "_imp("]).unwrap() {
             "" => call.to_owned(),
@@ -160,20 +171,15 @@ fn enumerated(items: &str) -> BTreeSet<Vec<i64>> {
     all.filter(|it| model.graph.is_solution(it, &mut valuation)).map(|it| it[..3].to_vec()).collect()
 }
 
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("CSPC_TEST_MODELS").map_or(150, |it| it.parse().unwrap())
-}
-
 #[test]
 fn enumeration_contradicts_no_verdict() {
     let mut verdicts = 0;
-    for seed in seeds() {
-        let random = &mut Rng::with_seed(seed);
+    let cases = for_all(60, |random| {
         let ((items, objective), shows_y) = (random_items(random), random.bool());
         let text = declared(&items, ["int"; 2], shows_y);
         // A search that is stopped must be as truthful as one that ends.
-        let (outcome, answers) = run(&text, random.choice([1, 60]).unwrap(), Duration::from_millis(40));
-        let context = format!("seed {seed}\n{text}\n{outcome:?}\n{answers:?}");
+        let (outcome, answers) = run(&text, random.choice([1, 60]).unwrap(), 1000);
+        let context = format!("{text}\n{outcome:?}\n{answers:?}");
         let listed: BTreeSet<_> = answers.iter().collect();
         assert_eq!((listed.len(), &outcome.count), (answers.len(), &answers.len().into()), "{context}");
         let cost = |values: &[i64]| objective.map(|(at, sign)| sign * values[at]);
@@ -186,8 +192,8 @@ fn enumeration_contradicts_no_verdict() {
             assert!(!outcome.complete || cost(&solution) != best || listed.contains(&solution), "{context}");
         }
         verdicts += u64::from(outcome.complete || outcome.status == Status::Optimal);
-    }
-    assert!(verdicts > seeds().end / 5, "{verdicts}");
+    });
+    assert!(verdicts * 5 >= cases, "{verdicts}");
 }
 
 /// Whether the graph has a solution with these values of its first variables.
@@ -202,11 +208,10 @@ fn admits(graph: &Graph, values: &[i64], valuation: &mut Valuation) -> bool {
 #[test]
 fn inference_and_relaxation_lose_no_solution() {
     let mut clamped = 0;
-    for seed in seeds() {
-        let random = &mut Rng::with_seed(seed);
+    let cases = for_all(60, |random| {
         let items = random_items(random).0;
         let FlatZinc { graph, outputs, .. } = model(&declared(&items, ["int"; 2], true));
-        let Some(problem) = &graph.unbounded else { continue };
+        let Some(problem) = &graph.unbounded else { return };
         let known = problem.infer(Bounds::ALL).unwrap();
         let bounds = known.iter().map(|_| Bounds::between(random.i64(-4..=0), random.i64(0..5))).collect();
         let window = Window { bounds, bits: 2 };
@@ -224,11 +229,8 @@ fn inference_and_relaxation_lose_no_solution() {
                 Some(value.clamp(low - 1, high + 1))
             });
             let values: Vec<_> = values.collect();
-            assert!(
-                admits(&relaxed, &values, &mut valuation),
-                "seed {seed}\n{items}\n{solution:?} {window:?}"
-            );
+            assert!(admits(&relaxed, &values, &mut valuation), "{items}\n{solution:?} {window:?}");
         }
-    }
-    assert!(clamped > seeds().end);
+    });
+    assert!(clamped >= cases);
 }

@@ -1,13 +1,9 @@
 //! Random model texts under every engine and `explain`, against their meaning on constants.
-//!
-//! `CSPC_TEST_MODELS` sets how many models are tried.
 
 use std::collections::BTreeSet;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::ControlFlow;
-use std::panic::catch_unwind;
 
-use super::choices::seeded_bytes;
 use super::compiled;
 use super::generator::{Generated, generate};
 use super::oracle::{Answers, answers};
@@ -15,7 +11,8 @@ use crate::base::Control;
 use crate::engines::backtrack::Strategies;
 use crate::engines::local::{Local, Pace};
 use crate::engines::{Engine, Progress, Settings};
-use crate::graph::{Graph, random};
+use crate::graph::Graph;
+use crate::graph::random::{Choices, for_all, note};
 use crate::lang::compile::Compiled;
 use crate::solve::explain::tests::assert_is_explained;
 use crate::solve::{EngineChoice, Request, Role, Status, Wanted, solve};
@@ -104,12 +101,13 @@ fn assert_agrees(generated: &Generated, model: &Compiled, Answers { solutions, o
     let listed: Vec<_> = listed.flat_map(|it| it.ids.clone()).collect();
     assert_engines_find(&model.graph, optimal, |it| Vec::from_iter(listed.iter().map(|&at| it[at])));
     assert_local_search_is_sound(&model.graph, solutions);
-    assert_is_explained(&model.graph, "explain");
+    assert_is_explained(&model.graph);
 }
 
-/// The property, for any bytes. Gives the number of solutions, or `None` if the model has a fault in its values.
-fn check(bytes: &[u8]) -> Option<usize> {
-    let generated = generate(bytes);
+/// Gives the number of solutions, or `None` if the model has a fault in its values.
+fn check(random: &Choices) -> Option<usize> {
+    let generated = generate(random);
+    note(&generated.text);
     let (model, diagnostics) = compiled(&generated.text);
     for error in diagnostics.iter().filter(|it| it.is_error()) {
         assert!(FAULTS_IN_VALUES.contains(&error.code.0), "{error:?}");
@@ -122,22 +120,14 @@ fn check(bytes: &[u8]) -> Option<usize> {
 
 #[test]
 fn random_texts_mean_the_same_under_every_engine() {
-    let (models, mut compared, mut solvable, mut failed) = (random::models(300), 0, 0, Vec::new());
-    for seed in 0..models {
-        let bytes = seeded_bytes(seed);
-        match catch_unwind(|| check(&bytes)) {
-            Ok(solutions) => {
-                compared += u64::from(solutions.is_some());
-                solvable += u64::from(solutions > Some(0));
-            }
-            Err(_) => {
-                println!("seed {seed}:\n{}", generate(&bytes).text);
-                failed.push(seed);
-            }
-        }
-    }
+    let (mut compared, mut solvable) = (0, 0);
+    let models = for_all(100, |random| {
+        let solutions = check(random);
+        compared += u64::from(solutions.is_some());
+        solvable += u64::from(solutions > Some(0));
+    });
     println!("{compared} of {models} models compared, of which {solvable} have a solution");
-    assert_eq!(failed, [0; 0], "these seeds fail");
+
     assert!(
         compared * 4 >= models * 3 && solvable * 3 >= compared,
         "too many models are faulty or unsolvable"

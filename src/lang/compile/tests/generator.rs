@@ -5,8 +5,8 @@
 
 use std::fmt::Write;
 
-use super::choices::Choices;
 use super::grammar::{DECLARATIONS, KINDS, VARIABLES};
+use crate::graph::random::Choices;
 
 /// Variables get their least domain once a model has about so many assignments.
 const MOST_ASSIGNMENTS: usize = 64;
@@ -48,8 +48,8 @@ impl Spelled {
     }
 }
 
-struct Generator<'a> {
-    choices: Choices<'a>,
+struct Generator {
+    choices: Choices,
     statements: String,
     roles: Vec<Role>,
     /// The `let`s and loop variables in scope, each with the letter of its kind.
@@ -57,10 +57,9 @@ struct Generator<'a> {
     allows_reals: bool,
 }
 
-pub(super) fn generate(bytes: &[u8]) -> Generated {
+pub(super) fn generate(random: &Choices) -> Generated {
     let (statements, roles, names) = (String::new(), Vec::new(), Vec::new());
-    let mut generator =
-        Generator { choices: Choices::new(bytes), statements, roles, names, allows_reals: false };
+    let mut generator = Generator { choices: random.clone(), statements, roles, names, allows_reals: false };
     generator.body();
     generator.finish()
 }
@@ -69,7 +68,7 @@ fn mentions(text: &str, name: &str) -> bool {
     text.split(|it: char| !it.is_alphanumeric() && it != '_' && it != '"').any(|word| word == name)
 }
 
-impl Generator<'_> {
+impl Generator {
     fn expression(&mut self, letter: char, depth: usize) -> Spelled {
         let mut spelled = Spelled::default();
         self.fill(letter, depth, &mut spelled);
@@ -95,7 +94,7 @@ impl Generator<'_> {
         pieces.next().into_iter().for_each(|text| out.push(text, text));
         for piece in pieces {
             // A template that only names another kind passes its depth on.
-            let below = if template.len() == 2 { depth } else { self.choices.below(depth.max(1)) };
+            let below = if template.len() == 2 { depth } else { self.choices.usize(..depth.max(1)) };
             self.fill(char::from(piece.as_bytes()[0]), below, out);
             out.push(&piece[1..], &piece[1..]);
         }
@@ -112,22 +111,22 @@ impl Generator<'_> {
     }
 
     fn body(&mut self) {
-        for _ in 0..self.choices.below(3) {
+        for _ in 0..self.choices.usize(..3) {
             self.definition();
         }
         for _ in 0..self.choices.pick(&[0, 1, 1, 1, 1, 2, 2, 3]) {
             self.rule(Role::Constraint);
         }
-        match self.choices.below(6) {
+        match self.choices.usize(..6) {
             0 | 1 => {}
             2 => self.objectives(false),
             3 => {
-                (0..=self.choices.below(3)).for_each(|_| self.rule(Role::Preference));
+                (0..=self.choices.usize(..3)).for_each(|_| self.rule(Role::Preference));
                 if self.choices.one_in(2) {
                     self.objectives(true);
                 }
             }
-            _ => (0..=self.choices.below(2)).for_each(|_| self.rule(Role::Factor)),
+            _ => (0..=self.choices.usize(..2)).for_each(|_| self.rule(Role::Factor)),
         }
     }
 
@@ -185,8 +184,8 @@ impl Generator<'_> {
     }
 
     fn objectives(&mut self, has_preferences: bool) {
-        let count = 1 + self.choices.below(2);
-        let with_penalty = has_preferences.then(|| self.choices.below(count));
+        let count = 1 + self.choices.usize(..2);
+        let with_penalty = has_preferences.then(|| self.choices.usize(..count));
         for at in 0..count {
             let (maximize, adds_penalty) = (self.choices.one_in(2), with_penalty == Some(at));
             let letter = self.choices.pick(&['I', 'I', 'N', 'C']);
@@ -199,11 +198,11 @@ impl Generator<'_> {
     }
 
     /// Declares what the statements mention.
-    fn finish(mut self) -> Generated {
+    fn finish(self) -> Generated {
         let used = DECLARATIONS.iter().filter(|(name, _)| mentions(&self.statements, name));
         let rest: String = used.flat_map(|it| [it.1, "\n"]).chain([&*self.statements]).collect();
         let mut variables: Vec<_> = VARIABLES.iter().filter(|it| mentions(&rest, it.0)).collect();
-        let first = self.choices.below(variables.len().max(1));
+        let first = self.choices.usize(..variables.len().max(1));
         variables.rotate_left(first);
         let (mut text, mut over) = ("enum Size = {small, medium, large};\n".to_owned(), Vec::new());
         let (mut assignments, has_over) = (1, self.choices.one_in(4));

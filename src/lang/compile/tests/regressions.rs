@@ -10,7 +10,7 @@ fn assert_optimal(domain: &str, statements: &str, expected: &[i64]) {
     let graph = model(&format!("var x: {domain}; {statements}")).graph;
     println!("{statements}");
     assert_engines_find(&graph, &Vec::from_iter(expected.iter().map(|&it| vec![it])), <[i64]>::to_vec);
-    assert_is_explained(&graph, statements);
+    assert_is_explained(&graph);
 }
 
 #[test]
