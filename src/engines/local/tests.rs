@@ -173,7 +173,7 @@ fn lists_distinct_solutions_of_nearly_every_satisfiable_graph() {
 #[test]
 fn improves_up_to_the_optimum_of_nearly_every_graph() {
     let mut outcomes = Vec::new();
-    for_all(3000, |random| {
+    for_all(4000, |random| {
         let graph = graph_of_any_kind(random);
         if !graph.optimizes() {
             return;
