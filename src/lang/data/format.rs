@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Sources, Span};
 use crate::base::input::Input;
 use crate::lang::length::Length;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DataFormat {
     Json,
     Csv,
