@@ -54,9 +54,9 @@ impl Model {
             drop_bound: 0,
         };
         Ok(match found.map_err(|error| self.texts.error(vec![error]))? {
-            explain::Explanation::Satisfiable => bare(Status::Satisfiable),
-            explain::Explanation::Unknown => bare(Status::Unknown),
-            explain::Explanation::Unsatisfiable(conflict, repair) => Explanation {
+            explain::Diagnosis::Satisfiable => bare(Status::Satisfiable),
+            explain::Diagnosis::Unknown => bare(Status::Unknown),
+            explain::Diagnosis::Unsatisfiable(conflict, repair) => Explanation {
                 status: Status::Unsatisfiable,
                 conflict: cite(conflict.rules),
                 is_minimal: conflict.is_minimal,

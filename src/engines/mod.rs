@@ -53,6 +53,9 @@ pub(crate) struct Statistics {
     pub(crate) details: Vec<(&'static str, u64)>,
 }
 
+/// Is told of each solution, and may end the search.
+pub(crate) type OnSolution<'a> = &'a mut dyn FnMut(&[i64]) -> ControlFlow<()>;
+
 /// A complete search of one graph. Callbacks run on the caller's thread.
 ///
 /// A graph with objectives or weights is optimised first. Its `optimum`, the last improved solution, then
@@ -66,14 +69,31 @@ pub(crate) trait Engine {
     /// one, so only better ones are reported.
     fn offer(&mut self, _solution: &[i64]) {}
 
-    fn enumerate(
-        &mut self,
-        optimum: Option<&[i64]>,
-        report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
-    ) -> Ending;
+    fn enumerate(&mut self, optimum: Option<&[i64]>, report: OnSolution<'_>) -> Ending;
 
     /// After `Stopped` the count is a lower bound.
-    fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending);
+    fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending) {
+        self.count_one_by_one(optimum)
+    }
+
+    fn count_one_by_one(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending) {
+        let mut count = 0_u64;
+        let ending = self.enumerate(optimum, &mut |_| {
+            count += 1;
+            ControlFlow::Continue(())
+        });
+        (count.into(), ending)
+    }
+
+    /// Stops at the first solution.
+    fn first(&mut self, optimum: Option<&[i64]>) -> (Option<Vec<i64>>, Ending) {
+        let mut first = None;
+        let ending = self.enumerate(optimum, &mut |solution| {
+            first = Some(solution.to_vec());
+            ControlFlow::Break(())
+        });
+        (first, ending)
+    }
 
     fn statistics(&self) -> Statistics;
 }

@@ -26,8 +26,7 @@ impl<'a> Audit<'a> {
     pub(crate) fn new(graph: &'a Graph, values: &[Option<i64>]) -> Self {
         let filled = values.iter().zip(&graph.domains);
         let filled = filled.map(|(value, domain)| value.or(domain.at_or_above(i64::MIN)).unwrap_or_default());
-        let mut valuation = Valuation::new(&graph.exprs);
-        valuation.evaluate_all(&graph.exprs, &filled.collect::<Vec<_>>());
+        let valuation = Valuation::of(&graph.exprs, &filled.collect::<Vec<_>>());
         let mut audit = Self { graph, valuation, is_open: Vec::with_capacity(graph.exprs.len()) };
         for id in graph.exprs.ids() {
             let mut is_open = graph.exprs.as_variable(id).is_some_and(|it| values[it.index()].is_none());

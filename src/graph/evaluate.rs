@@ -26,6 +26,12 @@ impl Valuation {
         Self { values: values.map(|value| value.unwrap_or(UNDEFINED)).collect() }
     }
 
+    pub(crate) fn of(exprs: &Exprs, assignment: &[i64]) -> Self {
+        let mut valuation = Self::new(exprs);
+        valuation.evaluate_all(exprs, assignment);
+        valuation
+    }
+
     pub(crate) fn evaluate_all(&mut self, exprs: &Exprs, assignment: &[i64]) {
         self.evaluate(exprs, exprs.ids(), assignment);
     }
@@ -50,6 +56,11 @@ impl Valuation {
         self.int(id).map(|bits| f64::from_bits(bits as u64))
     }
 
+    /// The value of an integer or a real.
+    pub(crate) fn number(&self, exprs: &Exprs, id: ExprId) -> Option<f64> {
+        if exprs.is_real(id) { self.real(id) } else { self.int(id).map(|value| value as f64) }
+    }
+
     pub(crate) fn holds(&self, condition: ExprId) -> bool {
         self.values[condition.index()] == 1
     }
@@ -57,7 +68,7 @@ impl Valuation {
     /// The logarithm of an integer or real weight, or `None` if it is not above 0. Products, quotients,
     /// powers and `exp` are taken in logarithms, so a weight too small or large for a double still counts.
     pub(crate) fn log10_weight(&self, exprs: &Exprs, id: ExprId) -> Option<f64> {
-        let value = if exprs.is_real(id) { self.real(id) } else { self.int(id).map(|value| value as f64) };
+        let value = self.number(exprs, id);
         if let Some(value) = value.filter(|value| value.is_normal()) {
             return (value > 0.0).then(|| value.log10());
         }

@@ -231,6 +231,79 @@ pub(crate) struct Automaton {
     pub(crate) moves: Vec<(usize, i64, usize)>,
 }
 
+impl Automaton {
+    /// Whether some accepting path reads a word, where `may_be` tells if a letter can have a value.
+    pub(crate) fn may_accept<T: Copy>(&self, word: &[T], may_be: impl Fn(T, i64) -> bool) -> bool {
+        let mut reached = vec![false; self.accepting.len()];
+        let mut next = reached.clone();
+        reached[self.first] = true;
+        for &letter in word {
+            next.fill(false);
+            for &(from, value, to) in &self.moves {
+                next[to] |= reached[from] && may_be(letter, value);
+            }
+            std::mem::swap(&mut reached, &mut next);
+        }
+        reached.iter().zip(&self.accepting).any(|(&reached, &accepting)| reached && accepting)
+    }
+}
+
+/// Lists the operands once, for a shared or a mutable reference. The caller adds the arms that differ.
+macro_rules! visit_operands {
+    ($expr:expr, $visit:expr, $($other_arms:tt)*) => {
+        match $expr {
+            Expr::Const(_) | Expr::Undefined | Expr::Var(_) | Expr::Real(Real::Const(_)) => {}
+            Expr::Abs(a) | Expr::Within(a, ..) | Expr::In(a, _) | Expr::Defined(a) | Expr::Not(a) => $visit(a),
+            Expr::Real(Real::FromInt(a) | Real::Unary(_, a) | Real::Round(_, a)) => $visit(a),
+            Expr::Arithmetic(_, a, b)
+            | Expr::Compare(_, a, b)
+            | Expr::Real(Real::Binary(_, a, b) | Real::Compare(_, a, b)) => [a, b].into_iter().for_each($visit),
+            Expr::If(a, b, c) => [a, b, c].into_iter().for_each($visit),
+            Expr::Linear(terms, _) => terms.into_iter().map(|(_, operand)| operand).for_each($visit),
+            Expr::Min(items) | Expr::Max(items) | Expr::CountDistinct(items) => {
+                items.into_iter().flat_map(|Optional { when, item }| [when, item]).for_each($visit)
+            }
+            Expr::And(parts) | Expr::Or(parts) => parts.into_iter().for_each($visit),
+            $($other_arms)*
+        }
+    };
+}
+
+/// The same for a global.
+macro_rules! visit_global_operands {
+    ($global:expr, $visit:expr) => {
+        match $global {
+            Global::AllDifferent(items) => {
+                items.into_iter().flat_map(|Optional { when, item }| [when, item]).for_each($visit)
+            }
+            Global::Table(list, _) | Global::Regular(list, _) => list.into_iter().for_each($visit),
+            Global::Circuit(next) | Global::Subcircuit(next) => next.into_iter().for_each($visit),
+            Global::Lex { left, right, .. } | Global::Inverse(left, right) => {
+                left.into_iter().chain(right).for_each($visit)
+            }
+            Global::NoOverlap(tasks) => {
+                for Optional { when, item: Interval { start, length } } in tasks {
+                    [when, start, length].into_iter().for_each(&mut $visit);
+                }
+            }
+            Global::NoOverlap2d(boxes) => {
+                for Optional { when, item } in boxes {
+                    $visit(when);
+                    item.into_iter()
+                        .flat_map(|Interval { start, length }| [start, length])
+                        .for_each(&mut $visit);
+                }
+            }
+            Global::Cumulative { tasks, capacity } => {
+                for Optional { when, item: (Interval { start, length }, demand) } in tasks {
+                    [when, start, length, demand].into_iter().for_each(&mut $visit);
+                }
+                $visit(capacity)
+            }
+        }
+    };
+}
+
 impl Expr {
     pub(crate) fn is_constant(&self) -> bool {
         matches!(self, Self::Const(_) | Self::Undefined | Self::Real(Real::Const(_)))
@@ -238,53 +311,27 @@ impl Expr {
 
     /// Calls `visit` with each direct operand, repeats included.
     pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
-        match self {
-            Self::Const(_) | Self::Undefined | Self::Var(_) | Self::Real(Real::Const(_)) => {}
-            Self::Abs(a) | Self::Within(a, ..) | Self::In(a, _) | Self::Defined(a) | Self::Not(a) => {
-                visit(*a)
-            }
-            Self::Real(Real::FromInt(a) | Real::Unary(_, a) | Real::Round(_, a)) => visit(*a),
-            Self::Arithmetic(_, a, b)
-            | Self::Compare(_, a, b)
-            | Self::Real(Real::Binary(_, a, b) | Real::Compare(_, a, b)) => {
-                [*a, *b].into_iter().for_each(visit)
-            }
-            Self::If(a, b, c) => [*a, *b, *c].into_iter().for_each(visit),
-            Self::Linear(terms, _) => terms.iter().for_each(|&(_, operand)| visit(operand)),
-            Self::Min(items) | Self::Max(items) | Self::CountDistinct(items) => {
-                items.iter().flat_map(|it| [it.when, it.item]).for_each(visit);
-            }
-            Self::Element(index, options) => {
-                std::iter::once(index).chain(&**options).copied().for_each(visit)
-            }
-            Self::And(parts) | Self::Or(parts) => parts.iter().copied().for_each(visit),
+        let mut read = |operand: &ExprId| visit(*operand);
+        visit_operands!(self, read,
+            Self::Element(index, options) => std::iter::once(index).chain(&**options).for_each(read),
             Self::Global(global) => global.for_each_operand(visit),
-        }
+        )
+    }
+
+    /// The same expression on other operands.
+    pub(crate) fn map_operands(mut self, mut new: impl FnMut(ExprId) -> ExprId) -> Self {
+        let mut replace = |operand: &mut ExprId| *operand = new(*operand);
+        visit_operands!(&mut self, replace,
+            Self::Element(index, options) => std::iter::once(index).chain(Arc::make_mut(options)).for_each(replace),
+            Self::Global(global) => visit_global_operands!(&mut **global, replace),
+        );
+        self
     }
 }
 
 impl Global {
-    pub(crate) fn for_each_operand(&self, visit: impl FnMut(ExprId)) {
-        match self {
-            Self::AllDifferent(items) => items.iter().flat_map(|it| [it.when, it.item]).for_each(visit),
-            Self::Table(list, _) | Self::Circuit(list) | Self::Subcircuit(list) | Self::Regular(list, _) => {
-                list.iter().copied().for_each(visit);
-            }
-            Self::Lex { left, right, .. } | Self::Inverse(left, right) => {
-                left.iter().chain(right).copied().for_each(visit);
-            }
-            Self::NoOverlap(tasks) => {
-                tasks.iter().flat_map(|it| [it.when, it.item.start, it.item.length]).for_each(visit);
-            }
-            Self::NoOverlap2d(boxes) => boxes
-                .iter()
-                .flat_map(|&Optional { when, item: [x, y] }| [when, x.start, x.length, y.start, y.length])
-                .for_each(visit),
-            Self::Cumulative { tasks, capacity } => tasks
-                .iter()
-                .flat_map(|&Optional { when, item: (time, demand) }| [when, time.start, time.length, demand])
-                .chain([*capacity])
-                .for_each(visit),
-        }
+    pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
+        let mut read = |operand: &ExprId| visit(*operand);
+        visit_global_operands!(self, read)
     }
 }

@@ -1,6 +1,6 @@
 //! The plain definition of each global constraint.
 
-use super::{Automaton, ExprId, Global, Interval, Optional};
+use super::{ExprId, Global, Interval, Optional};
 
 /// The moments `start..end`.
 type Moments = (i128, i128);
@@ -52,7 +52,9 @@ impl Global {
                 let tasks = present(tasks, int).map(|(time, need)| Some((moments(time)?, amount(*need)?)));
                 peak_demand(tasks.collect::<Option<_>>()?) <= amount(*capacity)?
             }
-            Self::Regular(word, automaton) => accepts(automaton, &values(word)?),
+            Self::Regular(word, automaton) => {
+                automaton.may_accept(&values(word)?, |letter, value| letter == value)
+            }
         })
     }
 }
@@ -86,17 +88,4 @@ fn peak_demand(tasks: Vec<(Moments, i128)>) -> i128 {
 fn are_apart(boxes: &[[Moments; 2]]) -> bool {
     let meet = |a: Moments, b: Moments| a.0.max(b.0) < a.1.min(b.1);
     (0..boxes.len()).all(|i| boxes[..i].iter().all(|&[x, y]| !(meet(x, boxes[i][0]) && meet(y, boxes[i][1]))))
-}
-
-fn accepts(automaton: &Automaton, word: &[i64]) -> bool {
-    let mut reached = vec![false; automaton.accepting.len()];
-    reached[automaton.first] = true;
-    for &letter in word {
-        let mut next = vec![false; reached.len()];
-        for &(from, value, to) in &automaton.moves {
-            next[to] |= reached[from] && value == letter;
-        }
-        reached = next;
-    }
-    reached.iter().zip(&automaton.accepting).any(|(&reached, &accepting)| reached && accepting)
 }

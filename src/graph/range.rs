@@ -59,6 +59,26 @@ impl Range {
         Self::clamped(self.low.max(low).into(), self.high.min(high).into(), partial)
     }
 
+    /// Of a lookup, where `may_choose` knows the holes in the range of the index.
+    pub(crate) fn of_element(
+        index: ExprId,
+        options: &[ExprId],
+        operand: impl Fn(ExprId) -> Range,
+        may_choose: impl Fn(i64) -> bool,
+    ) -> Self {
+        let index = operand(index).within(0, options.len() as i64 - 1);
+        let chosen =
+            (index.low..=index.high).filter(|&at| may_choose(at)).map(|at| operand(options[at as usize]));
+        chosen.reduce(Self::hull).unwrap_or(Self::UNDEFINED).or_undefined(index.partial)
+    }
+
+    /// Whether two of them are fixed to one value.
+    pub(crate) fn have_repeat(ranges: impl Iterator<Item = Self>) -> bool {
+        let mut taken: smallvec::SmallVec<[i64; 32]> = ranges.filter_map(Self::fixed).collect();
+        taken.sort_unstable();
+        !taken.is_sorted_by(|a, b| a < b)
+    }
+
     /// The range of an expression, given those of its operands. A variable's range is the caller's to
     /// know, and a real has none: both give the widest.
     pub(crate) fn of(expr: &Expr, operand: impl Fn(ExprId) -> Range) -> Self {
@@ -82,11 +102,7 @@ impl Range {
                 Some(holds) => operand(if holds == 1 { then } else { otherwise }),
                 None => operand(then).hull(operand(otherwise)),
             },
-            Expr::Element(index, ref options) => {
-                let index = operand(index).within(0, options.len() as i64 - 1);
-                let reachable = (index.low..=index.high).map(|at| operand(options[at as usize]));
-                reachable.reduce(Self::hull).unwrap_or(Self::UNDEFINED).or_undefined(index.partial)
-            }
+            Expr::Element(index, ref options) => Self::of_element(index, options, operand, |_| true),
             Expr::Compare(relation, a, b) => compare(relation, operand(a), operand(b)),
             Expr::In(a, ref set) => {
                 let Range { low, high, partial } = operand(a);

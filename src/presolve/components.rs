@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Fact, Presolved, UnionFind};
-use crate::graph::{Expr, ExprId, Factor, Global, Graph, Interval, Objective, Optional, Real, VarId};
+use crate::graph::{Expr, ExprId, Factor, Graph, Objective, VarId};
 
 /// A solution of the graph is a solution of each component with any values for the free variables, and
 /// it is optimal when its share of the ranked component is.
@@ -165,20 +165,8 @@ impl Copier<'_> {
         }
     }
 
-    fn ids<List: FromIterator<ExprId>>(&mut self, old: &[ExprId]) -> List {
-        old.iter().map(|&id| self.id(id)).collect()
-    }
-
     fn factors(&mut self, old: &[Factor]) -> Vec<Factor> {
         old.iter().map(|it| Factor { expr: self.id(it.expr), ..*it }).collect()
-    }
-
-    fn items<T: Copy>(&mut self, old: &[Optional<T>], copy: impl Fn(&mut Self, T) -> T) -> Vec<Optional<T>> {
-        old.iter().map(|it| Optional { when: self.id(it.when), item: copy(self, it.item) }).collect()
-    }
-
-    fn interval(&mut self, old: Interval) -> Interval {
-        Interval { start: self.id(old.start), length: self.id(old.length) }
     }
 
     fn add(&mut self, old: ExprId) {
@@ -192,71 +180,20 @@ impl Copier<'_> {
             }
             Expr::Element(index, ref options) => {
                 let index = self.id(index);
-                let copy = self.lists.get(&options.as_ptr()).cloned().unwrap_or_else(|| self.ids(options));
+                let copy = self
+                    .lists
+                    .get(&options.as_ptr())
+                    .cloned()
+                    .unwrap_or_else(|| options.iter().map(|&option| self.id(option)).collect());
                 let copy = self.graph.exprs.options(copy);
                 self.lists.insert(options.as_ptr(), copy.clone());
                 self.graph.exprs.element(index, copy)
             }
             ref other => {
-                let copy = self.expr(other);
+                let copy = other.clone().map_operands(|operand| self.id(operand));
                 self.graph.exprs.add(copy)
             }
         };
         self.new.push(new);
-    }
-
-    fn expr(&mut self, old: &Expr) -> Expr {
-        match *old {
-            Expr::Const(_) | Expr::Undefined | Expr::Var(_) | Expr::Element(..) => {
-                unreachable!("`id` and `add` copy these")
-            }
-            Expr::Linear(ref terms, offset) => {
-                Expr::Linear(terms.iter().map(|&(by, operand)| (by, self.id(operand))).collect(), offset)
-            }
-            Expr::Arithmetic(operator, a, b) => Expr::Arithmetic(operator, self.id(a), self.id(b)),
-            Expr::Abs(a) => Expr::Abs(self.id(a)),
-            Expr::Min(ref items) => Expr::Min(self.items(items, Self::id).into()),
-            Expr::Max(ref items) => Expr::Max(self.items(items, Self::id).into()),
-            Expr::CountDistinct(ref items) => Expr::CountDistinct(self.items(items, Self::id).into()),
-            Expr::Within(a, low, high) => Expr::Within(self.id(a), low, high),
-            Expr::If(test, then, otherwise) => Expr::If(self.id(test), self.id(then), self.id(otherwise)),
-            Expr::Compare(relation, a, b) => Expr::Compare(relation, self.id(a), self.id(b)),
-            Expr::In(a, ref set) => Expr::In(self.id(a), set.clone()),
-            Expr::Defined(a) => Expr::Defined(self.id(a)),
-            Expr::Not(a) => Expr::Not(self.id(a)),
-            Expr::And(ref parts) => Expr::And(self.ids(parts)),
-            Expr::Or(ref parts) => Expr::Or(self.ids(parts)),
-            Expr::Global(ref global) => Expr::Global(Box::new(self.global(global))),
-            Expr::Real(real) => Expr::Real(match real {
-                Real::Const(_) => real,
-                Real::FromInt(a) => Real::FromInt(self.id(a)),
-                Real::Unary(operator, a) => Real::Unary(operator, self.id(a)),
-                Real::Binary(operator, a, b) => Real::Binary(operator, self.id(a), self.id(b)),
-                Real::Compare(relation, a, b) => Real::Compare(relation, self.id(a), self.id(b)),
-                Real::Round(rounding, a) => Real::Round(rounding, self.id(a)),
-            }),
-        }
-    }
-
-    fn global(&mut self, old: &Global) -> Global {
-        match old {
-            Global::AllDifferent(items) => Global::AllDifferent(self.items(items, Self::id)),
-            Global::Table(operands, table) => Global::Table(self.ids(operands), table.clone()),
-            Global::Lex { left, right, strict } => {
-                Global::Lex { left: self.ids(left), right: self.ids(right), strict: *strict }
-            }
-            Global::Inverse(f, g) => Global::Inverse(self.ids(f), self.ids(g)),
-            Global::Circuit(next) => Global::Circuit(self.ids(next)),
-            Global::Subcircuit(next) => Global::Subcircuit(self.ids(next)),
-            Global::NoOverlap(tasks) => Global::NoOverlap(self.items(tasks, Self::interval)),
-            Global::NoOverlap2d(boxes) => Global::NoOverlap2d(
-                self.items(boxes, |copier, sides| sides.map(|side| copier.interval(side))),
-            ),
-            Global::Cumulative { tasks, capacity } => Global::Cumulative {
-                tasks: self.items(tasks, |copier, (time, demand)| (copier.interval(time), copier.id(demand))),
-                capacity: self.id(*capacity),
-            },
-            Global::Regular(word, automaton) => Global::Regular(self.ids(word), automaton.clone()),
-        }
     }
 }

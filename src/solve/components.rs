@@ -1,13 +1,11 @@
 //! Counts the solutions of independent components one at a time, and multiplies.
 
-use std::ops::ControlFlow;
-
 use num_bigint::BigUint;
 
 use super::engine::{EngineChoice, EngineName, start};
-use super::turns::EnginePortfolio;
+use super::portfolio::EnginePortfolio;
 use crate::base::Method;
-use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
+use crate::engines::{Ending, Engine, OnSolution, Progress, Settings, Statistics};
 use crate::graph::Graph;
 use crate::presolve::{Component, Components, Presolved};
 
@@ -44,9 +42,7 @@ impl<'a> ByComponents<'a> {
         parts.sort_by_key(|part| part.assignments);
         let free = free.into_iter().filter(|&variable| self.graph.distinguishes(variable));
         let mut counts: Vec<_> = free.map(|it| BigUint::from(self.graph.domains[it.index()].len())).collect();
-        let small = parts.partition_point(|part| {
-            part.assignments <= self.settings.control.params().solve.solve_few_assignments
-        });
+        let small = parts.partition_point(|part| self.is_small(part));
         let first_postponed = if small + 1 < parts.len() { small } else { parts.len() };
         let mut is_complete = true;
         for (at, part) in parts.iter().enumerate() {
@@ -68,16 +64,16 @@ impl<'a> ByComponents<'a> {
         (product(&counts), if is_complete { Ending::Exhausted } else { Ending::Stopped })
     }
 
+    fn is_small(&self, part: &Component) -> bool {
+        part.assignments <= self.settings.control.params().solve.solve_few_assignments
+    }
+
     fn search(&mut self, part: &Component, job: CountJob, is_first_visit: bool) -> (BigUint, Ending) {
         if self.settings.control.is_stopped() {
             return (BigUint::ZERO, Ending::Stopped);
         }
         let graph = part.graph(&self.graph);
-        let threads = if part.assignments <= self.settings.control.params().solve.solve_few_assignments {
-            1
-        } else {
-            self.settings.threads
-        };
+        let threads = if self.is_small(part) { 1 } else { self.settings.threads };
         let settings = Settings { threads, ..self.settings.clone() };
         let mut engine = start(&Presolved::from(&graph), self.choice, &settings);
         let outcome = job(&graph, &mut engine);
@@ -99,12 +95,8 @@ fn any_solution(graph: &Graph, engine: &mut dyn Engine) -> (BigUint, Ending) {
         // Ties are counted only once the whole graph has an optimum.
         return (1_u8.into(), Ending::Stopped);
     }
-    let mut is_found = false;
-    let ending = engine.enumerate(None, &mut |_| {
-        is_found = true;
-        ControlFlow::Break(())
-    });
-    (is_found.into(), ending)
+    let (first, ending) = engine.first(None);
+    (first.is_some().into(), ending)
 }
 
 fn count_all(graph: &Graph, engine: &mut dyn Engine) -> (BigUint, Ending) {
@@ -147,11 +139,7 @@ impl Engine for ByComponents<'_> {
         self.whole.optimize(report)
     }
 
-    fn enumerate(
-        &mut self,
-        optimum: Option<&[i64]>,
-        report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
-    ) -> Ending {
+    fn enumerate(&mut self, optimum: Option<&[i64]>, report: OnSolution<'_>) -> Ending {
         self.whole.enumerate(optimum, report)
     }
 
@@ -159,18 +147,16 @@ impl Engine for ByComponents<'_> {
         let control = &self.settings.control;
         let may_split = control.params().allows(Method::Components)
             && !matches!(self.choice, EngineChoice::Backtrack(_) | EngineChoice::BoundedBacktrack);
-        match may_split.then(|| Components::of(&self.graph)).flatten() {
-            Some(components) => {
-                let (before, (count, ending)) = (control.work(), self.multiplied(components));
-                control.ledger().record(Method::Components, |totals| {
-                    totals.work += control.work() - before;
-                    totals.solutions = u64::try_from(&count).unwrap_or(u64::MAX);
-                    totals.bounds += u64::from(ending == Ending::Exhausted);
-                });
-                (count, ending)
-            }
-            None => self.whole.count(optimum),
-        }
+        let Some(components) = may_split.then(|| Components::of(&self.graph)).flatten() else {
+            return self.whole.count(optimum);
+        };
+        let (before, (count, ending)) = (control.work(), self.multiplied(components));
+        control.ledger().record(Method::Components, |totals| {
+            totals.work += control.work() - before;
+            totals.solutions = u64::try_from(&count).unwrap_or(u64::MAX);
+            totals.bounds += u64::from(ending == Ending::Exhausted);
+        });
+        (count, ending)
     }
 
     fn statistics(&self) -> Statistics {

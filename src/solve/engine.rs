@@ -1,6 +1,6 @@
 //! Chooses the engines of the portfolio for a graph, and their first turns.
 
-use super::turns::{EnginePortfolio, budgeted};
+use super::portfolio::{EnginePortfolio, budgeted};
 use crate::base::Method;
 use crate::engines::Settings;
 use crate::engines::backtrack::{Backtrack, Strategies};

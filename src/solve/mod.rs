@@ -5,12 +5,13 @@ mod engine;
 mod error;
 pub(crate) mod explain;
 pub(crate) mod merge;
+mod portfolio;
 mod run;
 pub(crate) mod shard;
 #[cfg(test)]
 mod tests;
 mod timer;
-mod turns;
+
 mod verify;
 mod widen;
 
@@ -22,7 +23,7 @@ use num_bigint::BigUint;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{Control, cores};
 use crate::engines::backtrack::{Backtrack, Listener, Strategies};
-use crate::engines::{Engine, Settings, Statistics};
+use crate::engines::{Settings, Statistics};
 use crate::graph::{Choice, Graph};
 
 pub(crate) use engine::{EngineChoice, EngineName};
@@ -144,12 +145,8 @@ pub(crate) fn solve(
     request: &Request,
     observer: &mut Observer<'_>,
 ) -> Result<Outcome, Diagnostic> {
-    widen::solve(
-        graph,
-        request,
-        Box::new(|request, observer| solve_bounded(graph, request, observer)),
-        observer,
-    )
+    let opening = |request: &Request, observer: &mut Observer<'_>| solve_bounded(graph, request, observer);
+    widen::solve(graph, request, Box::new(opening), observer)
 }
 
 /// Takes the graph's domains for all that there is.
@@ -170,7 +167,7 @@ fn solve_bounded(
     if let Some(refusal) = request.control.refusal().filter(|_| outcome.status == Status::Unknown) {
         return Err(refusal);
     }
-    Ok(Outcome { engine: Some(engine.name()), statistics: engine.statistics(), ..outcome })
+    Ok(Outcome { engine: Some(engine.name()), ..outcome })
 }
 
 /// Only the learning engine follows a hint or a branching. The others list faster, and from the least values, so
@@ -195,11 +192,7 @@ pub(crate) fn solve_traced<'a>(
     let traced = move |request: &Request, observer: &mut Observer<'_>| {
         let mut engine = Backtrack::traced(graph, strategies, &settings, listener);
         let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
-        Ok(Outcome {
-            engine: Some(EngineName::textbook(strategies)),
-            statistics: engine.statistics(),
-            ..outcome
-        })
+        Ok(Outcome { engine: Some(EngineName::textbook(strategies)), ..outcome })
     };
     widen::solve(graph, request, Box::new(traced), observer)
 }

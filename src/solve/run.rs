@@ -5,13 +5,12 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use super::error::EngineFault;
-use super::verify::Verifier;
-use super::{Observer, Outcome, Role, Score, Status, Wanted};
+use super::{Observer, Outcome, Role, Score, Status, Verified, Wanted};
 use crate::base::Control;
 use crate::engines::{Ending, Engine, Progress};
-use crate::graph::Graph;
+use crate::graph::{Graph, Valuation};
 
-/// The outcome has neither the engine's name nor its statistics.
+/// The outcome lacks the engine's name.
 pub(super) fn search(
     graph: &Graph,
     engine: &mut dyn Engine,
@@ -19,8 +18,9 @@ pub(super) fn search(
     control: &Control,
     observer: &mut Observer<'_>,
 ) -> Result<Outcome, EngineFault> {
-    let mut run = SearchRun { graph, wanted, control, observer, verifier: Verifier::new(graph) };
-    if graph.optimizes() { run.optimize(engine) } else { run.satisfy(engine) }
+    let mut run = SearchRun { graph, wanted, control, observer, valuation: Valuation::new(&graph.exprs) };
+    let outcome = if graph.optimizes() { run.optimize(engine) } else { run.satisfy(engine) }?;
+    Ok(Outcome { statistics: engine.statistics(), ..outcome })
 }
 
 struct SearchRun<'a, 'o> {
@@ -28,19 +28,12 @@ struct SearchRun<'a, 'o> {
     wanted: Wanted,
     control: &'a Control,
     observer: &'a mut Observer<'o>,
-    verifier: Verifier<'a>,
+    valuation: Valuation,
 }
 
 struct Scored {
     assignment: Vec<i64>,
     score: Score,
-}
-
-/// What the search for the optimum left.
-struct OptimumSearch {
-    best: Option<Scored>,
-    bound: Option<i64>,
-    ending: Ending,
 }
 
 impl SearchRun<'_, '_> {
@@ -55,25 +48,6 @@ impl SearchRun<'_, '_> {
     }
 
     fn optimize(&mut self, engine: &mut dyn Engine) -> Result<Outcome, EngineFault> {
-        let OptimumSearch { best, bound, ending } = self.seek_optimum(engine)?;
-        let blank = Outcome::unknown();
-        match (best, ending) {
-            (None, Ending::Stopped) => Ok(Outcome { bound, ..blank }),
-            (None, Ending::Exhausted) => {
-                Ok(Outcome { status: Status::Unsatisfiable, complete: true, ..blank })
-            }
-            (Some(best), Ending::Stopped) => {
-                let count = self.show_alone(Role::Unproved, &best)?;
-                Ok(Outcome { status: Status::Satisfiable, count, score: best.score, bound, ..blank })
-            }
-            (Some(best), Ending::Exhausted) => {
-                let (count, complete) = self.list_ties(engine, &best)?;
-                Ok(Outcome { status: Status::Optimal, complete, count, score: best.score, ..blank })
-            }
-        }
-    }
-
-    fn seek_optimum(&mut self, engine: &mut dyn Engine) -> Result<OptimumSearch, EngineFault> {
         let first = self.graph.objectives.first();
         let maximize = first.is_some_and(|objective| objective.maximize);
         let range = first.map(|objective| self.graph.exprs.range(objective.expr));
@@ -91,11 +65,22 @@ impl SearchRun<'_, '_> {
             }
             (Progress::Improved(_), Err(_)) => {}
         });
-        Ok(OptimumSearch { best: best?, bound, ending })
+        let Some(best) = best? else {
+            let is_proved = ending == Ending::Exhausted;
+            return Ok(Outcome {
+                bound: bound.filter(|_| !is_proved),
+                ..Outcome::of_listing(BigUint::ZERO, is_proved)
+            });
+        };
+        let (status, bound, (count, complete)) = match ending {
+            Ending::Stopped => (Status::Satisfiable, bound, (self.show_alone(Role::Unproved, &best)?, false)),
+            Ending::Exhausted => (Status::Optimal, None, self.list_ties(engine, &best)?),
+        };
+        Ok(Outcome { status, complete, count, score: best.score, bound, ..Outcome::unknown() })
     }
 
     fn improve(&mut self, previous: Option<&Scored>, assignment: &[i64]) -> Result<Scored, EngineFault> {
-        let solution = self.verifier.verify(assignment)?;
+        let solution = Verified::check(self.graph, assignment, &mut self.valuation)?;
         if previous.is_some_and(|previous| solution.score.compare(&previous.score, self.graph).is_lt()) {
             return Err(EngineFault::NoImprovement);
         }
@@ -122,7 +107,8 @@ impl SearchRun<'_, '_> {
     fn show_alone(&mut self, role: Role, best: &Scored) -> Result<BigUint, EngineFault> {
         if !self.wanted.count_only {
             // Nothing follows that the observer could stop.
-            let _ = (self.observer)(role, &self.verifier.verify(&best.assignment)?);
+            let _ =
+                (self.observer)(role, &Verified::check(self.graph, &best.assignment, &mut self.valuation)?);
         }
         Ok(BigUint::from(1_u8))
     }
@@ -154,7 +140,7 @@ impl SearchRun<'_, '_> {
         best: Option<&Scored>,
         count: u64,
     ) -> Result<ControlFlow<()>, EngineFault> {
-        let solution = self.verifier.verify(assignment)?;
+        let solution = Verified::check(self.graph, assignment, &mut self.valuation)?;
         if best.is_some_and(|best| solution.score.compare(&best.score, self.graph).is_ne()) {
             return Err(EngineFault::NoTie);
         }

@@ -33,11 +33,7 @@ impl Weight {
     fn of(graph: &Graph, valuation: &Valuation) -> Option<Self> {
         let log10 = graph.log10_weight(valuation)?;
         let product = graph.weights.iter().try_fold(1.0, |product: f64, weight| {
-            let factor = if graph.exprs.is_real(weight.expr) {
-                valuation.real(weight.expr)?
-            } else {
-                valuation.int(weight.expr)? as f64
-            };
+            let factor = valuation.number(&graph.exprs, weight.expr)?;
             Some(product * factor).filter(|product| factor.is_normal() && product.is_normal())
         });
         let value = product.unwrap_or_else(|| 10_f64.powf(log10));
@@ -80,21 +76,13 @@ pub(crate) struct Verified<'a> {
     pub(crate) score: Score,
 }
 
-pub(super) struct Verifier<'g> {
-    graph: &'g Graph,
-    valuation: Valuation,
-}
-
-impl<'g> Verifier<'g> {
-    pub(super) fn new(graph: &'g Graph) -> Self {
-        Self { graph, valuation: Valuation::new(&graph.exprs) }
-    }
-
-    pub(super) fn verify<'a>(&'a mut self, assignment: &'a [i64]) -> Result<Verified<'a>, EngineFault> {
-        if !self.graph.is_solution(assignment, &mut self.valuation) {
-            return Err(EngineFault::NotASolution);
-        }
-        let score = Score::of(self.graph, &self.valuation).ok_or(EngineFault::NotASolution)?;
-        Ok(Verified { assignment, valuation: &self.valuation, score })
+impl<'a> Verified<'a> {
+    pub(super) fn check(
+        graph: &Graph,
+        assignment: &'a [i64],
+        valuation: &'a mut Valuation,
+    ) -> Result<Self, EngineFault> {
+        let score = graph.is_solution(assignment, valuation).then(|| Score::of(graph, valuation)).flatten();
+        Ok(Self { assignment, valuation, score: score.ok_or(EngineFault::NotASolution)? })
     }
 }

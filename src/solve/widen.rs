@@ -73,7 +73,7 @@ struct Widening<'a> {
 }
 
 /// It outlives the graph that it was found in.
-struct BestSoFar {
+struct Incumbent {
     assignment: Vec<i64>,
     valuation: Valuation,
     score: Score,
@@ -106,7 +106,7 @@ impl Widening<'_> {
                 Next::Wider => {}
             }
         };
-        let Some(BestSoFar { assignment, valuation, score }) = best else {
+        let Some(Incumbent { assignment, valuation, score }) = best else {
             return Ok(Outcome { bound, ..Outcome::of_listing(BigUint::ZERO, is_proved) });
         };
         let (mut count, mut complete) = (BigUint::ZERO, false);
@@ -130,7 +130,7 @@ impl Widening<'_> {
     /// Optimises within the window, and shows only the solutions on the way.
     fn ascend(
         &mut self,
-        best: &mut Option<BestSoFar>,
+        best: &mut Option<Incumbent>,
         observer: &mut Observer<'_>,
     ) -> Result<Outcome, Diagnostic> {
         let mut last = None;
@@ -142,9 +142,8 @@ impl Widening<'_> {
             observer(role, solution)
         })?;
         if let Some(assignment) = last {
-            let mut valuation = Valuation::new(&self.graph.exprs);
-            valuation.evaluate_all(&self.graph.exprs, &assignment);
-            *best = Some(BestSoFar { assignment, valuation, score: outcome.score.clone() });
+            let valuation = Valuation::of(&self.graph.exprs, &assignment);
+            *best = Some(Incumbent { assignment, valuation, score: outcome.score.clone() });
         }
         Ok(outcome)
     }

@@ -1,7 +1,7 @@
 //! The two-variable factors, merged for each pair of variables and tabulated on demand.
 
 use super::bisection::{Entailment, bisect, candidates, questions_for};
-use super::check::{Check, Obligation, Pin, RangeEvaluator};
+use super::check::{Check, Obligation, RangeEvaluator};
 use super::domains::{BitLayout, Propagated, TrailedDomains, write_bits};
 use crate::base::Control;
 use crate::graph::{Graph, IntSet, VarId};
@@ -76,20 +76,6 @@ impl<'a> Arcs<'a> {
         &self.parts[self.pairs[link.pair as usize].parts.clone()]
     }
 
-    /// Has those of the target's `values` that go with some value of the source, if only `check` is heeded.
-    pub(super) fn supported_under(
-        &self,
-        check: &Check,
-        source: VarId,
-        link: DirectedArc,
-        values: &IntSet,
-        domains: &TrailedDomains,
-        evaluator: &mut RangeEvaluator<'_>,
-    ) -> IntSet {
-        Revision { graph: self.graph, control: &self.control, check, source, target: link.target }
-            .supported(values, domains, evaluator)
-    }
-
     /// Removes the target's values that go with no value of the source, whose domain is not empty.
     /// Only a target with more than `LARGEST_EXACT` values may keep some.
     pub(super) fn revise(
@@ -107,10 +93,10 @@ impl<'a> Arcs<'a> {
             pair.cache = Some(Box::new(Cache { check: make_check(), tables: Default::default() }));
         }
         let Some(Cache { check, tables }) = pair.cache.as_deref_mut() else {
-            return Revision { graph, control, check: &make_check(), source, target }
-                .by_bisection(domains, evaluator);
+            return Revision { control, check: &make_check(), source, target, evaluator }
+                .by_bisection(domains);
         };
-        let revision = Revision { graph, control, check, source, target };
+        let mut revision = Revision { control, check, source, target, evaluator };
         let table = &mut tables[usize::from(source < target)];
         if let Some(layouts) = domains.layout(source).zip(domains.layout(target)) {
             if table.is_empty() {
@@ -123,10 +109,11 @@ impl<'a> Arcs<'a> {
                 }
             }
             if !table.is_empty() {
-                return revision.by_table(table, layouts, &mut self.supported, domains, evaluator);
+                let declared = &graph.domains[target.index()];
+                return revision.by_table(table, layouts, declared, &mut self.supported, domains);
             }
         }
-        revision.by_bisection(domains, evaluator)
+        revision.by_bisection(domains)
     }
 }
 
@@ -134,41 +121,35 @@ fn spend(words_left: &mut usize, words: usize) -> bool {
     words_left.checked_sub(words).map(|rest| *words_left = rest).is_some()
 }
 
-struct Revision<'a> {
-    graph: &'a Graph,
-    control: &'a Control,
-    check: &'a Check,
-    source: VarId,
-    target: VarId,
+pub(super) struct Revision<'a, 'g> {
+    pub(super) control: &'a Control,
+    pub(super) check: &'a Check,
+    pub(super) source: VarId,
+    pub(super) target: VarId,
+    pub(super) evaluator: &'a mut RangeEvaluator<'g>,
 }
 
-impl Revision<'_> {
-    fn judge(
-        &self,
-        source: (i64, i64),
-        target: (i64, i64),
-        domains: &TrailedDomains,
-        evaluator: &mut RangeEvaluator<'_>,
-    ) -> Entailment {
-        let pin = |variable, (low, high)| Pin { variable, low, high };
-        evaluator.judge(self.check, domains, &[pin(self.source, source), pin(self.target, target)])
+impl Revision<'_, '_> {
+    fn judge(&mut self, source: (i64, i64), target: (i64, i64), domains: &TrailedDomains) -> Entailment {
+        self.evaluator.judge(self.check, domains, &[(self.source, source), (self.target, target)])
     }
 
     fn by_table(
-        &self,
+        &mut self,
         table: &mut [u64],
         (from, to): (BitLayout, BitLayout),
+        declared: &IntSet,
         supported: &mut Vec<u64>,
         domains: &mut TrailedDomains,
-        evaluator: &mut RangeEvaluator<'_>,
     ) -> Propagated {
+        let control = self.control;
         supported.clear();
         supported.resize(to.words, 0);
         for value in domains.values(self.source) {
             let row = &mut table[(value - from.base) as usize * (to.words + 1)..][..=to.words];
             if row[0] == 0 {
-                let test = |low, high| self.judge((value, value), (low, high), domains, evaluator);
-                let bisected = bisect(&self.graph.domains[self.target.index()], u64::MAX, self.control, test);
+                let test = |low, high| self.judge((value, value), (low, high), domains);
+                let bisected = bisect(declared, u64::MAX, control, test);
                 write_bits(&bisected.kept, to.base, &mut row[1..]);
                 row[0] = bisected.exact.into();
             }
@@ -184,27 +165,21 @@ impl Revision<'_> {
         domains.mask(self.target, to, |first| supported[(first - to.base) as usize / 64])
     }
 
-    fn by_bisection(&self, domains: &mut TrailedDomains, evaluator: &mut RangeEvaluator<'_>) -> Propagated {
-        let kept = self.supported(&domains.to_set(self.target), domains, evaluator);
+    fn by_bisection(&mut self, domains: &mut TrailedDomains) -> Propagated {
+        let kept = self.supported(&domains.to_set(self.target), domains);
         domains.keep(self.target, &kept)
     }
 
-    fn supported(
-        &self,
-        targets: &IntSet,
-        domains: &TrailedDomains,
-        evaluator: &mut RangeEvaluator<'_>,
-    ) -> IntSet {
-        let sources = domains.to_set(self.source);
+    /// Has those of the `targets` that go with some value of the source.
+    pub(super) fn supported(&mut self, targets: &IntSet, domains: &TrailedDomains) -> IntSet {
+        let (sources, control) = (domains.to_set(self.source), self.control);
         let (least, greatest) = domains.bounds(self.source);
         let test = |low, high| {
-            let mut judge = |from, to| self.judge((from, to), (low, high), domains, evaluator);
+            let mut judge = |from, to| self.judge((from, to), (low, high), domains);
             match judge(least, greatest) {
                 Entailment::Unknown if least == greatest => Entailment::Unknown,
                 Entailment::Unknown if low == high => {
-                    let found =
-                        candidates(&sources, questions_for(&sources, self.control), self.control, judge)
-                            .next();
+                    let found = candidates(&sources, questions_for(&sources, control), control, judge).next();
                     Entailment::new(found.is_some(), found.is_none())
                 }
                 Entailment::Unknown => Entailment::new(
@@ -214,6 +189,6 @@ impl Revision<'_> {
                 verdict => verdict,
             }
         };
-        bisect(targets, questions_for(targets, self.control), self.control, test).kept
+        bisect(targets, questions_for(targets, control), control, test).kept
     }
 }

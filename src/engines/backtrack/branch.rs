@@ -81,10 +81,10 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
             let left = neighbours.iter().map(|&other| u128::from(network.values_left(other)));
             let is_viable = trial == Branched::Open || (trial == Branched::Emptied && network.by_the_book);
             let left = is_viable.then(|| left.sum::<u128>())?;
-            network.trace_rank(low, left);
+            network.record(|recorder| recorder.rank(low, left));
             Some(Reverse(left))
         });
-        self.network.trace_ranking(variable);
+        self.network.record(|recorder| recorder.tell_ranking(variable));
         ranked
     }
 

@@ -39,18 +39,7 @@ impl Check {
 }
 
 /// Supposes that a variable ranges over all of `low..=high`, whatever its domain.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pin {
-    pub(super) variable: VarId,
-    pub(super) low: i64,
-    pub(super) high: i64,
-}
-
-impl Pin {
-    pub(super) fn at(variable: VarId, value: i64) -> Self {
-        Self { variable, low: value, high: value }
-    }
-}
+pub(super) type Pin = (VarId, (i64, i64));
 
 /// What is known of each expression of the formula in hand.
 #[derive(Clone, Copy)]
@@ -80,7 +69,7 @@ impl RangeView<'_> {
     }
 
     fn pin(self, variable: VarId) -> Option<(i64, i64)> {
-        self.pins.iter().find(|pin| pin.variable == variable).map(|pin| (pin.low, pin.high))
+        self.pins.iter().find(|&&(pinned, _)| pinned == variable).map(|&(_, bounds)| bounds)
     }
 
     fn bounds(self, variable: VarId) -> (i64, i64) {
@@ -104,23 +93,12 @@ impl RangeView<'_> {
             Expr::Compare(Relation::NotEqual, a, b) if is_total(a) && is_total(b) && self.are_apart(a, b) => {
                 Range::new(1, 1)
             }
-            Expr::Element(index, ref options) => self.range_of_element(index, options),
+            Expr::Element(index, ref options) => {
+                Range::of_element(index, options, |id| self.range(id), |at| self.may_equal(index, at))
+            }
             Expr::Global(ref global) if refutes(global, self) => Range::new(0, 0),
             _ => Range::of(expr, |operand| self.range(operand)),
         }
-    }
-
-    fn range_of_element(self, index: ExprId, options: &[ExprId]) -> Range {
-        let Range { low, high, partial } = self.range(index);
-        let last = options.len() as i64 - 1;
-        let start = Range { partial: partial || low < 0 || high > last, ..Range::UNDEFINED };
-        let reachable = (low.max(0)..=high.min(last)).filter(|&at| self.may_equal(index, at));
-        let hull = reachable.map(|at| self.range(options[at as usize])).fold(start, |all, one| Range {
-            low: all.low.min(one.low),
-            high: all.high.max(one.high),
-            partial: all.partial || one.partial,
-        });
-        if hull.is_empty() { Range::UNDEFINED } else { hull }
     }
 
     fn judge(self, demand: Obligation) -> Entailment {
@@ -154,6 +132,8 @@ impl RangeView<'_> {
 pub(super) struct RangeEvaluator<'a> {
     pub(super) exprs: &'a Exprs,
     pub(super) ranges: Vec<Range>,
+    /// Working space for `Hc4Revise`.
+    pub(super) narrowed: Vec<bool>,
     pub(super) valuation: Valuation,
     pub(super) assignment: Vec<i64>,
     pub(super) params: BacktrackParams,
@@ -166,6 +146,7 @@ impl<'a> RangeEvaluator<'a> {
         Self {
             exprs,
             ranges,
+            narrowed: vec![false; exprs.len()],
             valuation: Valuation::new(exprs),
             assignment: vec![0; graph.domains.len()],
             params: params.clone(),

@@ -1,19 +1,11 @@
 //! A constraint or a bound on an objective, over any number of variables.
 
 use super::bisection::{Entailment, bisect};
-use super::check::{Check, Obligation, Pin, RangeEvaluator};
+use super::check::{Check, Obligation, RangeEvaluator};
 use super::domains::{Inconsistency, Propagated, TrailedDomains};
 use super::hc4::Hc4Revise;
 use crate::base::Control;
-use crate::graph::{Expr, Exprs, Global, VarId};
-
-/// What a factor works with.
-pub(super) struct FactorContext<'a, 'g> {
-    pub(super) domains: &'a mut TrailedDomains,
-    pub(super) evaluator: &'a mut RangeEvaluator<'g>,
-    pub(super) narrowed: &'a mut [bool],
-    pub(super) control: &'a Control,
-}
+use crate::graph::{Expr, Exprs, Global};
 
 #[derive(Debug)]
 pub(super) struct Hc4Factor {
@@ -43,58 +35,52 @@ impl Hc4Factor {
         self.settled.is_some_and(|cell| domains.cell(cell) == 1)
     }
 
-    fn settle(&self, domains: &mut TrailedDomains) {
-        if let Some(cell) = self.settled {
+    /// Exact when every variable is fixed beforehand. A second call may prune more.
+    pub(super) fn propagate(
+        &self,
+        domains: &mut TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
+        control: &Control,
+    ) -> Propagated {
+        let always_holds = match evaluator.judge(&self.check, domains, &[]) {
+            Entailment::Never => return Err(Inconsistency),
+            Entailment::Always => true,
+            Entailment::Unknown => self.prune(domains, evaluator, control)?,
+        };
+        if always_holds && let Some(cell) = self.settled {
             domains.set_cell(cell, 1);
         }
+        Ok(())
     }
 
-    /// Exact when every variable is fixed beforehand. A second call may prune more.
-    pub(super) fn propagate(&self, context: &mut FactorContext<'_, '_>) -> Propagated {
-        match context.evaluator.judge(&self.check, context.domains, &[]) {
-            Entailment::Never => return Err(Inconsistency),
-            Entailment::Always => {
-                self.settle(context.domains);
-                return Ok(());
-            }
-            Entailment::Unknown => {}
-        }
-        let RangeEvaluator { exprs, ranges, params, .. } = context.evaluator;
-        Hc4Revise { exprs, ranges, narrowed: context.narrowed, domains: context.domains, params }
-            .enforce(&self.check)?;
+    /// Removes values that fail, and tells whether all the rest surely pass.
+    fn prune(
+        &self,
+        domains: &mut TrailedDomains,
+        evaluator: &mut RangeEvaluator<'_>,
+        control: &Control,
+    ) -> Result<bool, Inconsistency> {
+        let (RangeEvaluator { exprs, ranges, narrowed, .. }, params) =
+            (&mut *evaluator, &control.params().backtrack);
+        Hc4Revise { exprs, ranges, narrowed, domains, params }.enforce(&self.check)?;
+        let mut filter = |variable, questions, domains: &mut TrailedDomains| {
+            let test = |low, high| evaluator.judge(&self.check, domains, &[(variable, (low, high))]);
+            let bisected = bisect(&domains.to_set(variable), questions, control, test);
+            domains.keep(variable, &bisected.kept).map(|()| bisected.exact)
+        };
         let scope = &self.check.formula.scope;
-        let mut open = scope.iter().filter(|&&variable| context.domains.size(variable) > 1);
+        let mut open = scope.iter().filter(|&&variable| domains.size(variable) > 1);
         match (open.next(), open.next()) {
-            (Some(&last), None) => {
-                let all_pass =
-                    self.filter(last, context.evaluator.params.backtrack_last_questions, context)?;
-                if all_pass {
-                    self.settle(context.domains);
-                }
-            }
+            (Some(&last), None) => return filter(last, params.backtrack_last_questions, domains),
             (Some(_), Some(_)) if self.shaves => {
                 for &variable in scope {
-                    if context.domains.size(variable) > 1 {
-                        self.filter(variable, context.evaluator.params.backtrack_shaving_questions, context)?;
+                    if domains.size(variable) > 1 {
+                        filter(variable, params.backtrack_shaving_questions, domains)?;
                     }
                 }
             }
             _ => {}
         }
-        Ok(())
-    }
-
-    /// Removes the values that fail, and tells whether all the rest surely pass.
-    fn filter(
-        &self,
-        variable: VarId,
-        questions: u64,
-        context: &mut FactorContext<'_, '_>,
-    ) -> Result<bool, Inconsistency> {
-        let test =
-            |low, high| context.evaluator.judge(&self.check, context.domains, &[Pin { variable, low, high }]);
-        let bisected = bisect(&context.domains.to_set(variable), questions, context.control, test);
-        context.domains.keep(variable, &bisected.kept)?;
-        Ok(bisected.exact)
+        Ok(false)
     }
 }

@@ -24,7 +24,7 @@ use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
-use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
+use crate::engines::{Ending, Engine, OnSolution, Progress, Settings, Statistics};
 use crate::presolve::Presolved;
 use search::{Dfs, DfsGoal};
 pub(crate) use trace::{Aim, Cause, Failure, Listener, Reason, Removal, Step, Target};
@@ -66,12 +66,14 @@ impl<'a> Backtrack<'a> {
     /// The textbook procedure. Its operation counts are exact if every part of a constraint has at most two
     /// variables and nothing is optimised; otherwise it prunes more.
     pub(crate) fn new(graph: impl Into<Presolved<'a>>, strategies: Strategies, settings: &Settings) -> Self {
-        Self::with(graph.into(), SearchMode::Textbook(strategies), settings, Untraced)
+        Self {
+            search: Dfs::new(&graph.into(), SearchMode::Textbook(strategies), &settings.control, Untraced),
+        }
     }
 
     /// The strongest configuration, which promises no order of solutions or count of operations.
     pub(crate) fn automatic(graph: impl Into<Presolved<'a>>, settings: &Settings) -> Self {
-        Self::with(graph.into(), SearchMode::Automatic, settings, Untraced)
+        Self { search: Dfs::new(&graph.into(), SearchMode::Automatic, &settings.control, Untraced) }
     }
 }
 
@@ -84,13 +86,9 @@ impl<'a> Backtrack<'a, Recorder<'a>> {
         listener: Box<Listener<'a>>,
     ) -> Self {
         let recorder = Recorder::new(listener, strategies.ac3);
-        Self::with(graph.into(), SearchMode::Textbook(strategies), settings, recorder)
-    }
-}
-
-impl<'a, T: Tracing<'a>> Backtrack<'a, T> {
-    fn with(graph: Presolved<'a>, style: SearchMode, settings: &Settings, tracing: T) -> Self {
-        Self { search: Dfs::new(&graph, style, &settings.control, tracing) }
+        Self {
+            search: Dfs::new(&graph.into(), SearchMode::Textbook(strategies), &settings.control, recorder),
+        }
     }
 }
 
@@ -99,11 +97,7 @@ impl<'a, T: Tracing<'a>> Engine for Backtrack<'a, T> {
         self.search.as_mut().map_or(Ending::Stopped, |search| search.optimize(report))
     }
 
-    fn enumerate(
-        &mut self,
-        optimum: Option<&[i64]>,
-        report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
-    ) -> Ending {
+    fn enumerate(&mut self, optimum: Option<&[i64]>, report: OnSolution<'_>) -> Ending {
         let Some(search) = &mut self.search else { return Ending::Stopped };
         let mut solution = Vec::new();
         search.restrict_to(optimum);

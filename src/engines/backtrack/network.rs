@@ -8,7 +8,7 @@ use super::bisection::LARGEST_EXACT;
 use super::check::{Obligation, RangeEvaluator};
 use super::classify::classify;
 use super::domains::{Inconsistency, Propagated, TrailedDomains, conflict_if};
-use super::factor::{FactorContext, Hc4Factor};
+use super::factor::Hc4Factor;
 use super::trace::Tracing;
 use super::unary::Unary;
 use super::weights::WeightBound;
@@ -44,7 +44,6 @@ pub(super) struct ConstraintNetwork<'a, T> {
     strategies: Strategies,
     pub(super) control: Control,
     pub(super) evaluator: RangeEvaluator<'a>,
-    narrowed: Vec<bool>,
     pub(super) unary: Vec<Option<Box<Unary>>>,
     pub(super) arcs: Arcs<'a>,
     pub(super) factors: Vec<Hc4Factor>,
@@ -103,7 +102,6 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
             strategies,
             control: control.clone(),
             evaluator,
-            narrowed: vec![false; graph.exprs.len()],
             unary,
             arcs: Arcs::new(graph, classified.binary, control)?,
             factors,
@@ -112,19 +110,15 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
             quick_jobs: UniqueQueue::new(jobs),
             slow_jobs: UniqueQueue::new(jobs),
         };
-        network.watch();
-        (!control.is_stopped()).then_some(network)
-    }
-
-    fn watch(&mut self) {
-        let mut watchers = vec![Vec::new(); self.assigned.len()];
-        for job in self.jobs() {
-            self.scope(job).iter().for_each(|variable| watchers[variable.index()].push(job));
+        let mut watchers = vec![Vec::new(); size];
+        for job in network.jobs() {
+            network.scope(job).iter().for_each(|variable| watchers[variable.index()].push(job));
         }
-        let degrees =
-            (0..).zip(&watchers).map(|(index, jobs)| jobs.len() + self.arcs.links(VarId(index)).len());
-        self.weighted_degrees = degrees.map(|degree| degree as u64).collect();
-        self.watchers = watchers;
+        let degree =
+            |(index, jobs): (_, &Vec<_>)| (jobs.len() + network.arcs.links(VarId(index)).len()) as u64;
+        network.weighted_degrees = (0..).zip(&watchers).map(degree).collect();
+        network.watchers = watchers;
+        (!control.is_stopped()).then_some(network)
     }
 
     fn jobs(&self) -> std::ops::Range<usize> {
@@ -198,16 +192,16 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         if !self.strategies.ac3 {
             return self.jobs().try_for_each(|job| self.run(job));
         }
-        (0..self.assigned.len() as u32).try_for_each(|variable| self.remove_forbidden(VarId(variable)))?;
+        // Node consistency.
+        for variable in (0..self.assigned.len() as u32).map(VarId) {
+            self.trace_forbidden(variable);
+            self.unary[variable.index()]
+                .iter()
+                .try_for_each(|it| self.domains.keep(variable, &it.allowed))?;
+        }
         self.jobs().for_each(|job| self.schedule(job));
         (0..self.assigned.len()).for_each(|variable| self.shrunk.push(variable));
         self.reach_fixed_point()
-    }
-
-    /// Node consistency.
-    fn remove_forbidden(&mut self, variable: VarId) -> Propagated {
-        self.trace_forbidden(variable);
-        self.unary[variable.index()].as_ref().map_or(Ok(()), |it| self.domains.keep(variable, &it.allowed))
     }
 
     /// Steps 3 to 5 for the values `low..=high`. The variable is assigned if that is one value.
@@ -315,11 +309,11 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
     }
 
     pub(super) fn run_untraced(&mut self, job: usize) -> Propagated {
-        let Self { domains, evaluator, narrowed, control, .. } = self;
+        let Self { domains, evaluator, control, .. } = self;
         let outcome = match self.factors.get(job) {
             _ if control.is_stopped() => Err(Inconsistency),
             Some(factor) if factor.is_settled(domains) => Ok(()),
-            Some(factor) => factor.propagate(&mut FactorContext { domains, evaluator, narrowed, control }),
+            Some(factor) => factor.propagate(domains, evaluator, control),
             None => self.weights.propagate(job - self.factors.len(), domains, evaluator),
         };
         if outcome.is_err() {

@@ -11,15 +11,6 @@ use crate::graph::{LIMIT, Valuation, WEIGHT_TIE};
 /// A smaller gain in log10 weight is taken for rounding.
 const LEAST_GAIN: f64 = WEIGHT_TIE / 1000.0;
 
-/// The best solution so far.
-struct BestSoFar<'r> {
-    /// One for each objective; `None` until there is a solution.
-    costs: Option<Vec<i64>>,
-    valuation: Valuation,
-    solution: Vec<i64>,
-    report: &'r mut dyn FnMut(Progress<'_>),
-}
-
 impl<'a, T: Tracing<'a>> Dfs<'a, T> {
     /// Turns a value into a cost, and back.
     fn signed(&self, objective: usize, value: i64) -> i64 {
@@ -40,11 +31,7 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
     /// Admits only the solutions that tie with `optimum`, or all if there is none.
     pub(super) fn restrict_to(&mut self, optimum: Option<&[i64]>) {
         let graph = self.graph;
-        let valuation = optimum.filter(|_| graph.optimizes()).map(|solution| {
-            let mut valuation = Valuation::new(&graph.exprs);
-            valuation.evaluate_all(&graph.exprs, solution);
-            valuation
-        });
+        let valuation = optimum.filter(|_| graph.optimizes()).map(|it| Valuation::of(&graph.exprs, it));
         for (index, objective) in graph.objectives.iter().enumerate() {
             let value = valuation.as_ref().and_then(|it| it.int(objective.expr));
             self.network.limit_objective(index, value.unwrap_or(-LIMIT), value.unwrap_or(LIMIT));
@@ -60,14 +47,14 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         if self.graph.objectives.is_empty() {
             return self.find_heaviest(report);
         }
-        let valuation = Valuation::new(&self.graph.exprs);
-        let mut incumbent = BestSoFar { costs: None, valuation, solution: Vec::new(), report };
+        // The best solution so far.
+        let mut best = None;
         for objective in 0..self.graph.objectives.len() {
-            if self.minimize(objective, &mut incumbent) == Ending::Stopped {
+            if self.minimize(objective, &mut best, report) == Ending::Stopped {
                 return Ending::Stopped;
             }
-            let Some(costs) = &incumbent.costs else { break };
-            self.limit_cost(objective, costs[objective], costs[objective]);
+            let Some(cost) = self.cost(objective, &best) else { break };
+            self.limit_cost(objective, cost, cost);
         }
         Ending::Exhausted
     }
@@ -83,68 +70,52 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         })
     }
 
-    fn least_cost_at_root(&mut self, objective: usize) -> Option<i64> {
-        let mark = self.network.domains.mark();
-        let cost = self.network.start().ok().map(|()| self.least_cost(objective));
-        self.network.domains.undo(mark);
-        cost
+    fn cost(&self, objective: usize, solution: &Option<Valuation>) -> Option<i64> {
+        solution
+            .as_ref()
+            .map(|it| self.graph.objectives[objective].cost(it).expect("a limit keeps it defined"))
     }
 
-    fn minimize(&mut self, objective: usize, incumbent: &mut BestSoFar<'_>) -> Ending {
-        let best = |incumbent: &BestSoFar<'_>| incumbent.costs.as_ref().map(|costs| costs[objective]);
-        let mut proved = self.least_cost_at_root(objective);
-        let mut ceiling = best(incumbent).map_or(LIMIT, |cost| cost - 1);
+    fn minimize(
+        &mut self,
+        objective: usize,
+        best: &mut Option<Valuation>,
+        report: &mut dyn FnMut(Progress<'_>),
+    ) -> Ending {
+        let (exprs, mark) = (&self.graph.exprs, self.network.domains.mark());
+        let mut proved = self.network.start().ok().map(|()| self.least_cost(objective));
+        self.network.domains.undo(mark);
+        let mut ceiling = self.cost(objective, best).map_or(LIMIT, |cost| cost - 1);
         loop {
             if let Some(cost) = proved.filter(|_| objective == 0) {
-                (incumbent.report)(Progress::Bound(self.signed(objective, cost)));
+                report(Progress::Bound(self.signed(objective, cost)));
             }
             let floor = proved.unwrap_or(-LIMIT);
-            if best(incumbent).is_some_and(|cost| cost <= floor) {
+            if self.cost(objective, best).is_some_and(|cost| cost <= floor) {
                 return Ending::Exhausted;
             }
-            let ending = self.descend(objective, floor, ceiling, incumbent);
+            // Looks for ever cheaper solutions in `floor..=ceiling`, until one meets the floor or patience runs out.
+            let (mut solution, mut improvements) = (Vec::new(), 0);
+            self.limit_cost(objective, floor, ceiling);
+            let ending = self.run(DfsGoal::Lower(objective), &mut |search| {
+                search.read_solution(&mut solution);
+                report(Progress::Improved(&solution));
+                best.get_or_insert_with(|| Valuation::new(exprs)).evaluate_all(exprs, &solution);
+                let cost = search.cost(objective, best).expect("there is a solution");
+                search.limit_cost(objective, floor, cost - 1);
+                improvements += 1;
+                let is_last =
+                    cost == floor || improvements == search.control.params().backtrack.backtrack_patience;
+                if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
             if self.control.is_stopped() {
                 return Ending::Stopped;
             }
-            let Some(cost) = best(incumbent) else { return Ending::Exhausted };
+            let Some(cost) = self.cost(objective, best) else { return Ending::Exhausted };
             let floor =
                 if ending == Ending::Exhausted || cost == floor { cost.min(ceiling + 1) } else { floor };
             proved = Some(floor);
             ceiling = middle(floor, floor.max(cost - 1));
         }
-    }
-
-    /// Looks for ever cheaper solutions in `floor..=ceiling`, until one meets the floor or patience runs out.
-    fn descend(
-        &mut self,
-        objective: usize,
-        floor: i64,
-        ceiling: i64,
-        incumbent: &mut BestSoFar<'_>,
-    ) -> Ending {
-        let mut improvements = 0;
-        self.limit_cost(objective, floor, ceiling);
-        self.run(DfsGoal::Lower(objective), &mut |search| {
-            let cost = search.record(incumbent)[objective];
-            search.limit_cost(objective, floor, cost - 1);
-            improvements += 1;
-            if cost == floor || improvements == search.control.params().backtrack.backtrack_patience {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        })
-    }
-
-    /// Makes the solution being visited the incumbent, and gives its costs.
-    fn record<'i>(&self, incumbent: &'i mut BestSoFar<'_>) -> &'i [i64] {
-        self.read_solution(&mut incumbent.solution);
-        (incumbent.report)(Progress::Improved(&incumbent.solution));
-        incumbent.valuation.evaluate_all(&self.graph.exprs, &incumbent.solution);
-        let values =
-            self.graph.objective_values(&incumbent.valuation).expect("a limit keeps each one defined");
-        incumbent
-            .costs
-            .insert(values.iter().enumerate().map(|(index, &value)| self.signed(index, value)).collect())
     }
 }

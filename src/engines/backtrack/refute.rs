@@ -1,14 +1,14 @@
 //! Cheap tests that a global constraint fails however its operands turn out.
 
 use super::check::RangeView;
-use crate::graph::{Automaton, ExprId, Global, Interval, Optional};
+use crate::graph::{ExprId, Global, Interval, Optional, Range};
 
 /// The moments `start..end`.
 type CompulsoryPart = (i128, i128);
 
 pub(super) fn refutes(global: &Global, view: RangeView<'_>) -> bool {
     match global {
-        Global::AllDifferent(items) => has_repeat(present(items, view).copied(), view),
+        Global::AllDifferent(items) => Range::have_repeat(present(items, view).map(|&id| view.range(id))),
         Global::Table(operands, table) => {
             !table.rows().any(|row| operands.iter().zip(row).all(|(&id, &value)| view.may_equal(id, value)))
         }
@@ -22,18 +22,14 @@ pub(super) fn refutes(global: &Global, view: RangeView<'_>) -> bool {
             let tasks = present(tasks, view).map(|&(task, demand)| (task, view.range(demand).low.max(0)));
             overloads(tasks, view.range(*capacity).high, view)
         }
-        Global::Regular(word, automaton) => !may_accept(automaton, word, view),
+        Global::Regular(word, automaton) => {
+            !automaton.may_accept(word, |id, value| view.may_equal(id, value))
+        }
     }
 }
 
 fn present<'a, T>(items: &'a [Optional<T>], view: RangeView<'a>) -> impl Iterator<Item = &'a T> + Clone {
     items.iter().filter(move |it| view.is_present(it)).map(|it| &it.item)
-}
-
-fn has_repeat(items: impl Iterator<Item = ExprId>, view: RangeView<'_>) -> bool {
-    let mut taken: smallvec::SmallVec<[i64; 32]> = items.filter_map(|id| view.range(id).fixed()).collect();
-    taken.sort_unstable();
-    !taken.is_sorted_by(|a, b| a < b)
 }
 
 fn is_out_of_order(left: &[ExprId], right: &[ExprId], strict: bool, view: RangeView<'_>) -> bool {
@@ -56,7 +52,7 @@ fn lacks_partner(f: &[ExprId], g: &[ExprId], view: RangeView<'_>) -> bool {
 /// Whether the successors known so far repeat, or close a loop that leaves out a position that must be in it.
 fn breaks_loop(next: &[ExprId], may_skip: bool, view: RangeView<'_>) -> bool {
     let size = next.len();
-    if has_repeat(next.iter().copied(), view)
+    if Range::have_repeat(next.iter().map(|&id| view.range(id)))
         || next.iter().any(|&id| positions(id, size, view).next().is_none())
     {
         return true;
@@ -121,18 +117,4 @@ fn boxes_meet(boxes: &[Optional<[Interval; 2]>], view: RangeView<'_>) -> bool {
     // Two intervals with length meet if each must start before the other can end.
     let meet = |a: CompulsoryPart, b: CompulsoryPart| a.0 < b.1 && b.0 < a.1;
     (0..cores.len()).any(|i| cores[..i].iter().any(|&[x, y]| meet(x, cores[i][0]) && meet(y, cores[i][1])))
-}
-
-fn may_accept(automaton: &Automaton, word: &[ExprId], view: RangeView<'_>) -> bool {
-    let mut reached = vec![false; automaton.accepting.len()];
-    let mut next = reached.clone();
-    reached[automaton.first] = true;
-    for &letter in word {
-        next.fill(false);
-        for &(from, value, to) in &automaton.moves {
-            next[to] |= reached[from] && view.may_equal(letter, value);
-        }
-        std::mem::swap(&mut reached, &mut next);
-    }
-    reached.iter().zip(&automaton.accepting).any(|(&reached, &accepting)| reached && accepting)
 }

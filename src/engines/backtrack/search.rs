@@ -6,7 +6,7 @@ use super::SearchMode;
 use super::branch::Branches;
 use super::domains::DomainMark;
 use super::network::{Branched, ConstraintNetwork};
-use super::trace::Tracing;
+use super::trace::{Recorder, Tracing};
 use crate::base::Control;
 use crate::engines::{Ending, Statistics};
 use crate::graph::{Graph, VarId};
@@ -92,7 +92,7 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
             }
         }
         self.control.add_operations(self.statistics.operations - reported);
-        self.network.trace_finish();
+        self.network.record(Recorder::finish);
         self.stack.clear();
         self.network.assigned.fill(false);
         self.network.domains.undo(mark);
@@ -112,7 +112,7 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         self.retract(variable, mark);
         self.multipliers.truncate(multipliers);
         let Some((low, high)) = self.next_branch() else {
-            self.network.trace_exhaustion();
+            self.network.record(Recorder::exhaust);
             self.stack.pop();
             return ControlFlow::Continue(());
         };
@@ -136,29 +136,25 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         }
     }
 
-    /// How many variables at the start of the order tell solutions apart.
-    fn distinguishing(&self, goal: DfsGoal) -> usize {
-        match (&self.graph.over, goal) {
-            (Some(over), DfsGoal::Enumerate | DfsGoal::Count) => over.len(),
-            _ => self.order.len(),
-        }
-    }
-
     /// Begins a call: visits a solution, or chooses a variable.
     fn call(&mut self, from: usize, goal: DfsGoal, visit: &mut Visitor<'_, Self>) -> ControlFlow<()> {
         // A stop cuts pruning short, so the domains can no longer be trusted.
         if self.control.is_stopped() {
             return ControlFlow::Break(());
         }
-        let distinguishing = self.distinguishing(goal);
+        // So many variables at the start of the order tell solutions apart.
+        let over = self.graph.over.as_ref().filter(|_| matches!(goal, DfsGoal::Enumerate | DfsGoal::Count));
+        let distinguishing = over.unwrap_or(&self.order).len();
         let Some(first_open) = (from..self.order.len()).find(|&at| self.is_open(self.order[at])) else {
             self.statistics.first_solution_operations.get_or_insert(self.statistics.operations);
-            self.trace_solution();
+            if let Some(recorder) = self.network.tracing.recorder() {
+                recorder.solution(self.network.domains.least_values());
+            }
             let flow = visit(self);
             // One completion is enough.
             while let Some(frame) = self.stack.pop_if(|frame| frame.first_open >= distinguishing) {
                 self.retract(frame.variable, frame.mark);
-                self.network.trace_early_return();
+                self.network.record(Recorder::leave);
             }
             return flow;
         };

@@ -1,7 +1,7 @@
 //! The one-variable factors of the textbook search. They remove values from a domain only under AC-3.
 
 use super::bisection::{Entailment, bisect, questions_for};
-use super::check::{Check, Obligation, Pin, RangeEvaluator};
+use super::check::{Check, Obligation, RangeEvaluator};
 use super::domains::TrailedDomains;
 use crate::base::Control;
 use crate::graph::{IntSet, VarId};
@@ -26,7 +26,7 @@ impl Unary {
     ) -> Self {
         let check = Check::new(evaluator.exprs, parts.iter().map(|part| Obligation::Rule(part.rule)));
         let declared = domains.to_set(variable);
-        let test = |low, high| evaluator.judge(&check, domains, &[Pin { variable, low, high }]);
+        let test = |low, high| evaluator.judge(&check, domains, &[(variable, (low, high))]);
         let bisected = bisect(&declared, questions_for(&declared, control), control, test);
         Self { allowed: bisected.kept, unfinished: (!bisected.exact).then_some(check) }
     }
@@ -39,7 +39,7 @@ impl Unary {
         evaluator: &mut RangeEvaluator<'_>,
     ) -> bool {
         let passes =
-            |check| evaluator.judge(check, domains, &[Pin::at(variable, value)]) == Entailment::Always;
+            |check| evaluator.judge(check, domains, &[(variable, (value, value))]) == Entailment::Always;
         self.allowed.contains(value) && self.unfinished.as_ref().is_none_or(passes)
     }
 }

@@ -69,7 +69,15 @@ impl WeightBound {
             evaluator.bound(formula, domains, &[]);
             return self.set_leaf(index, bound_by_ranges(*id, formula, evaluator), domains);
         }
-        let weights = try_all(*id, formula, &open, domains, evaluator);
+        let RangeEvaluator { exprs, valuation, assignment, .. } = evaluator;
+        formula.scope.iter().for_each(|&variable| assignment[variable.index()] = domains.bounds(variable).0);
+        // The weight of each assignment of the open variables, in dictionary order.
+        let mut weights = Vec::new();
+        for_each_tuple(open.iter().map(|&variable| domains.values(variable)), |values| {
+            open.iter().zip(values).for_each(|(variable, &value)| assignment[variable.index()] = value);
+            formula.evaluate(exprs, assignment, valuation);
+            weights.push(valuation.log10_weight(exprs, *id).unwrap_or(f64::NEG_INFINITY));
+        });
         let heaviest = weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         self.set_leaf(index, heaviest, domains)?;
         let [variable] = open[..] else { return Ok(()) };
@@ -80,25 +88,6 @@ impl WeightBound {
         let light = light.map(|(value, _)| value).collect();
         domains.remove_all(variable, &light)
     }
-}
-
-/// The weight of each assignment of the open variables, in dictionary order.
-fn try_all(
-    id: ExprId,
-    formula: &Formula,
-    open: &[VarId],
-    domains: &TrailedDomains,
-    evaluator: &mut RangeEvaluator<'_>,
-) -> Vec<f64> {
-    let RangeEvaluator { exprs, valuation, assignment, .. } = evaluator;
-    formula.scope.iter().for_each(|&variable| assignment[variable.index()] = domains.bounds(variable).0);
-    let mut weights = Vec::new();
-    for_each_tuple(open.iter().map(|&variable| domains.values(variable)), |values| {
-        open.iter().zip(values).for_each(|(variable, &value)| assignment[variable.index()] = value);
-        formula.evaluate(exprs, assignment, valuation);
-        weights.push(valuation.log10_weight(exprs, id).unwrap_or(f64::NEG_INFINITY));
-    });
-    weights
 }
 
 fn bound_by_ranges(id: ExprId, formula: &Formula, evaluator: &RangeEvaluator<'_>) -> f64 {

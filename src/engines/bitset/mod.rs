@@ -143,13 +143,9 @@ impl Driver {
 impl Engine for Bitset<'_> {
     /// With nothing to optimise, the first solution is optimal.
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
-        let mut solved = false;
-        let ending = self.enumerate(None, &mut |solution| {
-            report(Progress::Improved(solution));
-            solved = true;
-            ControlFlow::Break(())
-        });
-        if solved { Ending::Exhausted } else { ending }
+        let (first, ending) = self.first(None);
+        first.iter().for_each(|solution| report(Progress::Improved(solution)));
+        if first.is_some() { Ending::Exhausted } else { ending }
     }
 
     fn enumerate(&mut self, _: Option<&[i64]>, report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>) -> Ending {

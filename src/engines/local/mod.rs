@@ -29,7 +29,6 @@ mod wiring;
 use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 
-use num_bigint::BigUint;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
@@ -130,8 +129,7 @@ impl<'a> Local<'a> {
     /// The walk sums rounded logarithms, so the graph's own weight has the last word on what is better.
     fn is_heaviest_yet(&mut self) -> bool {
         let Some(best) = self.best.as_ref().filter(|_| self.graph.weighted) else { return true };
-        let mut valuation = Valuation::new(&self.graph.exprs);
-        valuation.evaluate_all(&self.graph.exprs, best);
+        let valuation = Valuation::of(&self.graph.exprs, best);
         let (before, weight) = (self.log10_weight, self.graph.log10_weight(&valuation));
         self.log10_weight = weight.map_or(before, |weight| weight.max(before));
         self.log10_weight > before
@@ -202,11 +200,6 @@ impl Engine for Local<'_> {
             Some(if is_new { Novelty::New } else { Novelty::Known })
         });
         Ending::Stopped
-    }
-
-    fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending) {
-        let ending = self.enumerate(optimum, &mut |_| ControlFlow::Continue(()));
-        (self.listed.len().into(), ending)
     }
 
     fn statistics(&self) -> Statistics {

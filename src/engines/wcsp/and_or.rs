@@ -11,7 +11,7 @@ use super::effort::Effort;
 use super::mini_buckets::Message;
 use super::network::CostNetwork;
 use super::pseudo_tree::PseudoTree;
-use super::table::{Cost, CostTable, FORBIDDEN, place, plus};
+use super::table::{Cost, CostTable, FORBIDDEN, OnTie, place, plus};
 
 /// The effort of a node, apart from its tables.
 const NODE_EFFORT: u64 = 60;
@@ -39,6 +39,7 @@ struct OrNode {
     known: FxHashMap<usize, Known>,
 }
 
+#[derive(Default)]
 pub(super) struct AndOr {
     pub(super) network: CostNetwork,
     tree: PseudoTree,
@@ -61,16 +62,7 @@ impl AndOr {
             .map(|it| OrNode { may_recur: tree.may_recur(it), ..OrNode::default() })
             .collect();
         let assignment = vec![0; network.sizes.len()];
-        Self {
-            network,
-            tree,
-            nodes,
-            messages: Vec::new(),
-            current: Vec::new(),
-            assignment,
-            rows: Vec::new(),
-            room,
-        }
+        Self { network, tree, nodes, assignment, room, ..Self::default() }
     }
 
     /// Replaces the bounds. What is remembered stays true.
@@ -189,40 +181,27 @@ impl AndOr {
         if effort.is_over() {
             return Err(Interrupted);
         }
-        let cost = stacker::maybe_grow(64 << 10, 4 << 20, || self.search(variable, bound, ceiling, effort))?;
+        let (start, width) = (self.expand(variable, bound, effort), self.tree.children[variable].len() + 1);
+        let mut least = FORBIDDEN;
+        let cost = loop {
+            let totals = self.rows[start + width - 1..].iter().step_by(width).copied().zip(0..);
+            let (total, value) = totals.min().unwrap_or((FORBIDDEN, 0));
+            let (row, ceiling) = (start + value * width, least.min(ceiling));
+            if total >= ceiling {
+                break least.min(total);
+            }
+            self.assign(variable, value);
+            let children = || self.solve_children(variable, row, ceiling, effort);
+            least = least.min(stacker::maybe_grow(64 << 10, 4 << 20, children)?);
+            self.rows[row + width - 1] = FORBIDDEN;
+        };
+        self.rows.truncate(start);
         let (node, is_exact) = (&mut self.nodes[variable], cost < ceiling);
         // An exact cost is asked for again when the solution is read off.
         if let Some(key) = key.filter(|_| (is_exact || node.may_recur) && self.room > 0) {
             self.room -= usize::from(node.known.insert(key, Known { cost, is_exact }).is_none());
         }
         Ok(cost)
-    }
-
-    fn search(
-        &mut self,
-        variable: usize,
-        bound: Cost,
-        ceiling: Cost,
-        effort: &mut Effort<'_>,
-    ) -> Result<Cost, Interrupted> {
-        let (start, width) = (self.expand(variable, bound, effort), self.tree.children[variable].len() + 1);
-        let mut least = FORBIDDEN;
-        loop {
-            let totals = self.rows[start + width - 1..].iter().step_by(width).copied().zip(0..);
-            let (total, value) = totals.min().unwrap_or((FORBIDDEN, 0));
-            if total >= least.min(ceiling) {
-                self.rows.truncate(start);
-                return Ok(least.min(total));
-            }
-            self.assign(variable, value);
-            least = least.min(self.solve_children(
-                variable,
-                start + value * width,
-                least.min(ceiling),
-                effort,
-            )?);
-            self.rows[start + value * width + width - 1] = FORBIDDEN;
-        }
     }
 
     /// Replaces the bounds in a row by the children's costs, for as long as its total stays below the ceiling.
@@ -253,7 +232,7 @@ impl AndOr {
         least: Cost,
         slack: Cost,
         effort: &mut Effort<'_>,
-        visit: &mut dyn FnMut(&[usize], Cost) -> ControlFlow<()>,
+        visit: OnTie<'_>,
     ) -> ControlFlow<()> {
         let count = self.nodes.len();
         // By variable, under the values before it: the bound on its subtree, and its cost.

@@ -25,7 +25,7 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use crate::base::{EffortBudget, Interleaver, Method, Params};
-use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
+use crate::engines::{Ending, Engine, OnSolution, Progress, Settings, Statistics};
 use crate::graph::{Graph, Valuation, WEIGHT_TIE};
 use crate::presolve::Presolved;
 use effort::Effort;
@@ -215,11 +215,7 @@ impl Engine for Wcsp<'_> {
         }
     }
 
-    fn enumerate(
-        &mut self,
-        optimum: Option<&[i64]>,
-        report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
-    ) -> Ending {
+    fn enumerate(&mut self, optimum: Option<&[i64]>, report: OnSolution<'_>) -> Ending {
         if let Err(ending) = self.has_optimum() {
             return ending;
         }
@@ -248,12 +244,7 @@ impl Engine for Wcsp<'_> {
             }
         }
         // Some weights are near the edge of a tie, so each is judged on its own.
-        let mut count = 0_u64;
-        let ending = self.enumerate(optimum, &mut |_| {
-            count += 1;
-            ControlFlow::Continue(())
-        });
-        (count.into(), ending)
+        self.count_one_by_one(optimum)
     }
 
     fn statistics(&self) -> Statistics {

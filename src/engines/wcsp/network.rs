@@ -1,6 +1,7 @@
 //! A cost function network, and the pruning of values that no solution has.
 
 use super::table::{Cost, CostTable, FORBIDDEN, plus};
+use crate::engines::UniqueQueue;
 
 /// An *assignment* gives each variable a value in `0..size`, and costs the sum of the tables.
 #[derive(Clone, Debug, Default)]
@@ -46,15 +47,12 @@ impl CostNetwork {
     /// Generalised arc consistency on what is forbidden.
     fn consistent_values(&self) -> Option<Vec<Vec<usize>>> {
         let mut kept: Vec<Vec<_>> = self.sizes.iter().map(|&size| (0..size).collect()).collect();
-        let mut is_queued: Vec<_> =
-            self.tables.iter().map(|table| table.costs.contains(&FORBIDDEN)).collect();
-        let mut queue: std::collections::VecDeque<_> =
-            (0..is_queued.len()).filter(|&at| is_queued[at]).collect();
-        let mut readers = vec![Vec::new(); self.sizes.len()];
-        for &at in &queue {
-            self.tables[at].scope.iter().for_each(|&variable| readers[variable].push(at));
+        let (mut queue, mut readers) = (UniqueQueue::new(self.tables.len()), vec![Vec::new(); kept.len()]);
+        for (at, table) in self.tables.iter().enumerate().filter(|(_, it)| it.costs.contains(&FORBIDDEN)) {
+            queue.push(at);
+            table.scope.iter().for_each(|&variable| readers[variable].push(at));
         }
-        while let Some(at) = queue.pop_front() {
+        while let Some(at) = queue.pop() {
             let table = &self.tables[at];
             let is_allowed: Vec<_> =
                 places(table, &self.sizes, &kept).into_iter().map(|at| table.costs[at] < FORBIDDEN).collect();
@@ -69,13 +67,10 @@ impl CostNetwork {
                 if kept[variable].is_empty() {
                     return None;
                 }
-                for &reader in readers[variable].iter().filter(|_| kept[variable].len() < size) {
-                    if !std::mem::replace(&mut is_queued[reader], true) {
-                        queue.push_back(reader);
-                    }
+                if kept[variable].len() < size {
+                    readers[variable].iter().filter(|&&it| it != at).for_each(|&it| queue.push(it));
                 }
             }
-            is_queued[at] = false;
         }
         Some(kept)
     }

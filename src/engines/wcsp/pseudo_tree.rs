@@ -5,6 +5,7 @@ use super::network::CostNetwork;
 use super::table::{union, volume};
 
 /// Variable 0 is the root, and a parent has a lower number than its children.
+#[derive(Default)]
 pub(super) struct PseudoTree {
     pub(super) parents: Vec<usize>,
     /// Those with the fewest descendants first.

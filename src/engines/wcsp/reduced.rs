@@ -122,7 +122,7 @@ impl Reduced {
         visit: &mut dyn FnMut(Vec<usize>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let Self { kept, elimination: Elimination { buckets, sizes, .. }, parts, .. } = self;
-        for_each_combination(parts, kept.len(), slack, effort, &mut |assignment, slack| {
+        combine(hardest_first(parts), &mut vec![0; kept.len()], slack, effort, &mut |assignment, slack| {
             for_each_extension(buckets, sizes, assignment, slack, &mut |solution| {
                 visit(unpruned(kept, solution))
             })
@@ -135,15 +135,21 @@ impl Reduced {
         self.eliminate_parts(|_| most_work, effort);
         let Self { kept, elimination: Elimination { buckets, sizes, .. }, parts, .. } = self;
         let (mut total, mut most, control) = (BigUint::ZERO, 0, effort.control);
-        let flow = for_each_combination(parts, kept.len(), slack, effort, &mut |assignment, left| {
-            if control.is_stopped() {
-                return ControlFlow::Break(());
-            }
-            let (count, excess) = count_extensions(buckets, sizes, assignment, left);
-            total += count;
-            most = most.max(slack - left + excess);
-            ControlFlow::Continue(())
-        });
+        let flow = combine(
+            hardest_first(parts),
+            &mut vec![0; kept.len()],
+            slack,
+            effort,
+            &mut |assignment, left| {
+                if control.is_stopped() {
+                    return ControlFlow::Break(());
+                }
+                let (count, excess) = count_extensions(buckets, sizes, assignment, left);
+                total += count;
+                most = most.max(slack - left + excess);
+                ControlFlow::Continue(())
+            },
+        );
         ((total, most), flow)
     }
 }
@@ -152,27 +158,14 @@ fn unpruned(kept: &[Vec<usize>], assignment: &[usize]) -> Vec<usize> {
     kept.iter().zip(assignment).map(|(kept, &value)| kept[value]).collect()
 }
 
-type VisitCombination<'a> = dyn FnMut(&mut [usize], Cost) -> ControlFlow<()> + 'a;
-
 /// Visits each way to take a tie of every part within the slack, with the slack that is left. A part is
-/// searched again for each tie of those before it, so the hardest go first.
-fn for_each_combination(
-    parts: &mut [Subproblem],
-    variables: usize,
-    slack: Cost,
-    effort: &mut Effort<'_>,
-    visit: &mut VisitCombination<'_>,
-) -> ControlFlow<()> {
-    parts.sort_by_key(|part| std::cmp::Reverse(part.effort));
-    combine(parts, &mut vec![0; variables], slack, effort, visit)
-}
-
+/// searched again for each tie of those before it.
 fn combine(
     parts: &mut [Subproblem],
     assignment: &mut [usize],
     slack: Cost,
     effort: &mut Effort<'_>,
-    visit: &mut VisitCombination<'_>,
+    visit: &mut dyn FnMut(&mut [usize], Cost) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let [first, rest @ ..] = parts else { return visit(assignment, slack) };
     let (variables, mut inner) = (first.variables.clone(), Effort::new(effort.control));
@@ -184,4 +177,10 @@ fn combine(
     });
     effort.nodes += inner.nodes;
     flow
+}
+
+/// The order in which `combine` repeats the least work.
+fn hardest_first(parts: &mut [Subproblem]) -> &mut [Subproblem] {
+    parts.sort_by_key(|part| std::cmp::Reverse(part.effort));
+    parts
 }

@@ -12,7 +12,7 @@ use super::min_fill::EliminationOrder;
 use super::mini_buckets::Plan;
 use super::network::CostNetwork;
 use super::soft::HybridBestFirst;
-use super::table::Cost;
+use super::table::{Cost, OnTie};
 use super::trws::{reparametrised, sweep_effort};
 use crate::base::{Method, WcspParams};
 
@@ -235,7 +235,7 @@ impl Subproblem {
         &mut self,
         slack: Cost,
         effort: &mut Effort<'_>,
-        visit: &mut dyn FnMut(&[usize], Cost) -> ControlFlow<()>,
+        visit: OnTie<'_>,
     ) -> ControlFlow<()> {
         effort.allow(u64::MAX);
         if let Some((tree, order)) = &mut self.tree {

@@ -2,6 +2,9 @@
 
 pub(super) type Cost = i64;
 
+/// Is told of each assignment that ties with the best, and of how much more it costs.
+pub(super) type OnTie<'a> = &'a mut dyn FnMut(&[usize], Cost) -> std::ops::ControlFlow<()>;
+
 /// The cost of what is not allowed. Sums are cut off at it.
 pub(super) const FORBIDDEN: Cost = 1 << 60;
 /// So many costs can be added to a sum before it must be cut off.

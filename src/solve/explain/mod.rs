@@ -13,20 +13,22 @@ use crate::base::Control;
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Graph, Origin};
 use crate::solve::{EngineChoice, Request, Status, Wanted, solve};
+#[cfg(test)]
+use Diagnosis as Explanation;
 use oracle::MusOracle;
 use rules::OriginRules;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Explanation {
+pub(crate) enum Diagnosis {
     Satisfiable,
     /// The run was stopped before it knew whether there is a solution.
     Unknown,
-    Unsatisfiable(Conflict, Repair),
+    Unsatisfiable(Mus, Repair),
 }
 
 /// Rules that cannot all hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Conflict {
+pub(crate) struct Mus {
     pub(crate) rules: Vec<Origin>,
     /// Whether it is proved that they can without any one of them.
     pub(crate) is_minimal: bool,
@@ -53,7 +55,7 @@ pub(crate) fn explain<S: Ord + Copy>(
     statement: impl Fn(Origin) -> S,
     repair_conflicts: u64,
     control: &Control,
-) -> Result<Explanation, Diagnostic> {
+) -> Result<Diagnosis, Diagnostic> {
     let mut rules = OriginRules::new(graph);
     let everything: Vec<_> = (0..rules.len()).collect();
     let wanted = Wanted { limit: Some(NonZeroU64::MIN), count_only: true };
@@ -66,20 +68,20 @@ pub(crate) fn explain<S: Ord + Copy>(
         ControlFlow::Break(())
     })?;
     match outcome.status {
-        _ if is_solved => return Ok(Explanation::Satisfiable),
-        Status::Satisfiable | Status::Optimal => return Ok(Explanation::Satisfiable),
-        Status::Unknown => return Ok(Explanation::Unknown),
+        _ if is_solved => return Ok(Diagnosis::Satisfiable),
+        Status::Satisfiable | Status::Optimal => return Ok(Diagnosis::Satisfiable),
+        Status::Unknown => return Ok(Diagnosis::Unknown),
         Status::Unsatisfiable => {}
     }
     let origins = rules.origins.clone();
     let cite = |chosen: &[usize]| chosen.iter().map(|&rule| origins[rule]).collect();
     let Some(mut oracle) = MusOracle::new(rules, control) else {
-        let conflict = Conflict { rules: origins, is_minimal: false };
-        return Ok(Explanation::Unsatisfiable(conflict, Repair { rules: None, bound: 1 }));
+        let conflict = Mus { rules: origins, is_minimal: false };
+        return Ok(Diagnosis::Unsatisfiable(conflict, Repair { rules: None, bound: 1 }));
     };
     let (conflict, is_minimal) =
         mus::simplest(&mut oracle, everything, |rule| statement(origins[rule]), &control.params().lcg);
     let (dropped, bound) = oracle.fewest_to_drop(&conflict, repair_conflicts);
     let repair = Repair { rules: dropped.as_deref().map(cite), bound };
-    Ok(Explanation::Unsatisfiable(Conflict { rules: cite(&conflict), is_minimal }, repair))
+    Ok(Diagnosis::Unsatisfiable(Mus { rules: cite(&conflict), is_minimal }, repair))
 }

@@ -68,8 +68,7 @@ impl<'a> OriginRules<'a> {
     /// The rules, ascending, that an assignment breaks by their plain definitions.
     pub(super) fn broken_by(&self, assignment: &[i64]) -> Vec<usize> {
         let Graph { exprs, constraints, weights, .. } = self.whole;
-        let mut valuation = Valuation::new(exprs);
-        valuation.evaluate_all(exprs, assignment);
+        let valuation = Valuation::of(exprs, assignment);
         let constraints = constraints.iter().filter(|it| !valuation.holds(it.expr));
         let weights = weights.iter().filter(|it| valuation.log10_weight(exprs, it.expr).is_none());
         let mut broken: Vec<_> = constraints.chain(weights).filter_map(|it| self.rule_of(it)).collect();

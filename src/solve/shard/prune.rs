@@ -103,17 +103,13 @@ impl<'a> Pruner<'a> {
 }
 
 fn plainly_fails(global: &Global, range: impl Fn(ExprId) -> Range) -> bool {
-    let repeats = |items: &mut dyn Iterator<Item = ExprId>| {
-        let mut values: Vec<_> = items.filter_map(|item| range(item).fixed()).collect();
-        values.sort_unstable();
-        values.windows(2).any(|pair| pair[0] == pair[1])
-    };
+    let repeats = |items: &[ExprId]| Range::have_repeat(items.iter().map(|&id| range(id)));
     match global {
         Global::AllDifferent(items) => {
-            repeats(&mut items.iter().filter(|it| range(it.when).low == 1).map(|it| it.item))
+            Range::have_repeat(items.iter().filter(|it| range(it.when).low == 1).map(|it| range(it.item)))
         }
-        Global::Circuit(next) | Global::Subcircuit(next) => repeats(&mut next.iter().copied()),
-        Global::Inverse(f, g) => repeats(&mut f.iter().copied()) || repeats(&mut g.iter().copied()),
+        Global::Circuit(next) | Global::Subcircuit(next) => repeats(next),
+        Global::Inverse(f, g) => repeats(f) || repeats(g),
         Global::Table(operands, table) => !table.rows().any(|row| {
             operands.iter().zip(row).all(|(&id, value)| (range(id).low..=range(id).high).contains(value))
         }),

@@ -2,9 +2,9 @@
 
 use super::blame::{joint, share_blame};
 use super::{Aim, Cause, Failure, Reason, Recorder, Removal, Target, Tracing};
-use crate::engines::backtrack::arcs::DirectedArc;
+use crate::engines::backtrack::arcs::{DirectedArc, Revision};
 use crate::engines::backtrack::bisection::{bisect, questions_for};
-use crate::engines::backtrack::check::{Obligation, Pin};
+use crate::engines::backtrack::check::Obligation;
 use crate::engines::backtrack::domains::Propagated;
 use crate::engines::backtrack::network::{Branched, ConstraintNetwork};
 use crate::engines::backtrack::search::{Dfs, DfsGoal};
@@ -57,12 +57,6 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
             self.network.trace_pruning(trial == Branched::Emptied);
         }
     }
-
-    pub(in crate::engines::backtrack) fn trace_solution(&mut self) {
-        if let Some(recorder) = self.network.tracing.recorder() {
-            recorder.solution(&self.network.domains.least_values().collect::<Vec<_>>());
-        }
-    }
 }
 
 impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
@@ -70,7 +64,7 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         self.tracing.recorder().is_some()
     }
 
-    fn record(&mut self, note: impl FnOnce(&mut Recorder<'a>)) {
+    pub(in crate::engines::backtrack) fn record(&mut self, note: impl FnOnce(&mut Recorder<'a>)) {
         if let Some(recorder) = self.tracing.recorder() {
             note(recorder);
         }
@@ -106,31 +100,11 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         }
     }
 
-    pub(in crate::engines::backtrack) fn trace_rank(&mut self, value: i64, left: u128) {
-        self.record(|recorder| recorder.rank(value, left));
-    }
-
-    pub(in crate::engines::backtrack) fn trace_ranking(&mut self, variable: VarId) {
-        self.record(|recorder| recorder.tell_ranking(variable));
-    }
-
-    pub(in crate::engines::backtrack) fn trace_exhaustion(&mut self) {
-        self.record(Recorder::exhaust);
-    }
-
-    pub(in crate::engines::backtrack) fn trace_early_return(&mut self) {
-        self.record(Recorder::leave);
-    }
-
-    pub(in crate::engines::backtrack) fn trace_finish(&mut self) {
-        self.record(Recorder::finish);
-    }
-
     /// The value has failed a one-variable factor.
     pub(in crate::engines::backtrack) fn trace_refusal(&mut self, variable: VarId, value: i64) {
         if self.is_traced() {
             let shares = self.blame_unary(variable, IntSet::range(value, value));
-            self.record(|recorder| recorder.fail(joint(shares.iter().map(|(_, cause)| cause)).into()));
+            self.record(|recorder| recorder.fail(joint(causes(&shares)).into()));
         }
     }
 
@@ -144,7 +118,7 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         let shares = self.forbidden(variable);
         self.record(|recorder| {
             if left.is_none() {
-                let cause = joint(shares.iter().map(|(_, cause)| cause));
+                let cause = joint(causes(&shares));
                 recorder.fail(Failure { cause, starved: Some(variable) });
             }
             for (values, cause) in shares {
@@ -158,7 +132,7 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         if self.is_traced() {
             let forbidden = self.forbidden(starved);
             self.record(|recorder| {
-                let cause = joint(recorder.causes(starved).chain(forbidden.iter().map(|(_, cause)| cause)));
+                let cause = joint(recorder.causes(starved).chain(causes(&forbidden)));
                 recorder.fail(Failure { cause, starved: Some(starved) });
             });
         }
@@ -177,10 +151,17 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         let after = self.domains.to_set(variable);
         let (lost, left) = (before.difference(&after), after.bounds());
         let shares = share_blame(&self.graph.exprs, self.arcs.parts(link), lost, |check, values| {
-            self.arcs.supported_under(check, source, link, values, &self.domains, &mut self.evaluator)
+            Revision {
+                control: &self.control,
+                check,
+                source,
+                target: variable,
+                evaluator: &mut self.evaluator,
+            }
+            .supported(values, &self.domains)
         });
         if outcome.is_err() {
-            let cause = joint(shares.iter().map(|(_, cause)| cause));
+            let cause = joint(causes(&shares));
             let starved = (!self.assigned[variable.index()]).then_some(variable);
             self.record(|recorder| recorder.fail(Failure { cause, starved }));
         }
@@ -243,8 +224,12 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
     fn blame_unary(&mut self, variable: VarId, values: IntSet) -> Vec<(IntSet, Cause)> {
         let Some(recorder) = self.tracing.recorder() else { return Vec::new() };
         share_blame(&self.graph.exprs, &recorder.unary[variable.index()], values, |check, values| {
-            let test = |low, high| self.evaluator.judge(check, &self.domains, &[Pin { variable, low, high }]);
+            let test = |low, high| self.evaluator.judge(check, &self.domains, &[(variable, (low, high))]);
             bisect(values, questions_for(values, &self.control), &self.control, test).kept
         })
     }
+}
+
+fn causes(shares: &[(IntSet, Cause)]) -> impl Iterator<Item = &Cause> {
+    shares.iter().map(|(_, cause)| cause)
 }

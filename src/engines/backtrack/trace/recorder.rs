@@ -43,6 +43,7 @@ struct TraceRun {
     left: Option<(i64, i64)>,
 }
 
+#[derive(Default)]
 pub(crate) struct Recorder<'a> {
     /// `None` once it has heard enough.
     listener: Option<Box<Listener<'a>>>,
@@ -63,19 +64,7 @@ pub(crate) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub(in crate::engines::backtrack) fn new(listener: Box<Listener<'a>>, tells_removals: bool) -> Self {
-        Self {
-            listener: Some(listener),
-            tells_removals,
-            unary: Vec::new(),
-            general: Vec::new(),
-            calls: Vec::new(),
-            ruled_out: FxHashMap::default(),
-            trail: Vec::new(),
-            attempt: Attempt::default(),
-            skipping: None,
-            skips_told: 0,
-            ranking: Vec::new(),
-        }
+        Self { listener: Some(listener), tells_removals, ..Self::default() }
     }
 
     pub(super) fn is_heard(&self) -> bool {
@@ -93,7 +82,7 @@ impl<'a> Recorder<'a> {
         self.tell(0, Step::Start { operation, aim });
     }
 
-    pub(super) fn finish(&mut self) {
+    pub(in crate::engines::backtrack) fn finish(&mut self) {
         self.end_skips();
         self.calls.clear();
         self.ruled_out.clear();
@@ -147,11 +136,11 @@ impl<'a> Recorder<'a> {
         self.skips_told = 0;
     }
 
-    pub(super) fn rank(&mut self, value: i64, left: u128) {
+    pub(in crate::engines::backtrack) fn rank(&mut self, value: i64, left: u128) {
         self.ranking.push((value, left));
     }
 
-    pub(super) fn tell_ranking(&mut self, variable: VarId) {
+    pub(in crate::engines::backtrack) fn tell_ranking(&mut self, variable: VarId) {
         let mut ranking = take(&mut self.ranking);
         if ranking.len() > 1 {
             self.end_skips();
@@ -247,12 +236,12 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub(super) fn solution(&mut self, assignment: &[i64]) {
-        self.tell(self.calls.len(), Step::Solution(assignment));
+    pub(in crate::engines::backtrack) fn solution(&mut self, assignment: impl Iterator<Item = i64>) {
+        self.tell(self.calls.len(), Step::Solution(&assignment.collect::<Vec<_>>()));
     }
 
     /// The innermost call has run out of values.
-    pub(super) fn exhaust(&mut self) {
+    pub(in crate::engines::backtrack) fn exhaust(&mut self) {
         self.skip_below(i64::MAX);
         self.end_skips();
         if let Some(&Call { variable, has_tried, .. }) = self.calls.last() {
@@ -261,7 +250,7 @@ impl<'a> Recorder<'a> {
         self.leave();
     }
 
-    pub(super) fn leave(&mut self) {
+    pub(in crate::engines::backtrack) fn leave(&mut self) {
         self.rewind();
         if let Some(call) = self.calls.pop() {
             self.ruled_out.insert(call.variable, call.borrowed);

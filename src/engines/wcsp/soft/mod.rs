@@ -8,7 +8,6 @@ mod edac;
 mod state;
 mod wide;
 
-use crate::base::WcspParams;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -17,6 +16,7 @@ use std::rc::Rc;
 use super::effort::Effort;
 use super::network::CostNetwork;
 use super::table::Cost;
+use crate::base::WcspParams;
 use edac::{Edac, EdacMark};
 use state::Wipeout;
 
@@ -44,6 +44,7 @@ struct OpenNode {
 /// Is told of each solution and its cost, and gives the new ceiling or ends the search.
 type Visit<'a> = dyn FnMut(&[usize], Cost) -> ControlFlow<(), Cost> + 'a;
 
+#[derive(Default)]
 pub(super) struct HybridBestFirst {
     /// `None` if the root has no solution.
     edac: Option<Edac>,
@@ -62,16 +63,7 @@ pub(super) struct HybridBestFirst {
 impl HybridBestFirst {
     pub(super) fn new(network: &CostNetwork) -> Self {
         let open = BTreeMap::from([((0, Reverse(0), Reverse(0)), None)]);
-        let edac = Edac::new(network);
-        Self {
-            edac,
-            open,
-            last_conflict: None,
-            target: Vec::new(),
-            backtrack_limit: 1,
-            nodes: 0,
-            replayed: 0,
-        }
+        Self { edac: Edac::new(network), open, backtrack_limit: 1, ..Self::default() }
     }
 
     pub(super) fn aim_at(&mut self, solution: &[usize]) {
@@ -144,7 +136,15 @@ impl HybridBestFirst {
             if (backtracks > self.backtrack_limit && self.open.len() < params.wcsp_open_nodes)
                 || effort.is_over()
             {
-                self.postpone(forks, path.into(), edac, effort);
+                // The sides not yet searched become open nodes.
+                let path: Rc<[_]> = path.into();
+                for (depth, mark, bound) in forks.into_iter().rev() {
+                    edac.undo(mark);
+                    if self.enter(&[path[depth].negated()], edac, effort).is_ok() {
+                        let key = (bound.max(edac.state.bound()), Reverse(depth), Reverse(self.nodes));
+                        self.open.insert(key, Some(OpenNode { path: Rc::clone(&path), depth }));
+                    }
+                }
                 return ControlFlow::Continue(());
             }
             let Some((depth, mark, _)) = forks.pop() else { return ControlFlow::Continue(()) };
@@ -152,22 +152,6 @@ impl HybridBestFirst {
             path.truncate(depth + 1);
             path[depth] = path[depth].negated();
             outcome = self.enter(&path[depth..], edac, effort);
-        }
-    }
-
-    fn postpone(
-        &mut self,
-        forks: Vec<(usize, EdacMark, Cost)>,
-        path: Rc<[DomainSplit]>,
-        edac: &mut Edac,
-        effort: &mut Effort<'_>,
-    ) {
-        for (depth, mark, bound) in forks.into_iter().rev() {
-            edac.undo(mark);
-            if self.enter(&[path[depth].negated()], edac, effort).is_ok() {
-                let key = (bound.max(edac.state.bound()), Reverse(depth), Reverse(self.nodes));
-                self.open.insert(key, Some(OpenNode { path: Rc::clone(&path), depth }));
-            }
         }
     }
 

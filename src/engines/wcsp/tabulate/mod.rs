@@ -6,7 +6,7 @@ mod tabulator;
 use super::network::CostNetwork;
 use super::table::{Cost, CostTable, FORBIDDEN, MOST_IN_ALL, volume};
 use crate::base::Control;
-use crate::graph::{Graph, Valuation, WEIGHT_TIE};
+use crate::graph::{Graph, WEIGHT_TIE};
 use crate::presolve::Presolved;
 use split::{CostTerm, CostTerms, weight_parts};
 use tabulator::{Auxiliary, Outline, Tabulator};
@@ -72,26 +72,24 @@ pub(super) fn tabulate(
         if control.is_cancelled() {
             return None;
         }
+        let (exprs, scope) = (&graph.exprs, outline.scope.clone());
+        let price = |holds: bool| if holds { 0 } else { FORBIDDEN };
         match term {
+            CostTerm::Holds(id, truth) => {
+                let costs = tabulator.map(&outline, |it| price(it.holds(id) == truth));
+                tables.push(CostTable { scope, costs });
+            }
+            CostTerm::Rule(rule) => {
+                tables.push(CostTable { scope, costs: tabulator.map(&outline, |it| price(rule.holds(it))) })
+            }
             CostTerm::Cost(factor, id) => {
-                costs.push((tabulator.map(&outline, |it| it.int(id)), factor, outline.scope));
+                costs.push((tabulator.map(&outline, |it| it.int(id)), factor, scope))
             }
             CostTerm::Weight(id) => {
-                losses.push((
-                    tabulator.map(&outline, |it| it.log10_weight(&graph.exprs, id).map(|log| -log)),
-                    outline.scope,
-                ));
+                losses.push((tabulator.map(&outline, |it| Some(-it.log10_weight(exprs, id)?)), scope))
             }
             CostTerm::Log(by, id) => {
-                let value = |it: &Valuation| {
-                    if graph.exprs.is_real(id) { it.real(id) } else { it.int(id).map(|it| it as f64) }
-                };
-                losses
-                    .push((tabulator.map(&outline, |it| value(it).map(|value| -by * value)), outline.scope));
-            }
-            _ => {
-                let costs = tabulator.map(&outline, |it| if holds(term, it) { 0 } else { FORBIDDEN });
-                tables.push(CostTable { scope: outline.scope, costs });
+                losses.push((tabulator.map(&outline, |it| Some(-by * it.number(exprs, id)?)), scope))
             }
         }
     }
@@ -112,16 +110,6 @@ pub(super) fn tabulate(
         CostNetwork { sizes: sizes.clone(), tables, ceiling },
         CostEncoding { meanings, sizes, auxiliaries, scale },
     ))
-}
-
-fn holds(term: CostTerm, valuation: &Valuation) -> bool {
-    match term {
-        CostTerm::Holds(id, holds) => valuation.holds(id) == holds,
-        CostTerm::Clique(rule) => rule.holds(valuation),
-        CostTerm::Defined(id) | CostTerm::Cost(_, id) | CostTerm::Weight(id) | CostTerm::Log(_, id) => {
-            valuation.int(id).is_some()
-        }
-    }
 }
 
 /// Nothing is tabulated until all is known to fit. Only a weighted graph, which no other engine bounds well,

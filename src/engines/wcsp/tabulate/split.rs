@@ -5,16 +5,17 @@ use std::f64::consts::LOG10_E;
 use rustc_hash::FxHashSet;
 
 use crate::base::WcspParams;
-use crate::graph::{Arithmetic, Expr, ExprId, Exprs, Global, Real, RealBinary, RealUnary, Relation};
+use crate::graph::{
+    Arithmetic, Expr, ExprId, Exprs, Global, Optional, Real, RealBinary, RealUnary, Relation,
+};
 use crate::presolve::split::{Clique, Requirement};
 use crate::presolve::{Fact, LinearForm, Presolved};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum CostTerm {
     Holds(ExprId, bool),
-    Defined(ExprId),
-    /// A part of an `all_different`.
-    Clique(Requirement),
+    /// A part of an `all_different`, or that an expression is defined.
+    Rule(Requirement),
     /// A multiple of an integer is part of the cost.
     Cost(i128, ExprId),
     Weight(ExprId),
@@ -25,12 +26,8 @@ pub(super) enum CostTerm {
 impl CostTerm {
     pub(super) fn roots(self) -> Vec<ExprId> {
         match self {
-            Self::Holds(id, _)
-            | Self::Defined(id)
-            | Self::Cost(_, id)
-            | Self::Weight(id)
-            | Self::Log(_, id) => vec![id],
-            Self::Clique(rule) => rule.roots().to_vec(),
+            Self::Holds(id, _) | Self::Cost(_, id) | Self::Weight(id) | Self::Log(_, id) => vec![id],
+            Self::Rule(rule) => rule.roots().to_vec(),
         }
     }
 }
@@ -90,7 +87,7 @@ impl CostTerms {
                     let pairs =
                         (0..items.len()).flat_map(|at| (0..at).map(move |other| clique.pair(other, at)));
                     self.terms
-                        .extend(pairs.chain(clique.lone_items(exprs)).map(|it| CostTerm::Clique(it.rule)));
+                        .extend(pairs.chain(clique.lone_items(exprs)).map(|it| CostTerm::Rule(it.rule)));
                 }
                 _ => self.terms.push(CostTerm::Holds(expr, holds)),
             }
@@ -104,7 +101,7 @@ impl CostTerms {
             match &exprs[id] {
                 _ if !exprs.range(id).partial || !is_defined.insert(id) => {}
                 Expr::Linear(terms, _) => open.extend(terms.iter().map(|&(_, operand)| operand)),
-                _ => self.terms.push(CostTerm::Defined(id)),
+                _ => self.terms.push(CostTerm::Rule(Requirement::Defined(Optional::always(id)))),
             }
         }
     }

@@ -11,6 +11,7 @@ use crate::engines::wcsp::table::{CostTable, FORBIDDEN, place, union, volume};
 use crate::graph::{Expr, ExprId, Graph, Valuation, for_each_tuple};
 
 /// Some expressions, down to the variables and the expressions that are cut off.
+#[derive(Default)]
 pub(super) struct Outline {
     /// Ascending.
     steps: Vec<ExprId>,
@@ -80,8 +81,7 @@ impl<'a> Tabulator<'a> {
 
     pub(super) fn outline(&self, roots: &[ExprId]) -> Outline {
         let (exprs, mut open, mut seen) = (&self.graph.exprs, roots.to_vec(), FxHashSet::default());
-        let mut outline =
-            Outline { steps: Vec::new(), leaves: Vec::new(), scope: Vec::new(), longest_list: 0 };
+        let mut outline = Outline::default();
         while let Some(id) = open.pop() {
             if exprs[id].is_constant() || !seen.insert(id) {
                 continue;
@@ -157,11 +157,8 @@ impl<'a> Tabulator<'a> {
         let mut results = Vec::new();
         for value in self.map(&outline, |valuation| valuation.int(term)) {
             for &before in &self.meanings[total] {
-                results.push(if let Some((before, value)) = before.zip(value) {
-                    Some(join(before, value)?)
-                } else {
-                    None
-                });
+                let joined = before.zip(value).map(|(before, value)| join(before, value).ok_or(()));
+                results.push(joined.transpose().ok()?);
             }
         }
         self.add_auxiliary(scope, results)

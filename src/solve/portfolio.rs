@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 
 use super::EngineName;
 use crate::base::{Control, EffortBudget, Interleaver, Method, MethodTotals};
-use crate::engines::{Ending, Engine, Progress, Statistics};
+use crate::engines::{Ending, Engine, OnSolution, Progress, Statistics};
 
 type EngineMaker<'a> = Box<dyn FnOnce() -> Option<Box<dyn Engine + 'a>> + 'a>;
 
@@ -151,11 +151,7 @@ impl Engine for EnginePortfolio<'_> {
         })
     }
 
-    fn enumerate(
-        &mut self,
-        optimum: Option<&[i64]>,
-        report: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
-    ) -> Ending {
+    fn enumerate(&mut self, optimum: Option<&[i64]>, report: OnSolution<'_>) -> Ending {
         self.interleave(|engine, found, claim| {
             engine.enumerate(optimum, &mut |solution| {
                 claim();
