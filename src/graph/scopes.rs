@@ -92,12 +92,8 @@ impl<'a> Scopes<'a> {
         } else if let Expr::Element(index, options) = &exprs[id] {
             visit(*index);
             let open = || options.iter().copied().filter(|&it| exprs.as_constant(it).is_none()).collect();
-            self.variable_options
-                .entry(options.as_ptr())
-                .or_insert_with(open)
-                .iter()
-                .copied()
-                .for_each(visit);
+            let open = self.variable_options.entry(options.as_ptr()).or_insert_with(open);
+            open.iter().copied().for_each(visit);
         } else {
             exprs[id].for_each_operand(visit);
         }

@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 use super::{Fact, Presolved, UnionFind};
 use crate::graph::{Expr, ExprId, Factor, Graph, Objective, VarId};
 
+/// The constant 0 is never joined as an operand, so its class can stand for the objectives and the weights.
+const RANKING: ExprId = ExprId::FALSE;
+
 /// A solution of the graph is a solution of each component with any values for the free variables, and
 /// it is optimal when its share of the ranked component is.
 pub(crate) struct Components {
@@ -35,43 +38,29 @@ fn is_fixed(graph: &Graph, id: ExprId) -> bool {
     }
 }
 
-/// The expressions that are in use, joined with those that they read.
-struct Classes {
-    sets: UnionFind,
-    is_used: Vec<bool>,
-}
-
-impl Classes {
-    fn root(&mut self, id: ExprId) -> Option<usize> {
-        self.is_used[id.index()].then(|| self.sets.find(id.index()))
-    }
-
-    fn join(&mut self, member: ExprId, other: ExprId) {
-        self.is_used[other.index()] = true;
-        self.sets.union(member.index(), other.index());
-    }
-}
-
 impl Components {
     /// `None` if splitting would gain nothing.
     pub(crate) fn of(graph: &Presolved<'_>) -> Option<Self> {
         let (constraints, size) = (graph.conjuncts(), graph.exprs.len());
-        let mut classes = Classes { sets: UnionFind::new(size), is_used: vec![false; size] };
-        constraints.iter().for_each(|constraint| classes.is_used[constraint.expr.index()] = true);
-        // The constant 0 is never joined as an operand, so its class can stand for the ranking.
-        let ranking = ExprId::FALSE;
-        classes.is_used[ranking.index()] = true;
+        // The expressions that are in use, joined with those that they read.
+        let (mut classes, mut is_used) = (UnionFind::new(size), vec![false; size]);
+        constraints.iter().for_each(|constraint| is_used[constraint.expr.index()] = true);
+        is_used[RANKING.index()] = true;
         let ranked = graph.objectives.iter().map(|it| it.expr).chain(graph.weights.iter().map(|it| it.expr));
-        ranked.filter(|&id| !is_fixed(graph, id)).for_each(|id| classes.join(ranking, id));
+        for id in ranked.filter(|&id| !is_fixed(graph, id)) {
+            is_used[id.index()] = true;
+            classes.union(RANKING.index(), id.index());
+        }
         // For each list of options that has been joined: one of them that is not fixed.
         let mut delegates = FxHashMap::<_, Option<ExprId>>::default();
         for id in graph.exprs.ids().rev() {
-            if !classes.is_used[id.index()] {
+            if !is_used[id.index()] {
                 continue;
             }
-            let mut join = |operand| {
+            let mut join = |operand: ExprId| {
                 if !is_fixed(graph, operand) {
-                    classes.join(id, operand);
+                    is_used[operand.index()] = true;
+                    classes.union(id.index(), operand.index());
                 }
             };
             match &graph.exprs[id] {
@@ -85,15 +74,15 @@ impl Components {
                 expr => expr.for_each_operand(join),
             }
         }
-        let components = Self::gathered(graph, &mut classes, constraints, ranking);
+        let components = Self::gathered(graph, |id| is_used[id.index()].then(|| classes.find(id.index())));
         let open = components.parts.iter().filter(|part| part.assignments > 1).count();
         (open > 1 || !components.free.is_empty()).then_some(components)
     }
 
-    fn gathered(graph: &Graph, classes: &mut Classes, constraints: &[Fact], ranking: ExprId) -> Self {
+    fn gathered(graph: &Presolved<'_>, mut class: impl FnMut(ExprId) -> Option<usize>) -> Self {
         let (mut free, mut parts, mut places) = (Vec::new(), Vec::new(), vec![None; graph.exprs.len()]);
         let mut place = |parts: &mut Vec<Component>, id| {
-            Some(*places[classes.root(id)?].get_or_insert_with(|| {
+            Some(*places[class(id)?].get_or_insert_with(|| {
                 parts.push(Component { assignments: 1, ..Component::default() });
                 parts.len() - 1
             }))
@@ -108,11 +97,11 @@ impl Components {
             parts[at].assignments = parts[at].assignments.saturating_mul(values);
             parts[at].exprs.push(id);
         }
-        for &Fact { expr, origin, .. } in constraints {
+        for &Fact { expr, origin, .. } in graph.conjuncts() {
             let at = place(&mut parts, expr).expect("a constraint has a class");
             parts[at].constraints.push(Factor { expr, origin });
         }
-        if let Some(at) = graph.optimizes().then(|| place(&mut parts, ranking)).flatten() {
+        if let Some(at) = graph.optimizes().then(|| place(&mut parts, RANKING)).flatten() {
             parts[at].is_ranked = true;
         }
         Self { free, parts }

@@ -106,34 +106,32 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
 
     /// Tries the innermost call's next branch, or returns from that call.
     fn step(&mut self, goal: DfsGoal, visit: &mut Visitor<'_, Self>) -> ControlFlow<()> {
-        let Some(&Frame { variable, mark, first_open, multipliers, .. }) = self.stack.last() else {
-            return ControlFlow::Continue(());
-        };
+        let top = self.stack.len() - 1;
+        let Frame { variable, mark, first_open, multipliers, .. } = self.stack[top];
         self.retract(variable, mark);
         self.multipliers.truncate(multipliers);
-        let Some((low, high)) = self.next_branch() else {
+        let (next, ascends) = match &mut self.stack[top].branches {
+            Branches::Listed(rest) => (rest.next(), false),
+            Branches::From(least) => {
+                let value = self.network.next_value(variable, *least).inspect(|value| *least = value + 1);
+                (value.zip(value), true)
+            }
+        };
+        let Some((low, high)) = next else {
             self.network.record(Recorder::exhaust);
             self.stack.pop();
             return ControlFlow::Continue(());
         };
-        let ascends = matches!(self.stack.last(), Some(Frame { branches: Branches::From(_), .. }));
         self.network.trace_branch(variable, low, high, ascends);
         let trial = self.network.try_branch(variable, low, high);
-        self.statistics.operations += u64::from(trial != Branched::Skipped);
-        self.trace_trial(trial);
-        if trial == Branched::Open { self.call(first_open, goal, visit) } else { ControlFlow::Continue(()) }
-    }
-
-    fn next_branch(&mut self) -> Option<(i64, i64)> {
-        let frame = self.stack.last_mut()?;
-        match &mut frame.branches {
-            Branches::Listed(rest) => rest.next(),
-            Branches::From(least) => {
-                let value = self.network.next_value(frame.variable, *least)?;
-                *least = value + 1;
-                Some((value, value))
-            }
+        if trial == Branched::Skipped {
+            self.network.trace_skip();
+            return ControlFlow::Continue(());
         }
+        self.statistics.operations += 1;
+        self.network.record(|recorder| recorder.descend(self.statistics.operations));
+        self.network.trace_pruning(trial == Branched::Emptied);
+        if trial == Branched::Open { self.call(first_open, goal, visit) } else { ControlFlow::Continue(()) }
     }
 
     /// Begins a call: visits a solution, or chooses a variable.

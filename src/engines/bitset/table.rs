@@ -87,7 +87,15 @@ impl SupportMatrix {
 
     /// How many roots the search of these variables has, and the domains of each in turn.
     pub(super) fn roots(&self, variables: &[usize]) -> (usize, Vec<Block>) {
-        let whole = self.domains(variables);
+        // Every other lane is empty.
+        let mut whole = vec![Block::default(); self.blocks];
+        for &variable in variables {
+            self.width.write(
+                &mut whole,
+                self.lanes[variable],
+                lanes::first_bits(self.values[variable].len()),
+            );
+        }
         let Some(starts) = self.starts.as_ref().filter(|it| variables.contains(&it.variables[0])) else {
             return (1, whole);
         };
@@ -99,16 +107,6 @@ impl SupportMatrix {
             }
         }
         (starts.rows.len(), roots)
-    }
-
-    /// The whole domains of these variables, with every other lane empty.
-    fn domains(&self, variables: &[usize]) -> Vec<Block> {
-        let mut domains = vec![Block::default(); self.blocks];
-        for &variable in variables {
-            let all = lanes::first_bits(self.values[variable].len());
-            self.width.write(&mut domains, self.lanes[variable], all);
-        }
-        domains
     }
 
     /// Gives the row's variable the row's value.

@@ -65,14 +65,8 @@ impl Groups {
         for (sources, group) in groups.iter().zip(0..) {
             let ranges = sources.iter().map(|it| exprs.range(it.item)).map(|range| (range.low, range.high));
             let (low, high) = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
-            slots.push(Slots::new(
-                sources.len(),
-                low,
-                high,
-                common_step(exprs, sources, low),
-                params,
-                random,
-            ));
+            let step = common_step(exprs, sources, low);
+            slots.push(Slots::new(sources.len(), low, high, step, params, random));
             items.extend(sources.iter().map(|&source| GroupItem {
                 source,
                 group,

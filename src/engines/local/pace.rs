@@ -23,12 +23,10 @@ impl Pace {
             Self::Tireless => Some(u64::MAX),
             Self::Alone => {
                 let assignments = graph.domains.iter().fold(1_u64, |all, it| all.saturating_mul(it.len()));
-                Some(
-                    assignments
-                        .saturating_mul(params.local_stall_per_assignment)
-                        .min(params.local_long_stall)
-                        .max(params.local_stall_per_expression * graph.exprs.len() as u64),
-                )
+                let stall = assignments
+                    .saturating_mul(params.local_stall_per_assignment)
+                    .min(params.local_long_stall);
+                Some(stall.max(params.local_stall_per_expression * graph.exprs.len() as u64))
             }
             Self::Sharing { idle_turns: 0, stall } => {
                 Some(std::mem::replace(stall, stall.saturating_add(*stall / 2)))

@@ -61,12 +61,8 @@ impl Elimination {
         let tables: Vec<_> = readers.into_iter().filter_map(|at| self.tables[at].take()).collect();
         let mut neighbours = tables.iter().fold(Vec::new(), |scope, table| union(&scope, &table.scope));
         neighbours.retain(|&other| other != variable);
-        let message = CostTable::eliminating(
-            variable,
-            &tables.iter().collect::<Vec<_>>(),
-            neighbours.clone(),
-            &self.sizes,
-        );
+        let summands: Vec<_> = tables.iter().collect();
+        let message = CostTable::eliminating(variable, &summands, neighbours.clone(), &self.sizes);
         self.room = self.room.saturating_sub(message.costs.len());
         self.steps += (message.costs.len() * self.sizes[variable] * tables.len().max(1)) as u64;
         self.add(message);

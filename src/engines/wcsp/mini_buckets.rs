@@ -83,11 +83,9 @@ impl Plan {
                 let all: Vec<_> = shifts.get(at).into_iter().chain(summands.iter().copied()).collect();
                 let mut table =
                     CostTable::eliminating(sender, &all, part.scope[..part.scope.len() - 1].to_vec(), sizes);
-                table
-                    .costs
-                    .iter_mut()
-                    .filter(|cost| **cost > FORBIDDEN / 2)
-                    .for_each(|cost| *cost = FORBIDDEN);
+                for cost in table.costs.iter_mut().filter(|cost| **cost > FORBIDDEN / 2) {
+                    *cost = FORBIDDEN;
+                }
                 sent.push(Message { table, sender });
             }
             messages.append(&mut sent);

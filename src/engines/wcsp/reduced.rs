@@ -101,10 +101,9 @@ impl Reduced {
     pub(super) fn best(&self) -> Vec<usize> {
         let (mut assignment, mut best) = (vec![0; self.kept.len()], Vec::new());
         for part in &self.parts {
-            part.variables
-                .iter()
-                .zip(part.best.iter().flatten())
-                .for_each(|(&it, &value)| assignment[it] = value);
+            for (&variable, &value) in part.variables.iter().zip(part.best.iter().flatten()) {
+                assignment[variable] = value;
+            }
         }
         let Elimination { buckets, sizes, .. } = &self.elimination;
         let _ = for_each_extension(buckets, sizes, &mut assignment, 0, &mut |solution| {

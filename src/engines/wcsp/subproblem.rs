@@ -81,10 +81,9 @@ impl Subproblem {
         let cost = self.network.cost(&assignment);
         if cost < self.cost {
             // A solution from a weaker bound would lead it astray.
-            self.soft
-                .iter_mut()
-                .filter(|_| self.soft_bound <= self.tree_bound)
-                .for_each(|soft| soft.aim_at(&assignment));
+            if let Some(soft) = self.soft.as_mut().filter(|_| self.soft_bound <= self.tree_bound) {
+                soft.aim_at(&assignment);
+            }
             (self.best, self.cost) = (Some(assignment), cost);
         }
     }
@@ -108,10 +107,8 @@ impl Subproblem {
 
     fn share(&self, length: u64, own_bound: Cost, params: &WcspParams) -> u64 {
         let (own_gap, least_gap) = (self.cost - own_bound, self.cost - self.bound());
-        length
-            / params
-                .wcsp_handicap
-                .pow(u32::from(own_gap > least_gap) + u32::from(own_gap / params.wcsp_wide_gap > least_gap))
+        let lags = u32::from(own_gap > least_gap) + u32::from(own_gap / params.wcsp_wide_gap > least_gap);
+        length / params.wcsp_handicap.pow(lags)
     }
 
     /// Once a turn is long enough, tries for a far better bound. If there is one, both searches start again from it.

@@ -93,10 +93,8 @@ impl Exprs {
 
     /// The least and greatest value of an integer or real expression over the declared domains.
     pub(crate) fn real_range(&self, id: ExprId) -> (f64, f64) {
-        self.reals
-            .get(&id)
-            .copied()
-            .unwrap_or_else(|| (self.range(id).low as f64, self.range(id).high as f64))
+        let Range { low, high, .. } = self.range(id);
+        self.reals.get(&id).copied().unwrap_or((low as f64, high as f64))
     }
 
     /// The length of the longest path of operands. Front ends limit it, so engines may recurse.
@@ -168,9 +166,7 @@ impl Exprs {
         if let Some(known) = self.option_lists.get(&options) {
             return known.clone();
         }
-        let depth = options.iter().map(|&option| self.depth(option)).max().unwrap_or(0);
-        let list = OptionList::new(options.clone(), depth, self.real_hull(&options), |it| self.range(it));
-        self.summaries.insert(options.as_ptr().addr(), list);
+        self.summaries.insert(options.as_ptr().addr(), OptionList::new(options.clone(), self));
         self.option_lists.insert(options.clone());
         self.size += options.len() as u64;
         options

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::graph::real_range::RealRange;
-use crate::graph::{ExprId, Range};
+use crate::graph::{ExprId, Exprs, Range};
 
 /// The options in a block.
 const BLOCK: usize = 256;
@@ -19,15 +19,11 @@ pub(super) struct OptionList {
 }
 
 impl OptionList {
-    pub(super) fn new(
-        options: Arc<[ExprId]>,
-        depth: u32,
-        real_range: Option<RealRange>,
-        range: impl Fn(ExprId) -> Range,
-    ) -> Self {
-        let hull = |block: &[ExprId]| block.iter().map(|&option| range(option)).reduce(Range::hull);
-        let blocks = options.chunks(BLOCK).filter(|it| it.len() == BLOCK).filter_map(hull).collect();
-        Self { options, depth, real_range, blocks }
+    pub(super) fn new(options: Arc<[ExprId]>, exprs: &Exprs) -> Self {
+        let depth = options.iter().map(|&option| exprs.depth(option)).max().unwrap_or(0);
+        let hull = |block: &[ExprId]| block.iter().map(|&option| exprs.range(option)).reduce(Range::hull);
+        let blocks = options.chunks_exact(BLOCK).filter_map(hull).collect();
+        Self { real_range: exprs.real_hull(&options), options, depth, blocks }
     }
 
     /// The range of the option at an index.

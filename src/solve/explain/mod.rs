@@ -68,10 +68,9 @@ pub(crate) fn explain<S: Ord + Copy>(
         ControlFlow::Break(())
     })?;
     match outcome.status {
-        _ if is_solved => return Ok(Diagnosis::Satisfiable),
-        Status::Satisfiable | Status::Optimal => return Ok(Diagnosis::Satisfiable),
-        Status::Unknown => return Ok(Diagnosis::Unknown),
-        Status::Unsatisfiable => {}
+        Status::Unsatisfiable if !is_solved => {}
+        Status::Unknown if !is_solved => return Ok(Diagnosis::Unknown),
+        _ => return Ok(Diagnosis::Satisfiable),
     }
     let origins = rules.origins.clone();
     let cite = |chosen: &[usize]| chosen.iter().map(|&rule| origins[rule]).collect();

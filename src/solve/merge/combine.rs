@@ -63,6 +63,7 @@ pub(super) fn combine<'a>(shards: &[ShardResult<'a>], limit: Option<NonZeroU64>)
     let inexact = winners.iter().zip(&shares).filter(|(_, share)| !share.is_exact && reached.is_none());
     let undercounted: Vec<_> = inexact.map(|(shard, _)| shard.label.index).collect();
     let is_open = is_unproved || status == Status::Unknown;
+    let operations = shards.iter().map(|shard| shard.outcome.statistics.operations);
     let outcome = Outcome {
         status,
         complete: unfinished.is_empty() && undercounted.is_empty() && reached.is_none(),
@@ -70,7 +71,11 @@ pub(super) fn combine<'a>(shards: &[ShardResult<'a>], limit: Option<NonZeroU64>)
         score: best.map(|best| best.outcome.score.clone()).unwrap_or_default(),
         bound: is_open.then(|| bound(shards, label)).flatten(),
         engine: None,
-        statistics: statistics(shards, unfinished.len()),
+        statistics: Statistics {
+            operations: operations.fold(0, u64::saturating_add),
+            first_solution_operations: None,
+            details: vec![("shards", shards.len() as u64), ("unfinished_shards", unfinished.len() as u64)],
+        },
     };
     let time = |of: fn(&ShardResult<'a>) -> Duration| {
         shards.iter().map(of).fold(Duration::ZERO, Duration::saturating_add)
@@ -126,15 +131,4 @@ fn bound(shards: &[ShardResult<'_>], label: &ShardLabel) -> Option<i64> {
         open.map(|it| if it.status == Status::Optimal { Some(it.score.objective[0]) } else { it.bound });
     let limits = limits.collect::<Option<Vec<_>>>()?.into_iter();
     if *direction == Direction::Maximize { limits.max() } else { limits.min() }
-}
-
-fn statistics(shards: &[ShardResult<'_>], unfinished: usize) -> Statistics {
-    Statistics {
-        operations: shards
-            .iter()
-            .map(|shard| shard.outcome.statistics.operations)
-            .fold(0, u64::saturating_add),
-        first_solution_operations: None,
-        details: vec![("shards", shards.len() as u64), ("unfinished_shards", unfinished as u64)],
-    }
 }

@@ -126,16 +126,8 @@ fn result<'a>(file: &'a str, document: &'a str) -> Result<ShardResult<'a>, Flaw>
     let outcome = Outcome { status, complete, count, score, bound, engine: None, statistics };
     let time = |seconds| Duration::try_from_secs_f64(seconds).map_err(|_| damaged("a time is out of range"));
     let (loading, total) = (time(stats.load_seconds)?, time(stats.seconds)?);
-    let saved = ShardResult {
-        file,
-        label,
-        outcome,
-        solutions,
-        warnings,
-        size: (stats.variables, stats.factors),
-        loading,
-        total,
-    };
+    let size = (stats.variables, stats.factors);
+    let saved = ShardResult { file, label, outcome, solutions, warnings, size, loading, total };
     saved.contradiction().map_or(Ok(saved), |what| Err(damaged(what)))
 }
 

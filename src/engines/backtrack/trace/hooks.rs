@@ -1,12 +1,13 @@
 //! What the search calls as it goes. Each hook does nothing unless there is a recorder.
 
 use super::blame::{joint, share_blame};
+use super::recorder::Excuses;
 use super::{Aim, Cause, Failure, Reason, Recorder, Removal, Target, Tracing};
 use crate::engines::backtrack::arcs::{DirectedArc, Revision};
 use crate::engines::backtrack::bisection::{bisect, questions_for};
 use crate::engines::backtrack::check::Obligation;
 use crate::engines::backtrack::domains::Propagated;
-use crate::engines::backtrack::network::{Branched, ConstraintNetwork};
+use crate::engines::backtrack::network::ConstraintNetwork;
 use crate::engines::backtrack::search::{Dfs, DfsGoal};
 use crate::graph::{IntSet, VarId};
 
@@ -46,16 +47,6 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         };
         let forbidden = self.network.forbidden(variable);
         self.network.record(|recorder| recorder.choose(variable, left, reason, forbidden));
-    }
-
-    /// A trial that is not skipped has been counted as an operation.
-    pub(in crate::engines::backtrack) fn trace_trial(&mut self, trial: Branched) {
-        if trial == Branched::Skipped {
-            self.network.trace_skip();
-        } else {
-            self.network.record(|recorder| recorder.descend(self.statistics.operations));
-            self.network.trace_pruning(trial == Branched::Emptied);
-        }
     }
 }
 
@@ -116,15 +107,25 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         let Some(unary) = &self.unary[variable.index()] else { return };
         let left = self.domains.to_set(variable).intersection(&unary.allowed).bounds();
         let shares = self.forbidden(variable);
-        self.record(|recorder| {
-            if left.is_none() {
-                let cause = joint(causes(&shares));
-                recorder.fail(Failure { cause, starved: Some(variable) });
-            }
-            for (values, cause) in shares {
-                recorder.remove(Removal { variable, values, left, against: None, cause });
-            }
-        });
+        self.note_removals(variable, shares, left, None);
+    }
+
+    /// It is a failure if nothing is `left`.
+    fn note_removals(
+        &mut self,
+        variable: VarId,
+        shares: Excuses,
+        left: Option<(i64, i64)>,
+        against: Option<VarId>,
+    ) {
+        let Some(recorder) = self.tracing.recorder() else { return };
+        if left.is_none() {
+            let starved = (!self.assigned[variable.index()]).then_some(variable);
+            recorder.fail(Failure { cause: joint(causes(&shares)), starved });
+        }
+        for (values, cause) in shares {
+            recorder.remove(Removal { variable, values, left, against, cause });
+        }
     }
 
     /// Forward checking has found a neighbour with no value that passes its one-variable factors.
@@ -160,16 +161,7 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
             }
             .supported(values, &self.domains)
         });
-        if outcome.is_err() {
-            let cause = joint(causes(&shares));
-            let starved = (!self.assigned[variable.index()]).then_some(variable);
-            self.record(|recorder| recorder.fail(Failure { cause, starved }));
-        }
-        for (values, cause) in shares {
-            self.record(|recorder| {
-                recorder.remove(Removal { variable, values, left, against: Some(source), cause })
-            });
-        }
+        self.note_removals(variable, shares, left, Some(source));
         outcome
     }
 
@@ -215,13 +207,13 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
     }
 
     /// The values of a domain that its one-variable factors are known to forbid.
-    fn forbidden(&mut self, variable: VarId) -> Vec<(IntSet, Cause)> {
+    fn forbidden(&mut self, variable: VarId) -> Excuses {
         let Some(unary) = &self.unary[variable.index()] else { return Vec::new() };
         let values = self.domains.to_set(variable).difference(&unary.allowed);
         self.blame_unary(variable, values)
     }
 
-    fn blame_unary(&mut self, variable: VarId, values: IntSet) -> Vec<(IntSet, Cause)> {
+    fn blame_unary(&mut self, variable: VarId, values: IntSet) -> Excuses {
         let Some(recorder) = self.tracing.recorder() else { return Vec::new() };
         share_blame(&self.graph.exprs, &recorder.unary[variable.index()], values, |check, values| {
             let test = |low, high| self.evaluator.judge(check, &self.domains, &[(variable, (low, high))]);

@@ -11,7 +11,7 @@ use crate::presolve::split::Subconstraint;
 /// After this many skips in a row, or removals from one domain in one operation, the rest are told as one.
 const LONGEST_RUN: usize = 64;
 
-type Excuses = Vec<(IntSet, Cause)>;
+pub(super) type Excuses = Vec<(IntSet, Cause)>;
 type Ranges = Vec<(i64, i64)>;
 
 /// A call that has chosen its variable.
@@ -201,7 +201,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// The attempt becomes a call.
-    pub(super) fn descend(&mut self, operation: u64) {
+    pub(in crate::engines::backtrack) fn descend(&mut self, operation: u64) {
         self.end_skips();
         let Some(call) = self.calls.last_mut() else { return };
         call.has_tried = true;

@@ -195,12 +195,8 @@ impl HybridBestFirst {
         let is_favourite = |value| value == edac.existential_supports[variable];
         let cheapest =
             || state.values(variable).min_by_key(|&it| (state.cost(variable, it), !is_favourite(it)));
-        let value = self
-            .target
-            .get(variable)
-            .copied()
-            .filter(|&it| state.contains(variable, it))
-            .or_else(cheapest)?;
+        let aimed_at = self.target.get(variable).copied().filter(|&it| state.contains(variable, it));
+        let value = aimed_at.or_else(cheapest)?;
         let (low, high) = if state.size(variable) <= params.wcsp_values_tried {
             (value, value)
         } else {

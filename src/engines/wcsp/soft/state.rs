@@ -151,12 +151,8 @@ impl SoftDomains {
     /// Node consistency: moves the least cost of the values into the bound, and removes those too dear.
     pub(super) fn settle(&mut self, variable: usize) -> Result<(), Wipeout> {
         let gap = self.gap();
-        let least = self
-            .values(variable)
-            .map(|it| self.cost(variable, it))
-            .min()
-            .filter(|&it| it < gap)
-            .ok_or(Wipeout)?;
+        let costs = self.values(variable).map(|it| self.cost(variable, it));
+        let least = costs.min().filter(|&it| it < gap).ok_or(Wipeout)?;
         let mut dearest = 0;
         for place in self.places(variable).rev() {
             let value = self.value_at(place);
