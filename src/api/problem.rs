@@ -60,10 +60,7 @@ impl LoadedProblem {
 
     /// A value within the bounds of the variable's domain, as the model would write it.
     pub(super) fn value_name(&self, variable: VarId, value: i64) -> String {
-        match self {
-            Self::Csp(model) => model.value_name(variable, value),
-            _ => self.sort(variable).decode(value).quoted(),
-        }
+        self.sort(variable).decode(value).quoted()
     }
 
     /// The variables of each factor that the graph holds only as terms of its objective.

@@ -1,5 +1,6 @@
 //! Solving a model.
 
+use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
 use super::{EngineKind, Error, Found, Model, Options, Role, Shard, Solution, Summary, TraceStep};
@@ -68,7 +69,7 @@ impl Model {
         let has_outputs = self.compiled().is_some_and(|model| model.has_outputs());
         let (mut notes, mut is_declined) = (Vec::new(), false);
         let mut observer = |role, verified: &Verified<'_>| {
-            let found = Found::new(self, role, verified, &control);
+            let found = Found { model: self, role, verified, control: &control, outputs: OnceCell::new() };
             // A solution on the way to the optimum is no answer, so its outputs cannot fail the run.
             if has_outputs && role != Role::Improved {
                 match found.evaluate_outputs() {

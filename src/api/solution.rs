@@ -12,11 +12,11 @@ type NamedValues<'a> = Vec<(&'a str, Value)>;
 
 /// A solution while the search waits for its callback. Each part is worked out only if it is asked for.
 pub struct Found<'a> {
-    model: &'a Model,
-    role: Role,
-    verified: &'a Verified<'a>,
-    control: &'a Control,
-    outputs: OnceCell<Result<Option<NamedValues<'a>>, Diagnostic>>,
+    pub(super) model: &'a Model,
+    pub(super) role: Role,
+    pub(super) verified: &'a Verified<'a>,
+    pub(super) control: &'a Control,
+    pub(super) outputs: OnceCell<Result<Option<NamedValues<'a>>, Diagnostic>>,
 }
 
 fn named<'a>(values: Vec<(&'a str, value::Value)>) -> NamedValues<'a> {
@@ -24,15 +24,6 @@ fn named<'a>(values: Vec<(&'a str, value::Value)>) -> NamedValues<'a> {
 }
 
 impl<'a> Found<'a> {
-    pub(super) fn new(
-        model: &'a Model,
-        role: Role,
-        verified: &'a Verified<'a>,
-        control: &'a Control,
-    ) -> Self {
-        Self { model, role, verified, control, outputs: OnceCell::new() }
-    }
-
     /// Why it is reported.
     pub fn role(&self) -> Role {
         self.role

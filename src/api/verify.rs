@@ -90,12 +90,8 @@ impl Model {
         let of_factor = |kind, &Factor { expr, origin }: &Factor| {
             let Involved { variables, is_cut } = audit.involved(expr, MOST_VALUES);
             let valued = |it: VarId| Some((it, model.sort(it).decode(codes[it.index()]?)));
-            violation(
-                kind,
-                model.citation(origin),
-                variables.into_iter().filter_map(valued).collect(),
-                is_cut,
-            )
+            let values = variables.into_iter().filter_map(valued).collect();
+            violation(kind, model.citation(origin), values, is_cut)
         };
         let domains =
             strays.into_iter().map(|(cited, values)| violation(ViolationKind::Domain, cited, values, false));
@@ -104,10 +100,8 @@ impl Model {
             of_factor(if is_undefined { ViolationKind::Undefined } else { ViolationKind::Constraint }, it)
         });
         let factors = graph.weights.iter().filter(|it| audit.forbids(it.expr)).map(|it| {
-            of_factor(
-                audit.valuation.int(it.expr).map_or(ViolationKind::Undefined, |_| ViolationKind::ZeroFactor),
-                it,
-            )
+            let is_zero = audit.valuation.int(it.expr).is_some();
+            of_factor(if is_zero { ViolationKind::ZeroFactor } else { ViolationKind::Undefined }, it)
         });
         let mut violated: Vec<_> = domains.chain(constraints).chain(factors).collect();
         violated.sort_by_key(|violation| violation.citation.span());

@@ -6,14 +6,10 @@ use clap::builder::PossibleValuesParser;
 use clap::{Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
-use super::compare::CompareArguments;
+use super::commands::{CompareArguments, ExplainArguments, GraphArguments, MergeArguments, VerifyArguments};
 use super::examples;
-use super::explain::ExplainArguments;
 use super::flags::ModelArguments;
-use super::graph::GraphArguments;
-use super::merge::MergeArguments;
 use super::solve_flags::SolveArguments;
-use super::verify::VerifyArguments;
 
 /// Solves constraint problems written in the .csp language
 #[derive(Debug, Parser)]

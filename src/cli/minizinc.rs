@@ -8,7 +8,7 @@ use serde_json::json;
 use super::console::Console;
 use super::destination::{Destination, IsSameKind};
 use super::exit::Exit;
-use crate::api::{Code, Diagnostic};
+use crate::api::{Code, Diagnostic, Error};
 use crate::report::Format;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -47,30 +47,13 @@ const LIBRARY: &[(&str, &str)] = embedded![
     "redefinitions.mzn",
 ];
 
-#[derive(Debug)]
-enum InstallError {
-    NoHome,
-    NoExecutable(io::Error),
-    Unwritable(PathBuf, io::Error),
+fn failure(message: String, help: &str) -> Error {
+    Diagnostic::error(Code("install-failed"), message).with_help(help).into()
 }
 
-impl From<InstallError> for Diagnostic {
-    fn from(error: InstallError) -> Self {
-        let (message, help) = match error {
-            InstallError::NoHome => {
-                ("cannot find your home folder".to_owned(), "name MiniZinc's solver folder with `--dir`")
-            }
-            InstallError::NoExecutable(cause) => (
-                format!("cannot tell MiniZinc where cspc is: {cause}"),
-                "move cspc to a folder with a plain name, and run it from there",
-            ),
-            InstallError::Unwritable(path, cause) => (
-                format!("cannot write `{}`: {cause}", path.display()),
-                "name a folder that you may write to with `--dir`",
-            ),
-        };
-        Self::error(Code("install-failed"), message).with_help(help)
-    }
+fn unwritable(path: &Path, cause: &io::Error) -> Error {
+    let message = format!("cannot write `{}`: {cause}", path.display());
+    failure(message, "name a folder that you may write to with `--dir`")
 }
 
 pub(super) fn install(folder: Option<PathBuf>, console: &Console) -> Exit {
@@ -78,13 +61,15 @@ pub(super) fn install(folder: Option<PathBuf>, console: &Console) -> Exit {
         Some(_) => "With that folder in MZN_SOLVER_PATH, run",
         None => "Run",
     };
-    match folder.or_else(user_folder).ok_or(InstallError::NoHome).and_then(|folder| write_files(&folder)) {
+    let no_home =
+        || failure("cannot find your home folder".into(), "name MiniZinc's solver folder with `--dir`");
+    match folder.or_else(user_folder).ok_or_else(no_home).and_then(|folder| write_files(&folder)) {
         Ok(configuration) => {
             let path = configuration.display();
             console.write(|out| writeln!(out, "Wrote {path}\n{advice}: minizinc --solver cspc model.mzn"));
             Exit::Done
         }
-        Err(error) => console.fail(Format::Text, &[error.into()]),
+        Err(error) => console.fail(Format::Text, error.diagnostics()),
     }
 }
 
@@ -99,12 +84,15 @@ fn user_folder() -> Option<PathBuf> {
 }
 
 /// Gives the path of the configuration, which is written last so that it never names half a library.
-fn write_files(folder: &Path) -> Result<PathBuf, InstallError> {
-    let executable = executable().map_err(InstallError::NoExecutable)?;
+fn write_files(folder: &Path) -> Result<PathBuf, Error> {
+    let executable = executable().map_err(|cause| {
+        let message = format!("cannot tell MiniZinc where cspc is: {cause}");
+        failure(message, "move cspc to a folder with a plain name, and run it from there")
+    })?;
     // A folder for each version, so that no file of an older library stays in force.
     let library_name = format!("cspc-{VERSION}-library");
     let library = folder.join(&library_name);
-    fs::create_dir_all(&library).map_err(|cause| InstallError::Unwritable(library.clone(), cause))?;
+    fs::create_dir_all(&library).map_err(|cause| unwritable(&library, &cause))?;
     for (name, text) in LIBRARY {
         // The folder is cspc's own, but what a link in it leads to is not.
         write(library.join(name), text, &|file, _| file == library.join(name))?;
@@ -119,12 +107,10 @@ fn executable() -> io::Result<String> {
     path.into_string().map_err(|_| io::Error::other("its path is not valid UTF-8"))
 }
 
-fn write(path: PathBuf, text: &str, is_same_kind: IsSameKind<'_>) -> Result<PathBuf, InstallError> {
-    match Destination::new(&path, is_same_kind).and_then(|it| it.write(|out| out.write_all(text.as_bytes())))
-    {
-        Ok(()) => Ok(path),
-        Err(cause) => Err(InstallError::Unwritable(path, cause)),
-    }
+fn write(path: PathBuf, text: &str, is_same_kind: IsSameKind<'_>) -> Result<PathBuf, Error> {
+    let written =
+        Destination::new(&path, is_same_kind).and_then(|it| it.write(|out| out.write_all(text.as_bytes())));
+    written.map_err(|cause| unwritable(&path, &cause)).map(|()| path)
 }
 
 /// `library` is relative to the file. MiniZinc silently drops a flag that `stdFlags` omits.

@@ -1,24 +1,18 @@
 //! The `cspc` command.
 
 mod arguments;
-mod check;
-mod compare;
+mod commands;
 mod console;
 mod destination;
 mod examples;
 mod exit;
-mod explain;
 mod flags;
-mod graph;
 mod job;
-mod merge;
 mod minizinc;
-mod params;
 mod protocol;
 mod solve;
 mod solve_flags;
 mod trace;
-mod verify;
 mod watch;
 
 use std::ffi::OsString;
@@ -47,14 +41,14 @@ pub fn run_command_line() -> ExitCode {
             arguments.protocol.is_solver_call = is_solver_call;
             solve::run(&arguments, &console)
         }
-        Ok(Command::Check(arguments)) => check::run(&arguments, &console),
-        Ok(Command::Explain(arguments)) => explain::run(&arguments, &console),
-        Ok(Command::Compare(arguments)) => compare::run(&arguments, &console),
-        Ok(Command::Graph(arguments)) => graph::run(&arguments, &console),
-        Ok(Command::Verify(arguments)) => verify::run(&arguments, &console),
-        Ok(Command::Merge(arguments)) => merge::run(&arguments, &console),
+        Ok(Command::Check(arguments)) => commands::check(&arguments, &console),
+        Ok(Command::Explain(arguments)) => commands::explain(&arguments, &console),
+        Ok(Command::Compare(arguments)) => commands::compare(&arguments, &console),
+        Ok(Command::Graph(arguments)) => commands::graph(&arguments, &console),
+        Ok(Command::Verify(arguments)) => commands::verify(&arguments, &console),
+        Ok(Command::Merge(arguments)) => commands::merge(&arguments, &console),
         Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
-        Ok(Command::Params) => params::run(&console),
+        Ok(Command::Params) => commands::params(&console),
         Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(dir, &console),
         Ok(Command::Completions { shell }) => print_completions(shell, &console),
         Err(error) => reject(&error, flags::guess_format(&words), &console),

@@ -131,11 +131,8 @@ fn is_web_page(path: &Path, opening: &str) -> bool {
 }
 
 fn unwritable(path: &Path, reason: &str) -> Diagnostic {
-    Diagnostic::error(
-        Code("unwritable-trace"),
-        format!("cannot write the page to `{}`: {reason}", path.display()),
-    )
-    .with_help(
-        "give `--trace-html` a file of its own, such as `trace.html`, in a folder that you can write to",
-    )
+    let message = format!("cannot write the page to `{}`: {reason}", path.display());
+    let help =
+        "give `--trace-html` a file of its own, such as `trace.html`, in a folder that you can write to";
+    Diagnostic::error(Code("unwritable-trace"), message).with_help(help)
 }

@@ -5,6 +5,7 @@ pub(crate) mod compile;
 pub(crate) mod data;
 mod length;
 mod syntax;
+mod tabulated;
 pub(crate) mod value;
 
 use crate::base::Control;

@@ -125,11 +125,7 @@ pub(super) fn write_broken(out: &mut dyn Write, broken: &[BrokenPreference]) -> 
         writeln!(out, "Broken preferences:")?;
     }
     broken.iter().try_for_each(|BrokenPreference { citation, penalty }| {
-        writeln!(
-            out,
-            "  {} (line {}): penalty {penalty}",
-            one_line(&citation.to_string()),
-            citation.location().line
-        )
+        let line = citation.location().line;
+        writeln!(out, "  {} (line {line}): penalty {penalty}", one_line(&citation.to_string()))
     })
 }

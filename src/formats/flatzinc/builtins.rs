@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::arithmetic::{absolute, equivalent, folded, magnitude, power, truncating};
-use super::error::FznFault;
+use super::error::{FznFault, Lowered};
 use super::items::{FznItems, FznValue};
 use super::predicates::{FznKind, FznOp, Predicate, Reification};
 use super::relax::Edges;
@@ -62,7 +62,7 @@ impl<'a> FznExprs<'a> {
         self.items.set(value).expect("the signature asks for a set").clone()
     }
 
-    pub(super) fn check_lengths(&self, arrays: &[FznValue]) -> Result<(), FznFault> {
+    pub(super) fn check_lengths(&self, arrays: &[FznValue]) -> Lowered<()> {
         let mut lengths = arrays.iter().map(|array| self.items.elements(array).len());
         let expected = lengths.next().unwrap_or(0);
         let other = lengths.find(|&length| length != expected);
@@ -70,11 +70,7 @@ impl<'a> FznExprs<'a> {
     }
 
     /// The condition that a whole constraint stands for.
-    pub(super) fn constraint(
-        &mut self,
-        predicate: Predicate,
-        arguments: &[FznValue],
-    ) -> Result<ExprId, FznFault> {
+    pub(super) fn constraint(&mut self, predicate: Predicate, arguments: &[FznValue]) -> Lowered<ExprId> {
         let (Reification::Reified | Reification::Implied, [arguments @ .., flag]) =
             (predicate.form, arguments)
         else {
@@ -87,7 +83,7 @@ impl<'a> FznExprs<'a> {
         })
     }
 
-    pub(super) fn condition(&mut self, kind: FznKind, arguments: &[FznValue]) -> Result<ExprId, FznFault> {
+    pub(super) fn condition(&mut self, kind: FznKind, arguments: &[FznValue]) -> Lowered<ExprId> {
         Ok(match kind {
             FznKind::Compare(relation) => {
                 let (a, b) = (self.expr(arguments[0]), self.expr(arguments[1]));
@@ -119,11 +115,7 @@ impl<'a> FznExprs<'a> {
     }
 
     /// The terms of a linear constraint, but for those of one variable.
-    pub(super) fn terms(
-        &mut self,
-        arguments: &[FznValue],
-        except: Option<FznValue>,
-    ) -> Result<Terms, FznFault> {
+    pub(super) fn terms(&mut self, arguments: &[FznValue], except: Option<FznValue>) -> Lowered<Terms> {
         self.check_lengths(&arguments[..2])?;
         let items = self.items;
         let pairs = items.elements(&arguments[0]).iter().zip(items.elements(&arguments[1]));
@@ -172,12 +164,7 @@ impl<'a> FznExprs<'a> {
     }
 
     /// The function's value. It may be undefined where its magnitude would be above `bound`.
-    pub(super) fn function(
-        &mut self,
-        function: FznOp,
-        operands: &[FznValue],
-        bound: i64,
-    ) -> Result<ExprId, FznFault> {
+    pub(super) fn function(&mut self, function: FznOp, operands: &[FznValue], bound: i64) -> Lowered<ExprId> {
         if function == FznOp::Element {
             return Ok(self.element(operands[0], operands[1]));
         }

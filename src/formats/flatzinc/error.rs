@@ -70,6 +70,9 @@ impl FznFault {
 #[derive(Debug)]
 pub(super) struct FznError(Box<(FznFault, FznSpan)>);
 
+/// A fault has no place until the constraint that it belongs to gives it one.
+pub(super) type Lowered<T> = std::result::Result<T, FznFault>;
+
 pub(super) type Result<T> = std::result::Result<T, FznError>;
 
 impl FznError {

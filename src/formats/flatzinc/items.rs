@@ -155,6 +155,10 @@ impl<'a> FznItems<'a> {
         self.slice(constraint.arguments).iter().flat_map(|it| self.elements(it)).copied()
     }
 
+    pub(super) fn variables_in<'b>(&'b self, values: &'b [FznValue]) -> impl Iterator<Item = usize> {
+        values.iter().flat_map(|it| self.elements(it)).filter_map(|it| it.variable())
+    }
+
     pub(super) fn is_unbounded(&self, value: FznValue) -> bool {
         value.variable().is_some_and(|index| self.variables[index].domain.is_none())
     }

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use super::Output;
 use super::builtins::{FznExprs, fixed};
-use super::error::{FznFault, Result};
+use super::error::{FznFault, Lowered, Result};
 use super::items::{Constraint, FznItems, FznValue, Types};
 use super::predicates::{FznKind, FznOp, Reification};
 use crate::base::Control;
@@ -168,7 +168,7 @@ impl FznLowering<'_> {
                     self.define(index, definition).map_err(|problem| problem.at(place))?;
                 } else if let Some(definition) = self.definitions[index].take() {
                     waiting.push((index, Some(definition)));
-                    self.queue_operands(index, definition, &mut waiting);
+                    self.queue_operands(index, definition.constraint, &mut waiting);
                 } else {
                     // Its definition depends on itself, and so stays a plain constraint.
                     self.declare(index);
@@ -178,19 +178,13 @@ impl FznLowering<'_> {
         Ok(())
     }
 
-    fn queue_operands(
-        &self,
-        index: usize,
-        definition: DefinedVar,
-        waiting: &mut Vec<(usize, Option<DefinedVar>)>,
-    ) {
-        let operands = self
-            .items
-            .operands(&self.items.constraints[definition.constraint as usize])
-            .filter_map(FznValue::variable);
+    fn queue_operands(&self, index: usize, constraint: u32, waiting: &mut Vec<(usize, Option<DefinedVar>)>) {
+        let operands = self.items.operands(&self.items.constraints[constraint as usize]);
         // One occurrence is the result. A second one is a cycle.
         let mut is_result = true;
-        for operand in operands.filter(|&operand| self.builder.resolved[operand].is_none()) {
+        for operand in
+            operands.filter_map(FznValue::variable).filter(|&it| self.builder.resolved[it].is_none())
+        {
             if operand != index || !std::mem::take(&mut is_result) {
                 waiting.push((operand, None));
             }
@@ -212,7 +206,7 @@ impl FznLowering<'_> {
         expr
     }
 
-    fn define(&mut self, index: usize, definition: DefinedVar) -> std::result::Result<(), FznFault> {
+    fn define(&mut self, index: usize, definition: DefinedVar) -> Lowered<()> {
         let DefinedVar { constraint, target, rule } = definition;
         let arguments = self.items.slice(self.items.constraints[constraint as usize].arguments);
         let builder = &mut self.builder;
@@ -238,7 +232,7 @@ impl FznLowering<'_> {
     }
 
     /// Replaces a variable by the other term of its equation, unless that would be too large or too deep.
-    fn shift(&mut self, index: usize, definition: DefinedVar) -> std::result::Result<(), FznFault> {
+    fn shift(&mut self, index: usize, definition: DefinedVar) -> Lowered<()> {
         let DefinedVar { constraint, target, .. } = definition;
         let arguments = self.items.slice(self.items.constraints[constraint as usize].arguments);
         let sign = coefficient(self.items, arguments, target) as i64;
@@ -286,7 +280,7 @@ impl FznLowering<'_> {
     }
 
     /// Fails if the run is stopped, or if an expression added since the last check can exceed the limit.
-    fn check(&mut self) -> std::result::Result<(), FznFault> {
+    fn check(&mut self) -> Lowered<()> {
         let exprs = &self.builder.graph.exprs;
         let added = exprs.len() - std::mem::replace(&mut self.checked, exprs.len());
         if exprs.ids().rev().take(added).any(|id| exprs.range(id).exceeds_limit()) {

@@ -85,8 +85,7 @@ impl Predicate {
             (_, Some(base)) => (base, Reification::Implied),
             _ => (name, Reification::Plain),
         };
-        let Some((kind, signature)) = condition(base).or_else(|| function(base)).or_else(|| global(base))
-        else {
+        let Some((kind, signature)) = signature(base) else {
             let has_floats = name.contains("float");
             return Err(if has_floats { FznFault::Floats } else { FznFault::UnknownPredicate(name.into()) });
         };
@@ -124,7 +123,8 @@ fn parameter(letter: u8) -> (Types, &'static str) {
     }
 }
 
-fn condition(name: &str) -> Option<(FznKind, &'static str)> {
+fn signature(name: &str) -> Option<(FznKind, &'static str)> {
+    use FznKind::{Function, Global};
     Some(match name {
         "int_eq" => (FznKind::Compare(Relation::Equal), "ii"),
         "int_ne" => (FznKind::Compare(Relation::NotEqual), "ii"),
@@ -150,51 +150,37 @@ fn condition(name: &str) -> Option<(FznKind, &'static str)> {
         "array_bool_xor" => (FznKind::Xor, "B"),
         "bool_clause" => (FznKind::Clause, "BB"),
         "set_in" => (FznKind::In, "is"),
-        _ => return None,
-    })
-}
-
-fn function(name: &str) -> Option<(FznKind, &'static str)> {
-    let (function, signature) = match name {
-        "bool2int" => (FznOp::BoolToInt, "bi"),
-        "int_abs" => (FznOp::Abs, "ii"),
-        "int_plus" => (FznOp::Plus, "iii"),
-        "int_times" => (FznOp::Times, "iii"),
-        "int_div" => (FznOp::Div, "iii"),
-        "int_mod" => (FznOp::Mod, "iii"),
-        "int_pow" => (FznOp::Power, "iii"),
-        "int_pow_fixed" => (FznOp::Power, "iki"),
-        "int_min" => (FznOp::Min, "iii"),
-        "int_max" => (FznOp::Max, "iii"),
-        "array_int_minimum" => (FznOp::ArrayMin, "iI"),
-        "array_int_maximum" => (FznOp::ArrayMax, "iI"),
+        "bool2int" => (Function(FznOp::BoolToInt), "bi"),
+        "int_abs" => (Function(FznOp::Abs), "ii"),
+        "int_plus" => (Function(FznOp::Plus), "iii"),
+        "int_times" => (Function(FznOp::Times), "iii"),
+        "int_div" => (Function(FznOp::Div), "iii"),
+        "int_mod" => (Function(FznOp::Mod), "iii"),
+        "int_pow" => (Function(FznOp::Power), "iii"),
+        "int_pow_fixed" => (Function(FznOp::Power), "iki"),
+        "int_min" => (Function(FznOp::Min), "iii"),
+        "int_max" => (Function(FznOp::Max), "iii"),
+        "array_int_minimum" => (Function(FznOp::ArrayMin), "iI"),
+        "array_int_maximum" => (Function(FznOp::ArrayMax), "iI"),
         // Every array in FlatZinc starts at 1, so a shift changes nothing.
         "array_int_element" | "array_var_int_element" | "array_var_int_element_nonshifted" => {
-            (FznOp::Element, "iIi")
+            (Function(FznOp::Element), "iIi")
         }
         "array_bool_element" | "array_var_bool_element" | "array_var_bool_element_nonshifted" => {
-            (FznOp::Element, "iBb")
+            (Function(FznOp::Element), "iBb")
         }
+        "cspc_all_different" => (Global(GlobalKind::AllDifferent), "I"),
+        "cspc_all_different_except_0" => (Global(GlobalKind::AllDifferentExceptZero), "I"),
+        "cspc_table" => (Global(GlobalKind::Table), "XF"),
+        "cspc_regular" => (Global(GlobalKind::Regular), "IkkKks"),
+        "cspc_circuit" => (Global(GlobalKind::Circuit), "Ik"),
+        "cspc_subcircuit" => (Global(GlobalKind::Subcircuit), "Ik"),
+        "cspc_inverse" => (Global(GlobalKind::Inverse), "IkIk"),
+        "cspc_lex_less" => (Global(GlobalKind::Lex { strict: true }), "XX"),
+        "cspc_lex_less_eq" => (Global(GlobalKind::Lex { strict: false }), "XX"),
+        "cspc_no_overlap" => (Global(GlobalKind::NoOverlap), "II"),
+        "cspc_cumulative" => (Global(GlobalKind::Cumulative), "IIIi"),
+        "cspc_no_overlap_2d" => (Global(GlobalKind::NoOverlap2d), "IIII"),
         _ => return None,
-    };
-    Some((FznKind::Function(function), signature))
-}
-
-fn global(name: &str) -> Option<(FznKind, &'static str)> {
-    let (global, signature) = match name.strip_prefix("cspc_")? {
-        "all_different" => (GlobalKind::AllDifferent, "I"),
-        "all_different_except_0" => (GlobalKind::AllDifferentExceptZero, "I"),
-        "table" => (GlobalKind::Table, "XF"),
-        "regular" => (GlobalKind::Regular, "IkkKks"),
-        "circuit" => (GlobalKind::Circuit, "Ik"),
-        "subcircuit" => (GlobalKind::Subcircuit, "Ik"),
-        "inverse" => (GlobalKind::Inverse, "IkIk"),
-        "lex_less" => (GlobalKind::Lex { strict: true }, "XX"),
-        "lex_less_eq" => (GlobalKind::Lex { strict: false }, "XX"),
-        "no_overlap" => (GlobalKind::NoOverlap, "II"),
-        "cumulative" => (GlobalKind::Cumulative, "IIIi"),
-        "no_overlap_2d" => (GlobalKind::NoOverlap2d, "IIII"),
-        _ => return None,
-    };
-    Some((FznKind::Global(global), signature))
+    })
 }

@@ -4,7 +4,7 @@
 
 use super::arithmetic::magnitude;
 use super::builtins::{FznExprs, Terms};
-use super::error::FznFault;
+use super::error::Lowered;
 use super::items::FznValue;
 use super::predicates::{FznKind, FznOp, Predicate, Reification};
 use crate::graph::{Bounds, ExprId, Relation};
@@ -26,11 +26,7 @@ impl FznExprs<'_> {
         self.edges.insert(variable, Edges { inside, below, above });
     }
 
-    pub(super) fn relaxed(
-        &mut self,
-        predicate: Predicate,
-        arguments: &[FznValue],
-    ) -> Result<ExprId, FznFault> {
+    pub(super) fn relaxed(&mut self, predicate: Predicate, arguments: &[FznValue]) -> Lowered<ExprId> {
         let (Reification::Reified | Reification::Implied, [arguments @ .., flag]) =
             (predicate.form, arguments)
         else {
@@ -47,7 +43,7 @@ impl FznExprs<'_> {
     }
 
     /// Holds if the condition can have this truth for some integers that the values stand for.
-    fn may_be(&mut self, truth: bool, kind: FznKind, arguments: &[FznValue]) -> Result<ExprId, FznFault> {
+    fn may_be(&mut self, truth: bool, kind: FznKind, arguments: &[FznValue]) -> Lowered<ExprId> {
         let mut ways = Vec::new();
         match kind {
             FznKind::Compare(relation) | FznKind::Linear(relation) => {
@@ -76,7 +72,7 @@ impl FznExprs<'_> {
         Ok(self.graph.exprs.or(&ways))
     }
 
-    fn may_be_result(&mut self, function: FznOp, arguments: &[FznValue]) -> Result<ExprId, FznFault> {
+    fn may_be_result(&mut self, function: FznOp, arguments: &[FznValue]) -> Lowered<ExprId> {
         let (result, operands) = function.split(arguments);
         let (mut ways, is_outside, result) =
             (self.outside(operands), self.outside(&[result]), self.expr(result));
@@ -113,10 +109,7 @@ impl FznExprs<'_> {
 
     /// The conditions under which one of the values is not the true one.
     fn outside(&self, values: &[FznValue]) -> Vec<ExprId> {
-        let variables = values.iter().flat_map(|it| self.items.elements(it)).filter_map(|it| it.variable());
-        variables
-            .filter_map(|index| self.edges.get(&self.resolved[index]?))
-            .flat_map(|it| [it.below, it.above])
-            .collect()
+        let edges = self.items.variables_in(values).filter_map(|it| self.edges.get(&self.resolved[it]?));
+        edges.flat_map(|it| [it.below, it.above]).collect()
     }
 }

@@ -1,7 +1,5 @@
 //! The built-in functions: their names, and the checks of all but the global constraints.
 
-use std::ops::RangeInclusive;
-
 use super::error::{CheckError, Need};
 use super::ir::{Builtin, ExprKind, Type};
 use super::operator::arithmetic_type;
@@ -10,80 +8,26 @@ use super::types::{advice, element_of, is_number, is_ordered, list_of, set_of};
 use super::{Checked, Checker, StatementContext, SymbolRole, all};
 use crate::base::diagnostic::Span;
 
-/// A function, how it is called, and how many arguments it takes.
-pub(super) struct BuiltinEntry(Builtin, &'static str, RangeInclusive<usize>);
-
-static BUILTINS: [BuiltinEntry; 39] = [
-    BuiltinEntry(Builtin::Sum, "sum(xs)", 1..=1),
-    BuiltinEntry(Builtin::Product, "product(xs)", 1..=1),
-    BuiltinEntry(Builtin::Min, "min(xs)", 1..=usize::MAX),
-    BuiltinEntry(Builtin::Max, "max(xs)", 1..=usize::MAX),
-    BuiltinEntry(Builtin::Abs, "abs(x)", 1..=1),
-    BuiltinEntry(Builtin::Count, "count(conditions)", 1..=1),
-    BuiltinEntry(Builtin::Forall, "forall(conditions)", 1..=1),
-    BuiltinEntry(Builtin::Exists, "exists(conditions)", 1..=1),
-    BuiltinEntry(Builtin::CountDistinct, "count_distinct(xs)", 1..=1),
-    BuiltinEntry(Builtin::Size, "size(xs)", 1..=1),
-    BuiltinEntry(Builtin::Indexes, "indexes(array)", 1..=1),
-    BuiltinEntry(Builtin::Union, "union(a, b)", 2..=2),
-    BuiltinEntry(Builtin::Intersection, "intersection(a, b)", 2..=2),
-    BuiltinEntry(Builtin::Difference, "difference(a, b)", 2..=2),
-    BuiltinEntry(Builtin::Ord, "ord(member)", 1..=1),
-    BuiltinEntry(Builtin::Next, "next(member)", 1..=1),
-    BuiltinEntry(Builtin::Prev, "prev(member)", 1..=1),
-    BuiltinEntry(Builtin::Round, "round(r)", 1..=1),
-    BuiltinEntry(Builtin::Floor, "floor(r)", 1..=1),
-    BuiltinEntry(Builtin::Ceil, "ceil(r)", 1..=1),
-    BuiltinEntry(Builtin::Sqrt, "sqrt(r)", 1..=1),
-    BuiltinEntry(Builtin::Exp, "exp(r)", 1..=1),
-    BuiltinEntry(Builtin::Log, "log(r)", 1..=1),
-    BuiltinEntry(Builtin::Join, "join(xs, separator)", 1..=2),
-    BuiltinEntry(Builtin::Chars, "chars(s)", 1..=1),
-    BuiltinEntry(Builtin::Cycle, "cycle(successor, first)", 2..=2),
-    BuiltinEntry(Builtin::Penalty, "penalty()", 0..=0),
-    BuiltinEntry(Builtin::AllDifferent, "all_different(xs)", 1..=1),
-    BuiltinEntry(Builtin::AllEqual, "all_equal(xs)", 1..=1),
-    BuiltinEntry(Builtin::Increasing, "increasing(xs)", 1..=1),
-    BuiltinEntry(Builtin::LexLess, "lex_less(xs, ys)", 2..=2),
-    BuiltinEntry(Builtin::LexLessEq, "lex_less_eq(xs, ys)", 2..=2),
-    BuiltinEntry(Builtin::Inverse, "inverse(f, g)", 2..=2),
-    BuiltinEntry(Builtin::Circuit, "circuit(successor)", 1..=1),
-    BuiltinEntry(Builtin::Subcircuit, "subcircuit(successor)", 1..=1),
-    BuiltinEntry(Builtin::NoOverlap, "no_overlap(tasks)", 1..=1),
-    BuiltinEntry(Builtin::NoOverlap2d, "no_overlap_2d(boxes)", 1..=1),
-    BuiltinEntry(Builtin::Cumulative, "cumulative(tasks, capacity)", 2..=2),
-    BuiltinEntry(Builtin::Regular, "regular(xs, moves, first, accepting)", 4..=4),
-];
-
-/// Those whose first argument may have optional items.
-const TAKE_OPTIONAL_ITEMS: [Builtin; 12] = [
-    Builtin::Sum,
-    Builtin::Product,
-    Builtin::Min,
-    Builtin::Max,
-    Builtin::Count,
-    Builtin::Forall,
-    Builtin::Exists,
-    Builtin::CountDistinct,
-    Builtin::AllDifferent,
-    Builtin::NoOverlap,
-    Builtin::NoOverlap2d,
-    Builtin::Cumulative,
-];
-
-impl BuiltinEntry {
-    fn name(&self) -> &'static str {
-        self.1.split('(').next().unwrap_or(self.1)
-    }
+pub(super) fn find(name: &str) -> Option<Builtin> {
+    let is_named = |usage: &str| usage.strip_prefix(name).is_some_and(|rest| rest.starts_with('('));
+    Builtin::ROWS.iter().find(|(_, (usage, _))| is_named(usage)).map(|row| row.0)
 }
 
-pub(super) fn find(name: &str) -> Option<&'static BuiltinEntry> {
-    BUILTINS.iter().find(|entry| entry.1.strip_prefix(name).is_some_and(|rest| rest.starts_with('(')))
+fn name_in(usage: &str) -> &str {
+    usage.split('(').next().unwrap_or(usage)
+}
+
+/// Whether its first argument may have optional items.
+fn takes_optional_items(builtin: Builtin) -> bool {
+    use Builtin::{AllDifferent, Cumulative, NoOverlap, NoOverlap2d};
+    builtin.is_aggregate() || matches!(builtin, AllDifferent | NoOverlap | NoOverlap2d | Cumulative)
 }
 
 /// Those that take this many arguments.
 pub(super) fn names<'n>(arguments: usize) -> impl Iterator<Item = &'n str> {
-    BUILTINS.iter().filter(move |entry| entry.2.contains(&arguments)).map(|entry| entry.name())
+    Builtin::ROWS
+        .iter()
+        .filter_map(move |(_, (usage, counts))| counts.contains(&arguments).then(|| name_in(usage)))
 }
 
 /// The checked arguments of a call, and the type of its result.
@@ -92,41 +36,37 @@ pub(super) type Signature = (Vec<Typed>, Type);
 impl Checker<'_> {
     pub(super) fn call_builtin(
         &mut self,
-        entry: &BuiltinEntry,
+        builtin: Builtin,
         arguments: Vec<Typed>,
         span: Span,
     ) -> Checked<Typed> {
-        let BuiltinEntry(builtin, usage, counts) = entry;
+        let (usage, counts) = builtin.row();
         if !counts.contains(&arguments.len()) {
-            let (name, usage) = (entry.name().to_owned(), (*usage).to_owned());
+            let (name, usage) = (name_in(usage).to_owned(), (*usage).to_owned());
             let help = match &arguments[..] {
-                [first, .., last] if *builtin == Builtin::Count && first.ty == Type::Bool => {
+                [first, .., last] if builtin == Builtin::Count && first.ty == Type::Bool => {
                     Some(format!("write `count([{}])`", self.written(first.expr.span.to(last.expr.span))))
                 }
                 _ => self.translated(span).map(|(help, _)| help),
             };
-            return Err(self.fail_with(
-                span,
-                CheckError::ArgumentCount { name, given: arguments.len(), usage },
-                help,
-            ));
+            let error = CheckError::ArgumentCount { name, given: arguments.len(), usage };
+            return Err(self.fail_with(span, error, help));
         }
         let several = matches!(builtin, Builtin::Min | Builtin::Max) && arguments.len() > 1;
         let mut arguments = all(arguments.into_iter().enumerate().map(|(at, argument)| {
-            let allowed =
-                at == 0 && !several && argument.traits.optional && TAKE_OPTIONAL_ITEMS.contains(builtin);
+            let allowed = at == 0 && !several && argument.traits.optional && takes_optional_items(builtin);
             if allowed { Ok(argument) } else { self.plain(argument) }
         }))?;
         if several {
             arguments = vec![self.list(arguments, span)?];
         }
-        let (arguments, ty) = self.signature(*builtin, arguments, span)?;
+        let (arguments, ty) = self.signature(builtin, arguments, span)?;
         let traits = match builtin {
             Builtin::Size | Builtin::Indexes => Traits::varying(arguments[0].traits.chosen),
             Builtin::Penalty => Traits::varying(self.place != StatementContext::Output),
             _ => Traits::computed(&arguments),
         };
-        Ok(Typed::new(ExprKind::Builtin(*builtin, expressions(arguments), ty.clone()), span, ty, traits))
+        Ok(Typed::new(ExprKind::Builtin(builtin, expressions(arguments), ty.clone()), span, ty, traits))
     }
 
     fn signature(&mut self, builtin: Builtin, mut arguments: Vec<Typed>, span: Span) -> Checked<Signature> {

@@ -2,6 +2,7 @@
 
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::lang::syntax::messages;
+use crate::lang::tabulated::tabulated;
 
 messages! {
     /// Types arrive as phrases, such as "a set of integers".
@@ -84,8 +85,8 @@ messages! {
                 format!("write {expected} here, and check the order of the indexes")
             });
         NotConstant(need: Need) => error(Code("not-constant"),
-            format!("{} must be constant, but this depends on a variable", need.describe().0),
-            need.describe().1);
+            format!("{} must be constant, but this depends on a variable", need.row().0),
+            need.row().1);
         VariableReal => error(Code("variable-real"),
             "this computes a real from variables, which only a `factor` or an `output` may do",
             "multiply both sides until every number is an integer, as in `2 * x == 3 * y` for `x / y == 1.5`; `div` divides and rounds down");
@@ -110,7 +111,8 @@ messages! {
             "add `penalty()` to this objective, or add `minimize penalty();` before or after it") at prefer: "this preference would have no effect";
         SecondSolve { first: Span } => error(Code("second-solve"),
             "a model can have only one `solve`", "remove one of them") at first: "the other is here";
-        Beyond(limit: CheckLimit) => error(Code("too-complex"), limit.describe().0, limit.describe().1);
+        Beyond(limit: CheckLimit) => error(Code("too-complex"),
+            limit.row().1.replace("{}", &limit.most().to_string()), limit.row().2);
         UnusedVariable(name: String) => warning(Code("unused-variable"),
             format!("the variable `{name}` is never used"),
             "remove it or constrain it: each of its values multiplies the number of solutions");
@@ -120,108 +122,49 @@ messages! {
     }
 }
 
-/// A place that needs a constant.
-#[derive(Clone, Copy)]
-pub(super) enum Need {
-    Automaton,
-    BlockCondition,
-    Cycle,
-    Default,
-    Domain,
-    Exponent,
-    IndexSet,
-    LoopRange,
-    MemberName,
-    ParamType,
-    Range,
-    Require,
-    Set,
-    Slice,
-    Text,
-}
-
-impl Need {
-    /// What must be constant, and what to write instead.
-    fn describe(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Automaton => {
-                ("the moves and states of `regular`", "only the sequence that is read may hold variables")
-            }
-            Self::BlockCondition => (
-                "a block's condition",
-                "for a rule that depends on a variable, write `constraint condition implies rule;`",
-            ),
-            Self::Cycle => {
-                ("the arguments of `cycle`", "use `cycle` in an `output`; the constraint is `circuit`")
-            }
-            Self::Default => ("a parameter's default", "name an expression on variables with `let`"),
-            Self::Domain => {
-                ("a domain", "give the widest range, and narrow it with a rule such as `constraint y <= x;`")
-            }
-            Self::Exponent => {
-                ("an exponent", "look the power up in a list, as in `[2 ^ k for k in 1..9][x]`")
-            }
-            Self::IndexSet => ("an array's indexes", "declare the array at its largest size"),
-            Self::LoopRange | Self::Range => (
-                "a range or anything else that is looped over",
-                "take the widest range and filter it, as in `for i in 1..n where i <= x`; `y in x..z` is allowed",
-            ),
-            Self::MemberName => {
-                ("a string that stands for a member", "give the variable the enum as its domain")
-            }
-            Self::ParamType => ("a parameter's type", "use numbers and other parameters"),
-            Self::Require => ("the condition of `require`", "write `constraint` for a rule on variables"),
-            Self::Set => (
-                "a set",
-                "write a list, as in `y in [x, z]`; `y in allowed[x]` and `y in x..z` are allowed too",
-            ),
-            Self::Slice => ("a slice's indexes", "write a generator, as in `[a[x + k] for k in 0..2]`"),
-            Self::Text => {
-                ("text that is built or split", "build it in an `output`, where every variable has its value")
-            }
-        }
+tabulated! {
+    /// A place that needs a constant. Each row says what must be constant, and what to write instead.
+    pub(super) enum Need: (&'static str, &'static str) {
+        Automaton => ("the moves and states of `regular`",
+            "only the sequence that is read may hold variables"),
+        BlockCondition => ("a block's condition",
+            "for a rule that depends on a variable, write `constraint condition implies rule;`"),
+        Cycle => ("the arguments of `cycle`", "use `cycle` in an `output`; the constraint is `circuit`"),
+        Default => ("a parameter's default", "name an expression on variables with `let`"),
+        Domain => ("a domain",
+            "give the widest range, and narrow it with a rule such as `constraint y <= x;`"),
+        Exponent => ("an exponent", "look the power up in a list, as in `[2 ^ k for k in 1..9][x]`"),
+        IndexSet => ("an array's indexes", "declare the array at its largest size"),
+        Range => ("a range or anything else that is looped over",
+            "take the widest range and filter it, as in `for i in 1..n where i <= x`; `y in x..z` is allowed"),
+        MemberName => ("a string that stands for a member", "give the variable the enum as its domain"),
+        ParamType => ("a parameter's type", "use numbers and other parameters"),
+        Require => ("the condition of `require`", "write `constraint` for a rule on variables"),
+        Set => ("a set",
+            "write a list, as in `y in [x, z]`; `y in allowed[x]` and `y in x..z` are allowed too"),
+        Slice => ("a slice's indexes", "write a generator, as in `[a[x + k] for k in 0..2]`"),
+        Text => ("text that is built or split",
+            "build it in an `output`, where every variable has its value"),
     }
 }
 
-/// Bounds, far above real use, that keep the check's time and stack in hand.
-#[derive(Clone, Copy)]
-pub(super) enum CheckLimit {
-    Calls,
-    Depth,
-    Instances,
-    TypeSize,
+tabulated! {
+    /// Bounds, far above real use, that keep the check's time and stack in hand. Each row has the bound, a message
+    /// with `{}` in its place, and the help.
+    pub(super) enum CheckLimit: (usize, &'static str, &'static str) {
+        Calls => (200, "functions call each other more than {} deep", "merge some of the functions"),
+        Depth => (4_000, "with its functions written out, this is nested more than {} deep",
+            "name the inner parts with `let`"),
+        Instances => (50_000, "functions are called with more than {} different kinds of argument",
+            "pass lists rather than nested tuples"),
+        TypeSize => (1_000, "this value's tuples and lists nest into more than {} parts",
+            "use a flat list rather than a long or nested tuple"),
+    }
 }
 
 impl CheckLimit {
     pub(super) fn most(self) -> usize {
-        match self {
-            Self::Calls => 200,
-            Self::Depth => 4_000,
-            Self::Instances => 50_000,
-            Self::TypeSize => 1_000,
-        }
-    }
-
-    /// The message and the help.
-    fn describe(self) -> (String, &'static str) {
-        let most = self.most();
-        match self {
-            Self::Calls => {
-                (format!("functions call each other more than {most} deep"), "merge some of the functions")
-            }
-            Self::Depth => (
-                format!("with its functions written out, this is nested more than {most} deep"),
-                "name the inner parts with `let`",
-            ),
-            Self::Instances => (
-                format!("functions are called with more than {most} different kinds of argument"),
-                "pass lists rather than nested tuples",
-            ),
-            Self::TypeSize => (
-                format!("this value's tuples and lists nest into more than {most} parts"),
-                "use a flat list rather than a long or nested tuple",
-            ),
-        }
+        self.row().0
     }
 }
 

@@ -165,10 +165,8 @@ impl<'a> Checker<'a> {
         let instance = match self.functions.instances.get(&signature) {
             Some(known) => known.clone(),
             None if self.functions.instances.len() >= CheckLimit::Instances.most() => {
-                return Err(self.fail(
-                    self.functions.calls.first().unwrap_or(call).span,
-                    CheckError::Beyond(CheckLimit::Instances),
-                ));
+                let outermost = self.functions.calls.first().unwrap_or(call).span;
+                return Err(self.fail(outermost, CheckError::Beyond(CheckLimit::Instances)));
             }
             None => {
                 let instance = self.instantiate(definition, body, call, &signature);
@@ -180,12 +178,8 @@ impl<'a> Checker<'a> {
         if instance.variable_real {
             self.findings.variable_real.get_or_insert(span);
         }
-        Ok(Typed::new(
-            ExprKind::Call(instance.function, expressions(arguments)),
-            span,
-            instance.ty,
-            instance.traits,
-        ))
+        let kind = ExprKind::Call(instance.function, expressions(arguments));
+        Ok(Typed::new(kind, span, instance.ty, instance.traits))
     }
 
     /// Checks the body for one signature, out of sight of the caller's local names.

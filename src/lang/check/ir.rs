@@ -2,10 +2,12 @@
 //!
 //! Every expression here is well typed, and is constant wherever the language needs a constant.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::base::diagnostic::Span;
-pub(crate) use crate::lang::syntax::ast::{Align, ChainOp, CompareOp, FormatSpec};
+pub(crate) use crate::lang::syntax::ast::{Align, ChainOp, CompareOp, FormatSpec, Piece, ValueType};
+use crate::lang::tabulated::tabulated;
 
 /// Where a name's value is kept. Nothing is recursive, so each declared name, loop variable and
 /// function argument has a slot of its own.
@@ -137,18 +139,8 @@ pub(crate) enum StatementKind {
     },
 }
 
-#[derive(Debug)]
-pub(crate) enum ParamType {
-    Bool,
-    Int,
-    Real,
-    Str,
-    /// An element of a constant set, which may depend on the parameter's named indexes.
-    Within(IrExpr),
-    Tuple(Vec<ParamType>),
-    Set(Box<ParamType>),
-    List(Box<ParamType>),
-}
+/// A `Within` holds a constant set, which may depend on the parameter's named indexes.
+pub(crate) type ParamType = ValueType<IrExpr>;
 
 #[derive(Debug)]
 pub(crate) enum ParamDefault {
@@ -261,54 +253,61 @@ pub(crate) enum Index {
     Slice(IrExpr),
 }
 
-#[derive(Debug)]
-pub(crate) enum FormatPiece {
-    Text(String),
-    Insert(IrExpr, FormatSpec),
+pub(crate) type FormatPiece = Piece<IrExpr>;
+
+tabulated! {
+    /// Each row says how the function is called, and how many arguments it takes.
+    ///
+    /// Arguments are as the language reference lists them. `xs` is a set or an array; `min(a, b, ...)` and
+    /// `max(a, b, ...)` arrive as one list. Arguments that are sets (`union`, the accepting states) are
+    /// converted to sets.
+    pub(crate) enum Builtin: (&'static str, RangeInclusive<usize>) {
+        Sum => ("sum(xs)", 1..=1),
+        Product => ("product(xs)", 1..=1),
+        Min => ("min(xs)", 1..=usize::MAX),
+        Max => ("max(xs)", 1..=usize::MAX),
+        Abs => ("abs(x)", 1..=1),
+        Count => ("count(conditions)", 1..=1),
+        Forall => ("forall(conditions)", 1..=1),
+        Exists => ("exists(conditions)", 1..=1),
+        CountDistinct => ("count_distinct(xs)", 1..=1),
+        Size => ("size(xs)", 1..=1),
+        Indexes => ("indexes(array)", 1..=1),
+        Union => ("union(a, b)", 2..=2),
+        Intersection => ("intersection(a, b)", 2..=2),
+        Difference => ("difference(a, b)", 2..=2),
+        Ord => ("ord(member)", 1..=1),
+        Next => ("next(member)", 1..=1),
+        Prev => ("prev(member)", 1..=1),
+        Round => ("round(r)", 1..=1),
+        Floor => ("floor(r)", 1..=1),
+        Ceil => ("ceil(r)", 1..=1),
+        Sqrt => ("sqrt(r)", 1..=1),
+        Exp => ("exp(r)", 1..=1),
+        Log => ("log(r)", 1..=1),
+        Join => ("join(xs, separator)", 1..=2),
+        Chars => ("chars(s)", 1..=1),
+        Cycle => ("cycle(successor, first)", 2..=2),
+        Penalty => ("penalty()", 0..=0),
+        AllDifferent => ("all_different(xs)", 1..=1),
+        AllEqual => ("all_equal(xs)", 1..=1),
+        Increasing => ("increasing(xs)", 1..=1),
+        LexLess => ("lex_less(xs, ys)", 2..=2),
+        LexLessEq => ("lex_less_eq(xs, ys)", 2..=2),
+        Inverse => ("inverse(f, g)", 2..=2),
+        Circuit => ("circuit(successor)", 1..=1),
+        Subcircuit => ("subcircuit(successor)", 1..=1),
+        NoOverlap => ("no_overlap(tasks)", 1..=1),
+        NoOverlap2d => ("no_overlap_2d(boxes)", 1..=1),
+        Cumulative => ("cumulative(tasks, capacity)", 2..=2),
+        Regular => ("regular(xs, moves, first, accepting)", 4..=4),
+    }
 }
 
-/// Arguments are as the language reference lists them. `xs` is a set or an array; `min(a, b, ...)` and
-/// `max(a, b, ...)` arrive as one list. Arguments that are sets (`union`, the accepting states) are
-/// converted to sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Builtin {
-    Sum,
-    Product,
-    Min,
-    Max,
-    Abs,
-    Count,
-    Forall,
-    Exists,
-    CountDistinct,
-    Size,
-    Indexes,
-    Union,
-    Intersection,
-    Difference,
-    Ord,
-    Next,
-    Prev,
-    Round,
-    Floor,
-    Ceil,
-    Sqrt,
-    Exp,
-    Log,
-    Join,
-    Chars,
-    Cycle,
-    Penalty,
-    AllDifferent,
-    AllEqual,
-    Increasing,
-    LexLess,
-    LexLessEq,
-    Inverse,
-    Circuit,
-    Subcircuit,
-    NoOverlap,
-    NoOverlap2d,
-    Cumulative,
-    Regular,
+impl Builtin {
+    /// Whether it reduces many items to one value.
+    pub(crate) fn is_aggregate(self) -> bool {
+        use Builtin::*;
+        matches!(self, Sum | Product | Min | Max | Count | Forall | Exists | CountDistinct)
+    }
 }

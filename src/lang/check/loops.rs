@@ -23,17 +23,17 @@ pub(super) struct CheckedLoops {
     pub(super) optional: bool,
     /// For a declaration, the index type of each dimension.
     pub(super) dimensions: Vec<Type>,
+    /// Of the names that the clauses bind.
+    first_slot: usize,
 }
 
 impl Checker<'_> {
     /// Binds the loops' names in the current scope, even if it fails.
     pub(super) fn loops(&mut self, written: &AstLoops, header: Header) -> Checked<CheckedLoops> {
         let loops = Loops { clauses: Vec::new(), sparse: false, span: written.span };
-        let mut checked = CheckedLoops { loops, optional: false, dimensions: Vec::new() };
         let first_slot = self.facts.len();
-        let clauses =
-            all(written.clauses.iter().map(|clause| self.clause(clause, header, first_slot, &mut checked)));
-        checked.loops.clauses = clauses?;
+        let mut checked = CheckedLoops { loops, optional: false, dimensions: Vec::new(), first_slot };
+        checked.loops.clauses = all(written.clauses.iter().map(|it| self.clause(it, header, &mut checked)))?;
         Ok(checked)
     }
 
@@ -46,11 +46,10 @@ impl Checker<'_> {
         &mut self,
         clause: &AstClause,
         header: Header,
-        first_slot: usize,
         checked: &mut CheckedLoops,
     ) -> Checked<LoopClause> {
         let source = if header == Header::Declaration {
-            self.index_set(clause, first_slot, checked)
+            self.index_set(clause, checked)
         } else {
             self.loop_source(&clause.source)
         };
@@ -82,18 +81,13 @@ impl Checker<'_> {
             return Err(self.mismatch(&source, "a set or an array to loop over", help));
         }
         if source.traits.chosen || matches!(source.ty, Type::Set(_)) && source.varies() {
-            return Err(self.fail_at(&source, CheckError::NotConstant(Need::LoopRange)));
+            return Err(self.fail_at(&source, CheckError::NotConstant(Need::Range)));
         }
         self.plain(source)
     }
 
-    fn index_set(
-        &mut self,
-        clause: &AstClause,
-        first_slot: usize,
-        checked: &mut CheckedLoops,
-    ) -> Checked<Typed> {
-        let earlier_names = first_slot..self.facts.len();
+    fn index_set(&mut self, clause: &AstClause, checked: &mut CheckedLoops) -> Checked<Typed> {
+        let earlier_names = checked.first_slot..self.facts.len();
         let uses_before = self.uses(earlier_names.clone());
         let set = self.expression(&clause.source)?;
         let set = self.constant_set(set, Need::IndexSet)?;
@@ -115,9 +109,12 @@ impl Checker<'_> {
         let (parts, span) = match pattern {
             AstPattern::Ignore => return Ok(Pattern::Ignore),
             AstPattern::Bind(name) => {
-                return self
-                    .declare(name, SymbolRole::Binding, ty.clone(), traits.clone())
-                    .map(Pattern::Bind);
+                return Ok(Pattern::Bind(self.declare(
+                    name,
+                    SymbolRole::Binding,
+                    ty.clone(),
+                    traits.clone(),
+                )?));
             }
             AstPattern::Tuple(parts, span) => (parts, *span),
         };
@@ -126,19 +123,14 @@ impl Checker<'_> {
             Type::Unknown => vec![Type::Unknown; parts.len()],
             _ => {
                 self.bind_faulty(pattern);
-                return Err(self.fail(
-                    span,
-                    CheckError::PatternMismatch { parts: parts.len(), found: self.describe(ty) },
-                ));
+                let error = CheckError::PatternMismatch { parts: parts.len(), found: self.describe(ty) };
+                return Err(self.fail(span, error));
             }
         };
         let bound = parts.iter().zip(&types).enumerate().map(|(at, (part, ty))| {
             let dependence = traits.dependence.part(at).clone();
-            self.bind(
-                part,
-                ty,
-                &Traits { dependence, optional: false, chosen: traits.chosen && !is_ordered(ty) },
-            )
+            let chosen = traits.chosen && !is_ordered(ty);
+            self.bind(part, ty, &Traits { dependence, optional: false, chosen })
         });
         all(bound).map(Pattern::Tuple)
     }

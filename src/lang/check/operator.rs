@@ -115,11 +115,8 @@ impl Checker<'_> {
         let operands = all(operands(first, rest).map(|operand| self.value(operand)))?;
         if let Some(odd) = operands.iter().find(|operand| !is_number(&operand.ty)) {
             let help = self.arithmetic_help(&operands, rest);
-            return Err(self.mismatch(
-                odd,
-                "a number",
-                help.as_deref().unwrap_or(advice(&odd.ty, &Type::Int)),
-            ));
+            let help = help.as_deref().unwrap_or(advice(&odd.ty, &Type::Int));
+            return Err(self.mismatch(odd, "a number", help));
         }
         let mut ty = arithmetic_type(&operands[0].ty);
         for ((operator, _), operand) in rest.iter().zip(&operands[1..]) {
@@ -164,11 +161,8 @@ impl Checker<'_> {
                 return Err(self.mismatch(array, "a string or an array", help));
             };
             let Some(wider) = unify(&common, element) else {
-                return Err(self.mismatch(
-                    array,
-                    self.describe(&list_of(common.clone())),
-                    advice(element, &common),
-                ));
+                let expected = self.describe(&list_of(common.clone()));
+                return Err(self.mismatch(array, expected, advice(element, &common)));
             };
             common = wider;
         }
@@ -256,11 +250,7 @@ impl Checker<'_> {
         };
         let (from, to) = (self.convert(from, &element)?, self.convert(to, &element)?);
         let traits = Traits::computed([&from, &to]);
-        Ok(Typed::new(
-            ExprKind::Range { from: from.boxed(), to: to.boxed(), inclusive },
-            span,
-            set_of(element),
-            traits,
-        ))
+        let kind = ExprKind::Range { from: from.boxed(), to: to.boxed(), inclusive };
+        Ok(Typed::new(kind, span, set_of(element), traits))
     }
 }

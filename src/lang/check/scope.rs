@@ -41,18 +41,11 @@ impl SymbolTable {
     pub(super) fn new(model: &SyntaxTree) -> Self {
         let mut scopes = Self::default();
         for statement in model.statements.iter().rev() {
-            let names = match &statement.kind {
-                AstStatementKind::Enum { name, members, .. } => members.iter().chain([name]).collect(),
-                AstStatementKind::Param { declared, .. } => vec![&declared.name],
-                AstStatementKind::Var { declared, .. } => declared.iter().map(|each| &each.name).collect(),
-                AstStatementKind::Let { pattern, .. } => pattern_names(pattern),
-                AstStatementKind::Def { name, .. } => {
-                    scopes.functions_anywhere.insert(name.text.clone(), name.span);
-                    continue;
-                }
-                _ => continue,
-            };
-            scopes.anywhere.extend(names.into_iter().map(|name| (name.text.clone(), name.span)));
+            let is_function = matches!(statement.kind, AstStatementKind::Def { .. });
+            let table = if is_function { &mut scopes.functions_anywhere } else { &mut scopes.anywhere };
+            table.extend(
+                declared_names(&statement.kind).into_iter().map(|name| (name.text.clone(), name.span)),
+            );
         }
         scopes
     }
@@ -105,5 +98,16 @@ pub(super) fn pattern_names(pattern: &AstPattern) -> Vec<&Ident> {
         AstPattern::Ignore => Vec::new(),
         AstPattern::Bind(name) => vec![name],
         AstPattern::Tuple(parts, _) => parts.iter().flat_map(pattern_names).collect(),
+    }
+}
+
+pub(super) fn declared_names(statement: &AstStatementKind) -> Vec<&Ident> {
+    match statement {
+        AstStatementKind::Enum { name, members, .. } => members.iter().chain([name]).collect(),
+        AstStatementKind::Param { declared, .. } => vec![&declared.name],
+        AstStatementKind::Var { declared, .. } => declared.iter().map(|each| &each.name).collect(),
+        AstStatementKind::Let { pattern, .. } => pattern_names(pattern),
+        AstStatementKind::Def { name, .. } => vec![name],
+        _ => Vec::new(),
     }
 }

@@ -3,6 +3,7 @@
 use super::error::{CheckError, Need};
 use super::ir::{IrExpr, Statement, StatementKind, Type};
 use super::loops::Header;
+use super::scope::declared_names;
 use super::{Checked, Checker, Sightings, StatementContext, all};
 use crate::base::diagnostic::{Reported, Span};
 use crate::lang::syntax::ast::AstStatementKind as Written;
@@ -33,7 +34,10 @@ impl<'a> Checker<'a> {
         for statement in written {
             let span = statement.span;
             match (&statement.kind, outermost_keyword(&statement.kind)) {
-                (kind, Some(keyword)) if !self.scopes.is_global() => self.misplaced(kind, keyword, span),
+                (kind, Some(keyword)) if !self.scopes.is_global() => {
+                    self.fail(span, CheckError::InsideBlock(keyword));
+                    self.doubt(declared_names(kind));
+                }
                 (Written::Var { declared, domain }, _) => {
                     for each in declared {
                         let kind = self.part(|this| this.variable(each, domain.as_ref()));
@@ -57,17 +61,6 @@ impl<'a> Checker<'a> {
         match variable_real {
             Some(span) if result.is_ok() => Err(self.fail(span, CheckError::VariableReal)),
             _ => result,
-        }
-    }
-
-    fn misplaced(&mut self, kind: &Written, keyword: &'static str, span: Span) {
-        self.fail(span, CheckError::InsideBlock(keyword));
-        match kind {
-            Written::Enum { name, members, .. } => self.doubt(members.iter().chain([name])),
-            Written::Param { declared, .. } => self.doubt([&declared.name]),
-            Written::Var { declared, .. } => self.doubt(declared.iter().map(|each| &each.name)),
-            Written::Def { name, .. } => self.doubt([name]),
-            _ => self.doubt([]),
         }
     }
 

@@ -78,16 +78,10 @@ impl ModelEvaluator<'_> {
         }
         if have_codes(items) {
             let (items, sort) = self.encode_optional(items, span)?;
-            let id = self.graph.exprs.add(if greatest {
-                Expr::Max(items.into())
-            } else {
-                Expr::Min(items.into())
-            });
-            let may_be_undefined = self.graph.exprs.range(id).partial;
-            return Ok(term(
-                id,
-                if may_be_undefined && matches!(sort, Sort::Bool) { Sort::Int } else { sort },
-            ));
+            let extreme = if greatest { Expr::Max } else { Expr::Min };
+            let id = self.graph.exprs.add(extreme(items.into()));
+            let is_partial_bool = self.graph.exprs.range(id).partial && matches!(sort, Sort::Bool);
+            return Ok(term(id, if is_partial_bool { Sort::Int } else { sort }));
         }
         let best = self.reduce(items, &|this, a, b| this.better(optional(a), optional(b), greatest, span))?;
         let best = best.ok_or_else(|| EvalError::Undefined.at(span))?;
@@ -127,14 +121,8 @@ impl ModelEvaluator<'_> {
         span: Span,
     ) -> Eval<(Vec<Optional<ExprId>>, Sort)> {
         let (ids, sort) = self.encode(items.iter().map(|value| optional(value).item), span)?;
-        Ok((
-            items
-                .iter()
-                .zip(ids)
-                .map(|(value, item)| Optional { when: optional(value).when, item })
-                .collect(),
-            sort,
-        ))
+        let items = items.iter().zip(ids).map(|(value, item)| Optional { when: optional(value).when, item });
+        Ok((items.collect(), sort))
     }
 
     /// For each item, the condition that it takes part and holds; or, if `vacuous`, that it holds if it does.

@@ -59,7 +59,7 @@ impl RunningSum {
     }
 }
 
-fn whole(value: i128, span: Span) -> Eval<Value> {
+pub(super) fn whole(value: i128, span: Span) -> Eval<Value> {
     within_limit(value).map(Value::Int).ok_or_else(|| EvalError::IntegerOverflow.at(span))
 }
 

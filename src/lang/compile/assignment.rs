@@ -70,10 +70,7 @@ impl Compiled {
 
     /// `None` if the value is outside the domain.
     fn code(&self, variable: VarId, value: &Value) -> Option<i64> {
-        let code = match self.sort(variable) {
-            Sort::Str(strings) => strings.binary_search(value).ok()? as i64,
-            _ => value.as_int()?,
-        };
+        let code = self.sort(variable).code(value)?;
         self.graph.domains[variable.index()].contains(code).then_some(code)
     }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::arithmetic::whole;
 use super::convert::unknown_shape;
 use super::error::{Eval, EvalError, Halt};
 use super::evaluator::{ModelEvaluator, defined};
 use super::terms::{term, truth};
 use crate::base::diagnostic::Span;
-use crate::graph::{RealUnary, Rounding, within_limit};
+use crate::graph::{RealUnary, Rounding};
 use crate::lang::check::ir::{Builtin, IrExpr, Type};
 use crate::lang::value::{Set, Shape, Sort, Symbolic, Value};
 
@@ -48,14 +49,7 @@ impl ModelEvaluator<'_> {
             {
                 Ok(set.get(if builtin == Builtin::Min { 0 } else { set.len() - 1 }))
             }
-            Builtin::Sum
-            | Builtin::Product
-            | Builtin::Min
-            | Builtin::Max
-            | Builtin::Count
-            | Builtin::Forall
-            | Builtin::Exists
-            | Builtin::CountDistinct => {
+            _ if builtin.is_aggregate() => {
                 let items = self.items(first, span)?;
                 self.aggregate(builtin, &items, result, span)
             }
@@ -91,10 +85,10 @@ impl ModelEvaluator<'_> {
             }
             Builtin::Count => self.conditions(items, false, span).map(|each| self.count(&each)),
             Builtin::Forall => {
-                self.conditions(items, true, span).map(|each| truth(self.graph.exprs.and(&each)))
+                self.conditions(items, true, span).map(|all| truth(self.graph.exprs.and(&all)))
             }
             Builtin::Exists => {
-                self.conditions(items, false, span).map(|each| truth(self.graph.exprs.or(&each)))
+                self.conditions(items, false, span).map(|all| truth(self.graph.exprs.or(&all)))
             }
             _ => self.count_distinct(items, span),
         }
@@ -176,5 +170,5 @@ fn size(container: &Value, span: Span) -> Eval<Value> {
         Value::Array(array) => array.items.len() as u64,
         _ => return Err(unknown_shape(container, span)),
     };
-    within_limit(length.into()).map(Value::Int).ok_or_else(|| EvalError::IntegerOverflow.at(span))
+    whole(length.into(), span)
 }

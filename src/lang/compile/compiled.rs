@@ -66,11 +66,8 @@ impl Compiled {
     /// The name, source and value of each parameter and enum, in order. A default has no source.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = (&str, Option<&str>, &Value)> {
         self.inputs.iter().filter_map(|(slot, source)| {
-            Some((
-                self.program.name(*slot).text.as_str(),
-                source.as_deref(),
-                self.slots[slot.0 as usize].as_ref()?,
-            ))
+            let value = self.slots[slot.0 as usize].as_ref()?;
+            Some((self.program.name(*slot).text.as_str(), source.as_deref(), value))
         })
     }
 
@@ -85,11 +82,6 @@ impl Compiled {
         let (declared, position) = self.declaration(variable);
         let name = &self.program.name(declared.slot).text;
         declared.shape.as_ref().map_or_else(|| name.clone(), |shape| shape.element_name(name, position))
-    }
-
-    /// A value within the bounds of the variable's domain, as the model would write it.
-    pub(crate) fn value_name(&self, variable: VarId, value: i64) -> String {
-        self.sort(variable).decode(value).quoted()
     }
 
     /// What the variable's values stand for.

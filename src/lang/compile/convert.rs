@@ -64,13 +64,8 @@ impl ModelEvaluator<'_> {
             (Value::Symbolic(symbolic), _) => self.convert_symbolic(symbolic, target, span)?,
             (Value::Tuple(parts), Type::Tuple(types)) => {
                 self.hold(parts.len() as u64, span)?;
-                Value::Tuple(
-                    parts
-                        .iter()
-                        .zip(types)
-                        .map(|(part, ty)| self.convert(part, ty, span))
-                        .collect::<Eval<_>>()?,
-                )
+                let parts = parts.iter().zip(types).map(|(part, ty)| self.convert(part, ty, span));
+                Value::Tuple(parts.collect::<Eval<_>>()?)
             }
             (Value::Array(array), Type::Array { element, .. }) => {
                 Array { shape: array.shape.clone(), items: self.convert_items(value, element, span)? }.into()

@@ -103,12 +103,8 @@ impl Compiler<'_> {
         }
         self.evaluator.write(slot, assembled(shape.clone(), items));
         self.symbolic_slots.push(slot);
-        self.variables.push(Variables {
-            slot,
-            ids,
-            shape,
-            sorts: domains.into_iter().map(|(_, sort)| sort).collect(),
-        });
+        let sorts = domains.into_iter().map(|(_, sort)| sort).collect();
+        self.variables.push(Variables { slot, ids, shape, sorts });
         Ok(())
     }
 }
@@ -223,12 +219,8 @@ impl Nested<'_> {
             return Err(EvalError::DefaultLength { parameter, found, wanted }.at(source.span));
         }
         for (at, (item, group)) in array.items.iter().zip(groups).enumerate() {
-            self.collect(
-                item,
-                if let ExprKind::List(items) = &source.kind { &items[at] } else { source },
-                group,
-                next,
-            )?;
+            let written = if let ExprKind::List(items) = &source.kind { &items[at] } else { source };
+            self.collect(item, written, group, next)?;
         }
         Ok(())
     }

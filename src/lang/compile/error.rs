@@ -137,8 +137,8 @@ messages! {
             "loop over every candidate, and pick with `where`, as in `f(i) for i in All where i in sets[x]`")
             at span: "its items must be known here";
         TooLarge(limit: SizeLimit) => error(Code("model-too-large"),
-            format!("the model needs more than {} {}", grouped(limit.most()), too_large(*limit).0),
-            too_large(*limit).1) at span: "the limit is passed here";
+            format!("the model needs more than {} {}", grouped(limit.row().0), limit.row().1),
+            limit.row().2) at span: "the limit is passed here";
         AlwaysTrue => warning(Code("always-true"),
             "this constraint is always true",
             "every value of the domains meets it; check it for a slip, or remove it") at span;
@@ -161,12 +161,6 @@ impl EvalError {
     }
 }
 
-impl SizeLimit {
-    pub(super) fn check(self, amount: u64, span: Span) -> Eval<()> {
-        if amount > self.most() { Err(EvalError::TooLarge(self).at(span)) } else { Ok(()) }
-    }
-}
-
 /// Without bindings there is no loop to narrow.
 fn index_advice(index: &str, indexes: &Set, has_bindings: bool) -> String {
     let (cause, guard) = match index {
@@ -182,37 +176,6 @@ fn index_advice(index: &str, indexes: &Set, has_bindings: bool) -> String {
         )
     } else {
         format!("{cause}use an index in {}, or declare the array with other indexes", indexes.describe())
-    }
-}
-
-/// What the limit counts, and the help.
-fn too_large(limit: SizeLimit) -> (&'static str, &'static str) {
-    match limit {
-        SizeLimit::Variables => ("variables", "check the sizes of the index sets"),
-        SizeLimit::Rules => (
-            "constraints, preferences and factors",
-            "check the loops' ranges; one global constraint, such as `all_different`, can replace many pairs",
-        ),
-        SizeLimit::GraphSize => (
-            "terms in its unrolled constraints",
-            "check the loops' ranges, and name a repeated expression once with `let`",
-        ),
-        SizeLimit::Depth => (
-            "levels in one expression, with each `let` and `def` written out",
-            "use `sum`, `forall` or `max` for a long chain, or put a variable part way along it",
-        ),
-        SizeLimit::Elements => (
-            "elements in its lists, arrays and tables",
-            "check the sizes of the sets; a sparse array stores only the elements that exist",
-        ),
-        SizeLimit::Steps => (
-            "steps to unroll its loops",
-            "check the loops' ranges, and move what does not change out of them with `let`",
-        ),
-        SizeLimit::Calls => (
-            "calls of `def` functions",
-            "a function that calls another twice doubles the work at each level; name the repeated call with `let`",
-        ),
     }
 }
 

@@ -7,7 +7,7 @@ use super::aggregates::{have_codes, optional};
 use super::convert::unknown_shape;
 use super::error::Eval;
 use super::evaluator::ModelEvaluator;
-use super::membership::code_for;
+
 use super::terms::is_constant;
 use crate::base::diagnostic::Span;
 use crate::graph::{Automaton, ExprId, Global, Interval, Optional, Relation};
@@ -30,21 +30,15 @@ impl ModelEvaluator<'_> {
                 let (others, strict) = (self.items(&arguments[1], span)?, builtin == Builtin::LexLess);
                 if !have_codes(&items) || !have_codes(&others) {
                     let relation = if strict { Relation::Less } else { Relation::LessOrEqual };
-                    return self.compare(
-                        relation,
-                        &Value::list(items.into_owned()),
-                        &Value::list(others.into_owned()),
-                        span,
-                    );
+                    let [left, right] = [items, others].map(|it| Value::list(it.into_owned()));
+                    return self.compare(relation, &left, &right, span);
                 }
                 let (mut left, _) = self.encode(items.iter().chain(&*others), span)?;
                 Global::Lex { right: left.split_off(items.len()), left, strict }
             }
             Builtin::Inverse => {
-                let (f, g) = (
-                    self.positions(first, &arguments[1], span)?,
-                    self.positions(&arguments[1], first, span)?,
-                );
+                let f = self.positions(first, &arguments[1], span)?;
+                let g = self.positions(&arguments[1], first, span)?;
                 if f.len() != g.len() {
                     return Ok(ExprId::FALSE);
                 }
@@ -135,7 +129,7 @@ impl ModelEvaluator<'_> {
         };
         let code = |letter: &Value| match &alphabet {
             Some(set) => set.position(letter).map(|at| at as i64),
-            None => code_for(&sort, letter),
+            None => sort.code(letter),
         };
         let mut states = BTreeMap::from([(automaton[1].clone(), 0)]);
         let mut number = |state: &Value| {

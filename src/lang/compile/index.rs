@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::convert::unknown_shape;
-use super::error::{Eval, EvalError};
+use super::error::{Eval, EvalError, Halt};
 use super::evaluator::{ModelEvaluator, defined};
 use super::index_cache::{Choosable, SparseOrders};
 use super::loops::spread;
@@ -25,11 +25,28 @@ enum Pick {
     Slice(Arc<Set>),
 }
 
+impl Pick {
+    fn constant(&self) -> Option<Value> {
+        if let Self::Constant(index) = self { Some(index.clone()) } else { None }
+    }
+
+    /// Whether the result still has this dimension.
+    fn is_kept(&self) -> bool {
+        matches!(self, Self::All | Self::Slice(_))
+    }
+}
+
 /// One indexing, for its messages.
 #[derive(Clone, Copy)]
 struct Access {
     array: Option<SlotId>,
     span: Span,
+}
+
+impl Access {
+    fn outside(self, index: Value, indexes: &Arc<Set>, span: Span) -> Halt {
+        EvalError::IndexOutside { array: self.array, index, indexes: indexes.clone() }.at(span)
+    }
 }
 
 /// Fewer options are as quick to read again.
@@ -120,7 +137,7 @@ impl ModelEvaluator<'_> {
         picks: &[(Pick, Span)],
         site: Access,
     ) -> Eval<Value> {
-        let is_kept = |(pick, _): &&(Pick, Span)| matches!(pick, Pick::All | Pick::Slice(_));
+        let kept = |picks: &[(Pick, Span)]| picks.iter().filter(|it| it.0.is_kept()).count();
         let width = |set: &Set| {
             let mut parts = Vec::new();
             set.iter().take(1).for_each(|tuple| spread(&tuple, &mut parts));
@@ -135,16 +152,12 @@ impl ModelEvaluator<'_> {
             return Ok(void());
         };
         if tuples.is_empty() {
-            let rank = rank - (picks.len() - picks.iter().filter(is_kept).count());
-            return Ok(Array {
-                shape: Arc::new(Shape::Sparse { rank, keys: Vec::new() }),
-                items: Vec::new(),
-            }
-            .into());
+            let shape = Shape::Sparse { rank: rank - (picks.len() - kept(picks)), keys: Vec::new() };
+            return Ok(Array { shape: Arc::new(shape), items: Vec::new() }.into());
         }
         let all = vec![(Pick::All, site.span); width(&tuples)];
         let whole = self.pick(from, &[&picks[..at], &all, &picks[at + 1..]].concat(), site)?;
-        self.sift(&whole, picks[..at].iter().filter(is_kept).count(), &tuples, site)
+        self.sift(&whole, kept(&picks[..at]), &tuples, site)
     }
 
     /// The elements whose indexes, from dimension `first` on, start with one of the tuples.
@@ -167,12 +180,7 @@ impl ModelEvaluator<'_> {
                 && let Some((set, index)) =
                     sets[first..].iter().zip(&key).find(|(set, index)| !set.contains(index))
             {
-                return Err(EvalError::IndexOutside {
-                    array: site.array,
-                    index: index.clone(),
-                    indexes: set.clone(),
-                }
-                .at(site.span));
+                return Err(site.outside(index.clone(), set, site.span));
             }
             wanted.insert(key);
         }
@@ -199,9 +207,7 @@ impl ModelEvaluator<'_> {
         for (set, (pick, at)) in sets.iter().zip(picks).rev() {
             let position = |index: Value| match set.position(&index) {
                 Some(position) => Ok((position as usize).saturating_mul(stride)),
-                None => {
-                    Err(EvalError::IndexOutside { array: site.array, index, indexes: set.clone() }.at(*at))
-                }
+                None => Err(site.outside(index, set, *at)),
             };
             let widened = |this: &mut Self, offsets: &[usize], by: &Set| {
                 let size = by.len().saturating_mul(offsets.len().max(1) as u64);
@@ -271,12 +277,8 @@ impl ModelEvaluator<'_> {
         picks: &[(Pick, Span)],
         span: Span,
     ) -> Eval<Vec<usize>> {
-        let constant = |(pick, _): &(Pick, Span)| {
-            if let Pick::Constant(index) = pick { Some(index.clone()) } else { None }
-        };
-        let prefix: Vec<_> = picks.iter().map_while(constant).collect();
-        let first_constant =
-            picks.iter().enumerate().find_map(|(dimension, pick)| Some((dimension, constant(pick)?)));
+        let prefix: Vec<_> = picks.iter().map_while(|it| it.0.constant()).collect();
+        let first_constant = picks.iter().enumerate().find_map(|(at, it)| Some((at, it.0.constant()?)));
         let mut positions = match first_constant {
             Some((dimension @ 1.., index)) if shape.len() >= SparseOrders::SMALLEST => {
                 self.sparse_orders.with_index(shape, dimension, &index)
@@ -303,8 +305,7 @@ impl ModelEvaluator<'_> {
         from: usize,
         site: Access,
     ) -> Eval<Value> {
-        let kept: Vec<_> =
-            (0..picks.len()).filter(|&at| matches!(picks[at].0, Pick::All | Pick::Slice(_))).collect();
+        let kept: Vec<_> = (0..picks.len()).filter(|&at| picks[at].0.is_kept()).collect();
         let variable = (from..picks.len())
             .find_map(|at| if let Pick::Variable(index) = &picks[at].0 { Some((at, index)) } else { None });
         let Some((dimension, index)) = variable else {
@@ -343,9 +344,7 @@ impl ModelEvaluator<'_> {
     ) -> Eval<Value> {
         if kept.is_empty() {
             return positions.first().map(|&at| array.items[at].clone()).ok_or_else(|| {
-                let key = picks.iter().filter_map(|(pick, _)| {
-                    if let Pick::Constant(index) = pick { Some(index.clone()) } else { None }
-                });
+                let key = picks.iter().filter_map(|it| it.0.constant());
                 EvalError::NoSuchElement { array: site.array, key: key.collect() }.at(site.span)
             });
         }

@@ -10,15 +10,6 @@ use crate::graph::{self, ExprId, Global, LIMIT, RealBinary, Relation, Rounding, 
 use crate::lang::check::ir::{ExprKind, IrExpr, Type};
 use crate::lang::value::{Set, Sort, Symbolic, Value};
 
-/// The integer that stands for a constant where `operand` is encoded, if `operand` can equal it.
-pub(super) fn code_for(operand: &Sort, constant: &Value) -> Option<i64> {
-    match (operand, constant) {
-        (Sort::Str(strings), _) => strings.binary_search(constant).ok().map(|at| at as i64),
-        (_, Value::Real(real)) => (real.fract() == 0.0).then_some(*real as i64),
-        _ => constant.as_int(),
-    }
-}
-
 impl ModelEvaluator<'_> {
     pub(super) fn membership(
         &mut self,
@@ -70,11 +61,9 @@ impl ModelEvaluator<'_> {
             (_, Value::Symbolic(Symbolic::Term(id, sort))) if !is_real(item) && is_constant(container) => {
                 let set = self.as_set(container, span)?;
                 let allowed = match (&*set, sort) {
-                    (_, Sort::Str(strings)) => (0..)
-                        .zip(strings.iter())
-                        .filter(|(_, it)| set.contains(it))
-                        .map(|(at, _)| at)
-                        .collect(),
+                    (_, Sort::Str(strings)) => {
+                        (0..).zip(&**strings).filter_map(|(at, it)| set.contains(it).then_some(at)).collect()
+                    }
                     (set, _) => codes(set),
                 };
                 self.spend(allowed.ranges().len() as u64, span)?;
@@ -120,8 +109,7 @@ impl ModelEvaluator<'_> {
         }
         let mut cells = Vec::new();
         for row in self.items(rows, span)?.iter().filter_map(Value::parts) {
-            let encoded: Option<Vec<_>> =
-                sorts.iter().zip(row).map(|(sort, cell)| code_for(sort, cell)).collect();
+            let encoded: Option<Vec<_>> = sorts.iter().zip(row).map(|(sort, cell)| sort.code(cell)).collect();
             cells.extend(encoded.into_iter().flatten());
         }
         let table = self.graph.exprs.table(Table::new(parts.len(), &cells));

@@ -3,7 +3,7 @@
 //! One evaluator does all of it. A value that depends on variables is a `Value::Symbolic`, and operating
 //! on one adds to the graph. Outputs run through the same evaluator, with every variable replaced by its value.
 //!
-//! Files import only from earlier ones: `limits`, `error`, `index_cache`, `evaluator`, the operations (a file for
+//! Files import only from earlier ones: `limits` with `error`, `index_cache`, `evaluator`, the operations (a file for
 //! each kind, with `evaluate` to walk an expression), `origins`, `compiled`, `compiler`, and then the statements.
 
 mod aggregates;

@@ -3,6 +3,7 @@
 use super::arithmetic::RunningSum;
 use super::compiler::Compiler;
 use super::error::{Eval, EvalError};
+use super::evaluator::ModelEvaluator;
 use super::limits::SizeLimit;
 use super::terms::{is_real, term};
 use crate::base::diagnostic::Span;
@@ -76,11 +77,8 @@ impl Compiler<'_> {
 
     pub(super) fn factor(&mut self, name: Option<&str>, weight: &IrExpr, span: Span) -> Eval<()> {
         let value = self.evaluator.evaluate(weight)?;
-        let expr = if is_real(&value) {
-            self.evaluator.real(&value, span)
-        } else {
-            self.evaluator.integer(&value, span)
-        }?;
+        let encode = if is_real(&value) { ModelEvaluator::real } else { ModelEvaluator::integer };
+        let expr = encode(&mut self.evaluator, &value, span)?;
         let origin = self.origin(name, span)?;
         self.evaluator.graph.weights.push(Factor { expr, origin });
         Ok(())

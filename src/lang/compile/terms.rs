@@ -25,15 +25,8 @@ pub(super) fn truth(id: ExprId) -> Value {
 
 /// Whether a value is one bool, number, member or string, constant or not.
 pub(super) fn is_single(value: &Value) -> bool {
-    matches!(
-        value,
-        Value::Bool(_)
-            | Value::Int(_)
-            | Value::Real(_)
-            | Value::Str(_)
-            | Value::Member(..)
-            | Value::Symbolic(Symbolic::Term(..))
-    )
+    use Value::{Bool, Int, Member, Real, Str};
+    matches!(value, Bool(_) | Int(_) | Real(_) | Str(_) | Member(..) | Value::Symbolic(Symbolic::Term(..)))
 }
 
 pub(super) fn is_bool(value: &Value) -> bool {
@@ -70,9 +63,7 @@ pub(super) fn void() -> Value {
 
 /// The integers that stand for those elements of a set that have one.
 pub(super) fn codes(set: &Set) -> IntSet {
-    let whole =
-        |value: Value| value.as_int().or(value.as_real().filter(|it| it.fract() == 0.0).map(|it| it as i64));
-    set.codes().unwrap_or_else(|| set.iter().filter_map(whole).collect())
+    set.codes().unwrap_or_else(|| set.iter().filter_map(|value| value.as_whole()).collect())
 }
 
 impl ModelEvaluator<'_> {
@@ -212,36 +203,26 @@ impl ModelEvaluator<'_> {
             let is_total = !range.partial && range.low >= 0 && range.high < options.len() as i64;
             is_total && options.iter().all(|option| is_alike(array, option))
         };
-        let part = |at: usize| {
-            options
-                .iter()
-                .map(|option| option.parts().map_or_else(void, |it| it[at].clone()))
-                .collect::<Vec<_>>()
+        let select_parts = |this: &mut Self, count: usize| -> Eval<Vec<_>> {
+            this.hold(count as u64, span)?;
+            let part = |option: &Value, at: usize| option.parts().map_or_else(void, |it| it[at].clone());
+            let column = |at| Vec::from_iter(options.iter().map(|option| part(option, at)));
+            (0..count).map(|at| this.select(index, &column(at), span)).collect()
         };
         match first {
-            _ if is_single(first) => self.select_single(index, options, span),
-            Value::Tuple(parts) => {
-                self.hold(parts.len() as u64, span)?;
-                (0..parts.len())
-                    .map(|at| self.select(index, &part(at), span))
-                    .collect::<Eval<_>>()
-                    .map(Value::Tuple)
+            _ if is_single(first) => {
+                let (ids, sort) = self.encode(options.iter(), span)?;
+                self.select_encoded(index, ids.into(), sort, span)
             }
+            Value::Tuple(parts) => Ok(Value::Tuple(select_parts(self, parts.len())?.into())),
             Value::Array(array) if !array.items.is_empty() && is_always_alike(array) => {
-                self.hold(array.items.len() as u64, span)?;
-                let items = (0..array.items.len()).map(|at| self.select(index, &part(at), span));
-                Ok(Array { shape: array.shape.clone(), items: items.collect::<Eval<_>>()? }.into())
+                Ok(Array { shape: array.shape.clone(), items: select_parts(self, array.items.len())? }.into())
             }
             _ => {
                 self.hold(options.len() as u64, span)?;
                 Ok(Value::Symbolic(Symbolic::Choice(index, options.into())))
             }
         }
-    }
-
-    fn select_single(&mut self, index: ExprId, options: &[Value], span: Span) -> Eval<Value> {
-        let (ids, sort) = self.encode(options.iter(), span)?;
-        self.select_encoded(index, ids.into(), sort, span)
     }
 
     pub(super) fn select_encoded(

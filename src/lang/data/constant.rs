@@ -5,10 +5,11 @@ use super::document::{Document, NodeForm};
 use super::error::SourceError;
 use super::{members, number};
 use crate::base::diagnostic::{Diagnostic, FileId, Span};
-use crate::graph::{Arithmetic, within_limit};
+use crate::graph::{Arithmetic, RealBinary, within_limit};
 use crate::lang::check::ir::Type;
 use crate::lang::syntax::ast::{AstExpr, AstExprKind, ChainOp, Ident};
 use crate::lang::syntax::parse_expression;
+use crate::lang::value::Value;
 
 /// `text` is the whole of `file`.
 pub(super) fn read(
@@ -64,15 +65,12 @@ impl Writer<'_> {
             }
             AstExprKind::Set(items) => self.write_items(NodeForm::Set, span, items)?,
             AstExprKind::Range { from, to, inclusive } => {
-                self.write_items(
-                    if *inclusive { NodeForm::Range } else { NodeForm::RangeBelow },
-                    span,
-                    [&**from, to],
-                )?;
+                let form = if *inclusive { NodeForm::Range } else { NodeForm::RangeBelow };
+                self.write_items(form, span, [&**from, to])?;
             }
             // The digits are kept, since they may name a member or be more exact than a double.
             _ if number::real(written).is_ok() => self.document.push_written(NodeForm::Number, span),
-            _ => self.document.push_text(NodeForm::Number, span, &evaluate(expr)?.digits()),
+            _ => self.document.push_text(NodeForm::Number, span, &evaluate(expr)?.to_string()),
         }
         Ok(())
     }
@@ -101,87 +99,56 @@ impl Writer<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Number {
-    Int(i64),
-    Real(f64),
-}
-
 /// Why an operation has no result.
 type NoResult = &'static str;
 
 const DIVISION_BY_ZERO: NoResult = "it divides by zero";
 
-impl Number {
-    fn integer(result: Option<i128>) -> Result<Self, NoResult> {
-        within_limit(result.ok_or(DIVISION_BY_ZERO)?).map(Self::Int).ok_or("it lies beyond ±2^62")
-    }
+fn integer(result: Option<i128>) -> Result<Value, NoResult> {
+    within_limit(result.ok_or(DIVISION_BY_ZERO)?).map(Value::Int).ok_or("it lies beyond ±2^62")
+}
 
-    fn real(result: f64) -> Result<Self, NoResult> {
-        result.is_finite().then_some(Self::Real(result)).ok_or("it is too large for a real")
-    }
+fn real(operator: RealBinary, a: &Value, b: &Value) -> Result<Value, NoResult> {
+    let result = a.as_real().zip(b.as_real()).map(|(a, b)| operator.apply(a, b));
+    result.filter(|it| it.is_finite()).map(Value::Real).ok_or("it is too large for a real")
+}
 
-    fn as_real(self) -> f64 {
-        match self {
-            Self::Int(value) => value as f64,
-            Self::Real(value) => value,
-        }
-    }
-
-    fn digits(self) -> String {
-        match self {
-            Self::Int(value) => value.to_string(),
-            Self::Real(value) => format!("{value:?}"),
-        }
-    }
-
-    fn apply(self, operator: ChainOp, right: Self) -> Result<Self, NoResult> {
-        let (a, b) = (self.as_real(), right.as_real());
-        match (operator, self, right) {
-            (ChainOp::Add, Self::Int(a), Self::Int(b)) => Self::integer(Some(i128::from(a) + i128::from(b))),
-            (ChainOp::Subtract, Self::Int(a), Self::Int(b)) => {
-                Self::integer(Some(i128::from(a) - i128::from(b)))
-            }
-            (ChainOp::Multiply, Self::Int(a), Self::Int(b)) => {
-                Self::integer(Arithmetic::Multiply.apply(a, b))
-            }
-            (ChainOp::Div, Self::Int(a), Self::Int(b)) => Self::integer(Arithmetic::Div.apply(a, b)),
-            (ChainOp::Mod, Self::Int(a), Self::Int(b)) => Self::integer(Arithmetic::Mod.apply(a, b)),
-            (ChainOp::Add, ..) => Self::real(a + b),
-            (ChainOp::Subtract, ..) => Self::real(a - b),
-            (ChainOp::Multiply, ..) => Self::real(a * b),
-            (ChainOp::Divide, ..) if b == 0.0 => Err(DIVISION_BY_ZERO),
-            (ChainOp::Divide, ..) => Self::real(a / b),
-            (ChainOp::Div | ChainOp::Mod, ..) => Err("`div` and `mod` take integers"),
-            (ChainOp::Concatenate, ..) => Err("`++` does not take numbers"),
-        }
-    }
-
-    fn power(self, exponent: Self) -> Result<Self, NoResult> {
-        match (self, exponent) {
-            (Self::Int(base), Self::Int(exponent @ 0..)) => {
-                Self::integer(Arithmetic::Power.apply(base, exponent))
-            }
-            (Self::Real(base), Self::Int(exponent @ 0..)) => Self::real(base.powf(exponent as f64)),
-            _ => Err("an exponent is an integer, 0 or more"),
-        }
+fn apply(operator: ChainOp, left: &Value, right: &Value) -> Result<Value, NoResult> {
+    match (operator, left.as_int().zip(right.as_int())) {
+        (ChainOp::Add, Some((a, b))) => integer(Some(i128::from(a) + i128::from(b))),
+        (ChainOp::Subtract, Some((a, b))) => integer(Some(i128::from(a) - i128::from(b))),
+        (ChainOp::Multiply, Some((a, b))) => integer(Arithmetic::Multiply.apply(a, b)),
+        (ChainOp::Div, Some((a, b))) => integer(Arithmetic::Div.apply(a, b)),
+        (ChainOp::Mod, Some((a, b))) => integer(Arithmetic::Mod.apply(a, b)),
+        (ChainOp::Add, _) => real(RealBinary::Add, left, right),
+        (ChainOp::Subtract, _) => real(RealBinary::Subtract, left, right),
+        (ChainOp::Multiply, _) => real(RealBinary::Multiply, left, right),
+        (ChainOp::Divide, _) if right.as_real() == Some(0.0) => Err(DIVISION_BY_ZERO),
+        (ChainOp::Divide, _) => real(RealBinary::Divide, left, right),
+        (ChainOp::Div | ChainOp::Mod, _) => Err("`div` and `mod` take integers"),
+        (ChainOp::Concatenate, _) => Err("`++` does not take numbers"),
     }
 }
 
-fn evaluate(expr: &AstExpr) -> Result<Number, SourceError> {
+fn power(base: &Value, exponent: &Value) -> Result<Value, NoResult> {
+    match (base, exponent) {
+        (&Value::Int(base), &Value::Int(times @ 0..)) => integer(Arithmetic::Power.apply(base, times)),
+        (_, Value::Int(0..)) => real(RealBinary::Power, base, exponent),
+        _ => Err("an exponent is an integer, 0 or more"),
+    }
+}
+
+/// Gives an integer or a real.
+fn evaluate(expr: &AstExpr) -> Result<Value, SourceError> {
     let located = |cause| SourceError::Arithmetic { span: expr.span, cause };
     match &expr.kind {
-        AstExprKind::Int(value) => Ok(Number::Int(*value)),
-        AstExprKind::Real(value) => Ok(Number::Real(*value)),
-        AstExprKind::Negate(operand) => {
-            Number::Int(0).apply(ChainOp::Subtract, evaluate(operand)?).map_err(located)
-        }
-        AstExprKind::Power(base, exponent) => evaluate(base)?.power(evaluate(exponent)?).map_err(located),
-        AstExprKind::Chain(first, rest) => {
-            rest.iter().try_fold(evaluate(first)?, |left, (operator, right)| {
-                left.apply(*operator, evaluate(right)?).map_err(located)
-            })
-        }
+        AstExprKind::Int(value) => Ok(Value::Int(*value)),
+        AstExprKind::Real(value) => Ok(Value::Real(*value)),
+        AstExprKind::Negate(it) => apply(ChainOp::Subtract, &Value::Int(0), &evaluate(it)?).map_err(located),
+        AstExprKind::Power(base, exponent) => power(&evaluate(base)?, &evaluate(exponent)?).map_err(located),
+        AstExprKind::Chain(first, rest) => rest.iter().try_fold(evaluate(first)?, |left, (operator, it)| {
+            apply(*operator, &left, &evaluate(it)?).map_err(located)
+        }),
         _ => Err(SourceError::NotAConstant { span: expr.span }),
     }
 }

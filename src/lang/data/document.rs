@@ -36,16 +36,8 @@ pub(super) enum NodeForm {
 
 impl NodeForm {
     pub(super) fn holds_items(self) -> bool {
-        matches!(
-            self,
-            Self::List
-                | Self::Set
-                | Self::Range
-                | Self::RangeBelow
-                | Self::Object
-                | Self::Phrase
-                | Self::Rows
-        )
+        use NodeForm::*;
+        matches!(self, List | Set | Range | RangeBelow | Object | Phrase | Rows)
     }
 }
 
@@ -107,12 +99,8 @@ impl Document {
 
     /// Adds a single value whose text differs from what the source shows.
     pub(super) fn push_text(&mut self, form: NodeForm, span: Span, text: &str) {
-        self.entries.push(StoredNode {
-            form,
-            start: span.start,
-            end: span.end,
-            link: self.bounds.len() as u32 - 1,
-        });
+        let link = self.bounds.len() as u32 - 1;
+        self.entries.push(StoredNode { form, start: span.start, end: span.end, link });
         if text.is_ascii() {
             self.texts += text;
         } else {

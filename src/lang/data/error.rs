@@ -120,7 +120,7 @@ messages! {
             format!("`{rare}` could be a new member of {subject}, or a slip for `{frequent}`, which is used {uses} times"),
             "correct it; if both are members, list them in the model or under the enum's name in the data");
         Doubtful { text: String, doubt: Doubt } => error(Code("csv-number"),
-            format!("{subject} needs a plain number, but `{text}` {}", doubt.cause()), doubt.fix());
+            format!("{subject} needs a plain number, but `{text}` {}", doubt.row().0), doubt.row().1);
         AmbiguousMember { name: String, members: [String; 2] } => error(Code("data-ambiguous-name"),
             format!("`{name}`, given for {subject}, could mean `{}` or `{}`", members[0], members[1]),
             "write the member exactly as the enum does");

@@ -2,19 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::lang::check::ir::ValueType;
 use crate::lang::value::{Set, Value};
 
-#[derive(Clone, Debug)]
-pub(crate) enum DataType {
-    Bool,
-    Int,
-    Real,
-    Str,
-    Within(Arc<Set>),
-    Tuple(Vec<DataType>),
-    Set(Box<DataType>),
-    List(Box<DataType>),
-}
+pub(crate) type DataType = ValueType<Arc<Set>>;
 
 impl DataType {
     /// For defaults: the first part of the value that lies outside its set, and that set.

@@ -15,30 +15,34 @@ use crate::base::input::{Input, with_plain_line_ends};
 use crate::lang::check::ir::{Program, SlotId, Type};
 use crate::lang::syntax::normalised;
 
-pub(super) fn load(
-    program: &Program,
-    inputs: &DataInputs,
-    sources: &mut Sources,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Data {
-    let declarations = Declarations::of(program, sources);
-    let mut loader = DataLoader {
-        inputs,
-        declarations,
-        unread: Vec::new(),
-        data: Data::default(),
-        named: FxHashMap::default(),
-        waiting: Vec::new(),
-        diagnostics,
-    };
-    inputs.files.iter().for_each(|input| loader.file(input, sources));
-    // A `-D` replaces what a file gave, and clashes only with another `-D`.
-    loader.named.clear();
-    inputs.defines.iter().for_each(|define| loader.define(define, sources));
-    loader.read_waiting(sources);
-    loader.enums(sources);
-    loader.report_unread();
-    loader.data
+impl Data {
+    pub(crate) fn load(
+        program: &Program,
+        inputs: &DataInputs,
+        sources: &mut Sources,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Data {
+        let declarations = Declarations::of(program, sources);
+        let mut loader = DataLoader {
+            inputs,
+            declarations,
+            unread: Vec::new(),
+            data: Data::default(),
+            named: FxHashMap::default(),
+            waiting: Vec::new(),
+            diagnostics,
+        };
+        for input in &inputs.files {
+            loader.file(input, sources).unwrap_or_else(|error| loader.lose(error));
+        }
+        // A `-D` replaces what a file gave, and clashes only with another `-D`.
+        loader.named.clear();
+        inputs.defines.iter().for_each(|define| loader.define(define, sources));
+        loader.read_waiting(sources);
+        loader.enums(sources);
+        loader.report_unread();
+        loader.data
+    }
 }
 
 struct DataLoader<'a> {
@@ -55,13 +59,7 @@ struct DataLoader<'a> {
 }
 
 impl<'a> DataLoader<'a> {
-    fn file(&mut self, input: &Input, sources: &mut Sources) {
-        if let Err(diagnostic) = self.try_file(input, sources) {
-            self.lose(diagnostic);
-        }
-    }
-
-    fn try_file(&mut self, input: &Input, sources: &mut Sources) -> Result<(), Diagnostic> {
+    fn file(&mut self, input: &Input, sources: &mut Sources) -> Result<(), Diagnostic> {
         let content = format::read(input, self.inputs, &self.declarations, sources)?;
         let is_table = matches!(content, Content::Table(_));
         let (document, mut unread) = match content {
@@ -97,12 +95,8 @@ impl<'a> DataLoader<'a> {
             let mut warnings = 0;
             for unread in names {
                 let is_wanting = |declared: &Declaration<'_>| {
-                    let is_settled = match declared.role {
-                        DataRole::Enum { open, .. } => {
-                            !open || self.data.members.contains_key(&declared.slot)
-                        }
-                        _ => false,
-                    };
+                    let is_settled = matches!(declared.role, DataRole::Enum { open, .. }
+if !open || self.data.members.contains_key(&declared.slot));
                     !is_settled && !self.data.is_incomplete && !self.data.given.contains_key(&declared.slot)
                 };
                 if let Some(meant) = self.declarations.slip_of(&unread.name, is_wanting) {

@@ -32,7 +32,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::{Diagnostic, FileId, Reported, Sources, Span};
 use crate::base::input::Input;
-use crate::lang::check::ir::{Program, SlotId};
+use crate::lang::check::ir::SlotId;
 use crate::lang::value::{Shape, Value};
 pub(crate) use assignment::{DecisionVar, DecisionVars, read_assignment};
 use document::{Datum, Document, NodeId};
@@ -92,15 +92,6 @@ pub(crate) struct Data {
 }
 
 impl Data {
-    pub(crate) fn load(
-        program: &Program,
-        inputs: &DataInputs,
-        sources: &mut Sources,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Self {
-        load::load(program, inputs, sources, diagnostics)
-    }
-
     /// All members of an open enum, those the model lists first. `Ok(None)`: no data says anything about it.
     pub(crate) fn members(&self, slot: SlotId) -> Result<Option<Vec<String>>, Reported> {
         Ok(self.members.get(&slot).cloned().transpose()?.map(|(members, _)| members))

@@ -157,20 +157,15 @@ impl<'a> Typing<'a> {
             DataType::Int => number::integer(text).map(Value::Int),
             _ => number::real(text).map(Value::Real),
         };
-        if matches!(read, Err(NumberError::TooLarge)) && self.purpose != Purpose::Parameter && !self.in_index
-        {
-            return Ok(Value::Str(shortened(text).into()));
-        }
-        read.map_err(|error| self.bad_number(node, kind, error))
-    }
-
-    fn bad_number(&mut self, node: Datum<'_>, kind: &DataType, error: NumberError) -> Reported {
-        let number = shortened(node.text());
-        match error {
-            NumberError::NotANumber => self.wrong_type(node, kind),
-            NumberError::Fraction => self.fail(node, ValueError::Fraction { number }),
-            NumberError::TooLarge => self.fail(node, ValueError::TooLarge { number }),
-        }
+        let number = || shortened(node.text());
+        read.or_else(|error| match error {
+            NumberError::TooLarge if self.purpose != Purpose::Parameter && !self.in_index => {
+                Ok(Value::Str(shortened(text).into()))
+            }
+            NumberError::TooLarge => Err(self.fail(node, ValueError::TooLarge { number: number() })),
+            NumberError::Fraction => Err(self.fail(node, ValueError::Fraction { number: number() })),
+            NumberError::NotANumber => Err(self.wrong_type(node, kind)),
+        })
     }
 
     fn within(&mut self, node: Datum<'_>, set: &Arc<Set>) -> Result<Value, Reported> {

@@ -123,17 +123,20 @@ pub(crate) struct Declarator {
     pub(crate) indexes: Option<AstLoops>,
 }
 
-#[derive(Debug)]
-pub(crate) enum AstParamType {
+/// The type of a parameter's values. Each stage has its own form of the sets in it.
+#[derive(Clone, Debug)]
+pub(crate) enum ValueType<S> {
     Bool,
     Int,
     Real,
     Str,
-    Within(AstExpr),
-    Tuple(Vec<AstParamType>),
-    Set(Box<AstParamType>),
-    List(Box<AstParamType>),
+    Within(S),
+    Tuple(Vec<Self>),
+    Set(Box<Self>),
+    List(Box<Self>),
 }
+
+pub(crate) type AstParamType = ValueType<AstExpr>;
 
 /// `i in I, (a, b) in J where c`: a generator's tail, a `for` header, or a declaration's brackets.
 #[derive(Debug)]
@@ -221,10 +224,12 @@ pub(crate) enum AstExprKind {
 }
 
 #[derive(Debug)]
-pub(crate) enum AstPiece {
+pub(crate) enum Piece<E> {
     Text(String),
-    Insert(AstExpr, FormatSpec),
+    Insert(E, FormatSpec),
 }
+
+pub(crate) type AstPiece = Piece<AstExpr>;
 
 /// What follows `:` in `{expr:>4}` or `{expr:.2}`, as in Rust.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -12,19 +12,11 @@ impl TreeBuilder {
         let written = pair.as_str();
         let digits = if written.contains('_') { &written.replace('_', "") } else { written };
         let value = if digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            digits
-                .parse()
-                .ok()
-                .filter(|&value| value <= LIMIT)
-                .map(AstExprKind::Int)
-                .ok_or(SyntaxError::IntegerTooLarge)
+            let integer = digits.parse().ok().filter(|&value| value <= LIMIT);
+            integer.map(AstExprKind::Int).ok_or(SyntaxError::IntegerTooLarge)
         } else {
-            digits
-                .parse()
-                .ok()
-                .filter(|value: &f64| value.is_finite())
-                .map(AstExprKind::Real)
-                .ok_or(SyntaxError::RealTooLarge)
+            let real = digits.parse().ok().filter(|value: &f64| value.is_finite());
+            real.map(AstExprKind::Real).ok_or(SyntaxError::RealTooLarge)
         };
         value.map_err(|error| error.at(self.span(pair)))
     }

@@ -65,6 +65,15 @@ impl Value {
         }
     }
 
+    /// The same, or a real that is a whole number.
+    pub(crate) fn as_whole(&self) -> Option<i64> {
+        if let Self::Real(real) = *self {
+            (real.fract() == 0.0).then_some(real as i64)
+        } else {
+            self.as_int()
+        }
+    }
+
     pub(crate) fn as_real(&self) -> Option<f64> {
         match *self {
             Self::Real(value) => Some(value),

@@ -70,13 +70,8 @@ impl Set {
 
     pub(crate) fn len(&self) -> u64 {
         match self {
-            Self::Range { low, high, .. } => {
-                if low <= high {
-                    high.abs_diff(*low) + 1
-                } else {
-                    0
-                }
-            }
+            Self::Range { low, high, .. } if low > high => 0,
+            Self::Range { low, high, .. } => high.abs_diff(*low) + 1,
             Self::Ranges { codes, before, .. } => {
                 let (low, high) = codes.ranges()[before.len() - 1];
                 before[before.len() - 1] + high.abs_diff(low) + 1
@@ -108,16 +103,12 @@ impl Set {
     }
 
     pub(crate) fn position(&self, value: &Value) -> Option<u64> {
-        let code = || match *value {
-            Value::Real(real) => (real.fract() == 0.0).then_some(real as i64),
-            _ => value.as_int(),
-        };
         match self {
             Self::Range { low, high, .. } => {
-                code().filter(|code| (low..=high).contains(&code)).map(|code| code.abs_diff(*low))
+                value.as_whole().filter(|code| (low..=high).contains(&code)).map(|code| code.abs_diff(*low))
             }
             Self::Ranges { codes, before, .. } => {
-                let code = code()?;
+                let code = value.as_whole()?;
                 let range = codes.ranges().partition_point(|&(_, high)| high < code);
                 let &(low, _) = codes.ranges().get(range)?;
                 (low <= code).then(|| before[range] + code.abs_diff(low))

@@ -30,6 +30,14 @@ pub(crate) enum Sort {
 }
 
 impl Sort {
+    /// The integer that stands for a constant, if a value of this sort can equal it.
+    pub(crate) fn code(&self, constant: &Value) -> Option<i64> {
+        match self {
+            Self::Str(strings) => strings.binary_search(constant).ok().map(|at| at as i64),
+            _ => constant.as_whole(),
+        }
+    }
+
     /// The constant that an integer stands for. Not for reals.
     pub(crate) fn decode(&self, code: i64) -> Value {
         match self {

@@ -179,11 +179,7 @@ impl<'a> BoundsInference<'a> {
     fn variables(&self, rule: &BoundsRule) -> Vec<usize> {
         match rule {
             BoundsRule::Row(row) => row.terms.iter().map(|term| term.0).collect(),
-            BoundsRule::Function(_, arguments) => arguments
-                .iter()
-                .flat_map(|it| self.items.elements(it))
-                .filter_map(|it| it.variable())
-                .collect(),
+            BoundsRule::Function(_, arguments) => self.items.variables_in(arguments).collect(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Reads a sheet that holds one array: a line, a grid, or rows of indexes and a value.
 
 use super::builder::DocWriter;
-use super::error::TableError;
+use super::error::{Result, TableError};
 use super::field::{Field, Fit, Schema};
 use super::grid;
 use super::header::{CsvTable, named_columns, named_header, refuse_totals};
@@ -16,7 +16,7 @@ pub(super) fn read<'a>(
     rows: &[CsvRow<'a>],
     target: &Schema,
     shape: Option<&Shape>,
-) -> Result<(), TableError> {
+) -> Result<()> {
     match &target.indexes[..] {
         [index] => read_vector(builder, rows, target, index, shape),
         [_, _] => {
@@ -45,7 +45,7 @@ fn read_vector<'a>(
     target: &Schema,
     index: &Field,
     shape: Option<&Shape>,
-) -> Result<(), TableError> {
+) -> Result<()> {
     let (value, length) = (&target.value, shape.map(Shape::len));
     let is_integers =
         |row: &CsvRow<'_>| row.width() == 2 && row.cells().all(|cell| cell.text.parse::<i64>().is_ok());
@@ -77,12 +77,8 @@ fn read_vector<'a>(
             let [labels, values] = [labels, values].map(|row| row.without(usize::from(has_corner)));
             refuse_totals(labels.cells(), target)?;
             values.require_width(labels.width())?;
-            write_keyed(
-                builder,
-                labels.cell(0),
-                (0..labels.width()).map(|at| (labels.cell(at), values.cell(at))),
-                target,
-            );
+            let pairs = (0..labels.width()).map(|at| (labels.cell(at), values.cell(at)));
+            write_keyed(builder, labels.cell(0), pairs, target);
             Ok(())
         }
         // `1,5` may be an index and a value, or a number with a decimal comma.
@@ -119,11 +115,7 @@ fn read_vector<'a>(
     }
 }
 
-pub(super) fn read_rows(
-    builder: &mut DocWriter<'_>,
-    rows: &[CsvRow<'_>],
-    target: &Schema,
-) -> Result<(), TableError> {
+pub(super) fn read_rows(builder: &mut DocWriter<'_>, rows: &[CsvRow<'_>], target: &Schema) -> Result<()> {
     let (fields, rank) = (target.row_fields(), target.indexes.len());
     let table = CsvTable::find(builder, rows, &fields, target)?;
     let width = table.header.map_or(0, CsvRow::width);

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::lang::data::document::Decimals;
 use crate::lang::syntax::normalised;
+use crate::lang::tabulated::tabulated;
 use crate::lang::value::Enumeration;
 
 /// What is left of a name when case is ignored and a space is `_`.
@@ -96,45 +97,21 @@ pub(in crate::lang::data) fn boolean(text: &str) -> Option<bool> {
     is_among(&["false", "no", "n", "0", "0.0", "0,0", "faux", "falsch", "falso"]).then_some(false)
 }
 
-/// Why a cell that looks like a number is not read as one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::lang::data) enum Doubt {
-    /// `1,234` or `1.234`.
-    PointOrThousands,
-    Grouped,
-    DecimalComma,
-    Date,
-    Unit,
-    Formula,
-}
-
-impl Doubt {
-    pub(in crate::lang::data) fn cause(self) -> &'static str {
-        match self {
-            Self::PointOrThousands => "could hold either a thousands separator or a decimal mark",
-            Self::Grouped => "has thousands separators",
-            Self::DecimalComma => {
-                "has a comma, which is a decimal mark only in a file that has no commas between cells and no decimal points"
-            }
-            Self::Date => "looks like a date or a time",
-            Self::Unit => "has a unit, a currency or a percent sign",
-            Self::Formula => "is a spreadsheet's formula",
-        }
-    }
-
-    pub(in crate::lang::data) fn fix(self) -> &'static str {
-        match self {
-            Self::PointOrThousands => {
-                "write 1200 for a whole number, 1.2 or 1.2000 for a decimal, and 1, 200 for two items of a set"
-            }
-            Self::Grouped => {
-                "write it with no thousands separator, as in 1234, and a whole number with no decimals"
-            }
-            Self::DecimalComma => "write a decimal point, as in 12.5, and no thousands separator",
-            Self::Date => "write a plain number, such as a count of days or minutes, or declare a `string`",
-            Self::Unit => "format the column as plain numbers, and save it again",
-            Self::Formula => "correct the cell, and save its value",
-        }
+tabulated! {
+    /// Why a cell that looks like a number is not read as one. Each row has the cause and the fix.
+    pub(in crate::lang::data) enum Doubt: (&'static str, &'static str) {
+        /// `1,234` or `1.234`.
+        PointOrThousands => ("could hold either a thousands separator or a decimal mark",
+            "write 1200 for a whole number, 1.2 or 1.2000 for a decimal, and 1, 200 for two items of a set"),
+        Grouped => ("has thousands separators",
+            "write it with no thousands separator, as in 1234, and a whole number with no decimals"),
+        DecimalComma => ("has a comma, which is a decimal mark only in a file that has no commas between cells and no decimal points",
+            "write a decimal point, as in 12.5, and no thousands separator"),
+        Date => ("looks like a date or a time",
+            "write a plain number, such as a count of days or minutes, or declare a `string`"),
+        Unit => ("has a unit, a currency or a percent sign",
+            "format the column as plain numbers, and save it again"),
+        Formula => ("is a spreadsheet's formula", "correct the cell, and save its value"),
     }
 }
 

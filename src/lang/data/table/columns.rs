@@ -2,7 +2,7 @@
 
 use super::builder::DocWriter;
 use super::cell::is_same_name;
-use super::error::TableError;
+use super::error::{Result, TableError};
 use super::field::{Fit, KnownMembers, Schema};
 use super::header::{CsvTable, named_columns, require_titles};
 use super::sheet::{CsvCell, CsvRow};
@@ -25,7 +25,7 @@ pub(super) fn read(
     builder: &mut DocWriter<'_>,
     rows: &[CsvRow<'_>],
     declarations: &Declarations<'_>,
-) -> Result<(), TableError> {
+) -> Result<()> {
     let Some(at) = find_header(rows, declarations) else {
         let top = rows.iter().take(TITLE_LIMIT).flat_map(|row| row.filled().take(TITLE_LIMIT));
         top.for_each(|cell| builder.leave(cell, true));
@@ -78,7 +78,7 @@ fn columns<'d>(
     table: &CsvTable<'_>,
     header: CsvRow<'_>,
     declarations: &Declarations<'d>,
-) -> Result<Vec<ParamColumn<'d>>, TableError> {
+) -> Result<Vec<ParamColumn<'d>>> {
     let mut columns = Vec::new();
     for (position, cell) in header.cells().enumerate() {
         match declarations.headed(cell.text)[..] {
@@ -117,18 +117,13 @@ fn columns<'d>(
             if index == column.position
                 || (!field.is_named(cell) && declarations.headed(cell.text).iter().any(is_other_enum))
             {
-                return Err(TableError::WhichColumn {
-                    span: cell.span,
-                    field: field.name().to_owned(),
-                    name: name.clone(),
-                });
+                let (field, name) = (field.name().to_owned(), name.clone());
+                return Err(TableError::WhichColumn { span: cell.span, field, name });
             }
         }
         if indexes.is_empty() {
-            return Err(TableError::Misplaced {
-                span: header.cell(column.position).span,
-                name: name.clone(),
-            });
+            let span = header.cell(column.position).span;
+            return Err(TableError::Misplaced { span, name: name.clone() });
         }
     }
     Ok(columns)
@@ -139,7 +134,7 @@ fn check_titles(
     rows: &[CsvRow<'_>],
     columns: &[ParamColumn<'_>],
     declarations: &Declarations<'_>,
-) -> Result<(), TableError> {
+) -> Result<()> {
     let (titles, header) = (&rows[..rows.len() - 1], rows[rows.len() - 1]);
     for (row, cell) in titles.iter().flat_map(|row| row.filled().map(move |cell| (row, cell))) {
         let name = cell.text.split([':', '=']).next().unwrap_or_default();
@@ -161,7 +156,7 @@ fn write(
     header: CsvRow<'_>,
     table: &CsvTable<'_>,
     column: &ParamColumn<'_>,
-) -> Result<(), TableError> {
+) -> Result<()> {
     let ParamColumn { position, declared, target, indexes } = column;
     let span = header.cell(*position).span;
     builder.document.push_text(NodeForm::Word, span, &target.name);

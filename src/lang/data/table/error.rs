@@ -4,6 +4,8 @@ use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::lang::data::document::shortened;
 use crate::lang::syntax::messages;
 
+pub(super) type Result<T> = std::result::Result<T, TableError>;
+
 messages! {
     #[derive(Debug)]
     pub(super) enum TableError {

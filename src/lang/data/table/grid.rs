@@ -4,7 +4,7 @@ use super::TITLE_LIMIT;
 use super::array::{all_are, read_rows, wide, write_keyed};
 use super::builder::DocWriter;
 
-use super::error::TableError;
+use super::error::{Result, TableError};
 use super::field::{Field, Fit, Schema};
 use super::header::{CsvTable, header_of, named_header, refuse_totals};
 use super::sheet::{CsvCell, CsvRow};
@@ -17,7 +17,7 @@ pub(super) fn read<'a>(
     rows: &[CsvRow<'a>],
     target: &Schema,
     size: Option<[usize; 2]>,
-) -> Result<(), TableError> {
+) -> Result<()> {
     let (fields, value) = (target.row_fields(), &target.value);
     let names_column = |row: &CsvRow<'_>| {
         let is_name =
@@ -124,7 +124,7 @@ fn read_labelled(
     table: &CsvTable<'_>,
     top: CsvRow<'_>,
     target: &Schema,
-) -> Result<(), TableError> {
+) -> Result<()> {
     refuse_totals(top.cells().skip(1), target)?;
     let mut labels = top.cells().skip(1).chain(table.body.iter().map(|row| row.cell(0)));
     if labels
@@ -140,29 +140,19 @@ fn read_labelled(
     {
         return Err(TableError::Total { span: last.span, text: last.shown() });
     }
-    let (rows, columns) = (table.body.iter(), 1..top.width());
+    let (body, columns) = (&table.body, 1..top.width());
     builder.group(NodeForm::Object, top.span(), |builder| {
+        let mut write_line = |label, pairs: &mut dyn Iterator<Item = _>| {
+            builder.single(label);
+            write_keyed(builder, label, pairs, target);
+        };
         if is_transposed(top.cell(0), target) {
-            for column in columns.filter(|&at| {
-                !top.cell(at).is_empty() || table.body.iter().any(|row| !row.cell(at).is_empty())
-            }) {
-                builder.single(top.cell(column));
-                write_keyed(
-                    builder,
-                    top.cell(column),
-                    rows.clone().map(|row| (row.cell(0), row.cell(column))),
-                    target,
-                );
+            for at in columns.filter(|&at| body.iter().chain([&top]).any(|row| !row.cell(at).is_empty())) {
+                write_line(top.cell(at), &mut body.iter().map(|row| (row.cell(0), row.cell(at))));
             }
         } else {
-            for row in rows {
-                builder.single(row.cell(0));
-                write_keyed(
-                    builder,
-                    row.cell(0),
-                    columns.clone().map(|at| (top.cell(at), row.cell(at))),
-                    target,
-                );
+            for row in body {
+                write_line(row.cell(0), &mut columns.clone().map(|at| (top.cell(at), row.cell(at))));
             }
         }
     });
@@ -175,7 +165,7 @@ fn read_unlabelled<'a>(
     rows: &[CsvRow<'a>],
     target: &Schema,
     size: Option<[usize; 2]>,
-) -> Result<(), TableError> {
+) -> Result<()> {
     if target.is_sparse || target.indexes.iter().any(|index| matches!(index.ty, Type::Member(_) | Type::Str))
     {
         return Err(builder.misfit(&target.name, "a grid with row and column labels"));
@@ -202,10 +192,8 @@ fn read_unlabelled<'a>(
             format!("a grid of {height} by {width}, or of {} by {} with labels", height + 1, width + 1);
         return Err(builder.misfit(&target.name, expected));
     };
-    refuse_totals(
-        titles.last().into_iter().filter(|row| row.width() > 1).flat_map(|row| row.cells()),
-        target,
-    )?;
+    let labels = titles.last().filter(|row| row.width() > 1);
+    refuse_totals(labels.into_iter().flat_map(|row| row.cells()), target)?;
     builder.group(NodeForm::List, builder.start(), |builder| {
         rows.iter()
             .for_each(|row| builder.list(row.span(), (0..width).map(|column| row.cell(column)), &target.ty));

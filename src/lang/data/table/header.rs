@@ -3,7 +3,7 @@
 use super::TITLE_LIMIT;
 use super::builder::DocWriter;
 use super::cell::{folded, is_same_name};
-use super::error::TableError;
+use super::error::{Result, TableError};
 use super::field::{Field, Fit, Schema};
 use super::sheet::{CsvCell, CsvRow};
 use crate::lang::check::ir::Type;
@@ -29,7 +29,7 @@ impl<'a> CsvTable<'a> {
         rows: &[CsvRow<'a>],
         fields: &[&Field],
         target: &Schema,
-    ) -> Result<Self, TableError> {
+    ) -> Result<Self> {
         let placed: Vec<_> = fields.iter().copied().enumerate().collect();
         let is_data = |at: usize| {
             best_fit(rows[at], fields) >= Fit::Slip
@@ -57,11 +57,8 @@ impl<'a> CsvTable<'a> {
             let misfits = rows[at].cells().zip(fields).filter(|(cell, field)| field.fit(*cell) == Fit::No);
             if named.is_none() && misfits.count() == 1 {
                 let text = Vec::from_iter(rows[at].cells().map(|cell| cell.text)).join(",");
-                builder.guessed_header = Some(TableError::GuessedHeader {
-                    span: rows[at].span(),
-                    text,
-                    header: header_of(fields),
-                });
+                let (span, header) = (rows[at].span(), header_of(fields));
+                builder.guessed_header = Some(TableError::GuessedHeader { span, text, header });
             }
             return Ok(Self::headed(&rows[at..]));
         }
@@ -82,12 +79,7 @@ impl<'a> CsvTable<'a> {
     }
 
     /// The column of each field: the one whose header names it, or else the next free one before `limit`.
-    pub(super) fn columns(
-        &self,
-        fields: &[&Field],
-        limit: usize,
-        name: &str,
-    ) -> Result<Vec<usize>, TableError> {
+    pub(super) fn columns(&self, fields: &[&Field], limit: usize, name: &str) -> Result<Vec<usize>> {
         let Some(header) = self.header else { return Ok((0..fields.len()).collect()) };
         let named = named_columns(header, fields);
         let unnamed: Vec<_> =
@@ -131,7 +123,7 @@ impl<'a> CsvTable<'a> {
 
     /// Refuses what would become data but is none: extra cells, totals, and a note below the table.
     /// `labels` are the columns in which a line of totals would say so, beside the first that is filled.
-    pub(super) fn check(&self, width: usize, labels: &[usize], target: &Schema) -> Result<(), TableError> {
+    pub(super) fn check(&self, width: usize, labels: &[usize], target: &Schema) -> Result<()> {
         let width = self.header.map_or(width, CsvRow::width);
         self.body.iter().try_for_each(|row| row.require_width(width))?;
         let first = usize::from(self.counts_rows(0));
@@ -142,11 +134,8 @@ impl<'a> CsvTable<'a> {
         let lone = self.body.windows(2).rev().take_while(|pair| pair[1].width() == 1);
         let mut notes = lone.take_while(|pair| pair[1].cell(0).text.contains(' '));
         let is_unlisted = |cell: &CsvCell<'_>| !target.listed.contains(&folded(cell.text));
-        match notes
-            .find(|pair| pair[0].is_apart_from(pair[1]))
-            .map(|pair| pair[1].cell(0))
-            .filter(is_unlisted)
-        {
+        let note = notes.find(|pair| pair[0].is_apart_from(pair[1])).map(|pair| pair[1].cell(0));
+        match note.filter(is_unlisted) {
             Some(note) => Err(TableError::Note { span: note.span, text: note.shown() }),
             None => Ok(()),
         }
@@ -236,7 +225,7 @@ pub(super) fn named_columns(header: CsvRow<'_>, fields: &[&Field]) -> Vec<Option
 }
 
 /// The last of `rows` is the header. None above it may be a row of data for these columns and fields.
-pub(super) fn require_titles(rows: &[CsvRow<'_>], fields: &[(usize, &Field)]) -> Result<(), TableError> {
+pub(super) fn require_titles(rows: &[CsvRow<'_>], fields: &[(usize, &Field)]) -> Result<()> {
     let Some((header, titles)) = rows.split_last() else { return Ok(()) };
     let is_set_off = titles.last().is_some_and(|last| last.is_apart_from(*header));
     let could_be_data = |row: &&CsvRow<'_>| {
@@ -252,10 +241,7 @@ pub(super) fn require_titles(rows: &[CsvRow<'_>], fields: &[(usize, &Field)]) ->
 }
 
 /// Looks at labels in order, since a spreadsheet calls the subtotal of `east` "east Total".
-pub(super) fn refuse_totals<'a>(
-    labels: impl Iterator<Item = CsvCell<'a>>,
-    target: &Schema,
-) -> Result<(), TableError> {
+pub(super) fn refuse_totals<'a>(labels: impl Iterator<Item = CsvCell<'a>>, target: &Schema) -> Result<()> {
     const TOTALS: [&str; 11] = [
         "total",
         "totals",

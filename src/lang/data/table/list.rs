@@ -2,7 +2,7 @@
 
 use super::builder::DocWriter;
 use super::cell::is_same_name;
-use super::error::TableError;
+use super::error::Result;
 use super::field::{Fit, Schema};
 use super::header::{CsvTable, named_columns, named_header, refuse_totals};
 use super::sheet::{CsvCell, CsvRow, InputSheet};
@@ -10,11 +10,7 @@ use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Type;
 use crate::lang::data::document::NodeForm;
 
-pub(super) fn read<'a>(
-    builder: &mut DocWriter<'a>,
-    rows: &[CsvRow<'a>],
-    target: &Schema,
-) -> Result<(), TableError> {
+pub(super) fn read<'a>(builder: &mut DocWriter<'a>, rows: &[CsvRow<'a>], target: &Schema) -> Result<()> {
     match &target.value.ty {
         _ if rows.is_empty() && target.ty == target.value.ty => {
             Err(builder.misfit(&target.name, "one value"))
@@ -42,7 +38,7 @@ pub(super) fn read<'a>(
     }
 }
 
-fn tuples(builder: &mut DocWriter<'_>, rows: &[CsvRow<'_>], target: &Schema) -> Result<(), TableError> {
+fn tuples(builder: &mut DocWriter<'_>, rows: &[CsvRow<'_>], target: &Schema) -> Result<()> {
     let fields: Vec<_> = target.parts.iter().collect();
     let table = CsvTable::find(builder, rows, &fields, target)?;
     let columns = table.columns(&fields, table.header.map_or(0, CsvRow::width), &target.name)?;
@@ -73,7 +69,7 @@ pub(super) fn write_items(
     span: Span,
     cells: &[CsvCell<'_>],
     target: &Schema,
-) -> Result<(), TableError> {
+) -> Result<()> {
     let mut filled = cells.iter().copied().filter(|cell| !cell.is_empty());
     match &target.ty {
         Type::Set(item) => builder.list(span, filled, item),
@@ -117,7 +113,7 @@ pub(super) fn line<'a>(
     builder: &mut DocWriter<'a>,
     rows: &[CsvRow<'a>],
     target: &Schema,
-) -> Result<Line<'a>, TableError> {
+) -> Result<Line<'a>> {
     let field = &target.value;
     let is_heading = |cell: CsvCell<'_>| field.is_named(cell) || field.fit(cell) == Fit::No;
     let named =

@@ -2,7 +2,7 @@
 
 use super::TITLE_LIMIT;
 use super::builder::DocWriter;
-use super::error::TableError;
+use super::error::{Result, TableError};
 use super::field::{Fit, KnownMembers, Schema};
 use super::header::CsvTable;
 use super::sheet::CsvRow;
@@ -60,7 +60,7 @@ pub(super) fn read(
     builder: &mut DocWriter<'_>,
     rows: &[CsvRow<'_>],
     declarations: &Declarations<'_>,
-) -> Result<(), TableError> {
+) -> Result<()> {
     let rows = unnumbered(rows);
     let first = rows.iter().position(|&row| setting(row, declarations).is_some()).unwrap_or(0);
     let is_title = |row: &&CsvRow<'_>| {
