@@ -35,7 +35,7 @@ impl Serialize for Value {
                 Shape::Dense(sets) => DensePart { sets, items: &array.items }.serialize(serializer),
                 Shape::Sparse { rank, keys } => {
                     let rows = keys.chunks(*rank).zip(&array.items);
-                    serializer.collect_seq(rows.map(|(key, item)| SparseRow { key, item }))
+                    serializer.collect_seq(rows.map(|(key, item)| Vec::from_iter(key.iter().chain([item]))))
                 }
             },
             Self::Undefined | Self::Symbolic(_) => serializer.serialize_none(),
@@ -61,16 +61,5 @@ impl Serialize for DensePart<'_> {
         } else {
             serializer.collect_map(first.iter().map(|index| index.to_string()).zip(parts))
         }
-    }
-}
-
-struct SparseRow<'a> {
-    key: &'a [Value],
-    item: &'a Value,
-}
-
-impl Serialize for SparseRow<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.key.iter().chain([self.item]))
     }
 }

@@ -61,12 +61,8 @@ impl ModelArguments {
     /// The model and its data files.
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
         let defined = self.defines.iter().filter_map(|define| define.split_once('=')?.1.strip_prefix('@'));
-        self.data
-            .iter()
-            .chain([&self.file])
-            .chain(&self.evidence)
-            .map(PathBuf::as_path)
-            .chain(defined.map(Path::new))
+        let named = self.data.iter().chain([&self.file]).chain(&self.evidence);
+        named.map(PathBuf::as_path).chain(defined.map(Path::new))
     }
 
     pub(super) fn is_flatzinc(&self) -> bool {

@@ -94,11 +94,9 @@ impl<'a> Tracer<'a> {
     pub(super) fn finish(self, model: &Model, summary: Option<&Summary>) -> Option<Diagnostic> {
         let (page, path, destination) = self.page?;
         let warning = page.is_cut().then(|| {
-            Diagnostic::warning(
-                Code("trace-cut"),
-                format!("the page shows only the first {} steps of the search", page.steps()),
-            )
-            .with_help("trace a smaller model or ask for fewer solutions; `--trace` prints every step")
+            let message = format!("the page shows only the first {} steps of the search", page.steps());
+            let help = "trace a smaller model or ask for fewer solutions; `--trace` prints every step";
+            Diagnostic::warning(Code("trace-cut"), message).with_help(help)
         });
         let written = destination.write(|out| page.write(out, model, summary));
         written.err().map(|error| unwritable(path, &error.to_string())).or(warning)

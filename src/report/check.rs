@@ -33,12 +33,8 @@ pub fn write_check(out: &mut dyn Write, format: Format, checked: &CheckedModel) 
 fn write_data(out: &mut dyn Write, data: &[(&str, DataEntry<'_>)]) -> io::Result<()> {
     let row = |(name, DataEntry { source, size, first }): &(&str, DataEntry<'_>)| {
         let values = first.join(", ") + if *size > first.len() as u64 { ", ..." } else { "" };
-        vec![
-            TextCell::text(name),
-            TextCell::text(source),
-            TextCell::number(size.to_string()),
-            TextCell::text(&values),
-        ]
+        let size = TextCell::number(size.to_string());
+        vec![TextCell::text(name), TextCell::text(source), size, TextCell::text(&values)]
     };
     let headings = ["name", "source", "size", "first values"].map(TextCell::text);
     write_table(out, Some(headings.into()), &data.iter().map(row).collect::<Vec<_>>())

@@ -62,11 +62,8 @@ fn cells(Trial { name, summary, time, end, saving }: &Trial, optimizes: bool) ->
         figure(summary.first_solution_operations().map(|first| first.to_string())),
         TextCell::number(format!("{:.1} ms", time.as_secs_f64() * 1e3)),
     ]);
-    cells.push(if *end == TrialEnd::Finished {
-        TextCell::default()
-    } else {
-        TextCell::text(&end_name(*end).replace('-', " "))
-    });
+    let ending = if *end == TrialEnd::Finished { "" } else { end_name(*end) };
+    cells.push(TextCell::text(&ending.replace('-', " ")));
     cells
 }
 
@@ -129,13 +126,9 @@ fn write_rows(sheet: &mut CsvSheet<'_>, trials: &[Trial]) -> io::Result<()> {
     })
 }
 
+/// The score without the word in front.
 fn score_text(score: &Score) -> Option<String> {
-    match (score.weight, score.objective.as_slice()) {
-        (Some(weight), _) => Some(weight.to_string()),
-        (None, []) => None,
-        (None, [only]) => Some(only.to_string()),
-        (None, several) => Some(format!("{several:?}")),
-    }
+    score.to_string().split_once(' ').map(|(_, figures)| figures.to_owned())
 }
 
 /// Only a search with no operations at all saves 100%.

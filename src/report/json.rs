@@ -209,10 +209,8 @@ impl Object<'_> {
         summary.counters().try_for_each(|(name, value)| self.field(name, &value))?;
         write_object(self.key("methods")?, |object| {
             summary.methods().iter().try_for_each(|(name, it)| {
-                object.field(
-                    name,
-                    &JsonFields(&[("work", it.work), ("solutions", it.solutions), ("bounds", it.bounds)]),
-                )
+                let totals = [("work", it.work), ("solutions", it.solutions), ("bounds", it.bounds)];
+                object.field(name, &JsonFields(&totals))
             })
         })?;
         write!(self.key("load_seconds")?, "{:.6}", loading.as_secs_f64())?;

@@ -6,7 +6,7 @@ use super::solving::{Closing, Report};
 use super::statistics::{write_statistics, write_summary};
 use super::table::{TextCell, write_table};
 use crate::api::text::{one_line, with_layout};
-use crate::api::{Array, Axis, BrokenPreference, Diagnostic, Found, Role, Score, Value};
+use crate::api::{Array, BrokenPreference, Diagnostic, Found, Role, Score, Value};
 
 pub(super) struct TextReport {
     /// Whether solutions get a heading with their number.
@@ -37,7 +37,13 @@ impl Report for TextReport {
         match solution.outputs() {
             // A lone drawing needs no name.
             Some([(_, Value::Array(lines))]) if is_lines(lines) => write_lines(out, lines)?,
-            Some(outputs) => outputs.iter().try_for_each(|(name, value)| write_output(out, name, value))?,
+            Some(outputs) => outputs.iter().try_for_each(|(name, value)| match value {
+                // An output's strings are laid out by the model, so they get no labels.
+                Value::Array(lines) if is_lines(lines) => {
+                    writeln!(out, "{name}:").and_then(|()| write_lines(out, lines))
+                }
+                _ => write_named(out, name, value),
+            })?,
             None => solution.values().iter().try_for_each(|(name, value)| write_named(out, name, value))?,
         }
         write_broken(out, &solution.broken().unwrap_or_default())?;
@@ -49,16 +55,6 @@ impl Report for TextReport {
             write_statistics(out, closing)?;
         }
         write_summary(out, closing)
-    }
-}
-
-/// An output's strings are laid out by the model, so they get no labels.
-fn write_output(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()> {
-    match value {
-        Value::Array(lines) if is_lines(lines) => {
-            writeln!(out, "{name}:").and_then(|()| write_lines(out, lines))
-        }
-        _ => write_named(out, name, value),
     }
 }
 
@@ -75,31 +71,20 @@ fn is_lines(array: &Array) -> bool {
 }
 
 fn write_lines(out: &mut dyn Write, array: &Array) -> io::Result<()> {
-    array.elements().iter().try_for_each(|item| match item {
-        Value::String(line) => writeln!(out, "{}", with_layout(line)),
-        other => writeln!(out, "{}", with_layout(&other.to_string())),
-    })
+    array.elements().iter().try_for_each(|item| writeln!(out, "{}", with_layout(&item.to_string())))
 }
 
-/// The array is not empty.
+/// The array is not empty. With two dimensions or more, there is a table of the last two for each choice of the
+/// indexes before them.
 fn write_array(out: &mut dyn Write, name: &str, array: &Array) -> io::Result<()> {
-    if let [ref leading @ .., rows, columns] = array.axes()[..] {
-        return write_grids(out, name, array, leading.len(), [rows, columns]);
-    }
-    writeln!(out, "{name}:")?;
-    let row =
-        |(position, item)| array.indexes_at(position).iter().chain([item]).map(TextCell::from).collect();
-    write_table(out, None, &array.elements().iter().enumerate().map(row).collect::<Vec<_>>())
-}
-
-/// A table of the last two dimensions for each choice of the `leading` indexes before them.
-fn write_grids(
-    out: &mut dyn Write,
-    name: &str,
-    array: &Array,
-    leading: usize,
-    [rows, columns]: [Axis<'_>; 2],
-) -> io::Result<()> {
+    let axes = array.axes();
+    let [.., rows, columns] = axes[..] else {
+        writeln!(out, "{name}:")?;
+        let row =
+            |(position, item)| array.indexes_at(position).iter().chain([item]).map(TextCell::from).collect();
+        return write_table(out, None, &array.elements().iter().enumerate().map(row).collect::<Vec<_>>());
+    };
+    let leading = axes.len() - 2;
     let width = columns.indexes().len();
     let area = width * rows.indexes().len();
     for (number, grid) in array.elements().chunks(area).enumerate() {

@@ -55,11 +55,8 @@ impl Narrator<'_> {
             Aim::Heavier => "start, to maximize the weight".to_owned(),
             Aim::Objective(target) => {
                 let maximize = self.0.graph().objectives[target.objective].maximize;
-                format!(
-                    "start, to {} {}",
-                    if maximize { "maximize" } else { "minimize" },
-                    self.target(target)
-                )
+                let verb = if maximize { "maximize" } else { "minimize" };
+                format!("start, to {verb} {}", self.target(target))
             }
         }
     }
@@ -101,11 +98,8 @@ impl Narrator<'_> {
         let each = assignment.iter().enumerate();
         let each =
             each.map(|(index, &value)| self.assignment(VarId(index as u32), &IntSet::range(value, value)));
-        if assignment.is_empty() {
-            sentence
-        } else {
-            format!("{sentence}: {}", listed(each, MOST_ASSIGNED, ", "))
-        }
+        let separator = if assignment.is_empty() { "" } else { ": " };
+        sentence + separator + &listed(each, MOST_ASSIGNED, ", ")
     }
 
     fn assignment(&self, variable: VarId, values: &IntSet) -> String {

@@ -1,21 +1,22 @@
 //! The annotations that mean something to cspc. All others are ignored.
 
-use super::error::{FznFault, FznSpan, Result};
+use super::error::{FznFault, Result};
 use super::items::{FznItems, FznValue, SearchAnnotation, Types};
+use crate::base::diagnostic::Span;
 use crate::graph::{Choice, Selection};
 
 pub(super) enum Annotation<'a> {
     Value(FznValue),
     /// A declared name, or an annotation without arguments.
-    Name(&'a str, FznSpan),
-    Call(&'a str, FznSpan, Vec<Self>),
+    Name(&'a str, Span),
+    Call(&'a str, Span, Vec<Self>),
     List(Vec<Self>),
     Text,
 }
 
 impl FznItems<'_> {
     /// The value that an argument of the annotation at `place` stands for.
-    pub(super) fn argument(&self, argument: &Annotation, place: FznSpan) -> Result<FznValue> {
+    pub(super) fn argument(&self, argument: &Annotation, place: Span) -> Result<FznValue> {
         match *argument {
             Annotation::Value(value) => Ok(value),
             Annotation::Name(name, place) => self.look_up(name, place),
@@ -23,7 +24,7 @@ impl FznItems<'_> {
         }
     }
 
-    fn array_argument(&self, argument: &Annotation, place: FznSpan) -> Result<Vec<FznValue>> {
+    fn array_argument(&self, argument: &Annotation, place: Span) -> Result<Vec<FznValue>> {
         match argument {
             Annotation::List(list) => list.iter().map(|element| self.argument(element, place)).collect(),
             _ => Ok(self.elements(&self.argument(argument, place)?).to_vec()),
@@ -55,32 +56,27 @@ impl FznItems<'_> {
 
     /// Records the searches and the warm starts in an annotation of the solve item.
     pub(super) fn add_searches(&mut self, annotation: &Annotation) -> Result<()> {
+        let expected = |what, place: &Span| Err(FznFault::Expected(what).at(*place));
         match annotation {
             Annotation::List(parts) | Annotation::Call("seq_search" | "warm_start_array", _, parts) => {
                 parts.iter().try_for_each(|part| self.add_searches(part))
             }
             Annotation::Call("int_search" | "bool_search", place, arguments) => {
                 let [on, by, first, ..] = &arguments[..] else {
-                    return Err(FznFault::Expected("variables and two heuristics in this search").at(*place));
+                    return expected("variables and two heuristics in this search", place);
                 };
                 let on = self.array_argument(on, *place)?;
                 if !on.iter().all(|value| value.types().within(Types::INT_OR_BOOL)) {
-                    return Err(FznFault::Expected("integers or Booleans in this search").at(*place));
+                    return expected("integers or Booleans in this search", place);
                 }
                 let by_degree = matches!(by, Annotation::Name("occurrence" | "most_constrained", _));
-                self.searches.push(SearchAnnotation {
-                    on,
-                    selection: selection(by),
-                    choice: choice(first),
-                    by_degree,
-                });
+                let (selection, choice) = (selection(by), choice(first));
+                self.searches.push(SearchAnnotation { on, selection, choice, by_degree });
                 Ok(())
             }
             Annotation::Call("warm_start", place, arguments) => {
                 let [on, values] = &arguments[..] else {
-                    return Err(
-                        FznFault::Expected("variables and their values in this warm start").at(*place)
-                    );
+                    return expected("variables and their values in this warm start", place);
                 };
                 let pairs =
                     self.array_argument(on, *place)?.into_iter().zip(self.array_argument(values, *place)?);

@@ -1,19 +1,6 @@
 //! What can be wrong with a FlatZinc file.
 
-use crate::base::diagnostic::{Code, Diagnostic, FileId, Span, grouped};
-
-/// A range of bytes in the file.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct FznSpan {
-    pub(super) start: u32,
-    pub(super) end: u32,
-}
-
-impl FznSpan {
-    fn span(self, file: FileId) -> Span {
-        Span { file, start: self.start, end: self.end }
-    }
-}
+use crate::base::diagnostic::{Code, Diagnostic, Span, grouped};
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum FznFault {
@@ -61,14 +48,14 @@ pub(super) enum FznFault {
 
 impl FznFault {
     #[cold]
-    pub(super) fn at(self, place: FznSpan) -> FznError {
+    pub(super) fn at(self, place: Span) -> FznError {
         FznError(Box::new((self, place)))
     }
 }
 
 /// Boxed, so that the result of each step of the parsers stays small.
 #[derive(Debug)]
-pub(super) struct FznError(Box<(FznFault, FznSpan)>);
+pub(super) struct FznError(Box<(FznFault, Span)>);
 
 /// A fault has no place until the constraint that it belongs to gives it one.
 pub(super) type Lowered<T> = std::result::Result<T, FznFault>;
@@ -77,7 +64,7 @@ pub(super) type Result<T> = std::result::Result<T, FznError>;
 
 impl FznError {
     /// A stop has none.
-    pub(super) fn diagnostic(self, file: FileId) -> Option<Diagnostic> {
+    pub(super) fn diagnostic(self) -> Option<Diagnostic> {
         let (problem, place) = *self.0;
         let unsupported = Code("unsupported-flatzinc");
         let (code, help) = match problem {
@@ -89,17 +76,17 @@ impl FznError {
             }
             _ => (Code("invalid-flatzinc"), "write the file again with `minizinc -c --solver cspc`"),
         };
-        Some(Diagnostic::error(code, problem.to_string()).label(place.span(file), "").help(help))
+        Some(Diagnostic::error(code, problem.to_string()).label(place, "").help(help))
     }
 }
 
 /// For a search that ended without its proof. `first` is the place of one of the `count` open variables.
-pub(super) fn unbounded_warning(file: FileId, first: FznSpan, count: usize) -> Diagnostic {
+pub(super) fn unbounded_warning(first: Span, count: usize) -> Diagnostic {
     let subject = match count {
         1 => "a variable has".to_owned(),
         count => format!("{} variables have", grouped(count as u64)),
     };
     let message = format!("{subject} no bounds, so solutions may lie beyond the values that were tried");
-    let warning = Diagnostic::warning(Code("unbounded-variable"), message).label(first.span(file), "");
+    let warning = Diagnostic::warning(Code("unbounded-variable"), message).label(first, "");
     warning.help("declare each integer variable with a range, such as `var 0..1000`")
 }

@@ -3,9 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::builtins::fixed;
-use super::error::{FznFault, FznSpan, Result};
+use super::error::{FznFault, Result};
 use super::predicates::{FznKind, Predicate};
+use crate::base::diagnostic::Span;
 use crate::graph::{Choice, IntSet, Selection};
+
+/// A name and its place.
+pub(super) type Key<'a> = (&'a str, Span);
 
 /// A set of types, with a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -95,7 +99,7 @@ pub(super) struct FznVariable {
     /// `None` if it has no bounds.
     pub(super) domain: Option<IntSet>,
     pub(super) is_output: bool,
-    pub(super) place: FznSpan,
+    pub(super) place: Span,
 }
 
 pub(super) struct Constraint {
@@ -104,7 +108,7 @@ pub(super) struct Constraint {
     pub(super) arguments: FznArray,
     /// The variable that the file says it defines.
     pub(super) defines: Option<u32>,
-    pub(super) place: FznSpan,
+    pub(super) place: Span,
 }
 
 pub(super) struct Shown {
@@ -208,11 +212,11 @@ impl<'a> FznItems<'a> {
         FznArray { start, length: elements.len() as u32, types }
     }
 
-    pub(super) fn look_up(&self, name: &str, place: FznSpan) -> Result<FznValue> {
+    pub(super) fn look_up(&self, name: &str, place: Span) -> Result<FznValue> {
         self.names.get(name).copied().ok_or_else(|| FznFault::UnknownName(name.into()).at(place))
     }
 
-    pub(super) fn bind(&mut self, name: &'a str, place: FznSpan, value: FznValue) -> Result<FznValue> {
+    pub(super) fn bind(&mut self, name: &'a str, place: Span, value: FznValue) -> Result<FznValue> {
         match self.names.insert(name, value) {
             None => Ok(value),
             Some(_) => Err(FznFault::Repeated(name.into()).at(place)),
@@ -222,7 +226,7 @@ impl<'a> FznItems<'a> {
     /// Declares a new variable or, given a value, another name for that value.
     pub(super) fn declare(
         &mut self,
-        (name, place): (&'a str, FznSpan),
+        (name, place): Key<'a>,
         FznType { types, domain }: FznType,
         value: Option<FznValue>,
     ) -> Result<FznValue> {
@@ -253,7 +257,7 @@ impl<'a> FznItems<'a> {
 
     pub(super) fn constrain(
         &mut self,
-        (name, place): (&str, FznSpan),
+        (name, place): Key<'_>,
         arguments: &[FznValue],
         defines: Option<FznValue>,
     ) -> Result<()> {
@@ -267,7 +271,7 @@ impl<'a> FznItems<'a> {
     /// Makes an output. An array without dimensions has one, from 1.
     pub(super) fn show(
         &mut self,
-        (name, place): (&'a str, FznSpan),
+        (name, place): Key<'a>,
         value: FznValue,
         dimensions: Option<Vec<(i64, i64)>>,
     ) -> Result<()> {
@@ -289,7 +293,7 @@ impl<'a> FznItems<'a> {
         Ok(())
     }
 
-    pub(super) fn optimize(&mut self, value: FznValue, maximize: bool, place: FznSpan) -> Result<()> {
+    pub(super) fn optimize(&mut self, value: FznValue, maximize: bool, place: Span) -> Result<()> {
         match value {
             FznValue::Float => return Err(FznFault::Floats.at(place)),
             _ if value.types().within(Types::INT_OR_BOOL) => self.objective = Some((value, maximize)),

@@ -4,16 +4,15 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::annotations::Annotation;
-use super::error::{FznFault, FznSpan, Result};
-use super::items::{FznItems, FznType, FznValue, Types};
+use super::error::{FznFault, Result};
+use super::items::{FznItems, FznType, FznValue, Key, Types};
 use super::lexer::{FznToken, Lexer};
 use crate::base::Control;
+use crate::base::diagnostic::{FileId, Span};
 use crate::graph::IntSet;
 
 /// Each needs only those before it. MiniZinc writes them in this order; one that comes early is read twice.
 const SECTIONS: [&str; 5] = ["variables", "arrays", "constraints", "output", "solve"];
-
-type Key<'a> = (&'a str, FznSpan);
 
 struct Parser<'a, 'b> {
     items: FznItems<'a>,
@@ -21,8 +20,8 @@ struct Parser<'a, 'b> {
     control: &'b Control,
 }
 
-pub(super) fn parse<'a>(text: &'a str, control: &Control) -> Result<FznItems<'a>> {
-    let lexer = &mut Lexer::new(text)?;
+pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> Result<FznItems<'a>> {
+    let lexer = &mut Lexer::new(file, text)?;
     let opening = lexer.place();
     let mut parser = Parser { items: FznItems::default(), dimensions: FxHashMap::default(), control };
     let mut starts = SECTIONS.map(|_| None);
@@ -112,7 +111,7 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn check_stop(&self, place: FznSpan) -> Result<()> {
+    fn check_stop(&self, place: Span) -> Result<()> {
         if self.control.is_stopped() { Err(FznFault::Stopped.at(place)) } else { Ok(()) }
     }
 

@@ -1,6 +1,7 @@
 //! The tokens of FlatZinc, which include those of JSON.
 
-use super::error::{FznError, FznFault, FznSpan, Result};
+use super::error::{FznError, FznFault, Result};
+use crate::base::diagnostic::{FileId, Span};
 use crate::graph::LIMIT;
 
 /// The parsers recurse on annotations, and on nothing else.
@@ -24,6 +25,7 @@ pub(super) enum FznToken<'a> {
 
 #[derive(Clone)]
 pub(super) struct Lexer<'a> {
+    file: FileId,
     text: &'a str,
     /// The next token to be taken, which lies at `start..end`.
     pub(super) token: FznToken<'a>,
@@ -32,14 +34,14 @@ pub(super) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub(super) fn new(text: &'a str) -> Result<Self> {
-        let mut lexer = Self { text, token: FznToken::End, start: 0, end: 0 };
+    pub(super) fn new(file: FileId, text: &'a str) -> Result<Self> {
+        let mut lexer = Self { file, text, token: FznToken::End, start: 0, end: 0 };
         lexer.advance()?;
         Ok(lexer)
     }
 
-    pub(super) fn place(&self) -> FznSpan {
-        FznSpan { start: self.start as u32, end: self.end as u32 }
+    pub(super) fn place(&self) -> Span {
+        Span::new(self.file, self.start, self.end)
     }
 
     pub(super) fn expected(&self, what: &'static str) -> FznError {
@@ -75,14 +77,14 @@ impl<'a> Lexer<'a> {
         Err(FznFault::ExpectedWord(word.into()).at(self.place()))
     }
 
-    pub(super) fn name(&mut self) -> Result<(&'a str, FznSpan)> {
+    pub(super) fn name(&mut self) -> Result<(&'a str, Span)> {
         let (FznToken::Name(name), place) = (self.token, self.place()) else {
             return Err(self.expected("a name"));
         };
         self.advance().map(|()| (name, place))
     }
 
-    pub(super) fn string(&mut self) -> Result<(&'a str, FznSpan)> {
+    pub(super) fn string(&mut self) -> Result<(&'a str, Span)> {
         let (FznToken::Text(text), place) = (self.token, self.place()) else {
             return Err(self.expected("a string"));
         };
@@ -187,11 +189,9 @@ impl<'a> Lexer<'a> {
         let digits = self.skip_while(|byte| char::from(byte).is_digit(radix));
         if digits.is_empty() {
             let is_infinite = radix == 10 && self.word() == "infinity";
-            return if is_infinite {
-                Ok(FznToken::Int(sign * LIMIT))
-            } else {
-                Err(self.expected("a number"))
-            };
+            return is_infinite
+                .then_some(FznToken::Int(sign * LIMIT))
+                .ok_or_else(|| self.expected("a number"));
         }
         if radix == 10 && self.skip_float_tail() {
             return Ok(FznToken::Float);

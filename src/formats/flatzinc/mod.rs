@@ -67,14 +67,9 @@ pub(crate) fn read(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<FlatZinc> {
     let parse = if text.trim_start().starts_with('{') { json::parse } else { text::parse };
-    match parse(text, control).and_then(|items| unbounded::lower_first(file, items.without_names(), control))
-    {
-        Ok(lower::FznGraph { graph, outputs, .. }) => {
-            Some(FlatZinc { graph, outputs, places: OnceLock::new() })
-        }
-        Err(error) => {
-            diagnostics.extend(error.diagnostic(file));
-            None
-        }
-    }
+    let items = parse(file, text, control);
+    let lowered = items.and_then(|items| unbounded::lower_first(items.without_names(), control));
+    let lower::FznGraph { graph, outputs, .. } =
+        lowered.map_err(|error| diagnostics.extend(error.diagnostic())).ok()?;
+    Some(FlatZinc { graph, outputs, places: OnceLock::new() })
 }

@@ -3,14 +3,15 @@
 use smallvec::SmallVec;
 
 use super::annotations::Annotation;
-use super::error::{FznFault, FznSpan, Result};
+use super::error::{FznFault, Result};
 use super::items::{FznItems, FznType, FznValue, Types};
 use super::lexer::{FznToken, Lexer};
 use crate::base::Control;
+use crate::base::diagnostic::{FileId, Span};
 use crate::graph::IntSet;
 
-pub(super) fn parse<'a>(text: &'a str, control: &Control) -> Result<FznItems<'a>> {
-    let (lexer, mut items) = (&mut Lexer::new(text)?, FznItems::default());
+pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> Result<FznItems<'a>> {
+    let (lexer, mut items) = (&mut Lexer::new(file, text)?, FznItems::default());
     while !lexer.eat(FznToken::Name("solve"))? {
         match lexer.token {
             _ if control.is_stopped() => return Err(FznFault::Stopped.at(lexer.place())),
@@ -166,7 +167,7 @@ fn scalar(lexer: &mut Lexer, items: &mut FznItems) -> Result<FznValue> {
 }
 
 /// Reads the `[3]` of `name[3]`, which FlatZinc 1 allows.
-fn element(lexer: &mut Lexer, items: &FznItems, name: &str, place: FznSpan) -> Result<FznValue> {
+fn element(lexer: &mut Lexer, items: &FznItems, name: &str, place: Span) -> Result<FznValue> {
     let FznValue::Array(array) = items.look_up(name, place)? else {
         return Err(FznFault::Expected("an array").at(place));
     };

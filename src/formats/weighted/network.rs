@@ -39,11 +39,8 @@ impl Sizes {
 
     pub(super) fn read_value(&self, tokens: &mut Tokens<'_>, variable: usize) -> Result<i64> {
         let (value, size) = (tokens.integer("the value of a variable")?, self.of(variable));
-        if (0..size).contains(&value) {
-            Ok(value)
-        } else {
-            Err(tokens.error(Malformed::NoSuchValue { variable, value, size }))
-        }
+        let known = (0..size).contains(&value).then_some(value);
+        known.ok_or_else(|| tokens.error(Malformed::NoSuchValue { variable, value, size }))
     }
 
     pub(super) fn read_scope(&self, tokens: &mut Tokens<'_>, arity: u64) -> Result<Vec<usize>> {

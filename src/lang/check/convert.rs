@@ -98,12 +98,8 @@ impl Checker<'_> {
             | (ExprKind::Set(items), Type::Set(from), Type::Set(to)) => {
                 all(items.iter_mut().map(|item| self.rewrite(item, from, to, dependence)))?;
             }
-            (
-                ExprKind::Generator(item, _),
-                Type::Array { element: from, .. },
-                Type::Array { element: to, .. },
-            ) => {
-                self.rewrite(item, from, to, dependence)?;
+            (ExprKind::Generator(item, _), Type::Array { element, .. }, Type::Array { element: to, .. }) => {
+                self.rewrite(item, element, to, dependence)?;
             }
             (ExprKind::Range { from: first, to: last, .. }, Type::Set(from), Type::Set(to))
                 if **from == Type::Unknown =>

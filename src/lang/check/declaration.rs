@@ -138,19 +138,15 @@ impl Checker<'_> {
     ) -> Checked<ParamDefault> {
         let value = self.constant(value, Need::Default)?;
         let dimensions = indexes.dimensions.len();
-        let is_nested = |ty: &Type| {
-            element_of(ty).is_some_and(|inner| fits(inner, element) || matches!(inner, Type::Set(_)))
-        };
-        if dimensions > 0
-            && matches!(value.ty, Type::Set(_))
-            && !fits(&value.ty, element)
-            && is_nested(&value.ty)
-        {
+        let is_nested = !fits(&value.ty, element)
+            && element_of(&value.ty)
+                .is_some_and(|inner| fits(inner, element) || matches!(inner, Type::Set(_)));
+        if is_nested && dimensions > 0 && matches!(value.ty, Type::Set(_)) {
             let listed = self.written(value.expr.span).replace('{', "[").replace('}', "]");
             let listed = if listed.starts_with('[') { listed } else { "[v for v in $x]".to_owned() };
             return Err(self.mismatch(&value, "a list", &format!("a set has no order; write `{listed}`")));
         }
-        if dimensions == 0 && !fits(&value.ty, element) && is_nested(&value.ty) {
+        if is_nested && dimensions == 0 {
             let help = "for several values, put `list of` or `set of` before the parameter's type";
             return Err(self.mismatch(&value, self.describe(element), help));
         }

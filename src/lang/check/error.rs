@@ -113,6 +113,21 @@ messages! {
             "a model can have only one `solve`", "remove one of them") at first: "the other is here";
         Beyond(limit: CheckLimit) => error(Code("too-complex"),
             limit.row().1.replace("{}", &limit.most().to_string()), limit.row().2);
+        Arrow { rule: String, cause: String } => warning(Code("foreign-operator"),
+            "`<-` is read as `<` and a minus sign",
+            format!("write `{cause} implies {rule}` for a rule, or `< -` to compare numbers"));
+        TwoValues { low: String, high: String } => warning(Code("foreign-syntax"),
+            "this domain has two values, and is not an interval",
+            format!("write `{low}..{high}` for every value between, or `{{{low}, {high}}}` for just these two"));
+        GroupedNumber(text: String) => warning(Code("foreign-syntax"),
+            format!("`{text}` is read as two numbers"),
+            format!("write `{}`, and likewise for the others", text.replace(',', "_")));
+        SumOfSet => warning(Code("foreign-syntax"),
+            "a set holds equal items only once",
+            "remove the braces to take every item; if each value is to count once, name the set with `let`");
+        Shadowed(name: String) => warning(Code("foreign-syntax"),
+            format!("this `{name}` ends with its block, and does not change the `{name}` outside"),
+            format!("compute the whole value at once, as in `let {name} = sum(a[i] for i in 1..n);` or `let {name} = if c then a else b;`"));
         UnusedVariable(name: String) => warning(Code("unused-variable"),
             format!("the variable `{name}` is never used"),
             "remove it or constrain it: each of its values multiplies the number of solutions");

@@ -152,13 +152,10 @@ impl Checker<'_> {
             traits = Traits { chosen: !is_ordered(&ty), ..Traits::varying(true) };
         }
         let last = results.pop().expect("there is an else part").expr;
-        let nested = conditions.into_iter().zip(results).rfold(last, |otherwise, (condition, then)| IrExpr {
-            span: condition.expr.span.to(otherwise.span),
-            kind: ExprKind::If {
-                condition: condition.boxed(),
-                then: then.boxed(),
-                otherwise: Box::new(otherwise),
-            },
+        let nested = conditions.into_iter().zip(results).rfold(last, |otherwise, (condition, then)| {
+            let span = condition.expr.span.to(otherwise.span);
+            let (condition, then, otherwise) = (condition.boxed(), then.boxed(), Box::new(otherwise));
+            IrExpr { kind: ExprKind::If { condition, then, otherwise }, span }
         });
         Ok(Typed::new(nested.kind, span, ty, traits))
     }

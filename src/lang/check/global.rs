@@ -66,11 +66,8 @@ impl Checker<'_> {
             return self.convert_elements(rows, row);
         }
         let expected = format!("a list of `({})` tuples of integers", parts.join(", "));
-        Err(self.mismatch(
-            &rows,
-            expected,
-            "make one tuple for each item, as in `[(..., ...) for t in Tasks]`",
-        ))
+        let help = "make one tuple for each item, as in `[(..., ...) for t in Tasks]`";
+        Err(self.mismatch(&rows, expected, help))
     }
 
     /// `rest` is the moves, the first state and the accepting states.

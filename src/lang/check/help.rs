@@ -95,10 +95,8 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         self.scopes.doubtful.insert(second.text.clone());
-        Err(self.fail(
-            first.span,
-            CheckError::DomainFirst { name: second.text.clone(), domain: first.text.clone() },
-        ))
+        let error = CheckError::DomainFirst { name: second.text.clone(), domain: first.text.clone() };
+        Err(self.fail(first.span, error))
     }
 
     /// For a value that stands where a set must.
@@ -137,6 +135,10 @@ impl<'a> Checker<'a> {
         }
         let ([left, right], [a, b]) = (operands, &texts[..]) else { return None };
         let is_one = matches!(right.expr.kind, ExprKind::Int(1));
+        let only_item = |list: &Typed| match &list.expr.kind {
+            ExprKind::List(items) if items.len() == 1 => Some(self.written(items[0].span)),
+            _ => None,
+        };
         let rewritten = match (&left.ty, rest[0].0, &right.ty) {
             (Type::Set(_), ChainOp::Subtract, Type::Set(_) | Type::Array { .. }) => {
                 format!("difference({a}, {b})")
@@ -155,21 +157,10 @@ impl<'a> Checker<'a> {
             (Type::Array { .. }, ChainOp::Multiply, Type::Array { .. }) => {
                 format!("[{a}[i] * {b}[i] for i in indexes({a})]")
             }
-            (Type::Int, _, Type::Array { .. }) => match &right.expr.kind {
-                ExprKind::List(items) if items.len() == 1 => {
-                    return Some(format!(
-                        "square brackets make a list; write `({})`",
-                        self.written(items[0].span)
-                    ));
-                }
-                _ => return None,
-            },
-            (_, ChainOp::Multiply, Type::Int) => match &left.expr.kind {
-                ExprKind::List(items) if items.len() == 1 => {
-                    format!("[{} for _ in 1..{b}]", self.written(items[0].span))
-                }
-                _ => return None,
-            },
+            (Type::Int, _, Type::Array { .. }) => {
+                return Some(format!("square brackets make a list; write `({})`", only_item(right)?));
+            }
+            (_, ChainOp::Multiply, Type::Int) => format!("[{} for _ in 1..{b}]", only_item(left)?),
             _ => return None,
         };
         Some(format!("write `{rewritten}`"))

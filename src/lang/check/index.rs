@@ -78,7 +78,7 @@ impl Checker<'_> {
             _ => {
                 let given = indexes.iter().map(width).sum();
                 let error = CheckError::IndexCount { array: self.subject(&array.expr), dimensions, given };
-                Err(self.report(self.with_declaration(error.into_diagnostic(span), &array.expr)))
+                Err(self.fail_on(span, array, error))
             }
         }
     }
@@ -92,12 +92,8 @@ impl Checker<'_> {
             Type::Str => "`chars(s)` gives a list of a string's characters",
             _ => "remove the brackets, or declare an array, as in `var x[1..n]: 1..9;`",
         };
-        let error = CheckError::NotAnArray {
-            subject: self.subject(&value.expr),
-            found: self.describe(&value.ty),
-            help,
-        };
-        self.fail_at(value, error)
+        let (subject, found) = (self.subject(&value.expr), self.describe(&value.ty));
+        self.fail_at(value, CheckError::NotAnArray { subject, found, help })
     }
 
     /// How a message refers to an expression.
@@ -137,15 +133,10 @@ impl Checker<'_> {
         let (slice, found) = (is_slice(&index), index_type(&index).clone());
         let Some(index) = index else { return Ok(Index::All) };
         if !fits(&found, &expected) {
-            let error = CheckError::IndexType {
-                array: self.subject(&array.expr),
-                expected: self.describe(&expected),
-                found: self.describe(&found),
-                real: found == Type::Real,
-            };
-            return Err(
-                self.report(self.with_declaration(error.into_diagnostic(index.expr.span), &array.expr))
-            );
+            let (real, expected, found) =
+                (found == Type::Real, self.describe(&expected), self.describe(&found));
+            let error = CheckError::IndexType { array: self.subject(&array.expr), expected, found, real };
+            return Err(self.fail_on(index.expr.span, array, error));
         }
         if slice {
             let set = self.constant(index, Need::Slice)?;

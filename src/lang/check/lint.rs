@@ -1,15 +1,17 @@
 //! Warns of what is valid, but means something else in the language that it was likely written in.
 
 use super::Checker;
+use super::error::CheckError;
 use super::ir::Type;
 use super::typed::Typed;
-use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::diagnostic::Span;
 use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstPattern, AstStatement, AstStatementKind, Ident};
 
 impl Checker<'_> {
-    fn warn(&mut self, code: Code, span: Span, message: String, help: String) {
-        if self.reported.insert((span, code)) {
-            self.warnings.push(Diagnostic::warning(code, message).label(span, "").help(help));
+    fn warn(&mut self, span: Span, lint: CheckError) {
+        let warning = lint.into_diagnostic(span);
+        if self.reported.insert((span, warning.code)) {
+            self.warnings.push(warning);
         }
     }
 
@@ -22,16 +24,10 @@ impl Checker<'_> {
                 && (negated.starts_with(' ') || pair[0].ty == Type::Bool)
             {
                 let (first, last) = (operands[0].expr.span, operands[operands.len() - 1].expr.span);
-                let (rule, cause) = (
-                    self.written(first.to(left)),
-                    self.written(Span { start: right.start + 1, ..last }).trim(),
-                );
-                self.warn(
-                    Code("foreign-operator"),
-                    Span { start: right.start - 1, end: right.start + 1, ..right },
-                    "`<-` is read as `<` and a minus sign".into(),
-                    format!("write `{cause} implies {rule}` for a rule, or `< -` to compare numbers"),
-                );
+                let rule = self.written(first.to(left)).into();
+                let cause = self.written(Span { start: right.start + 1, ..last }).trim().into();
+                let arrow = Span { start: right.start - 1, end: right.start + 1, ..right };
+                self.warn(arrow, CheckError::Arrow { rule, cause });
             }
         }
     }
@@ -42,16 +38,8 @@ impl Checker<'_> {
         let [low, high] = &items[..] else { return };
         let no_gap = matches!((&low.kind, &high.kind), (AstExprKind::Int(low), AstExprKind::Int(high)) if high - low < 2);
         if *element == Type::Int && !no_gap {
-            let (low, high) = (self.written(low.span), self.written(high.span));
-            let help = format!(
-                "write `{low}..{high}` for every value between, or `{{{low}, {high}}}` for just these two"
-            );
-            self.warn(
-                Code("foreign-syntax"),
-                domain.span,
-                "this domain has two values, and is not an interval".into(),
-                help,
-            );
+            let (low, high) = (self.written(low.span).into(), self.written(high.span).into());
+            self.warn(domain.span, CheckError::TwoValues { low, high });
         }
     }
 
@@ -71,9 +59,7 @@ impl Checker<'_> {
         };
         if let Some(pair) = items.windows(2).find(is_grouped) {
             let span = pair[0].span.to(pair[1].span);
-            let text = self.written(span);
-            let help = format!("write `{}`, and likewise for the others", text.replace(',', "_"));
-            self.warn(Code("foreign-syntax"), span, format!("`{text}` is read as two numbers"), help);
+            self.warn(span, CheckError::GroupedNumber(self.written(span).into()));
         }
     }
 
@@ -83,8 +69,7 @@ impl Checker<'_> {
             (name.text.as_str(), arguments)
             && matches!(item.kind, AstExprKind::Index(..))
         {
-            let help = "remove the braces to take every item; if each value is to count once, name the set with `let`";
-            self.warn(Code("foreign-syntax"), *span, "a set holds equal items only once".into(), help.into());
+            self.warn(*span, CheckError::SumOfSet);
         }
     }
 
@@ -98,13 +83,7 @@ impl Checker<'_> {
             if self.scopes.find(&name.text).is_some()
                 && declared.any(|(each, facts)| each.span == name.span && facts.uses == 0)
             {
-                let Ident { text, span } = name;
-                self.warn(
-                    Code("foreign-syntax"),
-                    *span,
-                    format!("this `{text}` ends with its block, and does not change the `{text}` outside"),
-                    format!("compute the whole value at once, as in `let {text} = sum(a[i] for i in 1..n);` or `let {text} = if c then a else b;`"),
-                );
+                self.warn(name.span, CheckError::Shadowed(name.text.clone()));
             }
         }
     }

@@ -125,8 +125,11 @@ impl Checker<'_> {
 
     /// Reports an error at an expression, and shows where the name in it was declared.
     fn fail_at(&mut self, subject: &Typed, error: CheckError) -> Reported {
-        let diagnostic = error.into_diagnostic(subject.expr.span);
-        self.report(self.with_declaration(diagnostic, &subject.expr))
+        self.fail_on(subject.expr.span, subject, error)
+    }
+
+    fn fail_on(&mut self, span: Span, subject: &Typed, error: CheckError) -> Reported {
+        self.report(self.with_declaration(error.into_diagnostic(span), &subject.expr))
     }
 
     fn with_declaration(&self, diagnostic: Diagnostic, expr: &ir::IrExpr) -> Diagnostic {

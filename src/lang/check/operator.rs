@@ -8,6 +8,8 @@ use super::{Checked, Checker, all};
 use crate::base::diagnostic::{Reported, Span};
 use crate::lang::syntax::ast::{AstExpr, AstExprKind};
 
+/// The operands of a run after the first, each with the operator before it.
+type Run<T> = [(T, AstExpr)];
 type Binary = fn(Box<IrExpr>, Box<IrExpr>) -> ExprKind;
 
 /// The type of arithmetic on a number, where a condition counts as an integer.
@@ -16,13 +18,13 @@ pub(super) fn arithmetic_type(operand: &Type) -> Type {
 }
 
 /// The first operand of a run, and each of the others with the operator before it.
-fn linked<T: Copy>(operands: Vec<Typed>, written: &[(T, AstExpr)]) -> (Box<IrExpr>, Vec<(T, IrExpr)>) {
+fn linked<T: Copy>(operands: Vec<Typed>, written: &Run<T>) -> (Box<IrExpr>, Vec<(T, IrExpr)>) {
     let mut operands = operands.into_iter();
     let first = operands.next().expect("a run has a first operand").boxed();
     (first, written.iter().zip(operands).map(|((operator, _), operand)| (*operator, operand.expr)).collect())
 }
 
-fn operands<'e, T>(first: &'e AstExpr, rest: &'e [(T, AstExpr)]) -> impl Iterator<Item = &'e AstExpr> {
+fn operands<'e, T>(first: &'e AstExpr, rest: &'e Run<T>) -> impl Iterator<Item = &'e AstExpr> {
     std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand))
 }
 
@@ -103,12 +105,7 @@ impl Checker<'_> {
         Ok(Typed::new(ExprKind::Power(base.boxed(), exponent.boxed()), span, ty, traits))
     }
 
-    pub(super) fn chain(
-        &mut self,
-        first: &AstExpr,
-        rest: &[(ChainOp, AstExpr)],
-        span: Span,
-    ) -> Checked<Typed> {
+    pub(super) fn chain(&mut self, first: &AstExpr, rest: &Run<ChainOp>, span: Span) -> Checked<Typed> {
         if rest.iter().any(|(operator, _)| *operator == ChainOp::Concatenate) {
             return self.concatenation(first, rest, span);
         }
@@ -132,7 +129,7 @@ impl Checker<'_> {
         Ok(Typed::new(ExprKind::Chain(first, rest), span, ty, traits))
     }
 
-    fn concatenation(&mut self, first: &AstExpr, rest: &[(ChainOp, AstExpr)], span: Span) -> Checked<Typed> {
+    fn concatenation(&mut self, first: &AstExpr, rest: &Run<ChainOp>, span: Span) -> Checked<Typed> {
         let operands = all(operands(first, rest).map(|operand| self.expression(operand)))?;
         if let Some((_, operand)) = rest.iter().find(|(operator, _)| *operator != ChainOp::Concatenate) {
             return Err(self.fail(operand.span, CheckError::MixedConcatenation));
@@ -170,12 +167,7 @@ impl Checker<'_> {
         Ok((arrays, list_of(common)))
     }
 
-    pub(super) fn compare(
-        &mut self,
-        first: &AstExpr,
-        rest: &[(CompareOp, AstExpr)],
-        span: Span,
-    ) -> Checked<Typed> {
+    pub(super) fn compare(&mut self, first: &AstExpr, rest: &Run<CompareOp>, span: Span) -> Checked<Typed> {
         let mut operands = all(operands(first, rest).map(|operand| self.value(operand)))?;
         self.lint_arrow(&operands);
         let mut common = operands[0].ty.clone();
@@ -196,11 +188,8 @@ impl Checker<'_> {
 
     fn incomparable(&mut self, left: &Typed, left_type: &Type, right: &Typed, right_type: &Type) -> Reported {
         let help = self.comparison_help(left, left_type, right, right_type);
-        let error = CheckError::Incomparable {
-            left: self.describe(left_type),
-            right: self.describe(right_type),
-            help,
-        };
+        let (left_type, right_type) = (self.describe(left_type), self.describe(right_type));
+        let error = CheckError::Incomparable { left: left_type, right: right_type, help };
         let diagnostic =
             self.with_declaration(error.into_diagnostic(left.expr.span.to(right.expr.span)), &left.expr);
         self.report(self.with_declaration(diagnostic, &right.expr))

@@ -148,11 +148,8 @@ impl<'a> Checker<'a> {
         let unique = self.note_output(&declared.name);
         let (indexes, value) = self.indexed(declared.indexes.as_ref(), |this, _| this.value(value))?;
         unique?;
-        Ok(StatementKind::Output {
-            name: declared.name.text.clone(),
-            indexes: indexes.loops,
-            value: value.expr,
-        })
+        let name = declared.name.text.clone();
+        Ok(StatementKind::Output { name, indexes: indexes.loops, value: value.expr })
     }
 
     fn block(&mut self, body: &'a [AstStatement]) -> Vec<Statement> {

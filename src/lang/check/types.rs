@@ -85,12 +85,10 @@ pub(super) fn fits(from: &Type, to: &Type) -> bool {
 pub(super) fn unify(left: &Type, right: &Type) -> Option<Type> {
     match (left, right) {
         (Type::Unknown, other) | (other, Type::Unknown) => Some(other.clone()),
-        (Type::Tuple(left), Type::Tuple(right)) if left.len() == right.len() => left
-            .iter()
-            .zip(right)
-            .map(|(left, right)| unify(left, right))
-            .collect::<Option<_>>()
-            .map(Type::Tuple),
+        (Type::Tuple(left), Type::Tuple(right)) if left.len() == right.len() => {
+            let parts = left.iter().zip(right).map(|(left, right)| unify(left, right));
+            parts.collect::<Option<_>>().map(Type::Tuple)
+        }
         (Type::Array { indexes, element }, Type::Array { indexes: others, element: other }) => {
             (indexes == others).then_some(array_of(indexes.clone(), unify(element, other)?))
         }

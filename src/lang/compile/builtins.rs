@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::arithmetic::whole;
-use super::convert::unknown_shape;
+use super::convert::{length, unknown_shape};
 use super::error::{Eval, EvalError, Halt};
 use super::evaluator::{ModelEvaluator, defined};
 use super::terms::{term, truth};
@@ -54,7 +54,7 @@ impl ModelEvaluator<'_> {
                 self.aggregate(builtin, &items, result, span)
             }
             Builtin::Abs => self.absolute(first, span),
-            Builtin::Size => size(first, span),
+            Builtin::Size => whole(length(first, span)?.into(), span),
             Builtin::Indexes => self.indexes(first, span).map(Value::Set),
             Builtin::Union | Builtin::Intersection | Builtin::Difference => {
                 let (a, b) = (self.as_set(first, span)?, self.as_set(&arguments[1], span)?);
@@ -162,13 +162,4 @@ impl ModelEvaluator<'_> {
         }
         Err(EvalError::Undefined.at(span))
     }
-}
-
-fn size(container: &Value, span: Span) -> Eval<Value> {
-    let length = match container {
-        Value::Set(set) => set.len(),
-        Value::Array(array) => array.items.len() as u64,
-        _ => return Err(unknown_shape(container, span)),
-    };
-    whole(length.into(), span)
 }

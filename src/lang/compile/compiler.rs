@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::compiled::Variables;
+use super::compiled::{Compiled, Variables};
 use super::error::{Eval, EvalError, Halt, LocatedError};
 use super::evaluator::ModelEvaluator;
 use super::loops::Host;
 use super::origins::Origins;
+use super::statements::Incomplete;
 use crate::base::Control;
 use crate::base::diagnostic::{Diagnostic, Sources, Span};
 use crate::graph::ExprId;
@@ -65,41 +66,63 @@ fn any_statement(statements: &[Statement], test: fn(&StatementKind) -> bool) -> 
     })
 }
 
-impl<'a> Compiler<'a> {
-    pub(super) fn new(
-        program: &'a Program,
-        data: &'a Data,
-        sources: &'a Sources,
-        missing: MissingData,
-        control: &'a Control,
-        diagnostics: &'a mut Vec<Diagnostic>,
-    ) -> Self {
-        let mut evaluator = ModelEvaluator::new(program, control, vec![None; program.names.len()]);
-        evaluator.graph.weighted =
-            any_statement(&program.statements, |kind| matches!(kind, StatementKind::Factor { .. }));
-        Self {
-            evaluator,
-            data,
-            sources,
-            missing,
-            diagnostics,
-            origins: Origins::default(),
-            variables: Vec::new(),
-            symbolic_slots: Vec::new(),
-            solve_all: false,
-            has_preferences: any_statement(&program.statements, |kind| {
-                matches!(kind, StatementKind::Prefer { .. })
-            }),
-            needs_data: false,
-            loop_variables: Vec::new(),
-            charges: Vec::new(),
-            suspicions: IndexMap::default(),
-            reported: FxHashSet::default(),
-            skipped: false,
-            unmet_requirement: false,
+/// Statements that depend on something faulty are skipped, so this may follow a failed check.
+pub(crate) fn compile(
+    program: Program,
+    data: &Data,
+    sources: &Sources,
+    missing: MissingData,
+    control: &Control,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Compiled, Incomplete> {
+    let mut evaluator = ModelEvaluator::new(&program, control, vec![None; program.names.len()]);
+    evaluator.graph.weighted =
+        any_statement(&program.statements, |kind| matches!(kind, StatementKind::Factor { .. }));
+    let has_preferences = any_statement(&program.statements, |it| matches!(it, StatementKind::Prefer { .. }));
+    let mut compiler = Compiler {
+        evaluator,
+        data,
+        sources,
+        missing,
+        diagnostics,
+        origins: Origins::default(),
+        variables: Vec::new(),
+        symbolic_slots: Vec::new(),
+        solve_all: false,
+        has_preferences,
+        needs_data: false,
+        loop_variables: Vec::new(),
+        charges: Vec::new(),
+        suspicions: IndexMap::default(),
+        reported: FxHashSet::default(),
+        skipped: false,
+        unmet_requirement: false,
+    };
+    compiler.run()?;
+    let Compiler { evaluator, origins, variables, symbolic_slots, solve_all, .. } = compiler;
+    let ModelEvaluator { graph, slots, penalty, .. } = evaluator;
+    let inputs = program.statements.iter().filter_map(|statement| match statement.kind {
+        StatementKind::Enum { slot, .. } | StatementKind::Param { slot, .. } => {
+            Some((slot, data.source(slot, sources).map(str::to_owned)))
         }
-    }
+        _ => None,
+    });
+    let inputs = inputs.collect();
+    Ok(Compiled {
+        inputs,
+        graph,
+        solve_all,
+        has_preferences,
+        program,
+        origins,
+        variables,
+        slots,
+        symbolic_slots,
+        penalty,
+    })
+}
 
+impl Compiler<'_> {
     pub(super) fn report(&mut self, fault: &LocatedError) {
         let is_requirement = matches!(fault.problem, EvalError::RequirementFailed(_));
         self.unmet_requirement |= is_requirement;

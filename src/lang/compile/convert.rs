@@ -40,15 +40,17 @@ impl ModelEvaluator<'_> {
         Ok(items)
     }
 
+    /// The same, accounted as stored too.
+    pub(super) fn copies<'v>(&mut self, container: &'v Value, span: Span) -> Eval<Cow<'v, [Value]>> {
+        let items = self.items(container, span)?;
+        self.hold(items.len() as u64, span).map(|()| items)
+    }
+
     /// A constant set, or the set of a constant array's elements.
     pub(super) fn as_set(&mut self, value: &Value, span: Span) -> Eval<Arc<Set>> {
         match value {
             Value::Set(set) => Ok(set.clone()),
-            _ if is_constant(value) => {
-                let items = self.items(value, span)?;
-                self.hold(items.len() as u64, span)?;
-                Ok(Arc::new(Set::from_values(items.into_owned())))
-            }
+            _ if is_constant(value) => Ok(Arc::new(Set::from_values(self.copies(value, span)?.into_owned()))),
             _ if self.in_output => Err(EvalError::Undefined.at(span)),
             _ => Err(EvalError::VariableShape.at(span)),
         }
@@ -85,9 +87,7 @@ impl ModelEvaluator<'_> {
     }
 
     fn convert_items(&mut self, container: &Value, element: &Type, span: Span) -> Eval<Vec<Value>> {
-        let items = self.items(container, span)?;
-        self.hold(items.len() as u64, span)?;
-        items.iter().map(|item| self.convert(item, element, span)).collect()
+        self.copies(container, span)?.iter().map(|item| self.convert(item, element, span)).collect()
     }
 
     fn convert_symbolic(&mut self, symbolic: &Symbolic, target: &Type, span: Span) -> Eval<Value> {
@@ -119,5 +119,14 @@ pub(super) fn unknown_shape(value: &Value, span: Span) -> Halt {
         EvalError::Undefined.at(span)
     } else {
         EvalError::VariableShape.at(span)
+    }
+}
+
+/// The number of elements in a set or an array.
+pub(super) fn length(container: &Value, span: Span) -> Eval<u64> {
+    match container {
+        Value::Set(set) => Ok(set.len()),
+        Value::Array(array) => Ok(array.items.len() as u64),
+        _ => Err(unknown_shape(container, span)),
     }
 }

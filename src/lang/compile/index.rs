@@ -36,14 +36,15 @@ impl Pick {
     }
 }
 
-/// One indexing, for its messages.
+/// One indexing: what it asks of each dimension, and what its messages need.
 #[derive(Clone, Copy)]
-struct Access {
+struct Access<'p> {
+    picks: &'p [(Pick, Span)],
     array: Option<SlotId>,
     span: Span,
 }
 
-impl Access {
+impl Access<'_> {
     fn outside(self, index: Value, indexes: &Arc<Set>, span: Span) -> Halt {
         EvalError::IndexOutside { array: self.array, index, indexes: indexes.clone() }.at(span)
     }
@@ -60,10 +61,10 @@ impl ModelEvaluator<'_> {
             return Ok(element.clone());
         }
         let array = self.evaluate(base)?;
-        let site =
-            Access { array: if let ExprKind::Slot(slot) = base.kind { Some(slot) } else { None }, span };
-        let outcome =
-            self.picks(indexes, span).and_then(|picks| defined(self.pick(&array, &picks, site)?, span));
+        let name = if let ExprKind::Slot(slot) = base.kind { Some(slot) } else { None };
+        let outcome = self
+            .picks(indexes, span)
+            .and_then(|picks| defined(self.pick(&array, Access { picks: &picks, array: name, span })?, span));
         let is_element = indexes.iter().all(|index| matches!(index, Index::At(_)));
         // A bool element is a condition.
         if is_element && array.parts().and_then(<[Value]>::first).is_some_and(is_bool) {
@@ -108,21 +109,19 @@ impl ModelEvaluator<'_> {
         Ok(picks)
     }
 
-    fn pick(&mut self, from: &Value, picks: &[(Pick, Span)], site: Access) -> Eval<Value> {
+    fn pick(&mut self, from: &Value, site: Access) -> Eval<Value> {
         match from {
             Value::Symbolic(Symbolic::Choice(index, options)) => {
-                self.for_each_option(*index, options, site.span, |this, option| {
-                    this.pick(option, picks, site)
-                })
+                self.for_each_option(*index, options, site.span, |this, option| this.pick(option, site))
             }
-            Value::Array(array) if picks.len() != array.shape.rank() => {
-                self.pick_by_tuples(from, array.shape.rank(), picks, site)
+            Value::Array(array) if site.picks.len() != array.shape.rank() => {
+                self.pick_by_tuples(from, array.shape.rank(), site)
             }
             Value::Array(array) => match &*array.shape {
-                Shape::Dense(sets) => self.pick_dense(array, sets, picks, site),
+                Shape::Dense(sets) => self.pick_dense(array, sets, site),
                 Shape::Sparse { .. } => {
-                    let positions = self.sparse_candidates(&array.shape, picks, site.span)?;
-                    self.pick_sparse(array, positions, picks, 0, site)
+                    let positions = self.sparse_candidates(&array.shape, site)?;
+                    self.pick_sparse(array, &positions, 0, site)
                 }
             },
             _ => Err(unknown_shape(from, site.span)),
@@ -130,13 +129,8 @@ impl ModelEvaluator<'_> {
     }
 
     /// A set of tuples slices several dimensions at once: all of them are taken, and then sifted.
-    fn pick_by_tuples(
-        &mut self,
-        from: &Value,
-        rank: usize,
-        picks: &[(Pick, Span)],
-        site: Access,
-    ) -> Eval<Value> {
+    fn pick_by_tuples(&mut self, from: &Value, rank: usize, site: Access) -> Eval<Value> {
+        let picks = site.picks;
         let kept = |picks: &[(Pick, Span)]| picks.iter().filter(|it| it.0.is_kept()).count();
         let width = |set: &Set| {
             let mut parts = Vec::new();
@@ -156,7 +150,8 @@ impl ModelEvaluator<'_> {
             return Ok(Array { shape: Arc::new(shape), items: Vec::new() }.into());
         }
         let all = vec![(Pick::All, site.span); width(&tuples)];
-        let whole = self.pick(from, &[&picks[..at], &all, &picks[at + 1..]].concat(), site)?;
+        let widened = [&picks[..at], &all, &picks[at + 1..]].concat();
+        let whole = self.pick(from, Access { picks: &widened, ..site })?;
         self.sift(&whole, kept(&picks[..at]), &tuples, site)
     }
 
@@ -187,17 +182,11 @@ impl ModelEvaluator<'_> {
         let width = wanted.first().map_or(0, Vec::len);
         let is_wanted = |&at: &usize| wanted.contains(&array.shape.key(at)[first..][..width]);
         let positions: Vec<_> = (0..array.items.len()).filter(is_wanted).collect();
-        self.gather(array, &positions, &Vec::from_iter(0..array.shape.rank()), &[], site)
+        self.gather(array, &positions, &Vec::from_iter(0..array.shape.rank()), site)
     }
 
-    fn pick_dense(
-        &mut self,
-        array: &Arc<Array>,
-        sets: &[Arc<Set>],
-        picks: &[(Pick, Span)],
-        site: Access,
-    ) -> Eval<Value> {
-        let span = site.span;
+    fn pick_dense(&mut self, array: &Arc<Array>, sets: &[Arc<Set>], site: Access) -> Eval<Value> {
+        let Access { picks, span, .. } = site;
         // An element's position is `base`, plus one of `kept_offsets`, plus the offset that variables choose.
         let (mut base, mut stride) = (0, 1_usize);
         let mut kept_offsets = SmallVec::<[usize; 1]>::from_buf([0]);
@@ -271,12 +260,8 @@ impl ModelEvaluator<'_> {
     }
 
     /// The positions that agree with every constant index and slice, ascending.
-    fn sparse_candidates(
-        &mut self,
-        shape: &Arc<Shape>,
-        picks: &[(Pick, Span)],
-        span: Span,
-    ) -> Eval<Vec<usize>> {
+    fn sparse_candidates(&mut self, shape: &Arc<Shape>, site: Access) -> Eval<Vec<usize>> {
+        let Access { picks, span, .. } = site;
         let prefix: Vec<_> = picks.iter().map_while(|it| it.0.constant()).collect();
         let first_constant = picks.iter().enumerate().find_map(|(at, it)| Some((at, it.0.constant()?)));
         let mut positions = match first_constant {
@@ -297,24 +282,18 @@ impl ModelEvaluator<'_> {
     }
 
     /// Chooses by each variable index from dimension `from` on.
-    fn pick_sparse(
-        &mut self,
-        array: &Array,
-        positions: Vec<usize>,
-        picks: &[(Pick, Span)],
-        from: usize,
-        site: Access,
-    ) -> Eval<Value> {
+    fn pick_sparse(&mut self, array: &Array, positions: &[usize], from: usize, site: Access) -> Eval<Value> {
+        let picks = site.picks;
         let kept: Vec<_> = (0..picks.len()).filter(|&at| picks[at].0.is_kept()).collect();
         let variable = (from..picks.len())
             .find_map(|at| if let Pick::Variable(index) = &picks[at].0 { Some((at, index)) } else { None });
         let Some((dimension, index)) = variable else {
-            return self.gather(array, &positions, &kept, picks, site);
+            return self.gather(array, positions, &kept, site);
         };
         let mut groups = BTreeMap::<Value, Vec<usize>>::new();
-        positions
-            .into_iter()
-            .for_each(|at| groups.entry(array.shape.index(at, dimension)).or_default().push(at));
+        for &at in positions {
+            groups.entry(array.shape.index(at, dimension)).or_default().push(at);
+        }
         let mut chosen =
             self.position_in(&Set::from_values(groups.keys().cloned().collect()), index, site.span)?;
         let mut groups: Vec<_> = groups.into_values().collect();
@@ -327,24 +306,16 @@ impl ModelEvaluator<'_> {
             chosen = exprs.choose(found, chosen, otherwise);
             groups.push(Vec::new());
         }
-        let options =
-            groups.into_iter().map(|group| self.pick_sparse(array, group, picks, dimension + 1, site));
+        let options = groups.into_iter().map(|group| self.pick_sparse(array, &group, dimension + 1, site));
         let options = options.collect::<Eval<Vec<_>>>()?;
         self.select(chosen, &options, site.span)
     }
 
     /// The element at the one position, or the slice over the `kept` dimensions.
-    fn gather(
-        &mut self,
-        array: &Array,
-        positions: &[usize],
-        kept: &[usize],
-        picks: &[(Pick, Span)],
-        site: Access,
-    ) -> Eval<Value> {
+    fn gather(&mut self, array: &Array, positions: &[usize], kept: &[usize], site: Access) -> Eval<Value> {
         if kept.is_empty() {
             return positions.first().map(|&at| array.items[at].clone()).ok_or_else(|| {
-                let key = picks.iter().filter_map(|it| it.0.constant());
+                let key = site.picks.iter().filter_map(|it| it.0.constant());
                 EvalError::NoSuchElement { array: site.array, key: key.collect() }.at(site.span)
             });
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::convert::unknown_shape;
+use super::convert::length;
 use super::error::{Eval, Halt};
 use super::evaluator::ModelEvaluator;
 use super::limits::SizeLimit;
@@ -45,11 +45,7 @@ pub(super) fn for_each_round<'a, H: Host<'a>>(
     let Some((clause, inner)) = clauses.split_first() else { return body(host, round) };
     let span = clause.source.span;
     let source = host.evaluator().evaluate(&clause.source)?;
-    let length = match &source {
-        Value::Set(set) => set.len(),
-        Value::Array(array) => array.items.len() as u64,
-        other => return Err(unknown_shape(other, span)),
-    };
+    let length = length(&source, span)?;
     host.evaluator().spend(length, span)?;
     if length >= LONG_LOOP && !inner.is_empty() && clause.filter.is_none() {
         host.evaluator().unbind(&clause.pattern.slots());

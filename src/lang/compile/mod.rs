@@ -34,46 +34,8 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, Sources};
-use crate::lang::check::ir::{Program, StatementKind};
-use crate::lang::data::Data;
 pub(crate) use assignment::Assignment;
 pub(crate) use compiled::Compiled;
-use compiler::Compiler;
-pub(crate) use compiler::MissingData;
+pub(crate) use compiler::{MissingData, compile};
 pub(crate) use origins::Citation;
 pub(crate) use statements::Incomplete;
-
-/// Statements that depend on something faulty are skipped, so this may follow a failed check.
-pub(crate) fn compile(
-    program: Program,
-    data: &Data,
-    sources: &Sources,
-    missing: MissingData,
-    control: &Control,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Compiled, Incomplete> {
-    let mut compiler = Compiler::new(&program, data, sources, missing, control, diagnostics);
-    compiler.run()?;
-    let Compiler { evaluator, origins, variables, symbolic_slots, solve_all, has_preferences, .. } = compiler;
-    let evaluator::ModelEvaluator { graph, slots, penalty, .. } = evaluator;
-    let inputs = program.statements.iter().filter_map(|statement| match statement.kind {
-        StatementKind::Enum { slot, .. } | StatementKind::Param { slot, .. } => {
-            Some((slot, data.source(slot, sources).map(str::to_owned)))
-        }
-        _ => None,
-    });
-    Ok(Compiled {
-        inputs: inputs.collect(),
-        graph,
-        solve_all,
-        has_preferences,
-        program,
-        origins,
-        variables,
-        slots,
-        symbolic_slots,
-        penalty,
-    })
-}

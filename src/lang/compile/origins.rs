@@ -50,11 +50,8 @@ impl Origins {
         evaluator: &ModelEvaluator<'_>,
     ) -> Origin {
         let site = *self.site_at.entry(span).or_insert_with(|| {
-            self.sites.push(RuleSite {
-                name: name.map(String::from),
-                span,
-                loop_variables: loop_variables.to_vec(),
-            });
+            let (name, loop_variables) = (name.map(String::from), loop_variables.to_vec());
+            self.sites.push(RuleSite { name, span, loop_variables });
             self.sites.len() as u32 - 1
         });
         self.rounds.push((site, self.bindings.len() as u32));

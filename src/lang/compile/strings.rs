@@ -76,19 +76,12 @@ impl ModelEvaluator<'_> {
             Value::Array(array) => Arc::try_unwrap(array).map(|array| array.items).map_err(Value::Array),
             other => Err(other),
         };
-        let mut items = match owned {
-            Ok(items) => items,
-            Err(shared) => {
-                let items = self.items(&shared, span)?;
-                self.hold(items.len() as u64, span)?;
-                self.check_nested(&items, span)?;
-                items.into_owned()
-            }
+        let mut copy = |list: &Value| -> Eval<Vec<Value>> {
+            let items = self.copies(list, span)?;
+            self.check_nested(&items, span).map(|()| items.into_owned())
         };
-        let more = self.items(right, span)?;
-        self.hold(more.len() as u64, span)?;
-        self.check_nested(&more, span)?;
-        items.extend_from_slice(&more);
+        let mut items = owned.or_else(|shared| copy(&shared))?;
+        items.extend(copy(right)?);
         Ok(Value::list(items))
     }
 }

@@ -52,11 +52,8 @@ pub(crate) fn read_assignment(
         }
     });
     let read: Vec<_> = read.collect();
-    if diagnostics[earlier..].iter().any(Diagnostic::is_error) {
-        Err(Reported)
-    } else {
-        read.into_iter().collect()
-    }
+    let is_faulty = diagnostics[earlier..].iter().any(Diagnostic::is_error);
+    if is_faulty { Err(Reported) } else { read.into_iter().collect() }
 }
 
 fn read_document(input: &Input, sources: &mut Sources) -> Result<Document, Diagnostic> {
@@ -125,10 +122,8 @@ impl SolutionReader<'_> {
                 || field(root, "diagnostics", NodeForm::List).is_some()
                 || field(root, "solutions", NodeForm::List).is_some_and(|it| it.items().next().is_none());
             if let Some(status) = field(root, "status", NodeForm::Quoted).filter(|_| is_result) {
-                return Err(AssignmentError::NoSolution {
-                    span: status.span(),
-                    status: shortened(status.text()),
-                });
+                let (span, status) = (status.span(), shortened(status.text()));
+                return Err(AssignmentError::NoSolution { span, status });
             }
         }
         let is_wrapper = |values: &Datum<'_>| {

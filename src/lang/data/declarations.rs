@@ -200,10 +200,8 @@ impl<'a> Declarations<'a> {
         let bare = name.split(['(', '[']).next()?.trim().trim_end_matches([':', '?', '*']);
         let is_comparable = |other: &str| bare.len().min(other.len()) > 2 || bare.eq_ignore_ascii_case(other);
         let candidates = self.iter().filter(|it| !matches!(it.role, DataRole::Other(_)) && is_candidate(it));
-        self.get(nearest(
-            bare,
-            candidates.map(|it| it.name.text.as_str()).filter(|other| is_comparable(other)),
-        )?)
+        let names = candidates.map(|it| it.name.text.as_str());
+        self.get(nearest(bare, names.filter(|other| is_comparable(other)))?)
     }
 
     pub(super) fn nearest(&self, name: &str) -> Option<Declaration<'a>> {

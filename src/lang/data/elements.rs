@@ -29,6 +29,9 @@ pub(super) fn read<'a>(
     filling.values
 }
 
+/// Where each block was given, by its identity.
+type Seen = FxHashMap<usize, Span>;
+
 /// A block is the run of elements whose first indexes are `prefix`.
 struct Filling<'a, 'b> {
     shape: &'a Shape,
@@ -153,11 +156,7 @@ impl Filling<'_, '_> {
     }
 
     /// The block of the prefix, which must not have been `seen` before.
-    fn claim(
-        &mut self,
-        node: Datum<'_>,
-        seen: &mut FxHashMap<usize, Span>,
-    ) -> Result<Range<usize>, Reported> {
+    fn claim(&mut self, node: Datum<'_>, seen: &mut Seen) -> Result<Range<usize>, Reported> {
         let (identity, block) = self.locate().ok_or_else(|| self.fail(node, ValueError::NoSuchElement))?;
         match seen.insert(identity, node.place()) {
             Some(first) => Err(self.fail(node, ValueError::GivenTwice { first })),

@@ -11,6 +11,9 @@ use super::table::cell::{folded, is_error_value};
 use super::typing::Typing;
 use crate::lang::check::ir::{SlotId, Type};
 
+/// Parameters, each with the node that gives it.
+type Users<'d, 'a> = [(Declaration<'d>, Datum<'a>)];
+
 /// The members in a list. Meaningless if `typing` gained errors.
 pub(super) fn listed<'a>(list: Datum<'a>, declared: &'a [String], typing: &mut Typing<'_>) -> Vec<&'a str> {
     if !matches!(list.form(), NodeForm::List | NodeForm::Set) {
@@ -43,14 +46,10 @@ pub(super) fn listed<'a>(list: Datum<'a>, declared: &'a [String], typing: &mut T
 }
 
 /// The members of an enum that no data lists, from the first of the given arrays that is keyed by it.
-pub(super) fn keyed<'a>(
-    enumeration: SlotId,
-    declared: &[String],
-    given: &[(Declaration<'_>, Datum<'a>)],
-) -> Option<Uses<'a>> {
-    let mut search = UseFinder { enumeration, uses: Vec::new() };
+pub(super) fn keyed<'a>(of: SlotId, declared: &[String], given: &Users<'_, 'a>) -> Option<Uses<'a>> {
+    let mut search = UseFinder { enumeration: of, uses: Vec::new() };
     let (parameter, node) = given.iter().find(|(parameter, node)| {
-        parameter.dimensions_over(enumeration).into_iter().any(|dimension| search.keys(*node, dimension))
+        parameter.dimensions_over(of).into_iter().any(|dimension| search.keys(*node, dimension))
     })?;
     // Where each label stands once, two that differ only in case are two members.
     let merges_cells = node.form() == NodeForm::Rows && parameter.layout().0.len() > 1;
@@ -58,12 +57,8 @@ pub(super) fn keyed<'a>(
 }
 
 /// The members that the given parameters use, in the order of the data.
-pub(super) fn used<'a>(
-    enumeration: SlotId,
-    declared: &[String],
-    given: &[(Declaration<'_>, Datum<'a>)],
-) -> Option<Uses<'a>> {
-    let mut search = UseFinder { enumeration, uses: Vec::new() };
+pub(super) fn used<'a>(of: SlotId, declared: &[String], given: &Users<'_, 'a>) -> Option<Uses<'a>> {
+    let mut search = UseFinder { enumeration: of, uses: Vec::new() };
     given.iter().for_each(|(parameter, node)| search.parameter(parameter, *node));
     Some(Uses::count(&search.uses, declared, true, *search.uses.first()?))
 }
@@ -134,10 +129,8 @@ impl<'a> Uses<'a> {
             misspellings::find(&counts, |name| self.repeated.contains(name))
         {
             let (node, (frequent, uses)) = (self.names[rare].0, counts[frequent]);
-            typing.fail(
-                node,
-                ValueError::Misspelt { rare: shortened(node.text()), frequent: shortened(frequent), uses },
-            );
+            let (rare, frequent) = (shortened(node.text()), shortened(frequent));
+            typing.fail(node, ValueError::Misspelt { rare, frequent, uses });
         }
     }
 }

@@ -62,10 +62,8 @@ impl<'a> Typing<'a> {
         let result = if self.errors.is_empty() { Ok(read) } else { Err(Reported) };
         // A label in a CSV file serves many elements, and a mistake in it is still one mistake.
         for error in self.errors {
-            if !diagnostics
-                .iter()
-                .any(|earlier| earlier.code.0 == error.code.0 && earlier.span() == error.span())
-            {
+            let is_same = |other: &Diagnostic| other.code == error.code && other.span() == error.span();
+            if !diagnostics.iter().any(is_same) {
                 diagnostics.push(error);
             }
         }

@@ -102,10 +102,8 @@ fn in_literal(tokens: &[Token], at: usize, failure: &ParseFailure) -> Option<Mis
         }
         _ => return None,
     };
-    Some(
-        SyntaxError::Foreign { code: Code("foreign-syntax"), problem: problem.into(), help: help.into() }
-            .at(found.span),
-    )
+    let (problem, help) = (problem.into(), help.into());
+    Some(SyntaxError::Foreign { code: Code("foreign-syntax"), problem, help }.at(found.span))
 }
 
 fn in_statement(tokens: &[Token], at: usize, failure: &ParseFailure) -> Option<Mistake> {

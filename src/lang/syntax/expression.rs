@@ -276,17 +276,13 @@ impl TreeBuilder {
     fn call_or_member(&mut self, name: Ident, suffix: Pair) -> Built<AstExpr> {
         let span = name.span.to(self.span(&suffix));
         if suffix.as_rule() == Rule::name {
-            return Ok(AstExpr {
-                kind: AstExprKind::Member { owner: name, member: self.name(&suffix) },
-                span,
-            });
+            let kind = AstExprKind::Member { owner: name, member: self.name(&suffix) };
+            return Ok(AstExpr { kind, span });
         }
         let arguments = match self.items(suffix)? {
             AstExprKind::ListGenerator(item, loops) => {
-                vec![AstExpr {
-                    span: item.span.to(loops.span),
-                    kind: AstExprKind::ListGenerator(item, loops),
-                }]
+                let span = item.span.to(loops.span);
+                vec![AstExpr { kind: AstExprKind::ListGenerator(item, loops), span }]
             }
             AstExprKind::List(arguments) => arguments,
             _ => Vec::new(),

@@ -77,26 +77,7 @@ impl<'a> Iterator for Children<'a> {
 
 fn is_separator(rule: Rule) -> bool {
     use Rule::*;
-    matches!(
-        rule,
-        assign
-            | colon
-            | comma
-            | open_paren
-            | close_paren
-            | close_bracket
-            | open_brace
-            | close_brace
-            | IF
-            | THEN
-            | ELSE
-            | FOR
-            | IN
-            | WHERE
-            | SET
-            | LIST
-            | OF
-            | OVER
-            | PENALTY
-    )
+    let is_bracket = matches!(rule, open_paren | close_paren | close_bracket | open_brace | close_brace);
+    let is_keyword = matches!(rule, IF | THEN | ELSE | FOR | IN | WHERE | SET | LIST | OF | OVER | PENALTY);
+    is_bracket || is_keyword || matches!(rule, assign | colon | comma)
 }

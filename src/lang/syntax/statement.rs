@@ -1,14 +1,14 @@
 //! Builds statements from the grammar's pairs.
 
 use super::ast::{
-    AstClause, AstExpr, AstLoops, AstParamType, AstPattern, AstStatementKind, Declarator, Ident,
+    AstClause, AstExpr, AstLoops, AstParamType, AstPattern, AstStatementKind as Kind, Declarator, Ident,
 };
 use super::expression::{Built, TreeBuilder};
 use super::grammar::{Children, Pair, Rule};
 
 /// A statement, or the header of a block up to its `{`.
 pub(super) enum BlockItem {
-    Simple(AstStatementKind),
+    Simple(Kind),
     For(AstLoops),
     If(AstExpr),
     /// With a condition for `else if`.
@@ -19,83 +19,75 @@ pub(super) enum BlockItem {
 
 impl TreeBuilder {
     pub(super) fn item(&mut self, pair: Pair) -> Built<BlockItem> {
-        let rule = pair.as_rule();
-        let mut parts = Children::of(pair);
+        let (rule, parts) = (pair.as_rule(), &mut Children::of(pair));
         Ok(match rule {
             Rule::for_header => BlockItem::For(self.loops(parts.required())?),
-            Rule::if_header => BlockItem::If(self.expression(parts.required())?),
-            Rule::else_header => BlockItem::Else(self.optional_expression(&mut parts)?),
+            Rule::if_header => BlockItem::If(self.value(parts)?),
+            Rule::else_header => BlockItem::Else(self.optional_expression(parts)?),
             _ => BlockItem::Simple(self.statement(parts)?),
         })
     }
 
-    fn statement(&mut self, mut parts: Children) -> Built<AstStatementKind> {
-        let parts = &mut parts;
+    fn statement(&mut self, parts: &mut Children) -> Built<Kind> {
         Ok(match parts.required().as_rule() {
             Rule::ENUM => self.enumeration(parts),
-            Rule::PARAM => AstStatementKind::Param {
+            Rule::PARAM => Kind::Param {
                 declared: self.declared(parts.required())?,
                 ty: self.param_type(parts.required())?,
                 default: self.optional_expression(parts)?,
             },
-            Rule::VAR => AstStatementKind::Var {
+            Rule::VAR => Kind::Var {
                 declared: std::iter::from_fn(|| parts.optional(Rule::declared))
                     .map(|pair| self.declared(pair))
                     .collect::<Built<_>>()?,
                 domain: self.optional_expression(parts)?,
             },
             Rule::LET => self.definition(parts)?,
-            Rule::DEF => AstStatementKind::Def {
+            Rule::DEF => Kind::Def {
                 name: self.name(&parts.required()),
                 arguments: self.names(parts),
-                body: self.expression(parts.required())?,
+                body: self.value(parts)?,
             },
-            Rule::REQUIRE => AstStatementKind::Require {
-                condition: self.expression(parts.required())?,
-                message: self.optional_expression(parts)?,
-            },
-            Rule::CONSTRAINT => AstStatementKind::Constraint {
+            Rule::REQUIRE => {
+                Kind::Require { condition: self.value(parts)?, message: self.optional_expression(parts)? }
+            }
+            Rule::CONSTRAINT => {
+                Kind::Constraint { label: self.names(parts).pop(), condition: self.value(parts)? }
+            }
+            Rule::PREFER => Kind::Prefer {
                 label: self.names(parts).pop(),
-                condition: self.expression(parts.required())?,
-            },
-            Rule::PREFER => AstStatementKind::Prefer {
-                label: self.names(parts).pop(),
-                condition: self.expression(parts.required())?,
+                condition: self.value(parts)?,
                 price: self.optional_expression(parts)?,
             },
-            Rule::FACTOR => AstStatementKind::Factor {
-                label: self.names(parts).pop(),
-                weight: self.expression(parts.required())?,
-            },
-            Rule::SOLVE => {
-                AstStatementKind::Solve { all: parts.optional(Rule::ALL).is_some(), over: self.names(parts) }
+            Rule::FACTOR => Kind::Factor { label: self.names(parts).pop(), weight: self.value(parts)? },
+            Rule::SOLVE => Kind::Solve { all: parts.optional(Rule::ALL).is_some(), over: self.names(parts) },
+            Rule::OUTPUT => {
+                Kind::Output { declared: self.declared(parts.required())?, value: self.value(parts)? }
             }
-            Rule::OUTPUT => AstStatementKind::Output {
-                declared: self.declared(parts.required())?,
-                value: self.expression(parts.required())?,
-            },
-            keyword => AstStatementKind::Objective {
-                maximize: keyword == Rule::MAXIMIZE,
-                value: self.expression(parts.required())?,
-            },
+            keyword => Kind::Objective { maximize: keyword == Rule::MAXIMIZE, value: self.value(parts)? },
         })
     }
 
-    fn enumeration(&self, parts: &mut Children) -> AstStatementKind {
+    fn enumeration(&self, parts: &mut Children) -> Kind {
         let name = self.name(&parts.required());
         let listed = parts.is_at(Rule::assign);
         let members = self.names(parts);
-        AstStatementKind::Enum { name, members, open: !listed || parts.optional(Rule::ellipsis).is_some() }
+        Kind::Enum { name, members, open: !listed || parts.optional(Rule::ellipsis).is_some() }
     }
 
-    fn definition(&mut self, parts: &mut Children) -> Built<AstStatementKind> {
+    fn definition(&mut self, parts: &mut Children) -> Built<Kind> {
         let (pattern, indexes) = match parts.optional(Rule::declared) {
             Some(pair) => {
                 self.declared(pair).map(|Declarator { name, indexes }| (AstPattern::Bind(name), indexes))?
             }
             None => (self.pattern(parts.required()), None),
         };
-        Ok(AstStatementKind::Let { pattern, indexes, value: self.expression(parts.required())? })
+        Ok(Kind::Let { pattern, indexes, value: self.value(parts)? })
+    }
+
+    /// The expression that the grammar requires next.
+    fn value(&mut self, parts: &mut Children) -> Built<AstExpr> {
+        self.expression(parts.required())
     }
 
     fn optional_expression(&mut self, parts: &mut Children) -> Built<Option<AstExpr>> {
@@ -136,11 +128,11 @@ impl TreeBuilder {
     }
 
     fn clause(&mut self, pair: Pair) -> Built<AstClause> {
-        let mut parts = Children::of(pair);
+        let parts = &mut Children::of(pair);
         let pattern =
             if parts.is_at(Rule::expression) { AstPattern::Ignore } else { self.pattern(parts.required()) };
-        let source = self.expression(parts.required())?;
-        Ok(AstClause { pattern, source, filter: self.optional_expression(&mut parts)? })
+        let source = self.value(parts)?;
+        Ok(AstClause { pattern, source, filter: self.optional_expression(parts)? })
     }
 
     fn pattern(&self, pair: Pair) -> AstPattern {

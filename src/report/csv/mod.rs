@@ -147,11 +147,8 @@ impl CsvSheet<'_> {
         })
     }
 
-    pub(super) fn broken(
-        &mut self,
-        BrokenPreference { citation, penalty }: &BrokenPreference,
-    ) -> io::Result<()> {
-        self.row("broken:", citation_cells(citation).into_iter().chain([penalty.to_string()]))
+    pub(super) fn broken(&mut self, broken: &BrokenPreference) -> io::Result<()> {
+        self.row("broken:", citation_cells(&broken.citation).into_iter().chain([broken.penalty.to_string()]))
     }
 }
 

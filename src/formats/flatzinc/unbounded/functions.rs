@@ -69,11 +69,8 @@ fn corners(a: Bounds, b: Bounds, operator: fn(i128, i128) -> i128) -> Bounds {
 /// Rounded towards 0. `None` if the divisor can only be 0.
 fn quotient(dividend: Bounds, divisor: Bounds) -> Option<Bounds> {
     let signs = [Bounds::at_most(-1), Bounds::at_least(1)].map(|sign| divisor.intersection(sign));
-    signs
-        .into_iter()
-        .filter(|it| !it.is_empty())
-        .map(|it| corners(dividend, it, |a, b| a / b))
-        .reduce(Bounds::hull)
+    let divisors = signs.into_iter().filter(|it| !it.is_empty());
+    divisors.map(|it| corners(dividend, it, |a, b| a / b)).reduce(Bounds::hull)
 }
 
 /// A negative exponent gives -1, 0 or 1.

@@ -15,7 +15,7 @@ use super::items::{FznItems, FznValue};
 use super::lower::{FznGraph, lower};
 use super::predicates::{FznKind, FznOp};
 use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, FileId};
+use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Bounds, ExprId, Graph, IntSet, LIMIT, Unbounded, Window};
 use infer::{declared_bounds, infer};
 
@@ -25,7 +25,6 @@ const FIRST_BITS: u32 = 31;
 const FIRST_BITS_OF_FACTORS: u32 = 4;
 
 struct OpenModel {
-    file: FileId,
     items: FznItems<'static>,
     /// The open variables, by their index in the file and by their expressions.
     indices: Vec<usize>,
@@ -34,7 +33,7 @@ struct OpenModel {
 }
 
 /// The graph has the whole model, or else its first window and the way to the rest.
-pub(super) fn lower_first(file: FileId, mut items: FznItems<'static>, control: &Control) -> Result<FznGraph> {
+pub(super) fn lower_first(mut items: FznItems<'static>, control: &Control) -> Result<FznGraph> {
     free_infinite_ends(&mut items)?;
     let (indices, known) = close_variables(&mut items);
     if indices.is_empty() {
@@ -42,7 +41,7 @@ pub(super) fn lower_first(file: FileId, mut items: FznItems<'static>, control: &
     }
     let bits = if multiplies_open_variables(&items) { FIRST_BITS_OF_FACTORS } else { FIRST_BITS };
     let first_window = Window { bounds: Vec::new(), bits };
-    let model = OpenModel { file, items, indices, exprs: Vec::new(), first_window };
+    let model = OpenModel { items, indices, exprs: Vec::new(), first_window };
     // If every solution would pass the limit, any window will do: the search proves that there is none, or gives up.
     let origin = Window { bounds: vec![Bounds::between(0, 0); known.len()], bits };
     let (mut lowered, first_window) = match model.fit(&known, 0, bits, control) {
@@ -195,7 +194,7 @@ impl Unbounded for OpenModel {
     }
 
     fn warning(&self) -> Diagnostic {
-        unbounded_warning(self.file, self.items.variables[self.indices[0]].place, self.indices.len())
+        unbounded_warning(self.items.variables[self.indices[0]].place, self.indices.len())
     }
 }
 

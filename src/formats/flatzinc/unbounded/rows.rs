@@ -64,14 +64,16 @@ impl IntRow {
                 None => {}
             }
         }
-        let mut limit = |(index, coefficient): (usize, i128), most: i128| {
-            let end = most.div_euclid(coefficient.abs());
-            let bounds =
-                if coefficient > 0 { Bounds::at_most(end) } else { Bounds::at_least(end.saturating_neg()) };
-            store.narrow_variable(index, bounds)
-        };
         match endless {
-            Some(term) => limit(term, slack),
+            Some((index, coefficient)) => {
+                let end = slack.div_euclid(coefficient.abs());
+                let bounds = if coefficient > 0 {
+                    Bounds::at_most(end)
+                } else {
+                    Bounds::at_least(end.saturating_neg())
+                };
+                store.narrow_variable(index, bounds)
+            }
             None if slack < 0 => None,
             None => self.terms.iter().try_for_each(|&(index, coefficient)| {
                 let (Bounds { low, high }, room) = (store.bounds[index], slack / coefficient.abs());
@@ -87,10 +89,8 @@ impl IntRow {
     /// The row on the variables with an infinite end, with each other term at its least.
     fn on_infinite(&self, bounds: &[Bounds]) -> Option<Self> {
         let (finite, terms): (Terms, Terms) = self.terms.iter().partition(|term| bounds[term.0].is_finite());
-        Self::new(
-            terms,
-            finite.into_iter().try_fold(self.most, |most, it| most.checked_sub(least(it, bounds)?))?,
-        )
+        let most = finite.into_iter().try_fold(self.most, |most, it| most.checked_sub(least(it, bounds)?))?;
+        Self::new(terms, most)
     }
 
     fn coefficient(&self, variable: usize) -> i128 {

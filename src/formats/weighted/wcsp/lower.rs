@@ -36,10 +36,11 @@ impl WcspLowering {
             let cost = self.constant(function.default)?;
             return self.charge(cost, origin);
         }
-        match self.reserve_full_table(function) {
-            Some(length) => self.add_full_table(function, length, origin),
-            None => self.add_exceptions(function, origin),
-        }
+        let Some(length) = self.reserve_full_table(function) else {
+            return self.add_exceptions(function, origin);
+        };
+        let cost = self.full_table(function, length)?;
+        self.charge(cost, origin)
     }
 
     pub(super) fn finish(mut self, upper_bound: i64, origin: Origin) -> Graph {
@@ -68,20 +69,14 @@ impl WcspLowering {
         usize::try_from(length).ok()
     }
 
-    fn add_full_table(
-        &mut self,
-        function: &CostFunction,
-        length: usize,
-        origin: Origin,
-    ) -> Result<(), Malformed> {
+    fn full_table(&mut self, function: &CostFunction, length: usize) -> Result<ExprId, Malformed> {
         let mut entries = vec![self.constant(function.default)?; length];
         for (values, cost) in function.rows() {
             let sizes = function.scope.iter().map(|&variable| self.network.sizes.of(variable));
             let position = sizes.zip(values).fold(0, |position, (size, value)| position * size + value);
             entries[position as usize] = self.constant(cost)?;
         }
-        let cost = self.network.lookup(&function.scope, entries.into());
-        self.charge(cost, origin)
+        Ok(self.network.lookup(&function.scope, entries.into()))
     }
 
     /// The default, and for each other cost the difference times whether the tuple is one of those with it.
