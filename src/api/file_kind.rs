@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::{Code, Diagnostic, Error};
-use crate::formats::weighted::Kind;
 
 /// The formats in which a problem is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,11 +22,11 @@ impl FileKind {
     /// By the end of the name, in either case. Any other name is a model's.
     pub fn of(path: impl AsRef<Path>) -> Self {
         let name = path.as_ref().to_string_lossy().to_lowercase();
-        match Kind::of(path) {
-            Some(Kind::Wcsp) => Self::Wcsp,
-            Some(Kind::Uai) => Self::Uai,
-            None if name.ends_with(".fzn") || name.ends_with(".fzn.json") => Self::FlatZinc,
-            None => Self::Csp,
+        match Path::new(&name).extension().and_then(|it| it.to_str()) {
+            Some("wcsp") => Self::Wcsp,
+            Some("uai") => Self::Uai,
+            _ if name.ends_with(".fzn") || name.ends_with(".fzn.json") => Self::FlatZinc,
+            _ => Self::Csp,
         }
     }
 

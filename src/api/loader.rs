@@ -246,7 +246,9 @@ impl Loader {
         let mut read = |input: &Input| input.read(sources).map_err(|error| diagnostics.push(error)).ok();
         let (file, evidence) = (read(&self.model), self.evidence.as_ref().and_then(read));
         let problem = file.filter(|_| diagnostics.is_empty()).and_then(|file| {
-            if let Some(kind) = weighted::Kind::of(self.model.name()) {
+            if self.kind() != FileKind::FlatZinc {
+                let kind =
+                    if self.kind() == FileKind::Uai { weighted::Kind::Uai } else { weighted::Kind::Wcsp };
                 let read = weighted::read(kind, file, evidence, sources, &control, diagnostics)?;
                 return Some(LoadedProblem::Weighted(Box::new(read)));
             }

@@ -19,7 +19,8 @@ pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> Resul
             FznToken::Name("var" | "array" | "int" | "bool" | "float" | "set") => {
                 declaration(lexer, &mut items)?
             }
-            FznToken::Name("predicate") => skip_predicate(lexer)?,
+            // A predicate is judged where it is used.
+            FznToken::Name("predicate") => skip_to(lexer, b')').and_then(|()| lexer.symbol(b')'))?,
             _ => return Err(lexer.expected("a declaration, `constraint` or `solve`")),
         }
         lexer.symbol(b';')?;
@@ -29,19 +30,20 @@ pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> Resul
     if lexer.token == FznToken::End { Ok(items) } else { Err(lexer.expected("nothing after the solve item")) }
 }
 
-/// A predicate is judged where it is used.
-fn skip_predicate(lexer: &mut Lexer) -> Result<()> {
-    while !matches!(lexer.token, FznToken::Symbol(b')' | b';') | FznToken::End) {
+/// Stops at the symbol, or at the end of the item.
+fn skip_to(lexer: &mut Lexer, symbol: u8) -> Result<()> {
+    while ![FznToken::Symbol(symbol), FznToken::Symbol(b';'), FznToken::End].contains(&lexer.token) {
         lexer.advance()?;
     }
-    lexer.symbol(b')')
+    Ok(())
 }
 
 fn declaration<'a>(lexer: &mut Lexer<'a>, items: &mut FznItems<'a>) -> Result<()> {
     let length = if lexer.eat(FznToken::Name("array"))? { Some(array_length(lexer)?) } else { None };
     let is_variable = lexer.eat(FznToken::Name("var"))?;
     let declared = match length {
-        Some(0) => skip_type(lexer)?,
+        // An empty array holds nothing that cspc could refuse, whatever its type.
+        Some(0) => skip_to(lexer, b':').map(|()| FznType { types: Types::default(), domain: None })?,
         _ if is_variable => variable_type(lexer)?,
         _ => parameter_type(lexer)?,
     };
@@ -78,14 +80,6 @@ fn array_length(lexer: &mut Lexer) -> Result<i64> {
     let length = lexer.int()?;
     lexer.symbol(b']')?;
     lexer.keyword("of").map(|()| length.max(0))
-}
-
-/// An empty array holds nothing that cspc could refuse, whatever its type.
-fn skip_type(lexer: &mut Lexer) -> Result<FznType> {
-    while !matches!(lexer.token, FznToken::Symbol(b':' | b';') | FznToken::End) {
-        lexer.advance()?;
-    }
-    Ok(FznType { types: Types::default(), domain: None })
 }
 
 fn variable_type(lexer: &mut Lexer) -> Result<FznType> {

@@ -9,8 +9,6 @@ mod tokens;
 mod uai;
 mod wcsp;
 
-use std::path::Path;
-
 use crate::base::Control;
 use crate::base::diagnostic::{Diagnostic, FileId, Sources};
 use crate::graph::{Graph, VarId};
@@ -20,17 +18,6 @@ use tokens::Tokens;
 pub(crate) enum Kind {
     Wcsp,
     Uai,
-}
-
-impl Kind {
-    /// By the file's extension, in either case.
-    pub(crate) fn of(path: impl AsRef<Path>) -> Option<Self> {
-        match path.as_ref().extension()?.to_ascii_lowercase().to_str()? {
-            "wcsp" => Some(Self::Wcsp),
-            "uai" => Some(Self::Uai),
-            _ => None,
-        }
-    }
 }
 
 /// Its variables and their values are numbered as in the file, and a factor's origin is its table's position.

@@ -152,7 +152,7 @@ impl<'a> Checker<'a> {
         arguments: Vec<Typed>,
         span: Span,
     ) -> Checked<Typed> {
-        let body = definition.body?;
+        definition.body?;
         if arguments.len() != definition.arguments.len() {
             let names: Vec<&str> =
                 definition.arguments.iter().map(|argument| argument.text.as_str()).collect();
@@ -169,7 +169,7 @@ impl<'a> Checker<'a> {
                 return Err(self.fail(outermost, CheckError::Beyond(CheckLimit::Instances)));
             }
             None => {
-                let instance = self.instantiate(definition, body, call, &signature);
+                let instance = self.instantiate(definition, call, &signature);
                 self.functions.instances.insert(signature, instance.clone());
                 instance
             }
@@ -183,13 +183,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks the body for one signature, out of sight of the caller's local names.
-    fn instantiate(
-        &mut self,
-        definition: Def,
-        body: &AstExpr,
-        call: &Ident,
-        signature: &Signature,
-    ) -> Checked<Instance> {
+    fn instantiate(&mut self, definition: Def, call: &Ident, signature: &Signature) -> Checked<Instance> {
         let outer_locals = std::mem::take(&mut self.scopes.locals);
         let outer_findings = std::mem::take(&mut self.findings);
         self.functions.calls.push(call.clone());
@@ -198,7 +192,7 @@ impl<'a> Checker<'a> {
             let slots = all(
                 arguments.map(|(name, (ty, traits))| this.declare(name, SymbolRole::Binding, ty, traits))
             )?;
-            let body = this.expression(body)?;
+            let body = this.expression(definition.body?)?;
             this.settle_members().map(|()| (slots, body))
         });
         self.functions.calls.pop();

@@ -199,18 +199,13 @@ impl<'a> Checker<'a> {
     }
 
     /// The types are those that were compared: for `in`, that of the right side's elements.
-    pub(super) fn comparison_help(
-        &self,
-        left: &Typed,
-        left_type: &Type,
-        right: &Typed,
-        right_type: &Type,
-    ) -> String {
+    pub(super) fn incomparable(&mut self, left: (&Typed, &Type), right: (&Typed, &Type)) -> Reported {
+        let ((left, left_type), (right, right_type)) = (left, right);
         let (a, b) = (self.written(left.expr.span), self.written(right.expr.span));
         let operator = self.between(left.expr.span, right.expr.span).trim();
         let holds =
             |many: &Type, one: &Type| element_of(many).is_some_and(|element| unify(element, one).is_some());
-        match (left_type, right_type) {
+        let help = match (left_type, right_type) {
             (Type::Array { .. }, _) if holds(left_type, right_type) => format!(
                 "write `forall(v {operator} {b} for v in {a})` for every element, or pick one, as in `{a}[i]`"
             ),
@@ -222,6 +217,13 @@ impl<'a> Checker<'a> {
             }
             _ if is_ordered(left_type) => advice(right_type, left_type).replace("$x", b),
             _ => advice(left_type, right_type).replace("$x", a),
-        }
+        };
+        let error = CheckError::Incomparable {
+            left: self.describe(left_type),
+            right: self.describe(right_type),
+            help,
+        };
+        let error = error.into_diagnostic(left.expr.span.to(right.expr.span));
+        self.report(self.with_declaration(self.with_declaration(error, &left.expr), &right.expr))
     }
 }

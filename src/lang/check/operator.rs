@@ -5,7 +5,7 @@ use super::ir::{ChainOp, CompareOp, ExprKind, IrExpr, Type};
 use super::typed::{Traits, Typed, expressions};
 use super::types::{advice, element_of, fits, is_number, is_ordered, list_of, set_of, unify};
 use super::{Checked, Checker, all};
-use crate::base::diagnostic::{Reported, Span};
+use crate::base::diagnostic::Span;
 use crate::lang::syntax::ast::{AstExpr, AstExprKind};
 
 /// The operands of a run after the first, each with the operator before it.
@@ -173,7 +173,7 @@ impl Checker<'_> {
         let mut common = operands[0].ty.clone();
         for pair in operands.windows(2) {
             common = unify(&common, &pair[1].ty)
-                .ok_or_else(|| self.incomparable(&pair[0], &common, &pair[1], &pair[1].ty))?;
+                .ok_or_else(|| self.incomparable((&pair[0], &common), (&pair[1], &pair[1].ty)))?;
         }
         if !is_ordered(&common) && !matches!(rest[0].0, CompareOp::Equal | CompareOp::NotEqual) {
             return Err(self.fail(span, CheckError::Unordered(self.describe(&common))));
@@ -184,15 +184,6 @@ impl Checker<'_> {
         let traits = Traits::computed(&operands);
         let (first, rest) = linked(operands, rest);
         Ok(Typed::new(ExprKind::Compare(first, rest), span, Type::Bool, traits))
-    }
-
-    fn incomparable(&mut self, left: &Typed, left_type: &Type, right: &Typed, right_type: &Type) -> Reported {
-        let help = self.comparison_help(left, left_type, right, right_type);
-        let (left_type, right_type) = (self.describe(left_type), self.describe(right_type));
-        let error = CheckError::Incomparable { left: left_type, right: right_type, help };
-        let diagnostic =
-            self.with_declaration(error.into_diagnostic(left.expr.span.to(right.expr.span)), &left.expr);
-        self.report(self.with_declaration(diagnostic, &right.expr))
     }
 
     pub(super) fn membership(
@@ -216,7 +207,7 @@ impl Checker<'_> {
             return Err(self.mismatch(&container, "a set or an array", &help));
         };
         let common = unify(&item.ty, element)
-            .ok_or_else(|| self.incomparable(&item, &item.ty, &container, element))?;
+            .ok_or_else(|| self.incomparable((&item, &item.ty), (&container, element)))?;
         let (item, container) = (self.convert(item, &common)?, self.convert_elements(container, common)?);
         let traits = Traits::computed([&item, &container]);
         let kind = ExprKind::In { item: item.boxed(), container: container.boxed(), negated };

@@ -110,7 +110,16 @@ impl<'a> Checker<'a> {
                 let body = this.block(body);
                 Ok(StatementKind::For { loops: loops?.loops, body })
             }),
-            Written::If { branches, otherwise } => self.choice(branches, otherwise),
+            Written::If { branches, otherwise } => {
+                let branches = all(branches.iter().map(|(condition, body)| {
+                    let condition =
+                        self.part(|this| this.constant_as(condition, &Type::Bool, Need::BlockCondition));
+                    let body = self.block(body);
+                    Ok((condition?, body))
+                }));
+                let otherwise = self.block(otherwise);
+                Ok(StatementKind::If { branches: branches?, otherwise })
+            }
             Written::Empty => Err(Reported),
             Written::Faulty { names } => {
                 self.doubt(names);
@@ -157,20 +166,6 @@ impl<'a> Checker<'a> {
         let checked = self.scoped(|this| this.statements(body));
         self.lint_block(body, first_slot);
         checked
-    }
-
-    fn choice(
-        &mut self,
-        branches: &'a [(AstExpr, Vec<AstStatement>)],
-        otherwise: &'a [AstStatement],
-    ) -> Checked<StatementKind> {
-        let branches = all(branches.iter().map(|(condition, body)| {
-            let condition = self.part(|this| this.constant_as(condition, &Type::Bool, Need::BlockCondition));
-            let body = self.block(body);
-            Ok((condition?, body))
-        }));
-        let otherwise = self.block(otherwise);
-        Ok(StatementKind::If { branches: branches?, otherwise })
     }
 
     fn faulty_block(&mut self, names: &[Ident], body: &'a [AstStatement]) -> Checked<StatementKind> {

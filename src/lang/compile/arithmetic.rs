@@ -112,11 +112,6 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    pub(super) fn negate(&mut self, operand: &IrExpr, span: Span) -> Eval<Value> {
-        let value = self.evaluate(operand)?;
-        self.multiply(&Value::Int(-1), &value, span)
-    }
-
     pub(super) fn power(&mut self, base: &IrExpr, exponent: &IrExpr, span: Span) -> Eval<Value> {
         let base = self.evaluate(base)?;
         let times =

@@ -78,7 +78,9 @@ impl ModelEvaluator<'_> {
             ExprKind::Generator(item, loops) => self.generate(item, loops).map(Value::list),
             ExprKind::Range { from, to, inclusive } => self.range(from, to, *inclusive, span),
             ExprKind::Index(base, indexes) => self.index(base, indexes, span),
-            ExprKind::Negate(operand) => self.negate(operand, span),
+            ExprKind::Negate(operand) => {
+                self.evaluate(operand).and_then(|it| self.multiply(&Value::Int(-1), &it, span))
+            }
             ExprKind::Chain(first, rest) => self.chain(first, rest),
             ExprKind::Power(base, exponent) => self.power(base, exponent, span),
             ExprKind::If { condition, then, otherwise } => match self.condition(condition)? {

@@ -11,22 +11,14 @@ use crate::lang::check::ir::Type;
 use crate::lang::data::document::{Decimals, NodeForm};
 use crate::lang::value::{Shape, Value};
 
-pub(super) fn read<'a>(
-    builder: &mut DocWriter<'a>,
-    rows: &[CsvRow<'a>],
-    target: &Schema,
-    shape: Option<&Shape>,
-) -> Result<()> {
-    match &target.indexes[..] {
-        [index] => read_vector(builder, rows, target, index, shape),
-        [_, _] => {
-            let size = match shape {
-                Some(Shape::Dense(sets)) => Some([0, 1].map(|dimension| sets[dimension].len() as usize)),
-                _ => None,
-            };
-            grid::read(builder, rows, target, size)
+pub(super) fn read(builder: &mut DocWriter<'_>, target: &Schema, shape: Option<&Shape>) -> Result<()> {
+    match (target.indexes.len(), shape) {
+        (1, _) => read_vector(builder, target, shape),
+        (2, Some(Shape::Dense(sets))) => {
+            grid::read(builder, target, Some([0, 1].map(|at| sets[at].len() as usize)))
         }
-        _ => read_rows(builder, rows, target),
+        (2, _) => grid::read(builder, target, None),
+        _ => read_rows(builder, target),
     }
 }
 
@@ -39,14 +31,9 @@ pub(super) fn all_are(fit: Fit, field: &Field, row: CsvRow<'_>) -> bool {
     row.filled().all(|cell| field.fit(cell) == fit)
 }
 
-fn read_vector<'a>(
-    builder: &mut DocWriter<'a>,
-    rows: &[CsvRow<'a>],
-    target: &Schema,
-    index: &Field,
-    shape: Option<&Shape>,
-) -> Result<()> {
-    let (value, length) = (&target.value, shape.map(Shape::len));
+fn read_vector(builder: &mut DocWriter<'_>, target: &Schema, shape: Option<&Shape>) -> Result<()> {
+    let (rows, index, value, length) =
+        (builder.rows, &target.indexes[0], &target.value, shape.map(Shape::len));
     let is_integers =
         |row: &CsvRow<'_>| row.width() == 2 && row.cells().all(|cell| cell.text.parse::<i64>().is_ok());
     let header = named_header(rows, &target.row_fields(), target).map(|at| rows[at]);
@@ -59,7 +46,7 @@ fn read_vector<'a>(
         header.is_some_and(|row| row.width() == 2) && CsvTable::headed(wide(rows)).counts_rows(0);
     match *wide(rows) {
         [row] if row.width() == 2 && value.fit(row.cell(0)) == Fit::No && !value.is_named(row.cell(0)) => {
-            read_rows(builder, rows, target)
+            read_rows(builder, target)
         }
         // Labels above the values, perhaps after a corner.
         [labels, values]
@@ -96,10 +83,10 @@ fn read_vector<'a>(
             if (first.width() == 2 || header.is_some() || wide(rows).len() > 2)
                 && !(is_numbered && lacks_zero) =>
         {
-            read_rows(builder, rows, target)
+            read_rows(builder, target)
         }
         _ => {
-            let Line { mut cells, is_column, .. } = line(builder, rows, target)?;
+            let Line { mut cells, is_column, .. } = line(builder, target)?;
             let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
             let end = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
             cells.truncate(end.max(length.unwrap_or(0)));
@@ -115,9 +102,9 @@ fn read_vector<'a>(
     }
 }
 
-pub(super) fn read_rows(builder: &mut DocWriter<'_>, rows: &[CsvRow<'_>], target: &Schema) -> Result<()> {
+pub(super) fn read_rows(builder: &mut DocWriter<'_>, target: &Schema) -> Result<()> {
     let (fields, rank) = (target.row_fields(), target.indexes.len());
-    let table = CsvTable::find(builder, rows, &fields, target)?;
+    let table = CsvTable::find(builder, &fields, target)?;
     let width = table.header.map_or(0, CsvRow::width);
     let named = table.header.and_then(|header| named_columns(header, &fields)[rank]);
     let columns = match named {

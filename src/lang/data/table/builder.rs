@@ -10,6 +10,8 @@ use crate::lang::data::document::{Decimals, Document, NodeForm};
 
 pub(super) struct DocWriter<'a> {
     pub(super) sheet: &'a InputSheet,
+    /// Those of the sheet that hold something.
+    pub(super) rows: &'a [CsvRow<'a>],
     pub(super) document: Document,
     pub(super) unread: Vec<Unread>,
     /// The warning for a header that names nothing in the model.
@@ -17,10 +19,10 @@ pub(super) struct DocWriter<'a> {
 }
 
 impl<'a> DocWriter<'a> {
-    pub(super) fn new(sheet: &'a InputSheet) -> Self {
+    pub(super) fn new(sheet: &'a InputSheet, rows: &'a [CsvRow<'a>]) -> Self {
         let mut document = Document::new(sheet.file);
         document.decimals = sheet.decimals;
-        Self { sheet, document, unread: Vec::new(), guessed_header: None }
+        Self { sheet, rows, document, unread: Vec::new(), guessed_header: None }
     }
 
     /// Where a message about the whole sheet points.
@@ -30,8 +32,7 @@ impl<'a> DocWriter<'a> {
     }
 
     pub(super) fn misfit(&self, name: &str, expected: impl Into<String>) -> TableError {
-        let rows = self.sheet.rows();
-        let size = [rows.len(), rows.iter().map(|row| row.width()).max().unwrap_or(0)];
+        let size = [self.rows.len(), self.rows.iter().map(|row| row.width()).max().unwrap_or(0)];
         TableError::Layout { span: self.start(), name: name.to_owned(), expected: expected.into(), size }
     }
 

@@ -21,11 +21,8 @@ struct ParamColumn<'d> {
     indexes: Vec<usize>,
 }
 
-pub(super) fn read(
-    builder: &mut DocWriter<'_>,
-    rows: &[CsvRow<'_>],
-    declarations: &Declarations<'_>,
-) -> Result<()> {
+pub(super) fn read(builder: &mut DocWriter<'_>, declarations: &Declarations<'_>) -> Result<()> {
+    let rows = builder.rows;
     let Some(at) = find_header(rows, declarations) else {
         let top = rows.iter().take(TITLE_LIMIT).flat_map(|row| row.filled().take(TITLE_LIMIT));
         top.for_each(|cell| builder.leave(cell, true));
@@ -54,7 +51,18 @@ pub(super) fn read(
         return Err(TableError::HeaderOrSetting { span: header.span(), name: target.name.clone() });
     }
     builder.group(NodeForm::Object, header.span(), |builder| {
-        columns.iter().try_for_each(|column| write(builder, header, &table, column))
+        for ParamColumn { position, declared, target, indexes } in &columns {
+            let span = header.cell(*position).span;
+            builder.document.push_text(NodeForm::Word, span, &target.name);
+            if target.is_array() {
+                builder.indexed_rows(span, &table.body, indexes, *position, &target.ty);
+            } else if matches!(declared.role, DataRole::Faulty) {
+                builder.single(CsvCell { span, text: "" });
+            } else {
+                list::write_items(builder, span, &list::column(builder.sheet, &table, *position), target)?;
+            }
+        }
+        Ok(())
     })
 }
 
@@ -149,24 +157,4 @@ fn check_titles(
         indexes.iter().copied().zip(&target.indexes).chain([(*position, &target.value)])
     });
     require_titles(rows, &fields.collect::<Vec<_>>())
-}
-
-fn write(
-    builder: &mut DocWriter<'_>,
-    header: CsvRow<'_>,
-    table: &CsvTable<'_>,
-    column: &ParamColumn<'_>,
-) -> Result<()> {
-    let ParamColumn { position, declared, target, indexes } = column;
-    let span = header.cell(*position).span;
-    builder.document.push_text(NodeForm::Word, span, &target.name);
-    if target.is_array() {
-        builder.indexed_rows(span, &table.body, indexes, *position, &target.ty);
-    } else if matches!(declared.role, DataRole::Faulty) {
-        builder.single(CsvCell { span, text: "" });
-    } else {
-        let cells = list::column(builder.sheet, table, *position);
-        list::write_items(builder, span, &cells, target)?;
-    }
-    Ok(())
 }

@@ -12,13 +12,8 @@ use crate::lang::check::ir::Type;
 use crate::lang::data::document::NodeForm;
 
 /// Tells rows of indexes and a value from a grid. `size` is `None` for a sparse array, and while unknown.
-pub(super) fn read<'a>(
-    builder: &mut DocWriter<'a>,
-    rows: &[CsvRow<'a>],
-    target: &Schema,
-    size: Option<[usize; 2]>,
-) -> Result<()> {
-    let (fields, value) = (target.row_fields(), &target.value);
+pub(super) fn read(builder: &mut DocWriter<'_>, target: &Schema, size: Option<[usize; 2]>) -> Result<()> {
+    let (rows, fields, value) = (builder.rows, target.row_fields(), &target.value);
     let names_column = |row: &CsvRow<'_>| {
         let is_name =
             |cell| fields[..2].iter().any(|index| index.is_named(cell)) || value.goes_by(&target.name, cell);
@@ -26,7 +21,7 @@ pub(super) fn read<'a>(
         row.filled().count() > 2 && row.cells().skip(start).any(is_name)
     };
     if named_header(rows, &fields, target).is_some_and(|at| names_column(&rows[at])) {
-        return read_rows(builder, rows, target);
+        return read_rows(builder, target);
     }
     let mut grid = from_labels(rows, target).to_vec();
     let Some(&top) = grid.first() else { return read_unlabelled(builder, rows, target, size) };
@@ -56,7 +51,7 @@ pub(super) fn read<'a>(
             && !is_corner(top.cell(0), target)
             && fields[0].fit(top.cell(0)) != Fit::No;
         if (could_be_rows && !could_be_grid) || is_plain_row {
-            return read_rows(builder, rows, target);
+            return read_rows(builder, target);
         }
         // The name of one index alone may as well head its column, so it does not mark a grid.
         let corner = top.cell(0);
@@ -86,7 +81,7 @@ pub(super) fn read<'a>(
     if !is_numbered && value.fit(top.cell(0)) == Fit::Yes && !is_corner(top.cell(0), target) {
         return Err(builder.misfit(&target.name, "a grid with row and column labels"));
     }
-    read_labelled(builder, &CsvTable::headed(&grid), top, target)
+    read_labelled(builder, &grid, target)
 }
 
 /// A corner such as `Nurse` or `Nurse \ Day` starts with the name of what runs down.
@@ -119,12 +114,8 @@ fn from_labels<'r, 'a>(rows: &'r [CsvRow<'a>], target: &Schema) -> &'r [CsvRow<'
     &rows[(0..rows.len().min(TITLE_LIMIT)).rfind(has_labels).unwrap_or(0)..]
 }
 
-fn read_labelled(
-    builder: &mut DocWriter<'_>,
-    table: &CsvTable<'_>,
-    top: CsvRow<'_>,
-    target: &Schema,
-) -> Result<()> {
+fn read_labelled(builder: &mut DocWriter<'_>, grid: &[CsvRow<'_>], target: &Schema) -> Result<()> {
+    let (top, table) = (grid[0], CsvTable::headed(grid));
     refuse_totals(top.cells().skip(1), target)?;
     let mut labels = top.cells().skip(1).chain(table.body.iter().map(|row| row.cell(0)));
     if labels

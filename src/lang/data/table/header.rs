@@ -24,12 +24,8 @@ impl<'a> CsvTable<'a> {
     }
 
     /// A table with a cell for each field in each row, below a header or none.
-    pub(super) fn find(
-        builder: &mut DocWriter<'_>,
-        rows: &[CsvRow<'a>],
-        fields: &[&Field],
-        target: &Schema,
-    ) -> Result<Self> {
+    pub(super) fn find(builder: &mut DocWriter<'a>, fields: &[&Field], target: &Schema) -> Result<Self> {
+        let rows = builder.rows;
         let placed: Vec<_> = fields.iter().copied().enumerate().collect();
         let is_data = |at: usize| {
             best_fit(rows[at], fields) >= Fit::Slip

@@ -10,12 +10,13 @@ use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Type;
 use crate::lang::data::document::NodeForm;
 
-pub(super) fn read<'a>(builder: &mut DocWriter<'a>, rows: &[CsvRow<'a>], target: &Schema) -> Result<()> {
+pub(super) fn read(builder: &mut DocWriter<'_>, target: &Schema) -> Result<()> {
+    let rows = builder.rows;
     match &target.value.ty {
         _ if rows.is_empty() && target.ty == target.value.ty => {
             Err(builder.misfit(&target.name, "one value"))
         }
-        Type::Tuple(_) => tuples(builder, rows, target),
+        Type::Tuple(_) => tuples(builder, target),
         Type::Set(item) | Type::Array { element: item, .. } => {
             let is_header = |row: &&CsvRow<'_>| row.width() == 1 && target.value.is_named(row.cell(0));
             let rows = &rows[rows.iter().take(1).filter(is_header).count()..];
@@ -32,25 +33,24 @@ pub(super) fn read<'a>(builder: &mut DocWriter<'a>, rows: &[CsvRow<'a>], target:
             Ok(())
         }
         _ => {
-            let Line { cells, margin, .. } = line(builder, rows, target)?;
+            let Line { cells, margin, .. } = line(builder, target)?;
             write_items(builder, builder.start(), &cells[margin..], target)
         }
     }
 }
 
-fn tuples(builder: &mut DocWriter<'_>, rows: &[CsvRow<'_>], target: &Schema) -> Result<()> {
+fn tuples(builder: &mut DocWriter<'_>, target: &Schema) -> Result<()> {
     let fields: Vec<_> = target.parts.iter().collect();
-    let table = CsvTable::find(builder, rows, &fields, target)?;
+    let table = CsvTable::find(builder, &fields, target)?;
     let columns = table.columns(&fields, table.header.map_or(0, CsvRow::width), &target.name)?;
     let labels = columns.iter().zip(&fields).filter(|(_, field)| matches!(field.ty, Type::Member(_)));
     table.check(fields.len(), &labels.map(|(column, _)| *column).collect::<Vec<_>>(), target)?;
     table.unread(&columns).into_iter().for_each(|cell| builder.leave(cell, true));
     let write = |builder: &mut DocWriter<'_>, row: &CsvRow<'_>| {
         builder.group(NodeForm::List, row.span(), |builder| {
-            columns
-                .iter()
-                .zip(&fields)
-                .for_each(|(&column, field)| builder.value(row.cell(column), &field.ty));
+            for (&column, field) in columns.iter().zip(&fields) {
+                builder.value(row.cell(column), &field.ty);
+            }
         });
     };
     match (&target.ty, &table.body[..]) {
@@ -109,11 +109,8 @@ pub(super) struct Line<'a> {
     pub(super) is_column: bool,
 }
 
-pub(super) fn line<'a>(
-    builder: &mut DocWriter<'a>,
-    rows: &[CsvRow<'a>],
-    target: &Schema,
-) -> Result<Line<'a>> {
+pub(super) fn line<'a>(builder: &mut DocWriter<'a>, target: &Schema) -> Result<Line<'a>> {
+    let rows = builder.rows;
     let field = &target.value;
     let is_heading = |cell: CsvCell<'_>| field.is_named(cell) || field.fit(cell) == Fit::No;
     let named =
@@ -149,7 +146,7 @@ pub(super) fn line<'a>(
         {
             CsvTable::headed(rows)
         }
-        _ => CsvTable::find(builder, rows, &[field], target)?,
+        _ => CsvTable::find(builder, &[field], target)?,
     };
     let by_name = table.header.and_then(|header| named_columns(header, &[field])[0]);
     let position = by_name.unwrap_or(usize::from(table.counts_rows(0)));

@@ -46,11 +46,12 @@ pub(super) fn read_named(
     sheet: &InputSheet,
     declarations: &Declarations<'_>,
 ) -> Result<(Document, Vec<Unread>), Diagnostic> {
-    let (mut builder, rows) = (DocWriter::new(sheet), sheet.rows());
+    let rows = sheet.rows();
+    let mut builder = DocWriter::new(sheet, &rows);
     if settings::are_settings(&rows, declarations) {
-        settings::read(&mut builder, &rows, declarations)?;
+        settings::read(&mut builder, declarations)?;
     } else {
-        columns::read(&mut builder, &rows, declarations)?;
+        columns::read(&mut builder, declarations)?;
     }
     Ok((builder.document, builder.unread))
 }
@@ -62,11 +63,12 @@ pub(super) fn read_one(
     shape: Option<&Shape>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Document, Diagnostic> {
-    let (mut builder, rows) = (DocWriter::new(sheet), sheet.rows());
+    let rows = sheet.rows();
+    let mut builder = DocWriter::new(sheet, &rows);
     if target.indexes.is_empty() {
-        list::read(&mut builder, &rows, target)?;
+        list::read(&mut builder, target)?;
     } else {
-        array::read(&mut builder, &rows, target, shape)?;
+        array::read(&mut builder, target, shape)?;
     }
     warnings.extend(builder.guessed_header.map(Diagnostic::from));
     warnings.extend(builder.unread.iter().take(ERROR_LIMIT).map(Unread::column_warning));

@@ -56,12 +56,8 @@ pub(super) fn are_settings(rows: &[CsvRow<'_>], declarations: &Declarations<'_>)
     below.is_empty() || fit >= Fit::Slip || has_other || (is_below_header && !declared.is_collection())
 }
 
-pub(super) fn read(
-    builder: &mut DocWriter<'_>,
-    rows: &[CsvRow<'_>],
-    declarations: &Declarations<'_>,
-) -> Result<()> {
-    let rows = unnumbered(rows);
+pub(super) fn read(builder: &mut DocWriter<'_>, declarations: &Declarations<'_>) -> Result<()> {
+    let rows = unnumbered(builder.rows);
     let first = rows.iter().position(|&row| setting(row, declarations).is_some()).unwrap_or(0);
     let is_title = |row: &&CsvRow<'_>| {
         let has_value = row.cell(1).text.contains(char::is_numeric) && !row.cell(0).is_empty();
