@@ -11,7 +11,7 @@ use crate::lang::compile;
 /// One statement in one round of the `for` blocks around it. It displays as its title and then its bindings.
 #[derive(Clone, Debug)]
 pub struct Citation {
-    pub(super) cited: compile::Citation,
+    pub(super) cited: compile::Cited,
     pub(super) texts: SharedTexts,
 }
 

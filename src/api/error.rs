@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Citation, Code, Palette, Summary, render_diagnostics};
-use crate::base::diagnostic::{self, Label, Sources, Span};
+use crate::base::diagnostic::{Diag, Label, Sources, Span};
 
 /// One error or warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,8 +48,8 @@ impl SharedTexts {
         Location { file: self.0.name(span.file).to_owned(), line, column }
     }
 
-    pub(super) fn attach(&self, diagnostics: Vec<diagnostic::Diagnostic>) -> Vec<Diagnostic> {
-        let convert = |diagnostic: diagnostic::Diagnostic| Diagnostic {
+    pub(super) fn attach(&self, diagnostics: Vec<Diag>) -> Vec<Diagnostic> {
+        let convert = |diagnostic: Diag| Diagnostic {
             is_error: diagnostic.is_error(),
             location: diagnostic.span().map(|span| self.locate(span)),
             code: diagnostic.code.0,
@@ -61,7 +61,7 @@ impl SharedTexts {
         diagnostics.into_iter().map(convert).collect()
     }
 
-    pub(super) fn error(&self, diagnostics: Vec<diagnostic::Diagnostic>) -> Error {
+    pub(super) fn error(&self, diagnostics: Vec<Diag>) -> Error {
         Error { diagnostics: self.attach(diagnostics), summary: None }
     }
 }
@@ -116,7 +116,7 @@ impl Error {
         Diagnostic::error(Code("invalid-argument"), message).with_help(help).into()
     }
 
-    pub(super) fn unplaced(error: diagnostic::Diagnostic) -> Self {
+    pub(super) fn unplaced(error: Diag) -> Self {
         SharedTexts::default().error(vec![error])
     }
 

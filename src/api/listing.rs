@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Model;
 use super::text::shortened;
 use crate::base::stack::with_deep_stack;
-use crate::lang::value::Value;
+use crate::lang::value::Val;
 
 /// How many values of each name are shown, and how many characters of each.
 const SHOWN: usize = 5;
@@ -29,10 +29,10 @@ impl Model {
         let inputs = self.compiled().into_iter().flat_map(|model| model.inputs());
         let entries = inputs.map(|(name, source, value)| {
             let (size, first) = match value {
-                Value::Array(array) => {
+                Val::Array(array) => {
                     (array.items.len() as u64, array.items.iter().take(SHOWN).map(brief).collect())
                 }
-                Value::Set(set) => (set.len(), set.iter().take(SHOWN).map(|item| brief(&item)).collect()),
+                Val::Set(set) => (set.len(), set.iter().take(SHOWN).map(|item| brief(&item)).collect()),
                 single => (1, vec![brief(single)]),
             };
             (name, DataEntry { source: source.unwrap_or("default"), size, first })
@@ -42,15 +42,15 @@ impl Model {
 }
 
 /// A set may be too wide to write out, wherever it is nested.
-fn brief(value: &Value) -> String {
-    let some = |items: &[Value]| {
+fn brief(value: &Val) -> String {
+    let some = |items: &[Val]| {
         let shown: Vec<_> = items.iter().take(SHOWN).map(brief).collect();
         shown.join(", ") + if items.len() > SHOWN { ", ..." } else { "" }
     };
     let text = match value {
-        Value::Set(set) => format!("{{{}}}", some(&set.iter().take(SHOWN + 1).collect::<Vec<_>>())),
-        Value::Array(array) => format!("[{}]", some(&array.items)),
-        Value::Tuple(parts) => format!("({})", some(parts)),
+        Val::Set(set) => format!("{{{}}}", some(&set.iter().take(SHOWN + 1).collect::<Vec<_>>())),
+        Val::Array(array) => format!("[{}]", some(&array.items)),
+        Val::Tuple(parts) => format!("({})", some(parts)),
         _ => value.quoted(),
     };
     shortened(&text, LONGEST)

@@ -8,7 +8,7 @@ use super::error::SharedTexts;
 use super::file_kind::refuse_other_tools;
 use super::problem::LoadedProblem;
 use super::{Cancel, Diagnostic, Error, FileKind, Files, Input, Model};
-use crate::base::diagnostic::{self, Code, Sources};
+use crate::base::diagnostic::{Code, Diag, Sources};
 use crate::base::stack::with_deep_stack;
 use crate::base::{Params, input};
 use crate::formats::{flatzinc, weighted};
@@ -215,9 +215,9 @@ impl Loader {
             Err(Incomplete::NeedsData) => None,
             Err(_) => {
                 // With neither a problem nor an error, the reader was stopped.
-                if !diagnostics.iter().any(diagnostic::Diagnostic::is_error) {
+                if !diagnostics.iter().any(Diag::is_error) {
                     let message = "the loading of the model was cancelled";
-                    diagnostics.push(diagnostic::Diagnostic::error(Code("cancelled"), message));
+                    diagnostics.push(Diag::error(Code("cancelled"), message));
                 }
                 return Err(texts.error(diagnostics));
             }
@@ -232,7 +232,7 @@ impl Loader {
         &self,
         missing: MissingData,
         sources: &mut Sources,
-        diagnostics: &mut Vec<diagnostic::Diagnostic>,
+        diagnostics: &mut Vec<Diag>,
     ) -> Result<LoadedProblem, Incomplete> {
         let control = self.cancel.control(Params::default());
         if self.kind() == FileKind::Csp {
@@ -261,7 +261,7 @@ impl Loader {
     }
 
     /// Other solvers read `NAME.uai.evid` unasked, so their users expect that it counts.
-    fn unread_evidence(&self, files: &dyn Files) -> Option<diagnostic::Diagnostic> {
+    fn unread_evidence(&self, files: &dyn Files) -> Option<Diag> {
         let (Input::File(path), FileKind::Uai, None) = (&self.model, self.kind(), &self.evidence) else {
             return None;
         };
@@ -269,7 +269,7 @@ impl Loader {
         let name = beside.iter().find(|path| files.exists(path))?.display();
         let message = format!("the evidence in `{name}` is not read");
         let help = format!("to hold its variables to their observed values, add `--evidence {name}`");
-        Some(diagnostic::Diagnostic::warning(Code("unread-evidence"), message).help(help))
+        Some(Diag::warning(Code("unread-evidence"), message).help(help))
     }
 }
 

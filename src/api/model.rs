@@ -64,7 +64,7 @@ impl Model {
         Some(self.with_texts(self.compiled()?.citation(origin)))
     }
 
-    pub(super) fn with_texts(&self, cited: compile::Citation) -> Citation {
+    pub(super) fn with_texts(&self, cited: compile::Cited) -> Citation {
         Citation { cited, texts: self.texts.clone() }
     }
 

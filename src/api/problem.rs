@@ -6,7 +6,7 @@ use crate::formats::flatzinc::{FlatZinc, Output};
 use crate::formats::weighted::WeightedFile;
 use crate::graph::{Graph, Valuation, VarId};
 use crate::lang::compile::Compiled;
-use crate::lang::value::{Array, Set, Shape, Sort, Value};
+use crate::lang::value::{ArrayVal, Set, Shape, Sort, Val};
 use crate::solve::Verified;
 
 pub(super) enum LoadedProblem {
@@ -25,14 +25,14 @@ impl LoadedProblem {
     }
 
     /// The variables that a solution is shown by.
-    pub(super) fn shown_values(&self, solution: &Verified<'_>) -> Vec<(&str, Value)> {
+    pub(super) fn shown_values(&self, solution: &Verified<'_>) -> Vec<(&str, Val)> {
         match self {
             Self::Csp(model) => model.values(solution.assignment),
             Self::FlatZinc(file) => {
                 file.outputs.iter().map(|it| (it.name.as_str(), value(it, solution.valuation))).collect()
             }
             Self::Weighted(_) => {
-                vec![("x", Value::list(solution.assignment.iter().copied().map(Value::Int).collect()))]
+                vec![("x", Val::list(solution.assignment.iter().copied().map(Val::Int).collect()))]
             }
         }
     }
@@ -69,14 +69,14 @@ impl LoadedProblem {
     }
 }
 
-fn value(output: &Output, valuation: &Valuation) -> Value {
+fn value(output: &Output, valuation: &Valuation) -> Val {
     let mut items = output.values.iter().map(|&expr| match valuation.int(expr) {
-        Some(value) if output.is_bool => Value::Bool(value != 0),
-        Some(value) => Value::Int(value),
-        None => Value::Undefined,
+        Some(value) if output.is_bool => Val::Bool(value != 0),
+        Some(value) => Val::Int(value),
+        None => Val::Undefined,
     });
-    let Some(shape) = shape(output) else { return items.next().unwrap_or(Value::Undefined) };
-    Array { shape: Arc::new(shape), items: items.collect() }.into()
+    let Some(shape) = shape(output) else { return items.next().unwrap_or(Val::Undefined) };
+    ArrayVal { shape: Arc::new(shape), items: items.collect() }.into()
 }
 
 fn shape(output: &Output) -> Option<Shape> {

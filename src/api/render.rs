@@ -97,10 +97,10 @@ impl miette::Diagnostic for Drawable<'_> {
 mod tests {
     use super::{Palette, render_diagnostics};
     use crate::api::error::SharedTexts;
-    use crate::base::diagnostic::{Code, Diagnostic, Sources, Span};
+    use crate::base::diagnostic::{Code, Diag, Sources, Span};
 
     fn render(sources: &Sources, spans: &[Span]) -> String {
-        let error = Diagnostic::error(Code("sample"), "a \u{1b}[2J message");
+        let error = Diag::error(Code("sample"), "a \u{1b}[2J message");
         let error = spans.iter().fold(error, |error, &span| error.label(span, "here"));
         render_diagnostics(&SharedTexts(sources.clone().into()).attach(vec![error]), Palette::Plain)
     }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
 use super::{EngineKind, Error, Found, Model, Options, Role, Shard, Solution, Summary, TraceStep};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diag};
 use crate::base::stack::with_deep_stack;
 use crate::engines::backtrack::Listener;
 use crate::solve::shard::{Portion, ShardLabel};
@@ -89,7 +89,7 @@ impl Model {
             None => solve(graph, &request, &mut observer),
         };
         let outcome = outcome.map_err(|error| self.texts.error(vec![error]))?;
-        if notes.iter().any(Diagnostic::is_error) {
+        if notes.iter().any(Diag::is_error) {
             let summary = Some(Box::new(Summary::new(self, outcome, &request)));
             return Err(Error { diagnostics: self.texts.attach(notes), summary });
         }
@@ -118,7 +118,7 @@ impl Model {
     }
 }
 
-fn outputs_skipped() -> Diagnostic {
-    Diagnostic::warning(Code("outputs-skipped"), "the run was stopped before the outputs were worked out")
+fn outputs_skipped() -> Diag {
+    Diag::warning(Code("outputs-skipped"), "the run was stopped before the outputs were worked out")
         .help("the solution's variables are shown instead; allow more time, or make the outputs lighter")
 }

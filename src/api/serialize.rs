@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use crate::lang::value::{Set, Shape, Value};
+use crate::lang::value::{Set, Shape, Val};
 
 impl Serialize for super::Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -14,14 +14,14 @@ impl Serialize for super::Value {
             Self::Real(value) => serializer.serialize_f64(*value),
             Self::String(text) | Self::Member(text) => serializer.serialize_str(text),
             Self::Tuple(parts) | Self::Set(parts) => serializer.collect_seq(parts),
-            Self::Array(array) => Value::Array(Arc::clone(&array.shared)).serialize(serializer),
+            Self::Array(array) => Val::Array(Arc::clone(&array.shared)).serialize(serializer),
             Self::Undefined => serializer.serialize_none(),
         }
     }
 }
 
 /// The elements of an array are written from the compiler's own values, with no copy.
-impl Serialize for Value {
+impl Serialize for Val {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Bool(holds) => serializer.serialize_bool(*holds),
@@ -46,7 +46,7 @@ impl Serialize for Value {
 /// The part of a dense array that is left when its first indexes are fixed.
 struct DensePart<'a> {
     sets: &'a [Arc<Set>],
-    items: &'a [Value],
+    items: &'a [Val],
 }
 
 impl Serialize for DensePart<'_> {

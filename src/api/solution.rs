@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use super::{BrokenPreference, Model, Role, Score, Value};
 use crate::base::Control;
-use crate::base::diagnostic::Diagnostic;
-use crate::lang::value;
+use crate::base::diagnostic::Diag;
+use crate::lang::value::Val;
 use crate::solve::Verified;
 
 type NamedValues<'a> = Vec<(&'a str, Value)>;
@@ -16,10 +16,10 @@ pub struct Found<'a> {
     pub(super) role: Role,
     pub(super) verified: &'a Verified<'a>,
     pub(super) control: &'a Control,
-    pub(super) outputs: OnceCell<Result<Option<NamedValues<'a>>, Diagnostic>>,
+    pub(super) outputs: OnceCell<Result<Option<NamedValues<'a>>, Diag>>,
 }
 
-fn named<'a>(values: Vec<(&'a str, value::Value)>) -> NamedValues<'a> {
+fn named<'a>(values: Vec<(&'a str, Val)>) -> NamedValues<'a> {
     values.iter().map(|(name, value)| (*name, Value::new(value))).collect()
 }
 
@@ -45,7 +45,7 @@ impl<'a> Found<'a> {
         self.evaluate_outputs().as_ref().ok()?.as_deref()
     }
 
-    pub(super) fn evaluate_outputs(&self) -> &Result<Option<NamedValues<'a>>, Diagnostic> {
+    pub(super) fn evaluate_outputs(&self) -> &Result<Option<NamedValues<'a>>, Diag> {
         self.outputs.get_or_init(|| match self.model.compiled().filter(|model| model.has_outputs()) {
             Some(model) => Ok(model.outputs(self.verified.valuation, self.control)?.map(named)),
             None => Ok(None),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::lang::value::{self, Set, Shape};
+use crate::lang::value::{ArrayVal, Set, Shape, Val};
 
 /// The value of a variable or an output. It displays as in a model's strings, and serializes as in data files.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,21 +35,21 @@ impl Value {
         if let Self::String(text) = self { format!("{text:?}") } else { self.to_string() }
     }
 
-    pub(super) fn new(value: &value::Value) -> Self {
+    pub(super) fn new(value: &Val) -> Self {
         match value {
-            value::Value::Bool(holds) => Self::Bool(*holds),
-            value::Value::Int(number) => Self::Int(*number),
-            value::Value::Real(number) => Self::Real(*number),
-            value::Value::Str(text) => Self::String(text.to_string()),
-            value::Value::Member(..) => Self::Member(value.to_string()),
-            value::Value::Tuple(parts) => Self::Tuple(parts.iter().map(Self::new).collect()),
-            value::Value::Set(set) => Self::Set(set.iter().map(|element| Self::new(&element)).collect()),
-            value::Value::Array(array) => Self::Array(Array {
+            Val::Bool(holds) => Self::Bool(*holds),
+            Val::Int(number) => Self::Int(*number),
+            Val::Real(number) => Self::Real(*number),
+            Val::Str(text) => Self::String(text.to_string()),
+            Val::Member(..) => Self::Member(value.to_string()),
+            Val::Tuple(parts) => Self::Tuple(parts.iter().map(Self::new).collect()),
+            Val::Set(set) => Self::Set(set.iter().map(|element| Self::new(&element)).collect()),
+            Val::Array(array) => Self::Array(Array {
                 shared: Arc::clone(array),
                 indexes: OnceLock::new(),
                 elements: OnceLock::new(),
             }),
-            value::Value::Undefined | value::Value::Symbolic(_) => Self::Undefined,
+            Val::Undefined | Val::Symbolic(_) => Self::Undefined,
         }
     }
 }
@@ -64,7 +64,7 @@ impl fmt::Display for Value {
             Self::String(text) | Self::Member(text) => text.fmt(out),
             Self::Tuple(parts) => write!(out, "({})", joined(parts)),
             Self::Set(elements) => write!(out, "{{{}}}", joined(elements)),
-            Self::Array(array) => value::Value::Array(Arc::clone(&array.shared)).fmt(out),
+            Self::Array(array) => Val::Array(Arc::clone(&array.shared)).fmt(out),
             Self::Undefined => "-".fmt(out),
         }
     }
@@ -74,7 +74,7 @@ impl fmt::Display for Value {
 #[derive(Clone)]
 pub struct Array {
     /// It is displayed and serialized from here, and copied only for a caller who looks inside.
-    pub(super) shared: Arc<value::Array>,
+    pub(super) shared: Arc<ArrayVal>,
     /// The indexes of each element in turn.
     indexes: OnceLock<Box<[Value]>>,
     elements: OnceLock<Box<[Value]>>,
@@ -94,9 +94,9 @@ impl Array {
 
     /// Whether it reads well on one line, without its indexes: it is empty, or a list with no string or array.
     pub fn is_flat_list(&self) -> bool {
-        let value::Array { shape, items } = &*self.shared;
+        let ArrayVal { shape, items } = &*self.shared;
         let is_list = matches!(&**shape, Shape::Dense(sets) if sets.len() == 1 && sets[0].counts_from_one());
-        let is_long = |item: &value::Value| matches!(item, value::Value::Str(_) | value::Value::Array(_));
+        let is_long = |item: &Val| matches!(item, Val::Str(_) | Val::Array(_));
         items.is_empty() || (is_list && !items.iter().any(is_long))
     }
 

@@ -7,7 +7,7 @@ use crate::base::stack::with_deep_stack;
 use crate::graph::{Audit, Expr, ExprId, Factor, Graph, Involved, VarId};
 use crate::lang::compile::{Assignment, Compiled};
 use crate::lang::data::Purpose;
-use crate::lang::value::{self, Sort};
+use crate::lang::value::{Sort, Val};
 
 /// So many values are listed for one broken rule.
 const MOST_VALUES: usize = 16;
@@ -37,7 +37,7 @@ pub struct Violation<'a> {
     pub citation: Citation,
     /// Whether more variables are involved than [`Violation::values`] lists.
     pub has_more_values: bool,
-    values: Vec<(VarId, value::Value)>,
+    values: Vec<(VarId, Val)>,
     model: &'a Compiled,
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 
-use super::diagnostic::{Code, Diagnostic};
+use super::diagnostic::{Code, Diag};
 use super::{Ledger, Params};
 
 /// Shared between a running job and whoever watches it: its parameters, a request to stop, and what it has done.
@@ -63,9 +63,9 @@ impl Control {
     }
 
     /// The error of a run that was refused.
-    pub(crate) fn refusal(&self) -> Option<Diagnostic> {
+    pub(crate) fn refusal(&self) -> Option<Diag> {
         (self.0.stop.load(Ordering::Relaxed) & REFUSED != 0).then(|| {
-            Diagnostic::error(Code("model-too-large"), "the search needs too much memory for this model").help(
+            Diag::error(Code("model-too-large"), "the search needs too much memory for this model").help(
                 "some constraint grows with the square of its size, as `count_distinct` and a negated global do; \
                  make it smaller, or try `--engine local`",
             )

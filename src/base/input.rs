@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::files::{Files, SIZE_LIMIT, read_past};
-use crate::base::diagnostic::{Code, Diagnostic, FileId, Sources, Span};
+use crate::base::diagnostic::{Code, Diag, FileId, Sources, Span};
 
 const WORKBOOKS: [&str; 6] = ["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"];
 const ARCHIVES: [&str; 5] = ["gz", "xz", "bz2", "zst", "zip"];
@@ -45,7 +45,7 @@ impl Input {
     }
 
     /// Adds the text to `sources`, decoded, with `\n` line ends and no byte-order mark.
-    pub(crate) fn read(&self, sources: &mut Sources) -> Result<FileId, Diagnostic> {
+    pub(crate) fn read(&self, sources: &mut Sources) -> Result<FileId, Diag> {
         self.decode(UTF_8, sources).map_err(|error| error.diagnostic(&self.name()))
     }
 
@@ -54,7 +54,7 @@ impl Input {
         &self,
         encoding: Option<&'static Encoding>,
         sources: &mut Sources,
-    ) -> Result<FileId, Diagnostic> {
+    ) -> Result<FileId, Diag> {
         let encoding = encoding.filter(|_| !matches!(self, Self::Text { .. }));
         self.decode(encoding.unwrap_or(UTF_8), sources).map_err(|error| match error {
             InputError::InvalidBytes { .. } => error.diagnostic(&self.name()).help(
@@ -125,42 +125,40 @@ impl From<io::Error> for InputError {
 }
 
 impl InputError {
-    fn diagnostic(self, name: &str) -> Diagnostic {
+    fn diagnostic(self, name: &str) -> Diag {
         match self {
             Self::Unreadable(error) if error.kind() == ErrorKind::NotFound => {
-                Diagnostic::error(Code("file-not-found"), format!("there is no file `{name}`"))
+                Diag::error(Code("file-not-found"), format!("there is no file `{name}`"))
                     .help("check the spelling; a relative path starts from the current folder")
             }
             Self::Unreadable(error) if error.kind() == ErrorKind::IsADirectory => {
-                Diagnostic::error(Code("not-a-file"), format!("`{name}` is a folder, not a file"))
+                Diag::error(Code("not-a-file"), format!("`{name}` is a folder, not a file"))
                     .help("name a file inside it")
             }
             Self::Unreadable(error) if error.kind() == ErrorKind::FileTooLarge => {
                 let limit = SIZE_LIMIT >> 20;
-                Diagnostic::error(
-                    Code("file-too-large"),
-                    format!("`{name}` is over the limit of {limit} MiB"),
-                )
-                .help("check that this is the right file, or split the data into several")
+                Diag::error(Code("file-too-large"), format!("`{name}` is over the limit of {limit} MiB"))
+                    .help("check that this is the right file, or split the data into several")
             }
             Self::Unreadable(error) => {
-                Diagnostic::error(Code("unreadable-file"), format!("cannot read `{name}`: {error}"))
+                Diag::error(Code("unreadable-file"), format!("cannot read `{name}`: {error}"))
                     .help("check the path, and that you have permission to read the file")
             }
-            Self::Workbook => Diagnostic::error(
-                Code("spreadsheet-file"),
-                format!("`{name}` is a spreadsheet workbook, not text"),
-            )
-            .help("open it in your spreadsheet, save each sheet as \"CSV UTF-8\", and pass those files"),
-            Self::Compressed => Diagnostic::error(Code("binary-file"), format!("`{name}` is compressed"))
+            Self::Workbook => {
+                Diag::error(Code("spreadsheet-file"), format!("`{name}` is a spreadsheet workbook, not text"))
+                    .help(
+                        "open it in your spreadsheet, save each sheet as \"CSV UTF-8\", and pass those files",
+                    )
+            }
+            Self::Compressed => Diag::error(Code("binary-file"), format!("`{name}` is compressed"))
                 .help("unpack it first, with `gunzip`, `unxz`, `bunzip2`, `unzstd` or `unzip`"),
             Self::Binary => {
-                Diagnostic::error(Code("binary-file"), format!("`{name}` is not text: it holds zero bytes"))
+                Diag::error(Code("binary-file"), format!("`{name}` is not text: it holds zero bytes"))
                     .help("save it as plain text in UTF-8; for a workbook, that is \"CSV UTF-8\"")
             }
             Self::InvalidBytes { encoding, span } => {
                 let encoding = encoding.name();
-                Diagnostic::error(Code("invalid-encoding"), format!("`{name}` is not valid {encoding}"))
+                Diag::error(Code("invalid-encoding"), format!("`{name}` is not valid {encoding}"))
                     .label(span, "the first bytes that stand for no character")
                     .help("save the file with the encoding UTF-8")
             }

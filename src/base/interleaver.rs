@@ -17,10 +17,6 @@ impl EffortBudget {
         Self { due: 0.0, turn: first_turn }
     }
 
-    pub(crate) fn due(&self) -> f64 {
-        self.due
-    }
-
     /// Keeps it waiting until the others have reached this time.
     pub(crate) fn postpone(&mut self, until: f64) {
         self.due = self.due.max(until);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{ExprId, Exprs, Graph, IntSet, Valuation, VarId};
+use super::{ExprId, Exprs, IntSet, Valuation, VarId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
@@ -39,7 +39,7 @@ impl Formula {
     }
 
     /// Evaluates the roots under each assignment of the scope, in dictionary order.
-    pub(crate) fn for_each_assignment_in(
+    pub(crate) fn for_each_assignment(
         &self,
         exprs: &Exprs,
         domains: &[IntSet],
@@ -52,16 +52,6 @@ impl Formula {
             self.evaluate(exprs, assignment, valuation);
             visit(assignment, valuation);
         });
-    }
-
-    pub(crate) fn for_each_assignment(
-        &self,
-        graph: &Graph,
-        assignment: &mut [i64],
-        valuation: &mut Valuation,
-        visit: impl FnMut(&[i64], &Valuation),
-    ) {
-        self.for_each_assignment_in(&graph.exprs, &graph.domains, assignment, valuation, visit);
     }
 }
 

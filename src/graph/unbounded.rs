@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use super::{ExprId, Graph};
 use crate::base::Control;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diag;
 
 /// An interval of the integers. Invariant: each end is infinite, or within `±LARGEST`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,5 +121,5 @@ pub(crate) trait Unbounded: Debug + Send + Sync {
     fn relaxed(&self, known: &[Bounds], window: &Window, control: &Control) -> Option<Graph>;
 
     /// Tells the user why a search ended without its proof.
-    fn warning(&self) -> Diagnostic;
+    fn warning(&self) -> Diag;
 }

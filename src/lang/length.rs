@@ -1,6 +1,6 @@
 //! Refuses a text that its reader could not hold in memory.
 
-use crate::base::diagnostic::{Code, Diagnostic, FileId, Span, grouped};
+use crate::base::diagnostic::{Code, Diag, FileId, Span, grouped};
 
 /// A limit on words and symbols, which bound a reader's memory more closely than bytes do.
 pub(crate) struct Length {
@@ -23,7 +23,7 @@ impl Length {
         help: "leave out the values that a default can give, and any that the model does not read",
     };
 
-    pub(crate) fn check(self, file: FileId, text: &str) -> Result<FileId, Diagnostic> {
+    pub(crate) fn check(self, file: FileId, text: &str) -> Result<FileId, Diag> {
         if text.len() <= self.most {
             return Ok(file);
         }
@@ -35,7 +35,7 @@ impl Length {
         });
         let Some((offset, character)) = starts.nth(self.most) else { return Ok(file) };
         let message = format!("the file has more than {} words and symbols", grouped(self.most as u64));
-        Err(Diagnostic::error(self.code, message)
+        Err(Diag::error(self.code, message)
             .label(Span::new(file, offset, offset + character.len_utf8()), "the limit is passed here")
             .help(self.help))
     }

@@ -9,7 +9,7 @@ mod tabulated;
 pub(crate) mod value;
 
 use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::base::diagnostic::{Diag, Sources};
 use crate::base::input::Input;
 use crate::lang::check::check;
 use crate::lang::compile::{Compiled, Incomplete, MissingData, compile};
@@ -25,7 +25,7 @@ pub(crate) fn load(
     missing: MissingData,
     control: &Control,
     sources: &mut Sources,
-    diagnostics: &mut Vec<Diagnostic>,
+    diagnostics: &mut Vec<Diag>,
 ) -> Result<Compiled, Incomplete> {
     let file = model.read(sources).and_then(|file| Length::MODEL.check(file, sources.text(file)));
     let file = file.map_err(|error| diagnostics.push(error)).or(Err(Incomplete::Faulty))?;
@@ -34,7 +34,7 @@ pub(crate) fn load(
     drop(tree);
     let data = Data::load(&program, data, sources, diagnostics);
     let compiled = compile(program, &data, sources, missing, control, diagnostics);
-    diagnostics.sort_by_key(Diagnostic::span);
+    diagnostics.sort_by_key(Diag::span);
     diagnostics.dedup();
-    if diagnostics.iter().any(Diagnostic::is_error) { Err(Incomplete::Faulty) } else { compiled }
+    if diagnostics.iter().any(Diag::is_error) { Err(Incomplete::Faulty) } else { compiled }
 }

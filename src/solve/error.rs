@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diag};
 
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
 pub(super) enum EngineFault {
@@ -16,7 +16,7 @@ pub(super) enum EngineFault {
     OptimumLost,
 }
 
-impl From<EngineFault> for Diagnostic {
+impl From<EngineFault> for Diag {
     fn from(fault: EngineFault) -> Self {
         Self::error(Code("internal-error"), format!("internal error: {fault}")).help(
             "this is a bug in cspc, so please report it with the model; another `--engine` may avoid it",

@@ -20,7 +20,7 @@ use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diag;
 use crate::base::{Control, cores};
 use crate::engines::backtrack::{Backtrack, Listener, Strategies};
 use crate::engines::{Settings, Statistics};
@@ -140,21 +140,13 @@ impl Outcome {
 pub(crate) type Observer<'a> = dyn FnMut(Role, &Verified<'_>) -> ControlFlow<()> + 'a;
 
 /// An error means that an engine contradicted the graph, or refused it as too large. Needs a deep stack.
-pub(crate) fn solve(
-    graph: &Graph,
-    request: &Request,
-    observer: &mut Observer<'_>,
-) -> Result<Outcome, Diagnostic> {
+pub(crate) fn solve(graph: &Graph, request: &Request, observer: &mut Observer<'_>) -> Result<Outcome, Diag> {
     let opening = |request: &Request, observer: &mut Observer<'_>| solve_bounded(graph, request, observer);
     widen::solve(graph, request, Box::new(opening), observer)
 }
 
 /// Takes the graph's domains for all that there is.
-fn solve_bounded(
-    graph: &Graph,
-    request: &Request,
-    observer: &mut Observer<'_>,
-) -> Result<Outcome, Diagnostic> {
+fn solve_bounded(graph: &Graph, request: &Request, observer: &mut Observer<'_>) -> Result<Outcome, Diag> {
     let control = request.control.clone();
     let settings = Settings { threads: thread_count(request.threads), seed: request.seed, control };
     let choice = match request.engine {
@@ -185,7 +177,7 @@ pub(crate) fn solve_traced<'a>(
     request: &'a Request,
     listener: Box<Listener<'a>>,
     observer: &mut Observer<'_>,
-) -> Result<Outcome, Diagnostic> {
+) -> Result<Outcome, Diag> {
     let strategies =
         if let EngineChoice::Backtrack(chosen) = request.engine { chosen } else { Strategies::default() };
     let settings = Settings { threads: 1, seed: request.seed, control: request.control.clone() };

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::base::Control;
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diag};
 
 /// Stops a job when its time is up, unless this is dropped first.
 #[derive(Debug)]
@@ -15,12 +15,12 @@ pub struct Timer {
 }
 
 impl Timer {
-    pub(crate) fn start(limit: Duration, control: &Control) -> Result<Self, Diagnostic> {
+    pub(crate) fn start(limit: Duration, control: &Control) -> Result<Self, Diag> {
         let control = control.clone();
         Self::calling(limit, move || control.stop())
     }
 
-    pub(crate) fn calling(limit: Duration, stop: impl Fn() + Send + 'static) -> Result<Self, Diagnostic> {
+    pub(crate) fn calling(limit: Duration, stop: impl Fn() + Send + 'static) -> Result<Self, Diag> {
         if limit.is_zero() {
             stop();
         }
@@ -32,10 +32,8 @@ impl Timer {
         };
         match thread::Builder::new().spawn(wait) {
             Ok(_) => Ok(Self { _hang_up: hang_up }),
-            Err(cause) => {
-                Err(Diagnostic::error(Code("no-timer"), format!("cannot keep the time limit: {cause}"))
-                    .help("the time limit needs one more thread than the system allows"))
-            }
+            Err(cause) => Err(Diag::error(Code("no-timer"), format!("cannot keep the time limit: {cause}"))
+                .help("the time limit needs one more thread than the system allows")),
         }
     }
 }

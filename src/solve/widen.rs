@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::components::add;
 use super::{EngineChoice, Observer, Outcome, Request, Role, Score, Status, Verified, Wanted, solve_bounded};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diag;
 use crate::graph::{Bounds, ExprId, Factor, Graph, IntSet, Origin, Unbounded, Valuation, VarId, Window};
 
 const MOST_BITS: u32 = 61;
@@ -22,8 +22,7 @@ const MOST_REMEMBERED: usize = 1 << 22;
 const ONE: Wanted = Wanted { limit: Some(NonZeroU64::MIN), count_only: false };
 
 /// The search of one graph.
-pub(super) type WindowSearch<'a> =
-    dyn FnOnce(&Request, &mut Observer<'_>) -> Result<Outcome, Diagnostic> + 'a;
+pub(super) type WindowSearch<'a> = dyn FnOnce(&Request, &mut Observer<'_>) -> Result<Outcome, Diag> + 'a;
 
 /// `opening` searches `graph`, which is the first window if the problem is unbounded.
 pub(super) fn solve<'a>(
@@ -31,7 +30,7 @@ pub(super) fn solve<'a>(
     request: &'a Request,
     opening: Box<WindowSearch<'a>>,
     observer: &mut Observer<'_>,
-) -> Result<Outcome, Diagnostic> {
+) -> Result<Outcome, Diag> {
     let Some(problem) = graph.unbounded.as_deref() else { return opening(request, observer) };
     let mut widening = Widening {
         problem,
@@ -87,12 +86,12 @@ enum Next {
 }
 
 impl Widening<'_> {
-    fn satisfy(&mut self, observer: &mut Observer<'_>) -> Result<Outcome, Diagnostic> {
+    fn satisfy(&mut self, observer: &mut Observer<'_>) -> Result<Outcome, Diag> {
         let (count, complete) = self.list(Bounds::ALL, observer)?;
         Ok(Outcome::of_listing(count, complete))
     }
 
-    fn optimize(&mut self, observer: &mut Observer<'_>) -> Result<Outcome, Diagnostic> {
+    fn optimize(&mut self, observer: &mut Observer<'_>) -> Result<Outcome, Diag> {
         let mut best = None;
         let (is_proved, bound) = loop {
             let outcome = self.ascend(&mut best, observer)?;
@@ -128,11 +127,7 @@ impl Widening<'_> {
     }
 
     /// Optimises within the window, and shows only the solutions on the way.
-    fn ascend(
-        &mut self,
-        best: &mut Option<Incumbent>,
-        observer: &mut Observer<'_>,
-    ) -> Result<Outcome, Diagnostic> {
+    fn ascend(&mut self, best: &mut Option<Incumbent>, observer: &mut Observer<'_>) -> Result<Outcome, Diag> {
         let mut last = None;
         let outcome = self.search(ONE, &mut |role, solution| {
             if role != Role::Improved {
@@ -162,11 +157,7 @@ impl Widening<'_> {
         self.problem.infer(self.better_than(bound)).is_none_or(|it| self.window.covers(&it)).then_some(bound)
     }
 
-    fn list_ties(
-        &mut self,
-        optimum: i64,
-        observer: &mut Observer<'_>,
-    ) -> Result<(BigUint, bool), Diagnostic> {
+    fn list_ties(&mut self, optimum: i64, observer: &mut Observer<'_>) -> Result<(BigUint, bool), Diag> {
         let goal = Bounds::between(optimum, optimum);
         self.spent.clear();
         match self.problem.infer(goal) {
@@ -176,7 +167,7 @@ impl Widening<'_> {
     }
 
     /// How many solutions were found with an objective within `goal`, and whether that is all of them.
-    fn list(&mut self, goal: Bounds, observer: &mut Observer<'_>) -> Result<(BigUint, bool), Diagnostic> {
+    fn list(&mut self, goal: Bounds, observer: &mut Observer<'_>) -> Result<(BigUint, bool), Diag> {
         let wanted = self.request.wanted;
         let (mut seen, mut remembered, mut shown) = (FxHashSet::default(), 0, 0_u64);
         let mut count = BigUint::ZERO;
@@ -210,7 +201,7 @@ impl Widening<'_> {
     }
 
     /// Proves that there is no further solution within `goal`, or else widens. The window holds `listed` of them.
-    fn look_outside(&mut self, goal: Bounds, listed: Option<&BigUint>) -> Result<Next, Diagnostic> {
+    fn look_outside(&mut self, goal: Bounds, listed: Option<&BigUint>) -> Result<Next, Diag> {
         let Some(known) = self.problem.infer(goal).filter(|known| !self.window.covers(known)) else {
             return Ok(Next::Proved);
         };
@@ -233,7 +224,7 @@ impl Widening<'_> {
         goal: Bounds,
         known: &[Bounds],
         listed: Option<&BigUint>,
-    ) -> Result<bool, Diagnostic> {
+    ) -> Result<bool, Diag> {
         let Some(mut relaxed) = self.problem.relaxed(known, &self.window, &self.request.control) else {
             return Ok(false);
         };
@@ -258,7 +249,7 @@ impl Widening<'_> {
     }
 
     /// Whether a graph is proved to have no more solutions than this.
-    fn has_at_most(&mut self, graph: &Graph, most: u32) -> Result<bool, Diagnostic> {
+    fn has_at_most(&mut self, graph: &Graph, most: u32) -> Result<bool, Diag> {
         let wanted = Wanted { limit: NonZeroU64::new(u64::from(most) + 1), count_only: true };
         let request = Request { engine: EngineChoice::Auto, wanted, ..self.request.clone() };
         let outcome = solve_bounded(graph, &request, &mut |_, _| ControlFlow::Continue(()))?;
@@ -279,7 +270,7 @@ impl Widening<'_> {
         true
     }
 
-    fn search(&mut self, wanted: Wanted, observer: &mut Observer<'_>) -> Result<Outcome, Diagnostic> {
+    fn search(&mut self, wanted: Wanted, observer: &mut Observer<'_>) -> Result<Outcome, Diag> {
         let request = Request { wanted, ..self.request.clone() };
         let outcome = match self.opening.take() {
             Some(opening) => opening(&request, observer),

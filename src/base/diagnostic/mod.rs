@@ -25,7 +25,7 @@ pub(crate) struct Label {
 
 /// One mistake. The message names the cause and the help gives the fix; both make sense without the labels.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Diagnostic {
+pub(crate) struct Diag {
     pub(crate) severity: Severity,
     pub(crate) code: Code,
     pub(crate) message: String,
@@ -34,7 +34,7 @@ pub(crate) struct Diagnostic {
     pub(crate) labels: Vec<Label>,
 }
 
-impl Diagnostic {
+impl Diag {
     pub(crate) fn error(code: Code, message: impl Into<String>) -> Self {
         Self { severity: Severity::Error, code, message: message.into(), help: None, labels: Vec::new() }
     }

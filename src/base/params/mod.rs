@@ -9,7 +9,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::diagnostic::{Code, Diagnostic, nearest};
+use super::diagnostic::{Code, Diag, nearest};
 
 pub(crate) use self::engines::*;
 pub(crate) use self::lcg::*;
@@ -147,14 +147,14 @@ impl Params {
         list
     }
 
-    pub(crate) fn set(&mut self, name: &str, value: &str) -> Result<(), Diagnostic> {
+    pub(crate) fn set(&mut self, name: &str, value: &str) -> Result<(), Diag> {
         let mut outcome = None;
         self.visit(&mut |own, _, setting| {
             if own == name {
                 outcome = Some((setting.set(value), setting.show().1));
             }
         });
-        let error = |message| Diagnostic::error(Code("invalid-argument"), message);
+        let error = |message| Diag::error(Code("invalid-argument"), message);
         match outcome {
             Some((true, _)) => Ok(()),
             Some((false, range)) => {

@@ -18,7 +18,7 @@ pub(super) struct DirectedArc {
 }
 
 #[derive(Debug)]
-struct Pair {
+struct ArcPair {
     parts: std::ops::Range<usize>,
     cache: Option<Box<Cache>>,
 }
@@ -36,7 +36,7 @@ pub(super) struct Arcs<'a> {
     graph: &'a Graph,
     control: Control,
     links: Vec<Vec<DirectedArc>>,
-    pairs: Vec<Pair>,
+    pairs: Vec<ArcPair>,
     parts: Vec<Subconstraint>,
     words_left: usize,
     supported: Vec<u64>,
@@ -59,7 +59,7 @@ impl<'a> Arcs<'a> {
                 let (second, pair) = (merged[0].0, pairs.len() as u32);
                 links[first.index()].push(DirectedArc { target: second, pair });
                 links[second.index()].push(DirectedArc { target: first, pair });
-                pairs.push(Pair { parts: parts.len()..parts.len() + merged.len(), cache: None });
+                pairs.push(ArcPair { parts: parts.len()..parts.len() + merged.len(), cache: None });
                 parts.extend(merged.iter().map(|&(_, part)| part));
             }
         }

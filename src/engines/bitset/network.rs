@@ -92,13 +92,9 @@ impl BinaryNetwork {
                 return None;
             }
             allowed.clear();
-            formula.for_each_assignment_in(
-                exprs,
-                &domains,
-                &mut assignment,
-                &mut valuation,
-                |_, valuation| allowed.push(rule.holds(valuation)),
-            );
+            formula.for_each_assignment(exprs, &domains, &mut assignment, &mut valuation, |_, valuation| {
+                allowed.push(rule.holds(valuation))
+            });
             match formula.scope[..] {
                 [] => contradictory |= !allowed[0],
                 [only] => {

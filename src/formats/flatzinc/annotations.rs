@@ -1,6 +1,6 @@
 //! The annotations that mean something to cspc. All others are ignored.
 
-use super::error::{FznFault, Result};
+use super::error::{FznFault, FznResult};
 use super::items::{FznItems, FznValue, SearchAnnotation, Types};
 use crate::base::diagnostic::Span;
 use crate::graph::{Choice, Selection};
@@ -16,7 +16,7 @@ pub(super) enum Annotation<'a> {
 
 impl FznItems<'_> {
     /// The value that an argument of the annotation at `place` stands for.
-    pub(super) fn argument(&self, argument: &Annotation, place: Span) -> Result<FznValue> {
+    pub(super) fn argument(&self, argument: &Annotation, place: Span) -> FznResult<FznValue> {
         match *argument {
             Annotation::Value(value) => Ok(value),
             Annotation::Name(name, place) => self.look_up(name, place),
@@ -24,7 +24,7 @@ impl FznItems<'_> {
         }
     }
 
-    fn array_argument(&self, argument: &Annotation, place: Span) -> Result<Vec<FznValue>> {
+    fn array_argument(&self, argument: &Annotation, place: Span) -> FznResult<Vec<FznValue>> {
         match argument {
             Annotation::List(list) => list.iter().map(|element| self.argument(element, place)).collect(),
             _ => Ok(self.elements(&self.argument(argument, place)?).to_vec()),
@@ -32,7 +32,7 @@ impl FznItems<'_> {
     }
 
     /// The variable that a `defines_var` names.
-    pub(super) fn defined_by(&self, annotation: &Annotation) -> Result<Option<FznValue>> {
+    pub(super) fn defined_by(&self, annotation: &Annotation) -> FznResult<Option<FznValue>> {
         match annotation {
             Annotation::Call("defines_var", place, arguments) if let [only] = &arguments[..] => {
                 self.argument(only, *place).map(Some)
@@ -42,7 +42,7 @@ impl FznItems<'_> {
     }
 
     /// The index ranges in an `output_array`.
-    pub(super) fn dimensions(&self, annotation: &Annotation) -> Result<Option<Vec<(i64, i64)>>> {
+    pub(super) fn dimensions(&self, annotation: &Annotation) -> FznResult<Option<Vec<(i64, i64)>>> {
         let Annotation::Call("output_array", place, arguments) = annotation else { return Ok(None) };
         let malformed = || FznFault::Expected("a list of index ranges in this annotation").at(*place);
         let [axes] = &arguments[..] else { return Err(malformed()) };
@@ -51,11 +51,11 @@ impl FznItems<'_> {
             Some(&[range]) => Ok(range),
             _ => Err(malformed()),
         };
-        self.array_argument(axes, *place)?.into_iter().map(range).collect::<Result<_>>().map(Some)
+        self.array_argument(axes, *place)?.into_iter().map(range).collect::<FznResult<_>>().map(Some)
     }
 
     /// Records the searches and the warm starts in an annotation of the solve item.
-    pub(super) fn add_searches(&mut self, annotation: &Annotation) -> Result<()> {
+    pub(super) fn add_searches(&mut self, annotation: &Annotation) -> FznResult<()> {
         let expected = |what, place: &Span| Err(FznFault::Expected(what).at(*place));
         match annotation {
             Annotation::List(parts) | Annotation::Call("seq_search" | "warm_start_array", _, parts) => {

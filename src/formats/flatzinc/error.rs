@@ -1,6 +1,6 @@
 //! What can be wrong with a FlatZinc file.
 
-use crate::base::diagnostic::{Code, Diagnostic, Span, grouped};
+use crate::base::diagnostic::{Code, Diag, Span, grouped};
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum FznFault {
@@ -58,13 +58,13 @@ impl FznFault {
 pub(super) struct FznError(Box<(FznFault, Span)>);
 
 /// A fault has no place until the constraint that it belongs to gives it one.
-pub(super) type Lowered<T> = std::result::Result<T, FznFault>;
+pub(super) type Lowered<T> = Result<T, FznFault>;
 
-pub(super) type Result<T> = std::result::Result<T, FznError>;
+pub(super) type FznResult<T> = Result<T, FznError>;
 
 impl FznError {
     /// A stop has none.
-    pub(super) fn diagnostic(self) -> Option<Diagnostic> {
+    pub(super) fn diagnostic(self) -> Option<Diag> {
         let (problem, place) = *self.0;
         let unsupported = Code("unsupported-flatzinc");
         let (code, help) = match problem {
@@ -76,17 +76,17 @@ impl FznError {
             }
             _ => (Code("invalid-flatzinc"), "write the file again with `minizinc -c --solver cspc`"),
         };
-        Some(Diagnostic::error(code, problem.to_string()).label(place, "").help(help))
+        Some(Diag::error(code, problem.to_string()).label(place, "").help(help))
     }
 }
 
 /// For a search that ended without its proof. `first` is the place of one of the `count` open variables.
-pub(super) fn unbounded_warning(first: Span, count: usize) -> Diagnostic {
+pub(super) fn unbounded_warning(first: Span, count: usize) -> Diag {
     let subject = match count {
         1 => "a variable has".to_owned(),
         count => format!("{} variables have", grouped(count as u64)),
     };
     let message = format!("{subject} no bounds, so solutions may lie beyond the values that were tried");
-    let warning = Diagnostic::warning(Code("unbounded-variable"), message).label(first, "");
+    let warning = Diag::warning(Code("unbounded-variable"), message).label(first, "");
     warning.help("declare each integer variable with a range, such as `var 0..1000`")
 }

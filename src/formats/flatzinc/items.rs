@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::builtins::fixed;
-use super::error::{FznFault, Result};
+use super::error::{FznFault, FznResult};
 use super::predicates::{FznKind, Predicate};
 use crate::base::diagnostic::Span;
 use crate::graph::{Choice, IntSet, Selection};
@@ -212,11 +212,11 @@ impl<'a> FznItems<'a> {
         FznArray { start, length: elements.len() as u32, types }
     }
 
-    pub(super) fn look_up(&self, name: &str, place: Span) -> Result<FznValue> {
+    pub(super) fn look_up(&self, name: &str, place: Span) -> FznResult<FznValue> {
         self.names.get(name).copied().ok_or_else(|| FznFault::UnknownName(name.into()).at(place))
     }
 
-    pub(super) fn bind(&mut self, name: &'a str, place: Span, value: FznValue) -> Result<FznValue> {
+    pub(super) fn bind(&mut self, name: &'a str, place: Span, value: FznValue) -> FznResult<FznValue> {
         match self.names.insert(name, value) {
             None => Ok(value),
             Some(_) => Err(FznFault::Repeated(name.into()).at(place)),
@@ -229,7 +229,7 @@ impl<'a> FznItems<'a> {
         (name, place): Key<'a>,
         FznType { types, domain }: FznType,
         value: Option<FznValue>,
-    ) -> Result<FznValue> {
+    ) -> FznResult<FznValue> {
         let Some(value) = value else {
             let (index, is_bool) = (self.variables.len() as u32, types == Types::BOOL);
             let domain = if is_bool { Some(IntSet::range(0, 1)) } else { domain };
@@ -260,7 +260,7 @@ impl<'a> FznItems<'a> {
         (name, place): Key<'_>,
         arguments: &[FznValue],
         defines: Option<FznValue>,
-    ) -> Result<()> {
+    ) -> FznResult<()> {
         let predicate = Predicate::find(name, arguments).map_err(|problem| problem.at(place))?;
         let arguments = self.add_array(arguments);
         let defines = defines.and_then(FznValue::variable).map(|index| index as u32);
@@ -274,7 +274,7 @@ impl<'a> FznItems<'a> {
         (name, place): Key<'a>,
         value: FznValue,
         dimensions: Option<Vec<(i64, i64)>>,
-    ) -> Result<()> {
+    ) -> FznResult<()> {
         if ![Types::INT, Types::BOOL].into_iter().any(|types| value.element_types().within(types)) {
             return Err(FznFault::Expected("an output of integers or of Booleans").at(place));
         }
@@ -293,7 +293,7 @@ impl<'a> FznItems<'a> {
         Ok(())
     }
 
-    pub(super) fn optimize(&mut self, value: FznValue, maximize: bool, place: Span) -> Result<()> {
+    pub(super) fn optimize(&mut self, value: FznValue, maximize: bool, place: Span) -> FznResult<()> {
         match value {
             FznValue::Float => return Err(FznFault::Floats.at(place)),
             _ if value.types().within(Types::INT_OR_BOOL) => self.objective = Some((value, maximize)),

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::annotations::Annotation;
-use super::error::{FznFault, Result};
+use super::error::{FznFault, FznResult};
 use super::items::{FznItems, FznType, FznValue, Key, Types};
 use super::lexer::{FznToken, Lexer};
 use crate::base::Control;
@@ -20,7 +20,7 @@ struct Parser<'a, 'b> {
     control: &'b Control,
 }
 
-pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> Result<FznItems<'a>> {
+pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> FznResult<FznItems<'a>> {
     let lexer = &mut Lexer::new(file, text)?;
     let opening = lexer.place();
     let mut parser = Parser { items: FznItems::default(), dimensions: FxHashMap::default(), control };
@@ -52,8 +52,8 @@ pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> Resul
 /// Calls `each` with every key, to read its value.
 fn object<'a>(
     lexer: &mut Lexer<'a>,
-    mut each: impl FnMut(&mut Lexer<'a>, Key<'a>) -> Result<()>,
-) -> Result<()> {
+    mut each: impl FnMut(&mut Lexer<'a>, Key<'a>) -> FznResult<()>,
+) -> FznResult<()> {
     lexer.list(*b"{}", |lexer| {
         let key = lexer.string()?;
         lexer.symbol(b':')?;
@@ -61,7 +61,7 @@ fn object<'a>(
     })
 }
 
-fn skip(lexer: &mut Lexer, depth: u32) -> Result<()> {
+fn skip(lexer: &mut Lexer, depth: u32) -> FznResult<()> {
     lexer.check_depth(depth)?;
     match lexer.token {
         FznToken::Symbol(b'{') => object(lexer, |lexer, _| skip(lexer, depth + 1)),
@@ -75,7 +75,7 @@ fn skip(lexer: &mut Lexer, depth: u32) -> Result<()> {
 }
 
 /// Reads `[[low, high], ...]`. A set of floats gives `None`.
-fn ranges(lexer: &mut Lexer) -> Result<Option<IntSet>> {
+fn ranges(lexer: &mut Lexer) -> FznResult<Option<IntSet>> {
     let ranges: SmallVec<[_; 2]> = lexer.collect(*b"[]", |lexer| {
         lexer.symbol(b'[')?;
         let low = lexer.int_or_float()?;
@@ -86,7 +86,7 @@ fn ranges(lexer: &mut Lexer) -> Result<Option<IntSet>> {
     Ok(ranges.into_iter().collect::<Option<SmallVec<[_; 2]>>>().map(IntSet::from_ranges))
 }
 
-fn variable_type(lexer: &mut Lexer) -> Result<Types> {
+fn variable_type(lexer: &mut Lexer) -> FznResult<Types> {
     match lexer.string()? {
         ("int", _) => Ok(Types::INT),
         ("bool", _) => Ok(Types::BOOL),
@@ -97,7 +97,7 @@ fn variable_type(lexer: &mut Lexer) -> Result<Types> {
 }
 
 impl<'a> Parser<'a, '_> {
-    fn section(&mut self, key: &str, lexer: &mut Lexer<'a>) -> Result<()> {
+    fn section(&mut self, key: &str, lexer: &mut Lexer<'a>) -> FznResult<()> {
         match key {
             "variables" => self.variables(lexer),
             "arrays" => object(lexer, |lexer, name| self.array(lexer, name)),
@@ -111,11 +111,11 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn check_stop(&self, place: Span) -> Result<()> {
+    fn check_stop(&self, place: Span) -> FznResult<()> {
         if self.control.is_stopped() { Err(FznFault::Stopped.at(place)) } else { Ok(()) }
     }
 
-    fn variables(&mut self, lexer: &mut Lexer<'a>) -> Result<()> {
+    fn variables(&mut self, lexer: &mut Lexer<'a>) -> FznResult<()> {
         // An alias may come before the variable that it stands for.
         let mut aliases = Vec::new();
         object(lexer, |lexer, name| {
@@ -140,7 +140,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Declares each alias after the one that it names, without recursion, since a chain may be long.
-    fn declare_aliases(&mut self, aliases: Vec<(Key<'a>, FznType, Annotation<'a>)>) -> Result<()> {
+    fn declare_aliases(&mut self, aliases: Vec<(Key<'a>, FznType, Annotation<'a>)>) -> FznResult<()> {
         let positions: FxHashMap<&str, usize> =
             aliases.iter().enumerate().map(|(position, ((name, _), ..))| (*name, position)).collect();
         let mut waiting: Vec<_> = aliases.into_iter().map(Some).collect();
@@ -168,7 +168,7 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    fn array(&mut self, lexer: &mut Lexer<'a>, (name, place): Key<'a>) -> Result<()> {
+    fn array(&mut self, lexer: &mut Lexer<'a>, (name, place): Key<'a>) -> FznResult<()> {
         self.check_stop(place)?;
         let mut array = None;
         object(lexer, |lexer, (key, _)| match key {
@@ -183,7 +183,7 @@ impl<'a> Parser<'a, '_> {
         self.items.bind(name, place, array.ok_or_else(|| FznFault::Missing("a").at(place))?).map(drop)
     }
 
-    fn constraint(&mut self, lexer: &mut Lexer<'a>) -> Result<()> {
+    fn constraint(&mut self, lexer: &mut Lexer<'a>) -> FznResult<()> {
         let opening = lexer.place();
         self.check_stop(opening)?;
         let (mut name, mut arguments, mut defines) = (None, SmallVec::<[FznValue; 8]>::new(), None);
@@ -196,7 +196,7 @@ impl<'a> Parser<'a, '_> {
         self.items.constrain(name.ok_or_else(|| FznFault::Missing("id").at(opening))?, &arguments, defines)
     }
 
-    fn solve(&mut self, lexer: &mut Lexer<'a>) -> Result<()> {
+    fn solve(&mut self, lexer: &mut Lexer<'a>) -> FznResult<()> {
         let opening = lexer.place();
         let (mut method, mut objective) = (None, None);
         object(lexer, |lexer, (key, place)| match key {
@@ -215,16 +215,16 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn value(&mut self, lexer: &mut Lexer<'a>) -> Result<FznValue> {
+    fn value(&mut self, lexer: &mut Lexer<'a>) -> FznResult<FznValue> {
         if lexer.token == FznToken::Symbol(b'[') { self.elements(lexer) } else { self.scalar(lexer) }
     }
 
-    fn elements(&mut self, lexer: &mut Lexer<'a>) -> Result<FznValue> {
+    fn elements(&mut self, lexer: &mut Lexer<'a>) -> FznResult<FznValue> {
         let elements: SmallVec<[FznValue; 16]> = lexer.collect(*b"[]", |lexer| self.scalar(lexer))?;
         Ok(FznValue::Array(self.items.add_array(&elements)))
     }
 
-    fn scalar(&mut self, lexer: &mut Lexer<'a>) -> Result<FznValue> {
+    fn scalar(&mut self, lexer: &mut Lexer<'a>) -> FznResult<FznValue> {
         let place = lexer.place();
         let value = match lexer.token {
             FznToken::Int(value) => FznValue::Int(value),
@@ -240,7 +240,7 @@ impl<'a> Parser<'a, '_> {
         lexer.advance().map(|()| value)
     }
 
-    fn annotation(&mut self, lexer: &mut Lexer<'a>, depth: u32) -> Result<Annotation<'a>> {
+    fn annotation(&mut self, lexer: &mut Lexer<'a>, depth: u32) -> FznResult<Annotation<'a>> {
         lexer.check_depth(depth)?;
         match lexer.token {
             FznToken::Text(_) => lexer.string().map(|(name, place)| Annotation::Name(name, place)),
@@ -250,12 +250,12 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn annotations(&mut self, lexer: &mut Lexer<'a>, depth: u32) -> Result<Vec<Annotation<'a>>> {
+    fn annotations(&mut self, lexer: &mut Lexer<'a>, depth: u32) -> FznResult<Vec<Annotation<'a>>> {
         lexer.collect(*b"[]", |lexer| self.annotation(lexer, depth + 1))
     }
 
     /// Reads an object that is a set, a string or a call.
-    fn compound(&mut self, lexer: &mut Lexer<'a>, depth: u32) -> Result<Annotation<'a>> {
+    fn compound(&mut self, lexer: &mut Lexer<'a>, depth: u32) -> FznResult<Annotation<'a>> {
         let (mut set, mut name, mut arguments) = (None, None, Vec::new());
         object(lexer, |lexer, (key, _)| match key {
             "set" => ranges(lexer).map(|it| set = Some(it)),

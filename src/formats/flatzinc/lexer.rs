@@ -1,6 +1,6 @@
 //! The tokens of FlatZinc, which include those of JSON.
 
-use super::error::{FznError, FznFault, Result};
+use super::error::{FznError, FznFault, FznResult};
 use crate::base::diagnostic::{FileId, Span};
 use crate::graph::LIMIT;
 
@@ -34,7 +34,7 @@ pub(super) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub(super) fn new(file: FileId, text: &'a str) -> Result<Self> {
+    pub(super) fn new(file: FileId, text: &'a str) -> FznResult<Self> {
         let mut lexer = Self { file, text, token: FznToken::End, start: 0, end: 0 };
         lexer.advance()?;
         Ok(lexer)
@@ -48,13 +48,13 @@ impl<'a> Lexer<'a> {
         FznFault::Expected(what).at(self.place())
     }
 
-    pub(super) fn check_depth(&self, depth: u32) -> Result<()> {
+    pub(super) fn check_depth(&self, depth: u32) -> FznResult<()> {
         if depth > DEEPEST_NESTING { Err(FznFault::TooDeep.at(self.place())) } else { Ok(()) }
     }
 
     /// Takes the token if it is next.
     #[inline]
-    pub(super) fn eat(&mut self, token: FznToken) -> Result<bool> {
+    pub(super) fn eat(&mut self, token: FznToken) -> FznResult<bool> {
         let found = self.token == token;
         if found {
             self.advance()?;
@@ -63,35 +63,35 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline]
-    pub(super) fn symbol(&mut self, symbol: u8) -> Result<()> {
+    pub(super) fn symbol(&mut self, symbol: u8) -> FznResult<()> {
         if self.token == FznToken::Symbol(symbol) {
             return self.advance();
         }
         Err(FznFault::ExpectedWord(char::from(symbol).into()).at(self.place()))
     }
 
-    pub(super) fn keyword(&mut self, word: &str) -> Result<()> {
+    pub(super) fn keyword(&mut self, word: &str) -> FznResult<()> {
         if self.token == FznToken::Name(word) {
             return self.advance();
         }
         Err(FznFault::ExpectedWord(word.into()).at(self.place()))
     }
 
-    pub(super) fn name(&mut self) -> Result<(&'a str, Span)> {
+    pub(super) fn name(&mut self) -> FznResult<(&'a str, Span)> {
         let (FznToken::Name(name), place) = (self.token, self.place()) else {
             return Err(self.expected("a name"));
         };
         self.advance().map(|()| (name, place))
     }
 
-    pub(super) fn string(&mut self) -> Result<(&'a str, Span)> {
+    pub(super) fn string(&mut self) -> FznResult<(&'a str, Span)> {
         let (FznToken::Text(text), place) = (self.token, self.place()) else {
             return Err(self.expected("a string"));
         };
         self.advance().map(|()| (text, place))
     }
 
-    pub(super) fn int(&mut self) -> Result<i64> {
+    pub(super) fn int(&mut self) -> FznResult<i64> {
         match self.token {
             FznToken::Int(value) => self.advance().map(|()| value),
             FznToken::Float => Err(FznFault::Floats.at(self.place())),
@@ -100,7 +100,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// A float gives `None`.
-    pub(super) fn int_or_float(&mut self) -> Result<Option<i64>> {
+    pub(super) fn int_or_float(&mut self) -> FznResult<Option<i64>> {
         if self.eat(FznToken::Float)? { Ok(None) } else { self.int().map(Some) }
     }
 
@@ -108,8 +108,8 @@ impl<'a> Lexer<'a> {
     pub(super) fn list(
         &mut self,
         [open, close]: [u8; 2],
-        mut each: impl FnMut(&mut Self) -> Result<()>,
-    ) -> Result<()> {
+        mut each: impl FnMut(&mut Self) -> FznResult<()>,
+    ) -> FznResult<()> {
         self.symbol(open)?;
         while self.token != FznToken::Symbol(close) {
             each(self)?;
@@ -123,14 +123,14 @@ impl<'a> Lexer<'a> {
     pub(super) fn collect<T, List: Default + Extend<T>>(
         &mut self,
         brackets: [u8; 2],
-        mut each: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<List> {
+        mut each: impl FnMut(&mut Self) -> FznResult<T>,
+    ) -> FznResult<List> {
         let mut list = List::default();
         self.list(brackets, |lexer| each(lexer).map(|element| list.extend([element])))?;
         Ok(list)
     }
 
-    pub(super) fn advance(&mut self) -> Result<()> {
+    pub(super) fn advance(&mut self) -> FznResult<()> {
         self.skip_while(|byte| byte.is_ascii_whitespace());
         while self.peek(0) == b'%' {
             self.skip_while(|byte| byte != b'\n');
@@ -177,7 +177,7 @@ impl<'a> Lexer<'a> {
         self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     }
 
-    fn number(&mut self) -> Result<FznToken<'a>> {
+    fn number(&mut self) -> FznResult<FznToken<'a>> {
         let sign = if self.peek(0) == b'-' { -1 } else { 1 };
         self.end += usize::from(!self.peek(0).is_ascii_digit());
         let radix = match (self.peek(0), self.peek(1)) {
@@ -219,7 +219,7 @@ impl<'a> Lexer<'a> {
         self.end > from
     }
 
-    fn quoted(&mut self) -> Result<FznToken<'a>> {
+    fn quoted(&mut self) -> FznResult<FznToken<'a>> {
         self.end += 1;
         loop {
             self.skip_while(|byte| !matches!(byte, b'"' | b'\\' | b'\n'));

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use super::Output;
 use super::builtins::{FznExprs, fixed};
-use super::error::{FznFault, Lowered, Result};
+use super::error::{FznFault, FznResult, Lowered};
 use super::items::{Constraint, FznItems, FznValue, Types};
 use super::predicates::{FznKind, FznOp, Reification};
 use crate::base::Control;
@@ -71,7 +71,7 @@ pub(super) fn lower(
     bounds: &[Bounds],
     inside: Option<&[Bounds]>,
     control: &Control,
-) -> Result<FznGraph> {
+) -> FznResult<FznGraph> {
     let mut lowering = FznLowering {
         items,
         builder: FznExprs::new(items),
@@ -155,7 +155,7 @@ impl FznLowering<'_> {
     }
 
     /// Gives each other variable its expression, after those of the operands of its definition.
-    fn resolve_variables(&mut self) -> Result<()> {
+    fn resolve_variables(&mut self) -> FznResult<()> {
         // A variable comes up twice: first to queue its operands, and then with its definition.
         let mut waiting: Vec<(usize, Option<DefinedVar>)> = Vec::new();
         for root in 0..self.items.variables.len() {
@@ -256,7 +256,7 @@ impl FznLowering<'_> {
         Ok(())
     }
 
-    fn post_constraints(&mut self) -> Result<()> {
+    fn post_constraints(&mut self) -> FznResult<()> {
         if self.items.is_contradictory {
             self.post(ExprId::FALSE, 0);
         }

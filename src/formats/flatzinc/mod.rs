@@ -21,7 +21,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, FileId};
+use crate::base::diagnostic::{Diag, FileId};
 use crate::graph::{ExprId, Graph, VarId};
 
 pub(crate) struct FlatZinc {
@@ -64,7 +64,7 @@ pub(crate) fn read(
     file: FileId,
     text: &str,
     control: &Control,
-    diagnostics: &mut Vec<Diagnostic>,
+    diagnostics: &mut Vec<Diag>,
 ) -> Option<FlatZinc> {
     let parse = if text.trim_start().starts_with('{') { json::parse } else { text::parse };
     let items = parse(file, text, control);

@@ -2,11 +2,11 @@
 
 use super::{FlatZinc, read};
 use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::base::diagnostic::{Diag, Sources};
 use crate::graph::random::{optimal_solutions, product};
 use crate::graph::{Choice, IntSet, Selection, Valuation};
 
-fn attempt(text: &str) -> (Option<FlatZinc>, Vec<Diagnostic>) {
+fn attempt(text: &str) -> (Option<FlatZinc>, Vec<Diag>) {
     let (file, mut diagnostics) = (Sources::default().add("model.fzn", text.to_owned()), Vec::new());
     (read(file, text, &Control::default(), &mut diagnostics), diagnostics)
 }
@@ -339,7 +339,7 @@ fn a_damaged_file_is_read_or_refused() {
             for replacement in ["", "0", "-", "[", "\"", "é", "x"] {
                 let (model, diagnostics) =
                     attempt(&[&text[..at], &text[at + character.len_utf8()..]].join(replacement));
-                assert_eq!(model.is_none(), diagnostics.iter().any(Diagnostic::is_error));
+                assert_eq!(model.is_none(), diagnostics.iter().any(Diag::is_error));
             }
         }
     }

@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::annotations::Annotation;
-use super::error::{FznFault, Result};
+use super::error::{FznFault, FznResult};
 use super::items::{FznItems, FznType, FznValue, Types};
 use super::lexer::{FznToken, Lexer};
 use crate::base::Control;
 use crate::base::diagnostic::{FileId, Span};
 use crate::graph::IntSet;
 
-pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> Result<FznItems<'a>> {
+pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> FznResult<FznItems<'a>> {
     let (lexer, mut items) = (&mut Lexer::new(file, text)?, FznItems::default());
     while !lexer.eat(FznToken::Name("solve"))? {
         match lexer.token {
@@ -31,14 +31,14 @@ pub(super) fn parse<'a>(file: FileId, text: &'a str, control: &Control) -> Resul
 }
 
 /// Stops at the symbol, or at the end of the item.
-fn skip_to(lexer: &mut Lexer, symbol: u8) -> Result<()> {
+fn skip_to(lexer: &mut Lexer, symbol: u8) -> FznResult<()> {
     while ![FznToken::Symbol(symbol), FznToken::Symbol(b';'), FznToken::End].contains(&lexer.token) {
         lexer.advance()?;
     }
     Ok(())
 }
 
-fn declaration<'a>(lexer: &mut Lexer<'a>, items: &mut FznItems<'a>) -> Result<()> {
+fn declaration<'a>(lexer: &mut Lexer<'a>, items: &mut FznItems<'a>) -> FznResult<()> {
     let length = if lexer.eat(FznToken::Name("array"))? { Some(array_length(lexer)?) } else { None };
     let is_variable = lexer.eat(FznToken::Name("var"))?;
     let declared = match length {
@@ -72,7 +72,7 @@ fn declaration<'a>(lexer: &mut Lexer<'a>, items: &mut FznItems<'a>) -> Result<()
 }
 
 /// Reads `[1..n] of`.
-fn array_length(lexer: &mut Lexer) -> Result<i64> {
+fn array_length(lexer: &mut Lexer) -> FznResult<i64> {
     lexer.symbol(b'[')?;
     if !(lexer.eat(FznToken::Int(1))? && lexer.eat(FznToken::Dots)?) {
         return Err(lexer.expected("an index range from 1"));
@@ -82,7 +82,7 @@ fn array_length(lexer: &mut Lexer) -> Result<i64> {
     lexer.keyword("of").map(|()| length.max(0))
 }
 
-fn variable_type(lexer: &mut Lexer) -> Result<FznType> {
+fn variable_type(lexer: &mut Lexer) -> FznResult<FznType> {
     let place = lexer.place();
     let types = match lexer.token {
         FznToken::Name("bool") => Types::BOOL,
@@ -95,7 +95,7 @@ fn variable_type(lexer: &mut Lexer) -> Result<FznType> {
     lexer.advance().map(|()| FznType { types, domain: None })
 }
 
-fn parameter_type(lexer: &mut Lexer) -> Result<FznType> {
+fn parameter_type(lexer: &mut Lexer) -> FznResult<FznType> {
     let types = match lexer.token {
         FznToken::Name("bool") => Types::FIXED_BOOL,
         FznToken::Name("int") => Types::FIXED_INT,
@@ -112,13 +112,13 @@ fn parameter_type(lexer: &mut Lexer) -> Result<FznType> {
 }
 
 /// Reads `{a, b, ...}`. A set of floats gives `None`.
-fn members(lexer: &mut Lexer) -> Result<Option<IntSet>> {
+fn members(lexer: &mut Lexer) -> FznResult<Option<IntSet>> {
     let members: Vec<_> = lexer.collect(*b"{}", Lexer::int_or_float)?;
     let ranges: Option<Vec<_>> = members.into_iter().map(|member| member.zip(member)).collect();
     Ok(ranges.map(IntSet::from_ranges))
 }
 
-fn domain(lexer: &mut Lexer) -> Result<IntSet> {
+fn domain(lexer: &mut Lexer) -> FznResult<IntSet> {
     let place = lexer.place();
     if lexer.token == FznToken::Symbol(b'{') {
         return members(lexer)?.ok_or_else(|| FznFault::Floats.at(place));
@@ -131,7 +131,7 @@ fn domain(lexer: &mut Lexer) -> Result<IntSet> {
     }
 }
 
-fn value(lexer: &mut Lexer, items: &mut FznItems) -> Result<FznValue> {
+fn value(lexer: &mut Lexer, items: &mut FznItems) -> FznResult<FznValue> {
     if lexer.token != FznToken::Symbol(b'[') {
         return scalar(lexer, items);
     }
@@ -140,7 +140,7 @@ fn value(lexer: &mut Lexer, items: &mut FznItems) -> Result<FznValue> {
 }
 
 /// Any value but an array that is written out.
-fn scalar(lexer: &mut Lexer, items: &mut FznItems) -> Result<FznValue> {
+fn scalar(lexer: &mut Lexer, items: &mut FznItems) -> FznResult<FznValue> {
     let (token, place) = (lexer.token, lexer.place());
     if token == FznToken::Symbol(b'{') {
         return Ok(members(lexer)?.map_or(FznValue::Float, |set| items.add_set(set)));
@@ -161,7 +161,7 @@ fn scalar(lexer: &mut Lexer, items: &mut FznItems) -> Result<FznValue> {
 }
 
 /// Reads the `[3]` of `name[3]`, which FlatZinc 1 allows.
-fn element(lexer: &mut Lexer, items: &FznItems, name: &str, place: Span) -> Result<FznValue> {
+fn element(lexer: &mut Lexer, items: &FznItems, name: &str, place: Span) -> FznResult<FznValue> {
     let FznValue::Array(array) = items.look_up(name, place)? else {
         return Err(FznFault::Expected("an array").at(place));
     };
@@ -172,7 +172,7 @@ fn element(lexer: &mut Lexer, items: &FznItems, name: &str, place: Span) -> Resu
     found.copied().ok_or_else(|| FznFault::Index(index).at(place))
 }
 
-fn annotation<'a>(lexer: &mut Lexer<'a>, items: &mut FznItems, depth: u32) -> Result<Annotation<'a>> {
+fn annotation<'a>(lexer: &mut Lexer<'a>, items: &mut FznItems, depth: u32) -> FznResult<Annotation<'a>> {
     lexer.check_depth(depth)?;
     let mut inner = |lexer: &mut Lexer<'a>| annotation(lexer, items, depth + 1);
     match lexer.token {
@@ -190,7 +190,7 @@ fn annotation<'a>(lexer: &mut Lexer<'a>, items: &mut FznItems, depth: u32) -> Re
     }
 }
 
-fn constraint(lexer: &mut Lexer, items: &mut FznItems) -> Result<()> {
+fn constraint(lexer: &mut Lexer, items: &mut FznItems) -> FznResult<()> {
     lexer.advance()?;
     let name = lexer.name()?;
     let arguments: SmallVec<[FznValue; 8]> = lexer.collect(*b"()", |lexer| value(lexer, items))?;
@@ -202,7 +202,7 @@ fn constraint(lexer: &mut Lexer, items: &mut FznItems) -> Result<()> {
     items.constrain(name, &arguments, defines)
 }
 
-fn solve(lexer: &mut Lexer, items: &mut FznItems) -> Result<()> {
+fn solve(lexer: &mut Lexer, items: &mut FznItems) -> FznResult<()> {
     while lexer.eat(FznToken::Colons)? {
         let annotation = annotation(lexer, items, 0)?;
         items.add_searches(&annotation)?;

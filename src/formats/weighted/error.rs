@@ -1,7 +1,7 @@
 //! What can be wrong with a `.wcsp` file, a `.uai` file or its evidence.
 
 use super::Kind;
-use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::diagnostic::{Code, Diag, Span};
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Malformed {
@@ -82,11 +82,11 @@ impl Malformed {
 #[derive(Debug)]
 pub(super) struct WeightedError(Box<(Malformed, Span)>);
 
-pub(super) type Result<T> = std::result::Result<T, WeightedError>;
+pub(super) type WeightedResult<T> = Result<T, WeightedError>;
 
 impl WeightedError {
     /// A stop has none.
-    pub(super) fn diagnostic(self, kind: Kind) -> Option<Diagnostic> {
+    pub(super) fn diagnostic(self, kind: Kind) -> Option<Diag> {
         let (problem, span) = *self.0;
         let code = match (&problem, kind) {
             (Malformed::Stopped, _) => return None,
@@ -95,14 +95,14 @@ impl WeightedError {
             (_, Kind::Wcsp) => Code("invalid-wcsp"),
             (_, Kind::Uai) => Code("invalid-uai"),
         };
-        Some(Diagnostic::error(code, problem.to_string()).label(span, "").help(problem.help()))
+        Some(Diag::error(code, problem.to_string()).label(span, "").help(problem.help()))
     }
 }
 
 /// The counts cannot reveal a file that was cut inside its last number.
-pub(super) fn open_end_warning(last_word: Span) -> Diagnostic {
+pub(super) fn open_end_warning(last_word: Span) -> Diag {
     let message = "the file has no line break at its end, so it may be cut short";
-    Diagnostic::warning(Code("unended-file"), message)
+    Diag::warning(Code("unended-file"), message)
         .label(last_word, "")
         .help("if the file is whole, add a line break")
 }

@@ -3,18 +3,18 @@
 
 use rustc_hash::FxHashMap;
 
-use super::error::{Malformed, Result, open_end_warning};
+use super::error::{Malformed, WeightedResult, open_end_warning};
 use super::network::Sizes;
 use super::tokens::Tokens;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diag;
 
 const COUNT: &str = "the number of observed variables";
 
 pub(super) fn read(
     mut tokens: Tokens<'_>,
     sizes: &Sizes,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<FxHashMap<usize, i64>> {
+    warnings: &mut Vec<Diag>,
+) -> WeightedResult<FxHashMap<usize, i64>> {
     let mut count = tokens.natural(COUNT)?;
     // A file that starts with 1 and is cut within three numbers can pass for the other layout.
     let may_be_other_layout = count == 1 && tokens.text().split_ascii_whitespace().count() <= 3;

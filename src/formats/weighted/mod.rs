@@ -10,7 +10,7 @@ mod uai;
 mod wcsp;
 
 use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, FileId, Sources};
+use crate::base::diagnostic::{Diag, FileId, Sources};
 use crate::graph::{Graph, VarId};
 use tokens::Tokens;
 
@@ -34,7 +34,7 @@ pub(crate) fn read(
     evidence: Option<FileId>,
     sources: &Sources,
     control: &Control,
-    diagnostics: &mut Vec<Diagnostic>,
+    diagnostics: &mut Vec<Diag>,
 ) -> Option<WeightedFile> {
     let tokens = |file| Tokens::new(file, sources.text(file), control);
     let read = match kind {

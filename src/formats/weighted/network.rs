@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::error::{Malformed, Result};
+use super::error::{Malformed, WeightedResult};
 use super::tokens::Tokens;
 use crate::graph::{ExprId, Graph, IntSet, LIMIT};
 
@@ -16,8 +16,8 @@ impl Sizes {
     pub(super) fn read(
         tokens: &mut Tokens<'_>,
         count: i64,
-        size: impl Fn(&mut Tokens<'_>, &'static str) -> Result<i64>,
-    ) -> Result<Self> {
+        size: impl Fn(&mut Tokens<'_>, &'static str) -> WeightedResult<i64>,
+    ) -> WeightedResult<Self> {
         const WHAT: &str = "a domain size";
         let sizes = tokens.list(count.unsigned_abs(), |tokens| match size(tokens, WHAT)? {
             0 => Err(tokens.error(Malformed::EmptyDomain)),
@@ -31,19 +31,19 @@ impl Sizes {
         self.0[variable]
     }
 
-    pub(super) fn read_variable(&self, tokens: &mut Tokens<'_>) -> Result<usize> {
+    pub(super) fn read_variable(&self, tokens: &mut Tokens<'_>) -> WeightedResult<usize> {
         let (variable, count) = (tokens.integer("the number of a variable")?, self.0.len());
         let known = usize::try_from(variable).ok().filter(|&variable| variable < count);
         known.ok_or_else(|| tokens.error(Malformed::NoSuchVariable { variable, count }))
     }
 
-    pub(super) fn read_value(&self, tokens: &mut Tokens<'_>, variable: usize) -> Result<i64> {
+    pub(super) fn read_value(&self, tokens: &mut Tokens<'_>, variable: usize) -> WeightedResult<i64> {
         let (value, size) = (tokens.integer("the value of a variable")?, self.of(variable));
         let known = (0..size).contains(&value).then_some(value);
         known.ok_or_else(|| tokens.error(Malformed::NoSuchValue { variable, value, size }))
     }
 
-    pub(super) fn read_scope(&self, tokens: &mut Tokens<'_>, arity: u64) -> Result<Vec<usize>> {
+    pub(super) fn read_scope(&self, tokens: &mut Tokens<'_>, arity: u64) -> WeightedResult<Vec<usize>> {
         tokens.list(arity, |tokens| self.read_variable(tokens))
     }
 
@@ -65,7 +65,7 @@ impl TableGraph {
         sizes: Sizes,
         observed: impl Fn(usize) -> Option<i64>,
         tokens: &Tokens<'_>,
-    ) -> Result<Self> {
+    ) -> WeightedResult<Self> {
         let mut network = Self { graph: Graph::default(), sizes, variables: Vec::new() };
         for variable in 0..network.sizes.0.len() {
             let (low, high) = observed(variable).map_or((0, network.sizes.of(variable) - 1), |it| (it, it));
@@ -75,7 +75,7 @@ impl TableGraph {
         Ok(network)
     }
 
-    pub(super) fn check_size(&self, tokens: &Tokens<'_>) -> Result<()> {
+    pub(super) fn check_size(&self, tokens: &Tokens<'_>) -> WeightedResult<()> {
         if self.graph.exprs.size() > LARGEST_GRAPH {
             Err(tokens.error(Malformed::GraphTooLarge))
         } else {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Kind::{self, Uai, Wcsp};
 use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::base::diagnostic::{Diag, Sources};
 use crate::graph::random::for_all;
 use crate::graph::{Expr, Graph, Valuation};
 
@@ -13,7 +13,7 @@ const WEIGHTS: &str = "MARKOV\n2\n2 13\n2\n1 0\n2 0 0\n2 0.5 1e-3\n4 1 2 3 0.125
 
 struct Reading {
     graph: Option<Graph>,
-    diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<Diag>,
     sources: Sources,
 }
 

@@ -2,7 +2,7 @@
 
 use std::num::IntErrorKind;
 
-use super::error::{Malformed, Result, WeightedError};
+use super::error::{Malformed, WeightedError, WeightedResult};
 use crate::base::Control;
 use crate::base::diagnostic::{FileId, Span};
 
@@ -57,14 +57,14 @@ impl<'a> Tokens<'a> {
         Some(&self.text[start..self.end])
     }
 
-    pub(super) fn word(&mut self, what: &'static str) -> Result<&'a str> {
+    pub(super) fn word(&mut self, what: &'static str) -> WeightedResult<&'a str> {
         if self.control.is_stopped() {
             return Err(self.error(Malformed::Stopped));
         }
         self.advance().ok_or_else(|| self.error(Malformed::Truncated(what)))
     }
 
-    pub(super) fn integer(&mut self, what: &'static str) -> Result<i64> {
+    pub(super) fn integer(&mut self, what: &'static str) -> WeightedResult<i64> {
         self.word(what)?.parse::<i64>().map_err(|error| match error.kind() {
             IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => self.error(Malformed::OutOfRange(what)),
             _ => self.unexpected(what),
@@ -72,7 +72,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// An integer, 0 or more.
-    pub(super) fn natural(&mut self, what: &'static str) -> Result<i64> {
+    pub(super) fn natural(&mut self, what: &'static str) -> WeightedResult<i64> {
         let number = self.integer(what)?;
         if number < 0 { Err(self.error(Malformed::Negative(what))) } else { Ok(number) }
     }
@@ -81,8 +81,8 @@ impl<'a> Tokens<'a> {
     pub(super) fn list<T>(
         &mut self,
         count: u64,
-        mut item: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<Vec<T>> {
+        mut item: impl FnMut(&mut Self) -> WeightedResult<T>,
+    ) -> WeightedResult<Vec<T>> {
         let mut items = Vec::with_capacity(count.min(1024) as usize);
         for _ in 0..count {
             items.push(item(self)?);
@@ -91,7 +91,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Refuses any further word. `last` names what the file should end with.
-    pub(super) fn finish(&mut self, last: &'static str) -> Result<()> {
+    pub(super) fn finish(&mut self, last: &'static str) -> WeightedResult<()> {
         self.advance().map_or(Ok(()), |_| Err(self.error(Malformed::Trailing(last))))
     }
 

@@ -4,11 +4,11 @@ use std::f64::consts::LN_10;
 
 use rustc_hash::FxHashMap;
 
-use super::error::{Malformed, Result};
+use super::error::{Malformed, WeightedResult};
 use super::evidence;
 use super::network::{Sizes, TableGraph};
 use super::tokens::Tokens;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diag;
 use crate::graph::{Expr, ExprId, Exprs, Factor, Graph, Origin, Real, RealUnary};
 
 const KIND: &str = "`MARKOV` or `BAYES`";
@@ -19,8 +19,8 @@ const LARGEST_EXPONENT: f64 = 100_000.0;
 pub(super) fn read(
     mut tokens: Tokens<'_>,
     evidence: Option<Tokens<'_>>,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Graph> {
+    warnings: &mut Vec<Diag>,
+) -> WeightedResult<Graph> {
     // A Bayesian network is the product of its tables too, so the two kinds are read alike.
     let kind = tokens.word(KIND)?;
     if !["MARKOV", "BAYES"].iter().any(|known| known.eq_ignore_ascii_case(kind)) {
@@ -62,7 +62,7 @@ struct WeightPool {
 }
 
 impl WeightPool {
-    fn read(&mut self, tokens: &mut Tokens<'_>, exprs: &mut Exprs) -> Result<ExprId> {
+    fn read(&mut self, tokens: &mut Tokens<'_>, exprs: &mut Exprs) -> WeightedResult<ExprId> {
         let word = tokens.word(WEIGHT)?;
         // The words `inf` and `nan` parse too, but end in no digit.
         let is_numeral = word.ends_with(|last: char| last.is_ascii_digit() || last == '.');

@@ -27,7 +27,8 @@ fn takes_optional_items(builtin: Builtin) -> bool {
 pub(super) fn names<'n>(arguments: usize) -> impl Iterator<Item = &'n str> {
     Builtin::ROWS
         .iter()
-        .filter_map(move |(_, (usage, counts))| counts.contains(&arguments).then(|| name_in(usage)))
+        .filter(move |(_, (_, counts))| counts.contains(&arguments))
+        .map(|(_, (usage, _))| name_in(usage))
 }
 
 /// The checked arguments of a call, and the type of its result.

@@ -1,6 +1,6 @@
 //! What can be wrong with a model's names and types.
 
-use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::diagnostic::{Code, Diag, Span};
 use crate::lang::syntax::messages;
 use crate::lang::tabulated::tabulated;
 
@@ -188,7 +188,7 @@ fn counted(count: usize, one: &str, many: &str) -> String {
 }
 
 impl CheckError {
-    pub(super) fn into_diagnostic(self, span: Span) -> Diagnostic {
+    pub(super) fn into_diagnostic(self, span: Span) -> Diag {
         let mut diagnostic = self.describe().label(span, "");
         // The place to fix comes first.
         diagnostic.labels.rotate_right(1);

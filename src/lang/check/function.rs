@@ -8,13 +8,13 @@ use super::ir::{DefInstance, ExprKind, Type};
 use super::scope::NameMap;
 use super::typed::{Traits, Typed, expressions};
 use super::{Checked, Checker, Sightings, StatementContext, SymbolRole, all};
-use crate::base::diagnostic::{Diagnostic, Reported, Span};
+use crate::base::diagnostic::{Diag, Reported, Span};
 use crate::lang::syntax::ast::{AstExpr, Ident};
 
 #[derive(Default)]
 pub(super) struct Functions<'a> {
     definitions: NameMap<Def<'a>>,
-    instances: FxHashMap<Signature, Checked<Instance>>,
+    instances: FxHashMap<InstanceKey, Checked<Instance>>,
     /// The calls whose bodies are being checked, outermost first.
     calls: Vec<Ident>,
     /// The function being declared, and the greatest height among those that it calls.
@@ -33,7 +33,7 @@ struct Def<'a> {
 
 /// Everything about a call that the check of the body depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Signature {
+struct InstanceKey {
     definition: Span,
     arguments: Vec<(Type, Traits)>,
     place: StatementContext,
@@ -50,7 +50,7 @@ struct Instance {
 
 impl Functions<'_> {
     /// Labels the calls that led to an error in a body: the one in the model, and the last.
-    pub(super) fn with_calls(&self, diagnostic: Diagnostic) -> Diagnostic {
+    pub(super) fn with_calls(&self, diagnostic: Diag) -> Diag {
         let calls = self.calls.first().into_iter().chain(self.calls.iter().skip(1).next_back());
         calls.fold(diagnostic, |diagnostic, call| {
             diagnostic.label(call.span, format!("in this call of `{}`", call.text))
@@ -161,7 +161,7 @@ impl<'a> Checker<'a> {
             return Err(self.report(error.into_diagnostic(span).label(definition.name.span, "defined here")));
         }
         let kinds = arguments.iter().map(|argument| (argument.ty.clone(), argument.traits.clone())).collect();
-        let signature = Signature { definition: definition.name.span, arguments: kinds, place: self.place };
+        let signature = InstanceKey { definition: definition.name.span, arguments: kinds, place: self.place };
         let instance = match self.functions.instances.get(&signature) {
             Some(known) => known.clone(),
             None if self.functions.instances.len() >= CheckLimit::Instances.most() => {
@@ -183,7 +183,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks the body for one signature, out of sight of the caller's local names.
-    fn instantiate(&mut self, definition: Def, call: &Ident, signature: &Signature) -> Checked<Instance> {
+    fn instantiate(&mut self, definition: Def, call: &Ident, signature: &InstanceKey) -> Checked<Instance> {
         let outer_locals = std::mem::take(&mut self.scopes.locals);
         let outer_findings = std::mem::take(&mut self.findings);
         self.functions.calls.push(call.clone());

@@ -28,7 +28,7 @@ mod types;
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::diagnostic::{Code, Diagnostic, Reported, Span};
+use crate::base::diagnostic::{Code, Diag, Reported, Span};
 use crate::lang::syntax::ast::{Ident, SyntaxTree};
 use error::CheckError;
 use ir::{ExprKind, Program, SlotId};
@@ -39,13 +39,13 @@ type Checked<T> = Result<T, Reported>;
 /// Checks a model, and leaves out each statement that has an error.
 ///
 /// Warnings are added only if `diagnostics` ends up with no error.
-pub(crate) fn check(model: &SyntaxTree, diagnostics: &mut Vec<Diagnostic>) -> Program {
+pub(crate) fn check(model: &SyntaxTree, diagnostics: &mut Vec<Diag>) -> Program {
     // A help that quotes the model leaves its comments out.
     let text = &model.uncommented();
     let mut checker = Checker { text, scopes: scope::SymbolTable::new(model), ..Checker::default() };
     checker.program.statements = checker.statements(&model.statements);
     checker.check_goals();
-    if !diagnostics.iter().chain(&checker.diagnostics).any(Diagnostic::is_error) {
+    if !diagnostics.iter().chain(&checker.diagnostics).any(Diag::is_error) {
         checker.warn_of_unused();
         checker.diagnostics.append(&mut checker.warnings);
     }
@@ -67,8 +67,8 @@ struct Checker<'a> {
     findings: Sightings,
     /// How many expressions are being checked, one inside another, through calls too.
     depth: usize,
-    diagnostics: Vec<Diagnostic>,
-    warnings: Vec<Diagnostic>,
+    diagnostics: Vec<Diag>,
+    warnings: Vec<Diag>,
     /// A function's body is checked several times, but each mistake in it is reported once.
     reported: FxHashSet<(Span, Code)>,
 }
@@ -132,7 +132,7 @@ impl Checker<'_> {
         self.report(self.with_declaration(error.into_diagnostic(span), &subject.expr))
     }
 
-    fn with_declaration(&self, diagnostic: Diagnostic, expr: &ir::IrExpr) -> Diagnostic {
+    fn with_declaration(&self, diagnostic: Diag, expr: &ir::IrExpr) -> Diag {
         match &expr.kind {
             ExprKind::Index(array, _) => self.with_declaration(diagnostic, array),
             ExprKind::Slot(slot) => {
@@ -143,7 +143,7 @@ impl Checker<'_> {
         }
     }
 
-    fn report(&mut self, diagnostic: Diagnostic) -> Reported {
+    fn report(&mut self, diagnostic: Diag) -> Reported {
         if diagnostic.span().is_none_or(|span| self.reported.insert((span, diagnostic.code))) {
             self.diagnostics.push(self.functions.with_calls(diagnostic));
         }

@@ -2,7 +2,7 @@
 
 use super::check;
 use super::ir::{ExprKind, ParamDefault, StatementKind};
-use crate::base::diagnostic::{Diagnostic, FileId, Sources};
+use crate::base::diagnostic::{Diag, FileId, Sources};
 use crate::graph::random::{for_all, note};
 use crate::lang::syntax::parse;
 use crate::lang::syntax::tests::{assert_one_each, findings};
@@ -31,13 +31,13 @@ const SOUND: [&str; 16] = [
     "def first() = green; enum Light = {green}; constraint paint == first(); solve all over x, q;",
 ];
 
-fn diagnose(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) {
+fn diagnose(file: FileId, text: &str, diagnostics: &mut Vec<Diag>) {
     check(&parse(file, text, diagnostics), diagnostics);
 }
 
-fn errors(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) {
+fn errors(file: FileId, text: &str, diagnostics: &mut Vec<Diag>) {
     diagnose(file, text, diagnostics);
-    diagnostics.retain(Diagnostic::is_error);
+    diagnostics.retain(Diag::is_error);
 }
 
 #[test]

@@ -7,38 +7,38 @@ use super::terms::{is_constant, is_real, is_single, term, truth, void};
 use crate::base::diagnostic::Span;
 use crate::graph::{Expr, ExprId, Optional, RealBinary, Relation};
 use crate::lang::check::ir::Type;
-use crate::lang::value::{Set, Sort, Symbolic, Value};
+use crate::lang::value::{Set, Sort, Symbolic, Val};
 
 /// An item with the condition under which it takes part.
-pub(super) fn optional(value: &Value) -> Optional<&Value> {
+pub(super) fn optional(value: &Val) -> Optional<&Val> {
     match value {
-        Value::Symbolic(Symbolic::Optional(when, item)) => Optional { when: *when, item },
+        Val::Symbolic(Symbolic::Optional(when, item)) => Optional { when: *when, item },
         _ => Optional::always(value),
     }
 }
 
 /// Whether every item takes part and is one bool, integer, member or string, so that it has a code.
-pub(super) fn have_codes(items: &[Value]) -> bool {
+pub(super) fn have_codes(items: &[Val]) -> bool {
     items.iter().map(optional).all(|it| is_single(it.item) && !is_real(it.item))
 }
 
 impl ModelEvaluator<'_> {
     /// The item, or `neutral` when it does not take part.
-    fn or_neutral(&mut self, value: &Value, neutral: i64, span: Span) -> Eval<Value> {
+    fn or_neutral(&mut self, value: &Val, neutral: i64, span: Span) -> Eval<Val> {
         match optional(value) {
             Optional { when: ExprId::TRUE, item } => defined(item.clone(), span),
             Optional { when, item } if neutral == 0 && item.as_int().is_some() => {
                 self.multiply(item, &truth(when), span)
             }
-            Optional { when, item } => self.select(when, &[Value::Int(neutral), item.clone()], span),
+            Optional { when, item } => self.select(when, &[Val::Int(neutral), item.clone()], span),
         }
     }
 
-    pub(super) fn sum(&mut self, items: &[Value], result: &Type, span: Span) -> Eval<Value> {
+    pub(super) fn sum(&mut self, items: &[Val], result: &Type, span: Span) -> Eval<Val> {
         if *result == Type::Real {
             let items = items.iter().map(|item| self.or_neutral(item, 0, span)).collect::<Eval<Vec<_>>>()?;
             let total = self.reduce(&items, &|this, a, b| this.real_binary(RealBinary::Add, a, b, span))?;
-            return self.convert(&total.unwrap_or(Value::Int(0)), result, span);
+            return self.convert(&total.unwrap_or(Val::Int(0)), result, span);
         }
         let mut sum = RunningSum::default();
         for item in items {
@@ -48,18 +48,18 @@ impl ModelEvaluator<'_> {
         Ok(sum.total(self))
     }
 
-    pub(super) fn product(&mut self, items: &[Value], result: &Type, span: Span) -> Eval<Value> {
+    pub(super) fn product(&mut self, items: &[Val], result: &Type, span: Span) -> Eval<Val> {
         let items = items.iter().map(|item| self.or_neutral(item, 1, span)).collect::<Eval<Vec<_>>>()?;
         let product = self.reduce(&items, &|this, a, b| this.multiply(a, b, span))?;
-        self.convert(&product.unwrap_or(Value::Int(1)), result, span)
+        self.convert(&product.unwrap_or(Val::Int(1)), result, span)
     }
 
     /// Combines constants from the left, and anything else as a balanced tree, which stays shallow.
     fn reduce(
         &mut self,
-        items: &[Value],
-        combine: &impl Fn(&mut Self, &Value, &Value) -> Eval<Value>,
-    ) -> Eval<Option<Value>> {
+        items: &[Val],
+        combine: &impl Fn(&mut Self, &Val, &Val) -> Eval<Val>,
+    ) -> Eval<Option<Val>> {
         let Some((first, rest)) = items.split_first() else { return Ok(None) };
         if items.len() <= 2 || items.iter().all(is_constant) {
             return rest.iter().try_fold(first.clone(), |total, item| combine(self, &total, item)).map(Some);
@@ -69,7 +69,7 @@ impl ModelEvaluator<'_> {
         halves.map(|(left, right)| combine(self, &left, &right)).transpose()
     }
 
-    pub(super) fn extreme(&mut self, items: &[Value], greatest: bool, span: Span) -> Eval<Value> {
+    pub(super) fn extreme(&mut self, items: &[Val], greatest: bool, span: Span) -> Eval<Val> {
         if self.in_output || items.iter().all(is_constant) {
             items.iter().try_for_each(|item| self.all_defined(item, span).map(drop))?;
             let (function, found) =
@@ -90,13 +90,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// The greater or lesser of two reals or tuples, which takes part if either does.
-    fn better(
-        &mut self,
-        a: Optional<&Value>,
-        b: Optional<&Value>,
-        greatest: bool,
-        span: Span,
-    ) -> Eval<Value> {
+    fn better(&mut self, a: Optional<&Val>, b: Optional<&Val>, greatest: bool, span: Span) -> Eval<Val> {
         let both = if is_real(a.item) || is_real(b.item) {
             self.real_binary(if greatest { RealBinary::Max } else { RealBinary::Min }, a.item, b.item, span)?
         } else {
@@ -111,13 +105,13 @@ impl ModelEvaluator<'_> {
         let value = self.select(a.when, &[b.item.clone(), with_a], span)?;
         Ok(match self.graph.exprs.or(&[a.when, b.when]) {
             ExprId::TRUE => value,
-            when => Value::Symbolic(Symbolic::Optional(when, value.into())),
+            when => Val::Symbolic(Symbolic::Optional(when, value.into())),
         })
     }
 
     pub(super) fn encode_optional(
         &mut self,
-        items: &[Value],
+        items: &[Val],
         span: Span,
     ) -> Eval<(Vec<Optional<ExprId>>, Sort)> {
         let (ids, sort) = self.encode(items.iter().map(|value| optional(value).item), span)?;
@@ -126,7 +120,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// For each item, the condition that it takes part and holds; or, if `vacuous`, that it holds if it does.
-    pub(super) fn conditions(&mut self, items: &[Value], vacuous: bool, span: Span) -> Eval<Vec<ExprId>> {
+    pub(super) fn conditions(&mut self, items: &[Val], vacuous: bool, span: Span) -> Eval<Vec<ExprId>> {
         let each = items.iter().map(optional).map(|Optional { when, item }| {
             let holds = self.as_condition(item, span)?;
             let exprs = &mut self.graph.exprs;
@@ -135,15 +129,15 @@ impl ModelEvaluator<'_> {
         each.collect()
     }
 
-    pub(super) fn count(&mut self, conditions: &[ExprId]) -> Value {
+    pub(super) fn count(&mut self, conditions: &[ExprId]) -> Val {
         let terms: Vec<_> = conditions.iter().map(|&condition| (1, condition)).collect();
         let total = self.graph.exprs.linear(&terms, 0);
         self.int_value(total)
     }
 
-    pub(super) fn count_distinct(&mut self, items: &[Value], span: Span) -> Eval<Value> {
+    pub(super) fn count_distinct(&mut self, items: &[Val], span: Span) -> Eval<Val> {
         if items.iter().all(is_constant) {
-            return Ok(Value::Int(Set::from_values(items.to_vec()).len() as i64));
+            return Ok(Val::Int(Set::from_values(items.to_vec()).len() as i64));
         }
         if have_codes(items) {
             let (items, _) = self.encode_optional(items, span)?;
@@ -159,7 +153,7 @@ impl ModelEvaluator<'_> {
 
     /// For items without codes, such as tuples: whether each differs from all that take part before it, and
     /// whether all that take part are defined.
-    pub(super) fn first_occurrences(&mut self, items: &[Value], span: Span) -> Eval<(Vec<ExprId>, ExprId)> {
+    pub(super) fn first_occurrences(&mut self, items: &[Val], span: Span) -> Eval<(Vec<ExprId>, ExprId)> {
         let (mut firsts, mut known) = (Vec::new(), Vec::new());
         for (at, current) in items.iter().map(optional).enumerate() {
             self.spend(at as u64, span)?;

@@ -8,7 +8,7 @@ use super::terms::{is_real, term};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, Arithmetic, ExprId, Real, RealBinary, RealUnary, Rounding, within_limit};
 use crate::lang::check::ir::{ChainOp, IrExpr};
-use crate::lang::value::{Sort, Value};
+use crate::lang::value::{Sort, Val};
 
 /// An integer sum in the making, which becomes one expression however long it is.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl RunningSum {
         &mut self,
         evaluator: &mut ModelEvaluator<'_>,
         sign: i64,
-        value: &Value,
+        value: &Val,
         span: Span,
     ) -> Eval<()> {
         let moved = |from: i64, by: i64| within_limit(i128::from(from) + i128::from(by));
@@ -49,9 +49,9 @@ impl RunningSum {
         Ok(())
     }
 
-    pub(super) fn total(self, evaluator: &mut ModelEvaluator<'_>) -> Value {
+    pub(super) fn total(self, evaluator: &mut ModelEvaluator<'_>) -> Val {
         if self.terms.is_empty() {
-            return Value::Int(self.offset);
+            return Val::Int(self.offset);
         }
         let id = evaluator.graph.exprs.linear(&self.terms, self.offset);
         // Even if zero coefficients have left a constant, it stays a term, which guards nothing.
@@ -59,16 +59,16 @@ impl RunningSum {
     }
 }
 
-pub(super) fn whole(value: i128, span: Span) -> Eval<Value> {
-    within_limit(value).map(Value::Int).ok_or_else(|| EvalError::IntegerOverflow.at(span))
+pub(super) fn whole(value: i128, span: Span) -> Eval<Val> {
+    within_limit(value).map(Val::Int).ok_or_else(|| EvalError::IntegerOverflow.at(span))
 }
 
-fn finite(value: f64, span: Span) -> Eval<Value> {
-    if value.is_finite() { Ok(Value::Real(value + 0.0)) } else { Err(EvalError::RealOverflow.at(span)) }
+fn finite(value: f64, span: Span) -> Eval<Val> {
+    if value.is_finite() { Ok(Val::Real(value + 0.0)) } else { Err(EvalError::RealOverflow.at(span)) }
 }
 
 impl ModelEvaluator<'_> {
-    pub(super) fn chain(&mut self, first: &IrExpr, rest: &[(ChainOp, IrExpr)]) -> Eval<Value> {
+    pub(super) fn chain(&mut self, first: &IrExpr, rest: &[(ChainOp, IrExpr)]) -> Eval<Val> {
         let mut left = self.evaluate(first)?;
         // While integers are added, the value so far is here and not in `left`.
         let mut sum: Option<RunningSum> = None;
@@ -104,7 +104,7 @@ impl ModelEvaluator<'_> {
         Ok(sum.map_or(left, |sum| sum.total(self)))
     }
 
-    pub(super) fn multiply(&mut self, left: &Value, right: &Value, span: Span) -> Eval<Value> {
+    pub(super) fn multiply(&mut self, left: &Val, right: &Val, span: Span) -> Eval<Val> {
         if is_real(left) || is_real(right) {
             self.real_binary(RealBinary::Multiply, left, right, span)
         } else {
@@ -112,29 +112,23 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    pub(super) fn power(&mut self, base: &IrExpr, exponent: &IrExpr, span: Span) -> Eval<Value> {
+    pub(super) fn power(&mut self, base: &IrExpr, exponent: &IrExpr, span: Span) -> Eval<Val> {
         let base = self.evaluate(base)?;
         let times =
             self.evaluate(exponent)?.as_int().ok_or_else(|| EvalError::VariableShape.at(exponent.span))?;
         match times {
             ..0 => Err(EvalError::NegativeExponent(times).at(exponent.span)),
-            _ if is_real(&base) => self.real_binary(RealBinary::Power, &base, &Value::Int(times), span),
+            _ if is_real(&base) => self.real_binary(RealBinary::Power, &base, &Val::Int(times), span),
             // `0 * base + 1` and `1 * base` keep an undefined base undefined.
             0 | 1 if base.as_int().is_none() => {
                 let base = self.integer(&base, span)?;
                 Ok(term(self.graph.exprs.linear(&[(times, base)], 1 - times), Sort::Int))
             }
-            _ => self.integer_binary(Arithmetic::Power, &base, &Value::Int(times), span),
+            _ => self.integer_binary(Arithmetic::Power, &base, &Val::Int(times), span),
         }
     }
 
-    fn integer_binary(
-        &mut self,
-        operator: Arithmetic,
-        left: &Value,
-        right: &Value,
-        span: Span,
-    ) -> Eval<Value> {
+    fn integer_binary(&mut self, operator: Arithmetic, left: &Val, right: &Val, span: Span) -> Eval<Val> {
         if let (Some(a), Some(b)) = (left.as_int(), right.as_int()) {
             return whole(operator.apply(a, b).ok_or_else(|| EvalError::DivisionByZero.at(span))?, span);
         }
@@ -150,10 +144,10 @@ impl ModelEvaluator<'_> {
     pub(super) fn real_binary(
         &mut self,
         operator: RealBinary,
-        left: &Value,
-        right: &Value,
+        left: &Val,
+        right: &Val,
         span: Span,
-    ) -> Eval<Value> {
+    ) -> Eval<Val> {
         if let (Some(a), Some(b)) = (left.as_real(), right.as_real()) {
             return finite(operator.apply(a, b), span);
         }
@@ -161,7 +155,7 @@ impl ModelEvaluator<'_> {
         Ok(term(self.graph.exprs.add(graph::Expr::Real(real)), Sort::Real))
     }
 
-    pub(super) fn real_unary(&mut self, operator: RealUnary, operand: &Value, span: Span) -> Eval<Value> {
+    pub(super) fn real_unary(&mut self, operator: RealUnary, operand: &Val, span: Span) -> Eval<Val> {
         let outside = |function, value| Err(EvalError::OutsideRealDomain { function, value }.at(span));
         match (operator, operand.as_real()) {
             (RealUnary::Sqrt, Some(value)) if value < 0.0 => outside("sqrt", value),
@@ -174,9 +168,9 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    pub(super) fn absolute(&mut self, operand: &Value, span: Span) -> Eval<Value> {
+    pub(super) fn absolute(&mut self, operand: &Val, span: Span) -> Eval<Val> {
         match operand.as_int() {
-            Some(value) => Ok(Value::Int(value.abs())),
+            Some(value) => Ok(Val::Int(value.abs())),
             None if is_real(operand) => self.real_unary(RealUnary::Abs, operand, span),
             None => {
                 let operand = self.integer(operand, span)?;
@@ -185,14 +179,14 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    pub(super) fn round(&mut self, rounding: Rounding, operand: &Value, span: Span) -> Eval<Value> {
+    pub(super) fn round(&mut self, rounding: Rounding, operand: &Val, span: Span) -> Eval<Val> {
         match operand {
-            Value::Real(value) => whole(rounding.apply(*value), span),
+            Val::Real(value) => whole(rounding.apply(*value), span),
             _ if is_real(operand) => {
                 let real = Real::Round(rounding, self.real(operand, span)?);
                 Ok(term(self.graph.exprs.add(graph::Expr::Real(real)), Sort::Int))
             }
-            _ => self.multiply(&Value::Int(1), operand, span),
+            _ => self.multiply(&Val::Int(1), operand, span),
         }
     }
 }

@@ -3,20 +3,20 @@
 use std::sync::Arc;
 
 use super::compiled::{Compiled, Variables};
-use super::origins::Citation;
-use crate::base::diagnostic::{Diagnostic, Reported, Sources};
+use super::origins::Cited;
+use crate::base::diagnostic::{Diag, Reported, Sources};
 use crate::base::input::Input;
 use crate::graph::VarId;
 use crate::lang::check::ir::StatementKind;
 use crate::lang::data::{DataType, DecisionVar, DecisionVars, Purpose, read_assignment};
-use crate::lang::value::{Set, Sort, Value};
+use crate::lang::value::{Set, Sort, Val};
 
 #[derive(Debug, Default)]
 pub(crate) struct Assignment {
     /// By variable. `None` if no value is given, or one outside the domain.
     pub(crate) codes: Vec<Option<i64>>,
     /// For each declared name that has any, its declaration and the values outside their domains.
-    pub(crate) strays: Vec<(Citation, Vec<(VarId, Value)>)>,
+    pub(crate) strays: Vec<(Cited, Vec<(VarId, Val)>)>,
 }
 
 impl Compiled {
@@ -25,7 +25,7 @@ impl Compiled {
         input: &Input,
         purpose: Purpose,
         sources: &mut Sources,
-        diagnostics: &mut Vec<Diagnostic>,
+        diagnostics: &mut Vec<Diag>,
     ) -> Result<Assignment, Reported> {
         let decisions: DecisionVars<'_> = self.variables.iter().map(|it| self.decision(it)).collect();
         let given = read_assignment(input, &decisions, purpose, sources, diagnostics)?;
@@ -69,17 +69,17 @@ impl Compiled {
     }
 
     /// `None` if the value is outside the domain.
-    fn code(&self, variable: VarId, value: &Value) -> Option<i64> {
+    fn code(&self, variable: VarId, value: &Val) -> Option<i64> {
         let code = self.sort(variable).code(value)?;
         self.graph.domains[variable.index()].contains(code).then_some(code)
     }
 
-    fn declaration_citation(&self, variables: &Variables) -> Citation {
+    fn declaration_citation(&self, variables: &Variables) -> Cited {
         let name = self.program.name(variables.slot);
         let declares =
             |kind: &StatementKind| matches!(kind, StatementKind::Var { slot, .. } if *slot == variables.slot);
         let statement = self.program.statements.iter().find(|statement| declares(&statement.kind));
         let span = statement.map_or(name.span, |statement| statement.span);
-        Citation { name: Some(name.text.clone()), span, bindings: Vec::new() }
+        Cited { name: Some(name.text.clone()), span, bindings: Vec::new() }
     }
 }

@@ -10,7 +10,7 @@ use super::terms::{term, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{RealUnary, Rounding};
 use crate::lang::check::ir::{Builtin, IrExpr, Type};
-use crate::lang::value::{Set, Shape, Sort, Symbolic, Value};
+use crate::lang::value::{Set, Shape, Sort, Symbolic, Val};
 
 impl ModelEvaluator<'_> {
     pub(super) fn builtin(
@@ -19,19 +19,19 @@ impl ModelEvaluator<'_> {
         arguments: &[IrExpr],
         result: &Type,
         span: Span,
-    ) -> Eval<Value> {
+    ) -> Eval<Val> {
         let values: Eval<Vec<_>> = arguments.iter().map(|argument| self.evaluate(argument)).collect();
         let outcome = values.and_then(|values| self.apply(builtin, values, result, span));
         if *result == Type::Bool && !matches!(builtin, Builtin::Min | Builtin::Max) {
-            let value = self.absorbing(outcome, Value::Bool(false))?;
+            let value = self.absorbing(outcome, Val::Bool(false))?;
             return self.as_condition(&value, span).map(truth);
         }
         outcome
     }
 
-    fn apply(&mut self, builtin: Builtin, arguments: Vec<Value>, result: &Type, span: Span) -> Eval<Value> {
+    fn apply(&mut self, builtin: Builtin, arguments: Vec<Val>, result: &Type, span: Span) -> Eval<Val> {
         for (at, argument) in arguments.iter().enumerate() {
-            if let Value::Symbolic(Symbolic::Choice(index, options)) = argument {
+            if let Val::Symbolic(Symbolic::Choice(index, options)) = argument {
                 return self.for_each_option(*index, options, span, |this, option| {
                     let mut arguments = arguments.clone();
                     arguments[at] = option.clone();
@@ -44,7 +44,7 @@ impl ModelEvaluator<'_> {
         };
         match builtin {
             Builtin::Min | Builtin::Max
-                if let Value::Set(set) = first
+                if let Val::Set(set) = first
                     && !set.is_empty() =>
             {
                 Ok(set.get(if builtin == Builtin::Min { 0 } else { set.len() - 1 }))
@@ -55,10 +55,10 @@ impl ModelEvaluator<'_> {
             }
             Builtin::Abs => self.absolute(first, span),
             Builtin::Size => whole(length(first, span)?.into(), span),
-            Builtin::Indexes => self.indexes(first, span).map(Value::Set),
+            Builtin::Indexes => self.indexes(first, span).map(Val::Set),
             Builtin::Union | Builtin::Intersection | Builtin::Difference => {
                 let (a, b) = (self.as_set(first, span)?, self.as_set(&arguments[1], span)?);
-                self.combine_sets(builtin, &a, &b, span).map(Value::from)
+                self.combine_sets(builtin, &a, &b, span).map(Val::from)
             }
             Builtin::Ord => self.integer(first, span).map(|ordinal| self.int_value(ordinal)),
             Builtin::Next | Builtin::Prev => self.neighbour(first, builtin == Builtin::Next, span),
@@ -75,7 +75,7 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    fn aggregate(&mut self, builtin: Builtin, items: &[Value], result: &Type, span: Span) -> Eval<Value> {
+    fn aggregate(&mut self, builtin: Builtin, items: &[Val], result: &Type, span: Span) -> Eval<Val> {
         match builtin {
             Builtin::Sum => self.sum(items, result, span),
             Builtin::Product => self.product(items, result, span),
@@ -95,10 +95,10 @@ impl ModelEvaluator<'_> {
     }
 
     /// The set of an array's indexes. A set is read as the list of its elements.
-    pub(super) fn indexes(&mut self, array: &Value, span: Span) -> Eval<Arc<Set>> {
+    pub(super) fn indexes(&mut self, array: &Val, span: Span) -> Eval<Arc<Set>> {
         let shape = match array {
-            Value::Array(array) => &array.shape,
-            Value::Set(set) => return Ok(Arc::new(Set::range(1, set.len() as i64))),
+            Val::Array(array) => &array.shape,
+            Val::Set(set) => return Ok(Arc::new(Set::range(1, set.len() as i64))),
             _ => return Err(unknown_shape(array, span)),
         };
         if let Shape::Dense(sets) = &**shape
@@ -108,8 +108,7 @@ impl ModelEvaluator<'_> {
         }
         let size = shape.len().saturating_mul(shape.rank() + 1) as u64;
         self.make(size, span)?;
-        let key =
-            |at| if shape.rank() == 1 { shape.index(at, 0) } else { Value::Tuple(shape.key(at).into()) };
+        let key = |at| if shape.rank() == 1 { shape.index(at, 0) } else { Val::Tuple(shape.key(at).into()) };
         Ok(Arc::new(Set::from_values((0..shape.len()).map(key).collect())))
     }
 
@@ -132,16 +131,16 @@ impl ModelEvaluator<'_> {
         }))
     }
 
-    fn neighbour(&mut self, member: &Value, after: bool, span: Span) -> Eval<Value> {
+    fn neighbour(&mut self, member: &Val, after: bool, span: Span) -> Eval<Val> {
         let (step, side, end) = if after { (1, "after", "last") } else { (-1, "before", "first") };
         match member {
-            Value::Member(of, ordinal) => match ordinal.saturating_add_signed(step) {
+            Val::Member(of, ordinal) => match ordinal.saturating_add_signed(step) {
                 next if (1..=of.members.len()).contains(&(next as usize)) => {
-                    Ok(Value::Member(of.clone(), next))
+                    Ok(Val::Member(of.clone(), next))
                 }
                 _ => Err(EvalError::NoNeighbour { member: member.clone(), side, end }.at(span)),
             },
-            Value::Symbolic(Symbolic::Term(id, sort @ Sort::Member(of))) => {
+            Val::Symbolic(Symbolic::Term(id, sort @ Sort::Member(of))) => {
                 let moved = self.graph.exprs.shifted(*id, step.into());
                 Ok(term(self.graph.exprs.within(moved, 1, of.members.len() as i64), sort.clone()))
             }
@@ -149,14 +148,14 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    fn cycle(&mut self, successors: &Value, first: &Value, span: Span) -> Eval<Value> {
+    fn cycle(&mut self, successors: &Val, first: &Val, span: Span) -> Eval<Val> {
         let (indexes, successors) = (self.indexes(successors, span)?, self.items(successors, span)?);
         self.hold(successors.len() as u64, span)?;
         let mut visited = vec![first.clone()];
         while visited.len() <= successors.len() {
             let Some(position) = visited.last().and_then(|current| indexes.position(current)) else { break };
             match &successors[position as usize] {
-                next if next == first => return Ok(Value::list(visited)),
+                next if next == first => return Ok(Val::list(visited)),
                 next => visited.push(next.clone()),
             }
         }

@@ -8,7 +8,7 @@ use super::terms::{is_constant, is_real, is_single, is_string, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, ExprId, Exprs, Formula, LIMIT, Real, Relation, Rounding, within_limit};
 use crate::lang::check::ir::{CompareOp, IrExpr};
-use crate::lang::value::{Sort, Symbolic, Value};
+use crate::lang::value::{Sort, Symbolic, Val};
 
 /// A double holds every integer up to this magnitude.
 const LARGEST_EXACT: i64 = 1 << f64::MANTISSA_DIGITS;
@@ -56,12 +56,12 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    pub(super) fn compare(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Eval<ExprId> {
+    pub(super) fn compare(&mut self, relation: Relation, a: &Val, b: &Val, span: Span) -> Eval<ExprId> {
         let constant = |holds: bool| Ok(if holds { ExprId::TRUE } else { ExprId::FALSE });
         match (a, b) {
-            (Value::Int(a), Value::Int(b)) => constant(relation.holds(a, b)),
-            (choice @ Value::Symbolic(Symbolic::Choice(index, options)), _)
-            | (_, choice @ Value::Symbolic(Symbolic::Choice(index, options))) => {
+            (Val::Int(a), Val::Int(b)) => constant(relation.holds(a, b)),
+            (choice @ Val::Symbolic(Symbolic::Choice(index, options)), _)
+            | (_, choice @ Val::Symbolic(Symbolic::Choice(index, options))) => {
                 let result = self.for_each_option(*index, options, span, |this, option| {
                     let (a, b) = if std::ptr::eq(choice, a) { (option, b) } else { (a, option) };
                     this.compare(relation, a, b, span).map(truth)
@@ -78,13 +78,13 @@ impl ModelEvaluator<'_> {
                 self.compare_mixed(relation, a, b, span)
             }
             _ if is_constant(a) && is_constant(b) => constant(relation.holds(a, b)),
-            (Value::Undefined, _) | (_, Value::Undefined) => constant(false),
+            (Val::Undefined, _) | (_, Val::Undefined) => constant(false),
             _ if is_single(a) && is_single(b) => self.compare_singles(relation, a, b, span),
             _ => Err(EvalError::VariableShape.at(span)),
         }
     }
 
-    fn compare_singles(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Eval<ExprId> {
+    fn compare_singles(&mut self, relation: Relation, a: &Val, b: &Val, span: Span) -> Eval<ExprId> {
         let (a, b) = if is_real(a) || is_string(a) {
             let (ids, sort) = self.encode([a, b].into_iter(), span)?;
             if let Sort::Real = sort {
@@ -98,10 +98,10 @@ impl ModelEvaluator<'_> {
     }
 
     /// Compares an integer and a real, in either order, by their exact values.
-    fn compare_mixed(&mut self, relation: Relation, a: &Value, b: &Value, span: Span) -> Eval<ExprId> {
+    fn compare_mixed(&mut self, relation: Relation, a: &Val, b: &Val, span: Span) -> Eval<ExprId> {
         let is_real_first = is_real(a);
         let (integer, real) = in_order(a, b, is_real_first);
-        let Value::Real(real) = *real else {
+        let Val::Real(real) = *real else {
             let (integer, real) = (self.integer(integer, span)?, self.real(real, span)?);
             return Ok(compare_with_real_term(&mut self.graph.exprs, relation, integer, real, is_real_first));
         };
@@ -134,8 +134,8 @@ impl ModelEvaluator<'_> {
     pub(super) fn compare_parts(
         &mut self,
         relation: Relation,
-        left: &[Value],
-        right: &[Value],
+        left: &[Val],
+        right: &[Val],
         span: Span,
     ) -> Eval<ExprId> {
         let mut holds = self.graph.exprs.constant(relation.holds(left.len(), right.len()).into());

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::origins::{Citation, Origins};
+use super::origins::{Cited, Origins};
 use crate::base::diagnostic::Span;
 use crate::graph::{Graph, Origin, VarId};
 use crate::lang::check::ir::{Program, SlotId};
-use crate::lang::value::{Array, Shape, Sort, Value};
+use crate::lang::value::{ArrayVal, Shape, Sort, Val};
 
 /// The variables of one `var` statement.
 #[derive(Debug)]
@@ -20,17 +20,17 @@ pub(super) struct Variables {
 }
 
 impl Variables {
-    pub(super) fn value(&self, assignment: &[i64]) -> Value {
+    pub(super) fn value(&self, assignment: &[i64]) -> Val {
         let codes = assignment[self.ids.clone()].iter().zip(self.sorts.iter().cycle());
         assembled(self.shape.clone(), codes.map(|(&code, sort)| sort.decode(code)).collect())
     }
 }
 
 /// An array, or with no shape the one item.
-pub(super) fn assembled(shape: Option<Arc<Shape>>, mut items: Vec<Value>) -> Value {
+pub(super) fn assembled(shape: Option<Arc<Shape>>, mut items: Vec<Val>) -> Val {
     match shape {
-        Some(shape) => Array { shape, items }.into(),
-        None => items.pop().unwrap_or(Value::Undefined),
+        Some(shape) => ArrayVal { shape, items }.into(),
+        None => items.pop().unwrap_or(Val::Undefined),
     }
 }
 
@@ -47,14 +47,14 @@ pub(crate) struct Compiled {
     pub(super) origins: Origins,
     pub(super) variables: Vec<Variables>,
     /// The value of each top-level name.
-    pub(super) slots: Vec<Option<Value>>,
+    pub(super) slots: Vec<Option<Val>>,
     /// The top-level names whose values may depend on variables.
     pub(super) symbolic_slots: Vec<SlotId>,
-    pub(super) penalty: Option<Value>,
+    pub(super) penalty: Option<Val>,
 }
 
 impl Compiled {
-    pub(crate) fn citation(&self, origin: Origin) -> Citation {
+    pub(crate) fn citation(&self, origin: Origin) -> Cited {
         self.origins.citation(origin, &self.program)
     }
 
@@ -64,7 +64,7 @@ impl Compiled {
     }
 
     /// The name, source and value of each parameter and enum, in order. A default has no source.
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = (&str, Option<&str>, &Value)> {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (&str, Option<&str>, &Val)> {
         self.inputs.iter().filter_map(|(slot, source)| {
             let value = self.slots[slot.0 as usize].as_ref()?;
             Some((self.program.name(*slot).text.as_str(), source.as_deref(), value))
@@ -72,7 +72,7 @@ impl Compiled {
     }
 
     /// The value of each declared variable or array, in order.
-    pub(crate) fn values(&self, assignment: &[i64]) -> Vec<(&str, Value)> {
+    pub(crate) fn values(&self, assignment: &[i64]) -> Vec<(&str, Val)> {
         let named = |variables: &Variables| self.program.name(variables.slot).text.as_str();
         self.variables.iter().map(|variables| (named(variables), variables.value(assignment))).collect()
     }

@@ -10,7 +10,7 @@ use super::loops::Host;
 use super::origins::Origins;
 use super::statements::Incomplete;
 use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, Sources, Span};
+use crate::base::diagnostic::{Diag, Sources, Span};
 use crate::graph::ExprId;
 use crate::lang::check::ir::{Program, SlotId, Statement, StatementKind};
 use crate::lang::data::Data;
@@ -28,7 +28,7 @@ pub(super) struct Compiler<'a> {
     pub(super) data: &'a Data,
     pub(super) sources: &'a Sources,
     pub(super) missing: MissingData,
-    pub(super) diagnostics: &'a mut Vec<Diagnostic>,
+    pub(super) diagnostics: &'a mut Vec<Diag>,
     pub(super) origins: Origins,
     pub(super) variables: Vec<Variables>,
     pub(super) symbolic_slots: Vec<SlotId>,
@@ -73,7 +73,7 @@ pub(crate) fn compile(
     sources: &Sources,
     missing: MissingData,
     control: &Control,
-    diagnostics: &mut Vec<Diagnostic>,
+    diagnostics: &mut Vec<Diag>,
 ) -> Result<Compiled, Incomplete> {
     let mut evaluator = ModelEvaluator::new(&program, control, vec![None; program.names.len()]);
     evaluator.graph.weighted =

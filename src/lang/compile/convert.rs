@@ -8,17 +8,17 @@ use super::evaluator::ModelEvaluator;
 use super::terms::{is_constant, term};
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::{SlotId, Type};
-use crate::lang::value::{Array, Enumeration, Set, Sort, Symbolic, Value};
+use crate::lang::value::{ArrayVal, Enumeration, Set, Sort, Symbolic, Val};
 
 impl ModelEvaluator<'_> {
     fn enumeration(&self, slot: SlotId) -> Eval<Arc<Enumeration>> {
         match self.read(slot)? {
-            Value::Set(members) => members.enumeration().cloned().ok_or(Halt::Unavailable),
+            Val::Set(members) => members.enumeration().cloned().ok_or(Halt::Unavailable),
             _ => Err(Halt::Unavailable),
         }
     }
 
-    pub(super) fn member(&self, slot: SlotId, name: &str, span: Span) -> Eval<Value> {
+    pub(super) fn member(&self, slot: SlotId, name: &str, span: Span) -> Eval<Val> {
         let enumeration = self.enumeration(slot)?;
         enumeration
             .member(name)
@@ -26,11 +26,11 @@ impl ModelEvaluator<'_> {
     }
 
     /// The elements of a set or an array, in order, accounted as read.
-    pub(super) fn items<'v>(&mut self, container: &'v Value, span: Span) -> Eval<Cow<'v, [Value]>> {
+    pub(super) fn items<'v>(&mut self, container: &'v Val, span: Span) -> Eval<Cow<'v, [Val]>> {
         let items = match container {
-            Value::Array(array) => Cow::Borrowed(&array.items[..]),
-            Value::Set(set) if let Set::Items(items) = &**set => Cow::Borrowed(&items[..]),
-            Value::Set(set) => {
+            Val::Array(array) => Cow::Borrowed(&array.items[..]),
+            Val::Set(set) if let Set::Items(items) = &**set => Cow::Borrowed(&items[..]),
+            Val::Set(set) => {
                 self.hold(set.len(), span)?;
                 set.iter().collect()
             }
@@ -41,57 +41,56 @@ impl ModelEvaluator<'_> {
     }
 
     /// The same, accounted as stored too.
-    pub(super) fn copies<'v>(&mut self, container: &'v Value, span: Span) -> Eval<Cow<'v, [Value]>> {
+    pub(super) fn copies<'v>(&mut self, container: &'v Val, span: Span) -> Eval<Cow<'v, [Val]>> {
         let items = self.items(container, span)?;
         self.hold(items.len() as u64, span).map(|()| items)
     }
 
     /// A constant set, or the set of a constant array's elements.
-    pub(super) fn as_set(&mut self, value: &Value, span: Span) -> Eval<Arc<Set>> {
+    pub(super) fn as_set(&mut self, value: &Val, span: Span) -> Eval<Arc<Set>> {
         match value {
-            Value::Set(set) => Ok(set.clone()),
+            Val::Set(set) => Ok(set.clone()),
             _ if is_constant(value) => Ok(Arc::new(Set::from_values(self.copies(value, span)?.into_owned()))),
             _ if self.in_output => Err(EvalError::Undefined.at(span)),
             _ => Err(EvalError::VariableShape.at(span)),
         }
     }
 
-    pub(super) fn convert(&mut self, value: &Value, target: &Type, span: Span) -> Eval<Value> {
+    pub(super) fn convert(&mut self, value: &Val, target: &Type, span: Span) -> Eval<Val> {
         Ok(match (value, target) {
-            (Value::Bool(holds), Type::Int) => Value::Int((*holds).into()),
-            (Value::Bool(_) | Value::Int(_), Type::Real) => {
-                value.as_real().map_or(Value::Undefined, Value::Real)
-            }
-            (Value::Str(name), Type::Member(slot)) => self.member(*slot, name, span)?,
-            (Value::Symbolic(symbolic), _) => self.convert_symbolic(symbolic, target, span)?,
-            (Value::Tuple(parts), Type::Tuple(types)) => {
+            (Val::Bool(holds), Type::Int) => Val::Int((*holds).into()),
+            (Val::Bool(_) | Val::Int(_), Type::Real) => value.as_real().map_or(Val::Undefined, Val::Real),
+            (Val::Str(name), Type::Member(slot)) => self.member(*slot, name, span)?,
+            (Val::Symbolic(symbolic), _) => self.convert_symbolic(symbolic, target, span)?,
+            (Val::Tuple(parts), Type::Tuple(types)) => {
                 self.hold(parts.len() as u64, span)?;
                 let parts = parts.iter().zip(types).map(|(part, ty)| self.convert(part, ty, span));
-                Value::Tuple(parts.collect::<Eval<_>>()?)
+                Val::Tuple(parts.collect::<Eval<_>>()?)
             }
-            (Value::Array(array), Type::Array { element, .. }) => {
-                Array { shape: array.shape.clone(), items: self.convert_items(value, element, span)? }.into()
+            (Val::Array(array), Type::Array { element, .. }) => {
+                ArrayVal { shape: array.shape.clone(), items: self.convert_items(value, element, span)? }
+                    .into()
             }
-            (Value::Set(set), Type::Set(element)) if set.codes().is_some() && **element != Type::Real => {
+            (Val::Set(set), Type::Set(element)) if set.codes().is_some() && **element != Type::Real => {
                 value.clone()
             }
-            (Value::Set(_), Type::Array { element, .. }) => {
-                Value::list(self.convert_items(value, element, span)?)
+            (Val::Set(_), Type::Array { element, .. }) => {
+                Val::list(self.convert_items(value, element, span)?)
             }
-            (Value::Set(_) | Value::Array(_), Type::Set(element)) => {
-                let list = Value::list(self.convert_items(value, element, span)?);
-                Value::Set(self.as_set(&list, span)?)
+            (Val::Set(_) | Val::Array(_), Type::Set(element)) => {
+                let list = Val::list(self.convert_items(value, element, span)?);
+                Val::Set(self.as_set(&list, span)?)
             }
             _ => value.clone(),
         })
     }
 
-    fn convert_items(&mut self, container: &Value, element: &Type, span: Span) -> Eval<Vec<Value>> {
+    fn convert_items(&mut self, container: &Val, element: &Type, span: Span) -> Eval<Vec<Val>> {
         self.copies(container, span)?.iter().map(|item| self.convert(item, element, span)).collect()
     }
 
-    fn convert_symbolic(&mut self, symbolic: &Symbolic, target: &Type, span: Span) -> Eval<Value> {
-        let value = Value::Symbolic(symbolic.clone());
+    fn convert_symbolic(&mut self, symbolic: &Symbolic, target: &Type, span: Span) -> Eval<Val> {
+        let value = Val::Symbolic(symbolic.clone());
         Ok(match (symbolic, target) {
             (Symbolic::Term(id, Sort::Bool), Type::Int) => term(*id, Sort::Int),
             (Symbolic::Term(_, Sort::Bool | Sort::Int), Type::Real) => {
@@ -106,7 +105,7 @@ impl ModelEvaluator<'_> {
                 })?
             }
             (Symbolic::Optional(when, item), _) => {
-                Value::Symbolic(Symbolic::Optional(*when, Arc::new(self.convert(item, target, span)?)))
+                Val::Symbolic(Symbolic::Optional(*when, Arc::new(self.convert(item, target, span)?)))
             }
             _ => value,
         })
@@ -114,8 +113,8 @@ impl ModelEvaluator<'_> {
 }
 
 /// Why a value that should be a set, an array or a tuple is not one.
-pub(super) fn unknown_shape(value: &Value, span: Span) -> Halt {
-    if matches!(value, Value::Undefined) {
+pub(super) fn unknown_shape(value: &Val, span: Span) -> Halt {
+    if matches!(value, Val::Undefined) {
         EvalError::Undefined.at(span)
     } else {
         EvalError::VariableShape.at(span)
@@ -123,10 +122,10 @@ pub(super) fn unknown_shape(value: &Value, span: Span) -> Halt {
 }
 
 /// The number of elements in a set or an array.
-pub(super) fn length(container: &Value, span: Span) -> Eval<u64> {
+pub(super) fn length(container: &Val, span: Span) -> Eval<u64> {
     match container {
-        Value::Set(set) => Ok(set.len()),
-        Value::Array(array) => Ok(array.items.len() as u64),
+        Val::Set(set) => Ok(set.len()),
+        Val::Array(array) => Ok(array.items.len() as u64),
         _ => Err(unknown_shape(container, span)),
     }
 }

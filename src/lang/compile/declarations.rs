@@ -13,7 +13,7 @@ use crate::base::diagnostic::Span;
 use crate::graph::IntSet;
 use crate::lang::check::ir::{ExprKind, IrExpr, Loops, ParamDefault, ParamType, SlotId, Type};
 use crate::lang::data::{DataType, ParamSpec};
-use crate::lang::value::{Enumeration, Set, Shape, Sort, Value};
+use crate::lang::value::{Enumeration, Set, Shape, Sort, Val};
 
 impl Compiler<'_> {
     /// How many indexes the name in a slot takes, or 1.
@@ -116,7 +116,7 @@ impl ModelEvaluator<'_> {
             return Err(EvalError::EmptyDomain { variable, domain }.at(expr.span));
         }
         Ok(match &*domain {
-            Set::Items(strings) if matches!(strings[0], Value::Str(_)) => {
+            Set::Items(strings) if matches!(strings[0], Val::Str(_)) => {
                 self.hold(strings.len() as u64, expr.span)?;
                 (IntSet::range(0, strings.len() as i64 - 1), Sort::Str(Arc::new(strings.clone())))
             }
@@ -145,9 +145,9 @@ impl ModelEvaluator<'_> {
         &mut self,
         wanted: &ParamSpec<'_>,
         array: Option<(&Loops, &Shape)>,
-        mut given: Vec<Option<Value>>,
+        mut given: Vec<Option<Val>>,
         default: &ParamDefault,
-    ) -> Eval<Vec<Value>> {
+    ) -> Eval<Vec<Val>> {
         let (ParamDefault::Each(expr) | ParamDefault::Whole(expr)) = default;
         let whole = match (default, wanted.shape) {
             (ParamDefault::Whole(_), Some(shape)) => Some(self.whole_default(wanted.slot, shape, expr)?),
@@ -176,7 +176,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// The elements of a default that gives them all, each with the nearest place that wrote it.
-    fn whole_default(&mut self, parameter: SlotId, shape: &Shape, expr: &IrExpr) -> Eval<Vec<(Value, Span)>> {
+    fn whole_default(&mut self, parameter: SlotId, shape: &Shape, expr: &IrExpr) -> Eval<Vec<(Val, Span)>> {
         let mut nested = Nested { parameter, shape, elements: Vec::new() };
         nested.collect(&self.evaluate(expr)?, expr, 0..shape.len(), 0)?;
         Ok(nested.elements)
@@ -187,14 +187,14 @@ impl ModelEvaluator<'_> {
 struct Nested<'a> {
     parameter: SlotId,
     shape: &'a Shape,
-    elements: Vec<(Value, Span)>,
+    elements: Vec<(Val, Span)>,
 }
 
 impl Nested<'_> {
     /// `value` stands for the elements at `positions`, which agree on the indexes before `dimension`.
     fn collect(
         &mut self,
-        value: &Value,
+        value: &Val,
         mut source: &IrExpr,
         positions: Range<usize>,
         dimension: usize,
@@ -202,7 +202,7 @@ impl Nested<'_> {
         while let ExprKind::Convert(inner, _) = &source.kind {
             source = inner;
         }
-        let (Value::Array(array), true) = (value, dimension < self.shape.rank()) else {
+        let (Val::Array(array), true) = (value, dimension < self.shape.rank()) else {
             self.elements.push((value.clone(), source.span));
             return Ok(());
         };

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::limits::SizeLimit;
-use crate::base::diagnostic::{Code, Diagnostic, Reported, Span, grouped, nearest};
+use crate::base::diagnostic::{Code, Diag, Reported, Span, grouped, nearest};
 use crate::lang::check::ir::{Program, SlotId};
 use crate::lang::syntax::messages;
-use crate::lang::value::{Enumeration, Set, Value};
+use crate::lang::value::{Enumeration, Set, Val};
 
 pub(super) type Eval<T> = Result<T, Halt>;
 
@@ -56,7 +56,7 @@ pub(super) struct LocatedError {
     pub(super) problem: EvalError,
     pub(super) span: Span,
     /// Innermost first.
-    pub(super) bindings: Vec<(SlotId, Value)>,
+    pub(super) bindings: Vec<(SlotId, Val)>,
     /// The calls of `def` functions that led here, innermost first.
     pub(super) calls: Vec<Span>,
 }
@@ -64,11 +64,11 @@ pub(super) struct LocatedError {
 messages! {
     #[derive(Debug)]
     pub(super) enum EvalError(span: &Span, program: &Program, has_bindings: bool) {
-        IndexOutside { array: Option<SlotId>, index: Value, indexes: Arc<Set> } => error(Code("index-out-of-range"),
+        IndexOutside { array: Option<SlotId>, index: Val, indexes: Arc<Set> } => error(Code("index-out-of-range"),
             format!("the index {} is outside {}, which has the indexes {}", index.quoted(), array_name(program, *array), indexes.describe()),
             index_advice(&index.quoted(), indexes, has_bindings)) at span: &format!("this is {}", index.quoted());
-        NoSuchElement { array: Option<SlotId>, key: Vec<Value> } => error(Code("missing-element"),
-            format!("{} has no element [{}]", array_name(program, *array), Vec::from_iter(key.iter().map(Value::quoted)).join(", ")),
+        NoSuchElement { array: Option<SlotId>, key: Vec<Val> } => error(Code("missing-element"),
+            format!("{} has no element [{}]", array_name(program, *array), Vec::from_iter(key.iter().map(Val::quoted)).join(", ")),
             "a sparse array has only the elements that its declaration picks; loop over `indexes(...)` of it, or repeat its `where`")
             at span: "no such element";
         DivisionByZero => error(Code("division-by-zero"),
@@ -77,7 +77,7 @@ messages! {
         NoItems { function: &'static str } => error(Code("no-items"),
             format!("`{function}` has no items to choose from"),
             format!("add a fallback item, as in `{function}([0] ++ [...])`, or guard it with `if`")) at span: "this has no items";
-        NoNeighbour { member: Value, side: &'static str, end: &'static str } => error(Code("no-neighbour"),
+        NoNeighbour { member: Val, side: &'static str, end: &'static str } => error(Code("no-neighbour"),
             format!("no member comes {side} `{member}`"),
             format!("leave the {end} member out with a `where` or an `if`")) at span: &format!("`{member}` is the {end}");
         OutsideRealDomain { function: &'static str, value: f64 } => error(Code("undefined-real"),
@@ -184,7 +184,7 @@ fn array_name(program: &Program, array: Option<SlotId>) -> String {
 }
 
 impl LocatedError {
-    pub(super) fn diagnostic(&self, program: &Program) -> Diagnostic {
+    pub(super) fn diagnostic(&self, program: &Program) -> Diag {
         /// More would bury the message.
         const MOST_SHOWN: usize = 8;
         let mut diagnostic = self.problem.describe(&self.span, program, !self.bindings.is_empty());
@@ -208,12 +208,12 @@ impl LocatedError {
 }
 
 /// Whether a value is a constant that is short enough to cite.
-fn is_simple(value: &Value) -> bool {
+fn is_simple(value: &Val) -> bool {
     match value {
-        Value::Tuple(parts) => parts.iter().all(is_simple),
-        Value::Array(array) => array.items.len() <= 8 && array.items.iter().all(is_simple),
-        Value::Set(set) => set.len() <= 8,
-        Value::Symbolic(_) => false,
+        Val::Tuple(parts) => parts.iter().all(is_simple),
+        Val::Array(array) => array.items.len() <= 8 && array.items.iter().all(is_simple),
+        Val::Set(set) => set.len() <= 8,
+        Val::Symbolic(_) => false,
         _ => true,
     }
 }

@@ -11,14 +11,14 @@ use super::terms::{is_single, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{ExprId, Relation};
 use crate::lang::check::ir::{ExprKind, IrExpr};
-use crate::lang::value::{Set, Symbolic, Value};
+use crate::lang::value::{Set, Symbolic, Val};
 
 impl ModelEvaluator<'_> {
-    /// Never gives `Value::Undefined`, which lives only in containers and slots.
+    /// Never gives `Val::Undefined`, which lives only in containers and slots.
     #[inline]
-    pub(super) fn evaluate(&mut self, expr: &IrExpr) -> Eval<Value> {
+    pub(super) fn evaluate(&mut self, expr: &IrExpr) -> Eval<Val> {
         match expr.kind {
-            ExprKind::Int(value) => Ok(Value::Int(value)),
+            ExprKind::Int(value) => Ok(Val::Int(value)),
             ExprKind::Slot(slot) => defined(self.read(slot)?.clone(), expr.span),
             _ => self.evaluate_within_limits(expr),
         }
@@ -26,24 +26,24 @@ impl ModelEvaluator<'_> {
 
     /// Apart from `evaluate`, so that a name or a number does not pay for its large stack frame.
     #[inline(never)]
-    fn evaluate_within_limits(&mut self, expr: &IrExpr) -> Eval<Value> {
+    fn evaluate_within_limits(&mut self, expr: &IrExpr) -> Eval<Val> {
         // The next round of a loop checks the total.
         self.usage.steps += 1;
         let held = self.usage.elements;
         let value = self.compound(expr)?;
-        if is_single(&value) && !matches!(value, Value::Str(_)) {
+        if is_single(&value) && !matches!(value, Val::Str(_)) {
             self.usage.elements = held;
         }
-        if let Value::Symbolic(Symbolic::Term(id, _)) = value {
+        if let Val::Symbolic(Symbolic::Term(id, _)) = value {
             self.check_size(id, expr.span)?;
         }
         defined(value, expr.span)
     }
 
     /// For a value that is stored: in an output it may be undefined.
-    pub(super) fn evaluate_item(&mut self, expr: &IrExpr) -> Eval<Value> {
+    pub(super) fn evaluate_item(&mut self, expr: &IrExpr) -> Eval<Val> {
         let outcome = self.evaluate(expr);
-        self.absorbing(outcome, Value::Undefined)
+        self.absorbing(outcome, Val::Undefined)
     }
 
     pub(super) fn condition(&mut self, expr: &IrExpr) -> Eval<ExprId> {
@@ -56,30 +56,30 @@ impl ModelEvaluator<'_> {
         self.as_set(&value, expr.span)
     }
 
-    fn compound(&mut self, expr: &IrExpr) -> Eval<Value> {
+    fn compound(&mut self, expr: &IrExpr) -> Eval<Val> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Int(_) | ExprKind::Slot(_) => self.evaluate(expr),
-            ExprKind::Bool(holds) => Ok(Value::Bool(*holds)),
-            ExprKind::Real(value) => Ok(Value::Real(*value)),
-            ExprKind::Str(text) => Ok(Value::Str(text.clone())),
+            ExprKind::Bool(holds) => Ok(Val::Bool(*holds)),
+            ExprKind::Real(value) => Ok(Val::Real(*value)),
+            ExprKind::Str(text) => Ok(Val::Str(text.clone())),
             ExprKind::Format(pieces) => self.format(pieces, span),
             ExprKind::Member(enumeration, name) => self.member(*enumeration, name, span),
             ExprKind::Convert(inner, target) => {
                 let value = self.evaluate(inner)?;
                 self.convert(&value, target, span)
             }
-            ExprKind::Tuple(parts) => Ok(Value::Tuple(self.evaluate_items(parts, span)?.into())),
-            ExprKind::List(items) => Ok(Value::list(self.evaluate_items(items, span)?)),
+            ExprKind::Tuple(parts) => Ok(Val::Tuple(self.evaluate_items(parts, span)?.into())),
+            ExprKind::List(items) => Ok(Val::list(self.evaluate_items(items, span)?)),
             ExprKind::Set(items) => {
-                let list = Value::list(self.evaluate_items(items, span)?);
-                self.as_set(&list, span).map(Value::Set)
+                let list = Val::list(self.evaluate_items(items, span)?);
+                self.as_set(&list, span).map(Val::Set)
             }
-            ExprKind::Generator(item, loops) => self.generate(item, loops).map(Value::list),
+            ExprKind::Generator(item, loops) => self.generate(item, loops).map(Val::list),
             ExprKind::Range { from, to, inclusive } => self.range(from, to, *inclusive, span),
             ExprKind::Index(base, indexes) => self.index(base, indexes, span),
             ExprKind::Negate(operand) => {
-                self.evaluate(operand).and_then(|it| self.multiply(&Value::Int(-1), &it, span))
+                self.evaluate(operand).and_then(|it| self.multiply(&Val::Int(-1), &it, span))
             }
             ExprKind::Chain(first, rest) => self.chain(first, rest),
             ExprKind::Power(base, exponent) => self.power(base, exponent, span),
@@ -102,7 +102,7 @@ impl ModelEvaluator<'_> {
                 self.until(ExprId::TRUE, parts).map(|parts| truth(self.graph.exprs.or(&parts)))
             }
             ExprKind::Implies(premise, conclusion) => match self.condition(premise)? {
-                ExprId::FALSE => Ok(Value::Bool(true)),
+                ExprId::FALSE => Ok(Val::Bool(true)),
                 premise => self.condition(conclusion).map(|id| truth(self.graph.exprs.implies(premise, id))),
             },
             ExprKind::Iff(a, b) => {
@@ -115,12 +115,12 @@ impl ModelEvaluator<'_> {
             }
             ExprKind::In { item, container, negated } => {
                 let outcome = self.membership(item, container, *negated, span);
-                self.absorbing(outcome, Value::Bool(false))
+                self.absorbing(outcome, Val::Bool(false))
             }
         }
     }
 
-    pub(super) fn evaluate_items(&mut self, items: &[IrExpr], span: Span) -> Eval<Vec<Value>> {
+    pub(super) fn evaluate_items(&mut self, items: &[IrExpr], span: Span) -> Eval<Vec<Val>> {
         self.hold(items.len() as u64 + 2, span)?;
         let values = items.iter().map(|item| self.evaluate_item(item)).collect::<Eval<Vec<_>>>()?;
         self.check_nested(&values, span)?;
@@ -139,26 +139,26 @@ impl ModelEvaluator<'_> {
         Ok(conditions)
     }
 
-    fn range(&mut self, from: &IrExpr, to: &IrExpr, inclusive: bool, span: Span) -> Eval<Value> {
+    fn range(&mut self, from: &IrExpr, to: &IrExpr, inclusive: bool, span: Span) -> Eval<Val> {
         let (from, to) = (self.evaluate(from)?, self.evaluate(to)?);
         let shortfall = i64::from(!inclusive);
         if let (Some(low), Some(high)) = (from.as_int(), to.as_int()) {
-            let of = if let Value::Member(enumeration, _) = from { Some(enumeration) } else { None };
+            let of = if let Val::Member(enumeration, _) = from { Some(enumeration) } else { None };
             return Ok(Set::Range { of, low, high: high - shortfall }.into());
         }
         let (low, high) = (self.integer(&from, span)?, self.integer(&to, span)?);
         let high = self.graph.exprs.shifted(high, -shortfall);
         self.check_size(high, span)?;
-        Ok(Value::Symbolic(Symbolic::Between(Arc::new([self.int_value(low), self.int_value(high)]))))
+        Ok(Val::Symbolic(Symbolic::Between(Arc::new([self.int_value(low), self.int_value(high)]))))
     }
 
-    fn call(&mut self, function: usize, arguments: &[IrExpr], span: Span) -> Eval<Value> {
+    fn call(&mut self, function: usize, arguments: &[IrExpr], span: Span) -> Eval<Val> {
         let function = &self.program.functions[function];
         self.usage.calls += 1;
         SizeLimit::Calls.check(self.usage.calls, span)?;
         self.spend(1, span)?;
         // An argument may call the same function, so none is stored until all are known.
-        let values: SmallVec<[Value; 4]> =
+        let values: SmallVec<[Val; 4]> =
             arguments.iter().map(|argument| self.evaluate_item(argument)).collect::<Eval<_>>()?;
         for (&slot, value) in function.arguments.iter().zip(values) {
             self.write(slot, value);

@@ -11,26 +11,26 @@ use crate::base::Control;
 use crate::base::diagnostic::Span;
 use crate::graph::{ExprId, Graph, Table};
 use crate::lang::check::ir::{Program, SlotId};
-use crate::lang::value::{Set, Symbolic, Value};
+use crate::lang::value::{Set, Symbolic, Val};
 
 pub(super) struct ModelEvaluator<'a> {
     pub(super) program: &'a Program,
     pub(super) control: &'a Control,
     pub(super) graph: Graph,
-    pub(super) slots: Vec<Option<Value>>,
+    pub(super) slots: Vec<Option<Val>>,
     /// Known once every preference is.
-    pub(super) penalty: Option<Value>,
+    pub(super) penalty: Option<Val>,
     /// In an output every value is a constant, and an undefined one is no error.
     pub(super) in_output: bool,
     pub(super) usage: Usage,
     /// By the address of the set or list of rows, which the entry keeps alive.
-    pub(super) tables: FxHashMap<usize, (Value, Arc<Table>)>,
+    pub(super) tables: FxHashMap<usize, (Val, Arc<Table>)>,
     pub(super) sparse_orders: SparseOrders,
     pub(super) option_lists: OptionLists,
 }
 
 impl<'a> ModelEvaluator<'a> {
-    pub(super) fn new(program: &'a Program, control: &'a Control, slots: Vec<Option<Value>>) -> Self {
+    pub(super) fn new(program: &'a Program, control: &'a Control, slots: Vec<Option<Val>>) -> Self {
         Self {
             program,
             control,
@@ -45,11 +45,11 @@ impl<'a> ModelEvaluator<'a> {
         }
     }
 
-    pub(super) fn read(&self, slot: SlotId) -> Eval<&Value> {
+    pub(super) fn read(&self, slot: SlotId) -> Eval<&Val> {
         self.slots[slot.0 as usize].as_ref().ok_or(Halt::Unavailable)
     }
 
-    pub(super) fn write(&mut self, slot: SlotId, value: Value) {
+    pub(super) fn write(&mut self, slot: SlotId, value: Val) {
         self.slots[slot.0 as usize] = Some(value);
     }
 
@@ -71,7 +71,7 @@ impl<'a> ModelEvaluator<'a> {
         }
     }
 
-    pub(super) fn bindings(&self, slots: &[SlotId]) -> Vec<(SlotId, Value)> {
+    pub(super) fn bindings(&self, slots: &[SlotId]) -> Vec<(SlotId, Val)> {
         slots.iter().filter_map(|&slot| Some((slot, self.read(slot).ok()?.clone()))).collect()
     }
 
@@ -92,7 +92,7 @@ impl<'a> ModelEvaluator<'a> {
 
     /// Lists share their parts, so a few of them can stand for more elements than could ever be compared or
     /// shown. Refuses the items of a new container if they do.
-    pub(super) fn check_nested(&mut self, items: &[Value], span: Span) -> Eval<()> {
+    pub(super) fn check_nested(&mut self, items: &[Val], span: Span) -> Eval<()> {
         let mut nested = 0;
         count_nested(items, &mut nested, span)?;
         self.spend(nested, span)
@@ -109,14 +109,14 @@ impl<'a> ModelEvaluator<'a> {
     }
 }
 
-fn count_nested(items: &[Value], count: &mut u64, span: Span) -> Eval<()> {
+fn count_nested(items: &[Val], count: &mut u64, span: Span) -> Eval<()> {
     for item in items {
-        let parts: &[Value] = match item {
-            Value::Tuple(parts) => parts,
-            Value::Array(array) => &array.items,
-            Value::Set(set) if let Set::Items(members) = &**set => members,
-            Value::Symbolic(Symbolic::Choice(_, options)) => options,
-            Value::Symbolic(Symbolic::Optional(_, item)) => std::slice::from_ref(item),
+        let parts: &[Val] = match item {
+            Val::Tuple(parts) => parts,
+            Val::Array(array) => &array.items,
+            Val::Set(set) if let Set::Items(members) = &**set => members,
+            Val::Symbolic(Symbolic::Choice(_, options)) => options,
+            Val::Symbolic(Symbolic::Optional(_, item)) => std::slice::from_ref(item),
             _ => continue,
         };
         *count += parts.len() as u64;
@@ -127,6 +127,6 @@ fn count_nested(items: &[Value], count: &mut u64, span: Span) -> Eval<()> {
 }
 
 #[inline]
-pub(super) fn defined(value: Value, span: Span) -> Eval<Value> {
-    if matches!(value, Value::Undefined) { Err(EvalError::Undefined.at(span)) } else { Ok(value) }
+pub(super) fn defined(value: Val, span: Span) -> Eval<Val> {
+    if matches!(value, Val::Undefined) { Err(EvalError::Undefined.at(span)) } else { Ok(value) }
 }

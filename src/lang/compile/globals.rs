@@ -12,10 +12,10 @@ use super::terms::is_constant;
 use crate::base::diagnostic::Span;
 use crate::graph::{Automaton, ExprId, Global, Interval, Optional, Relation};
 use crate::lang::check::ir::Builtin;
-use crate::lang::value::{Set, Sort, Value};
+use crate::lang::value::{Set, Sort, Val};
 
 impl ModelEvaluator<'_> {
-    pub(super) fn global(&mut self, builtin: Builtin, arguments: &[Value], span: Span) -> Eval<ExprId> {
+    pub(super) fn global(&mut self, builtin: Builtin, arguments: &[Val], span: Span) -> Eval<ExprId> {
         let first = &arguments[0];
         let items = self.items(first, span)?;
         let interval = |start, length| Interval { start, length };
@@ -30,7 +30,7 @@ impl ModelEvaluator<'_> {
                 let (others, strict) = (self.items(&arguments[1], span)?, builtin == Builtin::LexLess);
                 if !have_codes(&items) || !have_codes(&others) {
                     let relation = if strict { Relation::Less } else { Relation::LessOrEqual };
-                    let [left, right] = [items, others].map(|it| Value::list(it.into_owned()));
+                    let [left, right] = [items, others].map(|it| Val::list(it.into_owned()));
                     return self.compare(relation, &left, &right, span);
                 }
                 let (mut left, _) = self.encode(items.iter().chain(&*others), span)?;
@@ -64,7 +64,7 @@ impl ModelEvaluator<'_> {
         Ok(self.graph.exprs.global(global))
     }
 
-    fn all_different_by_pairs(&mut self, items: &[Value], span: Span) -> Eval<ExprId> {
+    fn all_different_by_pairs(&mut self, items: &[Val], span: Span) -> Eval<ExprId> {
         if items.iter().all(is_constant) {
             let distinct = Set::from_values(items.to_vec()).len() == items.len() as u64;
             return Ok(self.graph.exprs.constant(distinct.into()));
@@ -77,7 +77,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// The condition that each item stands in a relation to the next.
-    fn neighbours(&mut self, relation: Relation, items: &[Value], span: Span) -> Eval<ExprId> {
+    fn neighbours(&mut self, relation: Relation, items: &[Val], span: Span) -> Eval<ExprId> {
         if let [only] = items {
             return self.all_defined(only, span);
         }
@@ -88,7 +88,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// The position of each of `pointers` among the indexes of `target`.
-    fn positions(&mut self, pointers: &Value, target: &Value, span: Span) -> Eval<Vec<ExprId>> {
+    fn positions(&mut self, pointers: &Val, target: &Val, span: Span) -> Eval<Vec<ExprId>> {
         let indexes = self.indexes(target, span)?;
         self.items(pointers, span)?.iter().map(|pointer| self.position_in(&indexes, pointer, span)).collect()
     }
@@ -96,7 +96,7 @@ impl ModelEvaluator<'_> {
     /// Optional tuples of integers.
     fn tasks<const PARTS: usize, T>(
         &mut self,
-        items: &[Value],
+        items: &[Val],
         span: Span,
         build: impl Fn([ExprId; PARTS]) -> T,
     ) -> Eval<Vec<Optional<T>>> {
@@ -111,14 +111,14 @@ impl ModelEvaluator<'_> {
     }
 
     /// `automaton` is the moves, the first state and the accepting states.
-    fn regular(&mut self, word: &[Value], automaton: &[Value], span: Span) -> Eval<Global> {
+    fn regular(&mut self, word: &[Val], automaton: &[Val], span: Span) -> Eval<Global> {
         let (listed, accepting) = (self.as_set(&automaton[0], span)?, self.as_set(&automaton[2], span)?);
         if !is_constant(&automaton[1]) {
             return Err(unknown_shape(&automaton[1], span));
         }
         self.spend(listed.len(), span)?;
         // A real or a tuple has no code, so its position among the letters of the moves stands for it.
-        let letter = |row: Value| row.parts()?.get(1).cloned();
+        let letter = |row: Val| row.parts()?.get(1).cloned();
         let alphabet =
             (!have_codes(word)).then(|| Set::from_values(listed.iter().filter_map(letter).collect()));
         let (letters, sort) = match &alphabet {
@@ -127,12 +127,12 @@ impl ModelEvaluator<'_> {
             }
             None => self.encode(word.iter(), span)?,
         };
-        let code = |letter: &Value| match &alphabet {
+        let code = |letter: &Val| match &alphabet {
             Some(set) => set.position(letter).map(|at| at as i64),
             None => sort.code(letter),
         };
         let mut states = BTreeMap::from([(automaton[1].clone(), 0)]);
-        let mut number = |state: &Value| {
+        let mut number = |state: &Val| {
             let next = states.len();
             *states.entry(state.clone()).or_insert(next)
         };

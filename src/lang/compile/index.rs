@@ -14,19 +14,19 @@ use super::terms::{is_bool, is_single, void};
 use crate::base::diagnostic::Span;
 use crate::graph::ExprId;
 use crate::lang::check::ir::{ExprKind, Index, IrExpr, SlotId};
-use crate::lang::value::{Array, Set, Shape, Symbolic, Value};
+use crate::lang::value::{ArrayVal, Set, Shape, Symbolic, Val};
 
 /// What is asked of one dimension.
 #[derive(Clone)]
 enum Pick {
-    Constant(Value),
-    Variable(Value),
+    Constant(Val),
+    Variable(Val),
     All,
     Slice(Arc<Set>),
 }
 
 impl Pick {
-    fn constant(&self) -> Option<Value> {
+    fn constant(&self) -> Option<Val> {
         if let Self::Constant(index) = self { Some(index.clone()) } else { None }
     }
 
@@ -45,7 +45,7 @@ struct Access<'p> {
 }
 
 impl Access<'_> {
-    fn outside(self, index: Value, indexes: &Arc<Set>, span: Span) -> Halt {
+    fn outside(self, index: Val, indexes: &Arc<Set>, span: Span) -> Halt {
         EvalError::IndexOutside { array: self.array, index, indexes: indexes.clone() }.at(span)
     }
 }
@@ -56,7 +56,7 @@ const FEWEST_KEPT_OPTIONS: usize = 32;
 type Picks = SmallVec<[(Pick, Span); 3]>;
 
 impl ModelEvaluator<'_> {
-    pub(super) fn index(&mut self, base: &IrExpr, indexes: &[Index], span: Span) -> Eval<Value> {
+    pub(super) fn index(&mut self, base: &IrExpr, indexes: &[Index], span: Span) -> Eval<Val> {
         if let Some(element) = self.plain_element(base, indexes) {
             return Ok(element.clone());
         }
@@ -67,21 +67,21 @@ impl ModelEvaluator<'_> {
             .and_then(|picks| defined(self.pick(&array, Access { picks: &picks, array: name, span })?, span));
         let is_element = indexes.iter().all(|index| matches!(index, Index::At(_)));
         // A bool element is a condition.
-        if is_element && array.parts().and_then(<[Value]>::first).is_some_and(is_bool) {
-            return self.absorbing(outcome, Value::Bool(false));
+        if is_element && array.parts().and_then(<[Val]>::first).is_some_and(is_bool) {
+            return self.absorbing(outcome, Val::Bool(false));
         }
         outcome
     }
 
     /// The commonest case by far, with no copying: `a[i, 2]` in a dense array, within its range.
-    fn plain_element(&self, base: &IrExpr, indexes: &[Index]) -> Option<&Value> {
+    fn plain_element(&self, base: &IrExpr, indexes: &[Index]) -> Option<&Val> {
         let named =
             |expr: &IrExpr| if let ExprKind::Slot(slot) = expr.kind { self.read(slot).ok() } else { None };
-        let Value::Array(array) = named(base)? else { return None };
+        let Val::Array(array) = named(base)? else { return None };
         let Shape::Dense(sets) = &*array.shape else { return None };
         let position = sets.iter().zip(indexes).try_fold(0_u64, |position, (set, index)| {
             let at = match index {
-                Index::At(IrExpr { kind: ExprKind::Int(number), .. }) => set.position(&Value::Int(*number)),
+                Index::At(IrExpr { kind: ExprKind::Int(number), .. }) => set.position(&Val::Int(*number)),
                 Index::At(expr) => set.position(named(expr).filter(|it| it.as_int().is_some())?),
                 Index::All | Index::Slice(_) => None,
             };
@@ -97,10 +97,10 @@ impl ModelEvaluator<'_> {
                 Index::All => picks.push((Pick::All, span)),
                 Index::Slice(set) => picks.push((Pick::Slice(self.constant_set(set)?), set.span)),
                 Index::At(at) => {
-                    let mut parts = SmallVec::<[Value; 2]>::new();
+                    let mut parts = SmallVec::<[Val; 2]>::new();
                     spread(&self.evaluate(at)?, &mut parts);
                     picks.extend(parts.into_iter().map(|part| match part {
-                        Value::Symbolic(_) => (Pick::Variable(part), at.span),
+                        Val::Symbolic(_) => (Pick::Variable(part), at.span),
                         _ => (Pick::Constant(part), at.span),
                     }));
                 }
@@ -109,15 +109,15 @@ impl ModelEvaluator<'_> {
         Ok(picks)
     }
 
-    fn pick(&mut self, from: &Value, site: Access) -> Eval<Value> {
+    fn pick(&mut self, from: &Val, site: Access) -> Eval<Val> {
         match from {
-            Value::Symbolic(Symbolic::Choice(index, options)) => {
+            Val::Symbolic(Symbolic::Choice(index, options)) => {
                 self.for_each_option(*index, options, site.span, |this, option| this.pick(option, site))
             }
-            Value::Array(array) if site.picks.len() != array.shape.rank() => {
+            Val::Array(array) if site.picks.len() != array.shape.rank() => {
                 self.pick_by_tuples(from, array.shape.rank(), site)
             }
-            Value::Array(array) => match &*array.shape {
+            Val::Array(array) => match &*array.shape {
                 Shape::Dense(sets) => self.pick_dense(array, sets, site),
                 Shape::Sparse { .. } => {
                     let positions = self.sparse_candidates(&array.shape, site)?;
@@ -129,7 +129,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// A set of tuples slices several dimensions at once: all of them are taken, and then sifted.
-    fn pick_by_tuples(&mut self, from: &Value, rank: usize, site: Access) -> Eval<Value> {
+    fn pick_by_tuples(&mut self, from: &Val, rank: usize, site: Access) -> Eval<Val> {
         let picks = site.picks;
         let kept = |picks: &[(Pick, Span)]| picks.iter().filter(|it| it.0.is_kept()).count();
         let width = |set: &Set| {
@@ -147,7 +147,7 @@ impl ModelEvaluator<'_> {
         };
         if tuples.is_empty() {
             let shape = Shape::Sparse { rank: rank - (picks.len() - kept(picks)), keys: Vec::new() };
-            return Ok(Array { shape: Arc::new(shape), items: Vec::new() }.into());
+            return Ok(ArrayVal { shape: Arc::new(shape), items: Vec::new() }.into());
         }
         let all = vec![(Pick::All, site.span); width(&tuples)];
         let widened = [&picks[..at], &all, &picks[at + 1..]].concat();
@@ -156,10 +156,10 @@ impl ModelEvaluator<'_> {
     }
 
     /// The elements whose indexes, from dimension `first` on, start with one of the tuples.
-    fn sift(&mut self, whole: &Value, first: usize, tuples: &Set, site: Access) -> Eval<Value> {
+    fn sift(&mut self, whole: &Val, first: usize, tuples: &Set, site: Access) -> Eval<Val> {
         let array = match whole {
-            Value::Array(array) => array,
-            Value::Symbolic(Symbolic::Choice(index, options)) => {
+            Val::Array(array) => array,
+            Val::Symbolic(Symbolic::Choice(index, options)) => {
                 return self.for_each_option(*index, options, site.span, |this, it| {
                     this.sift(it, first, tuples, site)
                 });
@@ -185,7 +185,7 @@ impl ModelEvaluator<'_> {
         self.gather(array, &positions, &Vec::from_iter(0..array.shape.rank()), site)
     }
 
-    fn pick_dense(&mut self, array: &Arc<Array>, sets: &[Arc<Set>], site: Access) -> Eval<Value> {
+    fn pick_dense(&mut self, array: &Arc<ArrayVal>, sets: &[Arc<Set>], site: Access) -> Eval<Val> {
         let Access { picks, span, .. } = site;
         // An element's position is `base`, plus one of `kept_offsets`, plus the offset that variables choose.
         let (mut base, mut stride) = (0, 1_usize);
@@ -194,7 +194,7 @@ impl ModelEvaluator<'_> {
             Choosable { array: Arc::as_ptr(array).addr(), first: 0, dimensions: SmallVec::new() };
         let (mut kept, mut choice) = (Vec::new(), Vec::new());
         for (set, (pick, at)) in sets.iter().zip(picks).rev() {
-            let position = |index: Value| match set.position(&index) {
+            let position = |index: Val| match set.position(&index) {
                 Some(position) => Ok((position as usize).saturating_mul(stride)),
                 None => Err(site.outside(index, set, *at)),
             };
@@ -235,16 +235,16 @@ impl ModelEvaluator<'_> {
         }
         self.hold(kept_offsets.len() as u64, span)?;
         let items = kept_offsets.iter().map(|&offset| element(self, offset)).collect::<Eval<_>>()?;
-        Ok(Array { shape: Arc::new(Shape::Dense(kept)), items }.into())
+        Ok(ArrayVal { shape: Arc::new(Shape::Dense(kept)), items }.into())
     }
 
     fn choose_element(
         &mut self,
-        array: &Arc<Array>,
+        array: &Arc<ArrayVal>,
         among: Choosable,
         index: ExprId,
         span: Span,
-    ) -> Eval<Value> {
+    ) -> Eval<Val> {
         if let Some((_, ids, sort)) = self.option_lists.get(&among).cloned() {
             return self.select_encoded(index, ids, sort, span);
         }
@@ -282,7 +282,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// Chooses by each variable index from dimension `from` on.
-    fn pick_sparse(&mut self, array: &Array, positions: &[usize], from: usize, site: Access) -> Eval<Value> {
+    fn pick_sparse(&mut self, array: &ArrayVal, positions: &[usize], from: usize, site: Access) -> Eval<Val> {
         let picks = site.picks;
         let kept: Vec<_> = (0..picks.len()).filter(|&at| picks[at].0.is_kept()).collect();
         let variable = (from..picks.len())
@@ -290,7 +290,7 @@ impl ModelEvaluator<'_> {
         let Some((dimension, index)) = variable else {
             return self.gather(array, positions, &kept, site);
         };
-        let mut groups = BTreeMap::<Value, Vec<usize>>::new();
+        let mut groups = BTreeMap::<Val, Vec<usize>>::new();
         for &at in positions {
             groups.entry(array.shape.index(at, dimension)).or_default().push(at);
         }
@@ -312,7 +312,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// The element at the one position, or the slice over the `kept` dimensions.
-    fn gather(&mut self, array: &Array, positions: &[usize], kept: &[usize], site: Access) -> Eval<Value> {
+    fn gather(&mut self, array: &ArrayVal, positions: &[usize], kept: &[usize], site: Access) -> Eval<Val> {
         if kept.is_empty() {
             return positions.first().map(|&at| array.items[at].clone()).ok_or_else(|| {
                 let key = site.picks.iter().filter_map(|it| it.0.constant());
@@ -324,6 +324,6 @@ impl ModelEvaluator<'_> {
             .iter()
             .flat_map(|&at| kept.iter().map(move |&dimension| array.shape.index(at, dimension)));
         let shape = Arc::new(Shape::Sparse { rank: kept.len(), keys: keys.collect() });
-        Ok(Array { shape, items: positions.iter().map(|&at| array.items[at].clone()).collect() }.into())
+        Ok(ArrayVal { shape, items: positions.iter().map(|&at| array.items[at].clone()).collect() }.into())
     }
 }

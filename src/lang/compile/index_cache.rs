@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::graph::ExprId;
-use crate::lang::value::{Array, Shape, Sort, Value};
+use crate::lang::value::{ArrayVal, Shape, Sort, Val};
 
 /// For a sparse shape, by its address, and a dimension: the positions in order of that index. They keep
 /// `flow[_, b]` from reading every element. An entry keeps its shape alive.
@@ -18,7 +18,7 @@ impl SparseOrders {
     pub(super) const SMALLEST: usize = 256;
     const MOST_KEPT: usize = 32;
 
-    pub(super) fn with_index(&mut self, shape: &Arc<Shape>, dimension: usize, index: &Value) -> Vec<usize> {
+    pub(super) fn with_index(&mut self, shape: &Arc<Shape>, dimension: usize, index: &Val) -> Vec<usize> {
         if self.0.len() > Self::MOST_KEPT {
             self.0.clear();
         }
@@ -57,4 +57,4 @@ impl Choosable {
 }
 
 /// They keep `c[x[i]]` from reading all of `c` for each `i`. An entry keeps its array's address from being reused.
-pub(super) type OptionLists = FxHashMap<Choosable, (Weak<Array>, Arc<[ExprId]>, Sort)>;
+pub(super) type OptionLists = FxHashMap<Choosable, (Weak<ArrayVal>, Arc<[ExprId]>, Sort)>;

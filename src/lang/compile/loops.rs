@@ -10,7 +10,7 @@ use super::terms::void;
 use crate::base::diagnostic::Span;
 use crate::graph::ExprId;
 use crate::lang::check::ir::{IrExpr, LoopClause, Loops, Pattern, SlotId};
-use crate::lang::value::{Array, Shape, Symbolic, Value};
+use crate::lang::value::{ArrayVal, Shape, Symbolic, Val};
 
 /// A loop of this many rounds is worth a look at the clauses inside it before it starts.
 const LONG_LOOP: u64 = 100;
@@ -30,7 +30,7 @@ impl<'a> Host<'a> for ModelEvaluator<'a> {
 #[derive(Default)]
 pub(super) struct Round {
     /// The current element of each clause.
-    elements: Vec<Value>,
+    elements: Vec<Val>,
     /// The filters that depend on variables.
     conditions: Vec<ExprId>,
 }
@@ -54,8 +54,8 @@ pub(super) fn for_each_round<'a, H: Host<'a>>(
     let open_conditions = round.conditions.len();
     for position in 0..length {
         let element = match &source {
-            Value::Set(set) => set.get(position),
-            other => other.parts().map_or(Value::Undefined, |items| items[position as usize].clone()),
+            Val::Set(set) => set.get(position),
+            other => other.parts().map_or(Val::Undefined, |items| items[position as usize].clone()),
         };
         let mut run = || {
             if host.evaluator().enter(clause, element.clone(), round)? {
@@ -87,9 +87,9 @@ impl Loops {
 }
 
 /// Appends a value's parts, with tuples spread, as an array's indexes.
-pub(super) fn spread(value: &Value, indexes: &mut impl Extend<Value>) {
+pub(super) fn spread(value: &Val, indexes: &mut impl Extend<Val>) {
     match value {
-        Value::Tuple(parts) => parts.iter().for_each(|part| spread(part, indexes)),
+        Val::Tuple(parts) => parts.iter().for_each(|part| spread(part, indexes)),
         _ => indexes.extend([value.clone()]),
     }
 }
@@ -106,7 +106,7 @@ impl ModelEvaluator<'_> {
             let source = self.evaluate(&clause.source);
             self.usage.elements = held;
             // Any failure comes again when the loop runs, with its bindings.
-            let Ok(Value::Set(set)) = source else { break };
+            let Ok(Val::Set(set)) = source else { break };
             rounds = rounds.saturating_mul(set.len());
             SizeLimit::Steps.check(rounds, clause.source.span)?;
             if clause.filter.is_some() {
@@ -118,9 +118,9 @@ impl ModelEvaluator<'_> {
     }
 
     /// Binds one element, and tells whether the round may take part.
-    fn enter(&mut self, clause: &LoopClause, mut element: Value, round: &mut Round) -> Eval<bool> {
+    fn enter(&mut self, clause: &LoopClause, mut element: Val, round: &mut Round) -> Eval<bool> {
         self.spend(0, clause.source.span)?;
-        if let Value::Symbolic(Symbolic::Optional(when, item)) = &element {
+        if let Val::Symbolic(Symbolic::Optional(when, item)) = &element {
             round.conditions.push(*when);
             element = (**item).clone();
         }
@@ -138,15 +138,15 @@ impl ModelEvaluator<'_> {
         halt.with(|fault| fault.bindings.extend(self.bindings(&pattern.slots()).into_iter().rev()))
     }
 
-    pub(super) fn bind(&mut self, pattern: &Pattern, value: &Value) {
+    pub(super) fn bind(&mut self, pattern: &Pattern, value: &Val) {
         match (pattern, value) {
             (Pattern::Ignore, _) => {}
             (Pattern::Bind(slot), _) => self.write(*slot, value.clone()),
-            (Pattern::Tuple(patterns), Value::Tuple(parts)) => {
+            (Pattern::Tuple(patterns), Val::Tuple(parts)) => {
                 patterns.iter().zip(&**parts).for_each(|(pattern, part)| self.bind(pattern, part));
             }
             (Pattern::Tuple(patterns), _) => {
-                let undefined = if self.in_output { Value::Undefined } else { void() };
+                let undefined = if self.in_output { Val::Undefined } else { void() };
                 patterns.iter().for_each(|pattern| self.bind(pattern, &undefined));
             }
         }
@@ -156,14 +156,14 @@ impl ModelEvaluator<'_> {
         slots.iter().for_each(|slot| self.slots[slot.0 as usize] = None);
     }
 
-    pub(super) fn generate(&mut self, item: &IrExpr, loops: &Loops) -> Eval<Vec<Value>> {
+    pub(super) fn generate(&mut self, item: &IrExpr, loops: &Loops) -> Eval<Vec<Val>> {
         let mut items = Vec::new();
         for_each_round(self, &loops.clauses, &mut Round::default(), &mut |this, round| {
             let value = this.evaluate_item(item)?;
             this.hold(if round.conditions.is_empty() { 1 } else { 3 }, loops.span)?;
             items.push(match &round.conditions[..] {
                 [] => value,
-                open => Value::Symbolic(Symbolic::Optional(this.graph.exprs.and(open), Arc::new(value))),
+                open => Val::Symbolic(Symbolic::Optional(this.graph.exprs.and(open), Arc::new(value))),
             });
             Ok(())
         })?;
@@ -239,12 +239,12 @@ impl ModelEvaluator<'_> {
         rank: usize,
         value: &IrExpr,
         span: Span,
-    ) -> Eval<Value> {
+    ) -> Eval<Val> {
         let Some(loops) = indexes else { return self.evaluate(value) };
         let shape = self.shape(loops, rank)?;
         SizeLimit::Elements.check(shape.len() as u64, span)?;
         let items = self.for_each_element(loops, &shape, |this, _| this.evaluate_item(value))?;
         self.check_nested(&items, span)?;
-        Ok(Array { shape, items }.into())
+        Ok(ArrayVal { shape, items }.into())
     }
 }

@@ -8,7 +8,7 @@ use super::terms::{codes, is_constant, is_real, is_single, is_string, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, ExprId, Global, LIMIT, RealBinary, Relation, Rounding, Table};
 use crate::lang::check::ir::{ExprKind, IrExpr, Type};
-use crate::lang::value::{Set, Sort, Symbolic, Value};
+use crate::lang::value::{Set, Sort, Symbolic, Val};
 
 impl ModelEvaluator<'_> {
     pub(super) fn membership(
@@ -17,7 +17,7 @@ impl ModelEvaluator<'_> {
         container: &IrExpr,
         negated: bool,
         span: Span,
-    ) -> Eval<Value> {
+    ) -> Eval<Val> {
         // A real is looked for among integers as they are, since a wide range could not be listed as reals.
         let container = match &container.kind {
             ExprKind::Convert(integers, Type::Set(element)) if **element == Type::Real => integers,
@@ -27,9 +27,9 @@ impl ModelEvaluator<'_> {
         self.test_membership(&item, &container, negated, span)
     }
 
-    fn test_membership(&mut self, item: &Value, container: &Value, negated: bool, span: Span) -> Eval<Value> {
-        if let Value::Symbolic(Symbolic::Choice(index, options)) = container {
-            let test = |this: &mut Self, option: &Value| this.test_membership(item, option, negated, span);
+    fn test_membership(&mut self, item: &Val, container: &Val, negated: bool, span: Span) -> Eval<Val> {
+        if let Val::Symbolic(Symbolic::Choice(index, options)) = container {
+            let test = |this: &mut Self, option: &Val| this.test_membership(item, option, negated, span);
             let chosen = self.for_each_option(*index, options, span, test)?;
             return self.as_condition(&chosen, span).map(truth);
         }
@@ -42,23 +42,23 @@ impl ModelEvaluator<'_> {
         Ok(truth(self.undivided(condition)))
     }
 
-    fn contains(&mut self, container: &Value, item: &Value, span: Span) -> Eval<ExprId> {
+    fn contains(&mut self, container: &Val, item: &Val, span: Span) -> Eval<ExprId> {
         match (container, item) {
-            (Value::Set(set), _) if is_constant(item) => {
+            (Val::Set(set), _) if is_constant(item) => {
                 Ok(self.graph.exprs.constant(set.contains(item).into()))
             }
-            (Value::Set(set), _) if is_real(item) && set.codes().is_some() => {
+            (Val::Set(set), _) if is_real(item) && set.codes().is_some() => {
                 self.contains_whole(container, item, span)
             }
-            (Value::Symbolic(Symbolic::Between(_)), _) if is_real(item) => {
+            (Val::Symbolic(Symbolic::Between(_)), _) if is_real(item) => {
                 self.contains_whole(container, item, span)
             }
-            (Value::Symbolic(Symbolic::Between(ends)), _) => {
+            (Val::Symbolic(Symbolic::Between(ends)), _) => {
                 let above = self.compare(Relation::LessOrEqual, &ends[0], item, span)?;
                 let below = self.compare(Relation::LessOrEqual, item, &ends[1], span)?;
                 Ok(self.graph.exprs.and(&[above, below]))
             }
-            (_, Value::Symbolic(Symbolic::Term(id, sort))) if !is_real(item) && is_constant(container) => {
+            (_, Val::Symbolic(Symbolic::Term(id, sort))) if !is_real(item) && is_constant(container) => {
                 let set = self.as_set(container, span)?;
                 let allowed = match (&*set, sort) {
                     (_, Sort::Str(strings)) => {
@@ -69,10 +69,10 @@ impl ModelEvaluator<'_> {
                 self.spend(allowed.ranges().len() as u64, span)?;
                 Ok(self.graph.exprs.add(graph::Expr::In(*id, Arc::new(allowed))))
             }
-            (_, Value::Tuple(parts)) if fits_table(parts) && !is_constant(item) && is_constant(container) => {
+            (_, Val::Tuple(parts)) if fits_table(parts) && !is_constant(item) && is_constant(container) => {
                 self.table(parts, container, span)
             }
-            (Value::Set(_) | Value::Array(_), _) => {
+            (Val::Set(_) | Val::Array(_), _) => {
                 let candidates = self.items(container, span)?;
                 let equal =
                     candidates.iter().map(|candidate| self.compare(Relation::Equal, item, candidate, span));
@@ -84,31 +84,31 @@ impl ModelEvaluator<'_> {
     }
 
     /// Whether a real equals one of a set of integers.
-    fn contains_whole(&mut self, integers: &Value, real: &Value, span: Span) -> Eval<ExprId> {
-        let capped = self.real_binary(RealBinary::Min, real, &Value::Int(LIMIT), span)?;
-        let capped = self.real_binary(RealBinary::Max, &capped, &Value::Int(-LIMIT), span)?;
+    fn contains_whole(&mut self, integers: &Val, real: &Val, span: Span) -> Eval<ExprId> {
+        let capped = self.real_binary(RealBinary::Min, real, &Val::Int(LIMIT), span)?;
+        let capped = self.real_binary(RealBinary::Max, &capped, &Val::Int(-LIMIT), span)?;
         let floor = self.round(Rounding::Down, &capped, span)?;
         let parts =
             [self.compare(Relation::Equal, &floor, real, span)?, self.contains(integers, &floor, span)?];
         Ok(self.graph.exprs.and(&parts))
     }
 
-    fn table(&mut self, parts: &[Value], rows: &Value, span: Span) -> Eval<ExprId> {
+    fn table(&mut self, parts: &[Val], rows: &Val, span: Span) -> Eval<ExprId> {
         let columns = parts.iter().map(|part| self.encode(std::iter::once(part), span));
         let (operands, sorts): (Vec<_>, Vec<_>) =
             columns.map(|column| column.map(|(ids, sort)| (ids[0], sort))).collect::<Eval<_>>()?;
         let address = match rows {
             // The encoding of a string depends on the operand, so such a table is not shared.
             _ if parts.iter().any(is_string) => None,
-            Value::Set(set) => Some(Arc::<Set>::as_ptr(set).addr()),
-            Value::Array(array) => Some(Arc::as_ptr(array).addr()),
+            Val::Set(set) => Some(Arc::<Set>::as_ptr(set).addr()),
+            Val::Array(array) => Some(Arc::as_ptr(array).addr()),
             _ => None,
         };
         if let Some((_, known)) = address.and_then(|address| self.tables.get(&address)) {
             return Ok(self.graph.exprs.global(Global::Table(operands, known.clone())));
         }
         let mut cells = Vec::new();
-        for row in self.items(rows, span)?.iter().filter_map(Value::parts) {
+        for row in self.items(rows, span)?.iter().filter_map(Val::parts) {
             let encoded: Option<Vec<_>> = sorts.iter().zip(row).map(|(sort, cell)| sort.code(cell)).collect();
             cells.extend(encoded.into_iter().flatten());
         }
@@ -121,14 +121,14 @@ impl ModelEvaluator<'_> {
     }
 }
 
-fn fits_table(parts: &[Value]) -> bool {
+fn fits_table(parts: &[Val]) -> bool {
     parts.iter().all(|part| is_single(part) && !is_real(part))
 }
 
-fn is_shared(rows: &Value) -> bool {
+fn is_shared(rows: &Val) -> bool {
     match rows {
-        Value::Set(set) => Arc::strong_count(set) > 1,
-        Value::Array(array) => Arc::strong_count(array) > 1,
+        Val::Set(set) => Arc::strong_count(set) > 1,
+        Val::Array(array) => Arc::strong_count(array) > 1,
         _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! Evaluates constants, unrolls loops and builds the factor graph.
 //!
-//! One evaluator does all of it. A value that depends on variables is a `Value::Symbolic`, and operating
+//! One evaluator does all of it. A value that depends on variables is a `Val::Symbolic`, and operating
 //! on one adds to the graph. Outputs run through the same evaluator, with every variable replaced by its value.
 //!
 //! Files import only from earlier ones: `limits` with `error`, `index_cache`, `evaluator`, the operations (a file for
@@ -37,5 +37,5 @@ mod tests;
 pub(crate) use assignment::Assignment;
 pub(crate) use compiled::Compiled;
 pub(crate) use compiler::{MissingData, compile};
-pub(crate) use origins::Citation;
+pub(crate) use origins::Cited;
 pub(crate) use statements::Incomplete;

@@ -6,14 +6,14 @@ use super::evaluator::ModelEvaluator;
 use crate::base::diagnostic::Span;
 use crate::graph::Origin;
 use crate::lang::check::ir::{Program, SlotId};
-use crate::lang::value::Value;
+use crate::lang::value::Val;
 
 /// One whole statement, under one binding of the `for` blocks around it.
 #[derive(Clone, Debug)]
-pub(crate) struct Citation {
+pub(crate) struct Cited {
     pub(crate) name: Option<String>,
     pub(crate) span: Span,
-    pub(crate) bindings: Vec<(String, Value)>,
+    pub(crate) bindings: Vec<(String, Val)>,
 }
 
 #[derive(Debug)]
@@ -30,7 +30,7 @@ pub(super) struct Origins {
     site_at: FxHashMap<Span, u32>,
     /// For each origin, its site and where its bindings start.
     rounds: Vec<(u32, u32)>,
-    bindings: Vec<Value>,
+    bindings: Vec<Val>,
 }
 
 impl Origins {
@@ -55,7 +55,7 @@ impl Origins {
             self.sites.len() as u32 - 1
         });
         self.rounds.push((site, self.bindings.len() as u32));
-        let value = |&slot: &SlotId| evaluator.read(slot).map_or(Value::Undefined, Value::clone);
+        let value = |&slot: &SlotId| evaluator.read(slot).map_or(Val::Undefined, Val::clone);
         self.bindings.extend(loop_variables.iter().map(value));
         Origin(self.rounds.len() as u32 - 1)
     }
@@ -64,17 +64,17 @@ impl Origins {
         self.sites[self.rounds[origin.0 as usize].0 as usize].span
     }
 
-    pub(super) fn bindings(&self, origin: Origin) -> impl DoubleEndedIterator<Item = (SlotId, Value)> {
+    pub(super) fn bindings(&self, origin: Origin) -> impl DoubleEndedIterator<Item = (SlotId, Val)> {
         let (site, first) = self.rounds[origin.0 as usize];
         let slots = self.sites[site as usize].loop_variables.iter().copied();
         slots.zip(self.bindings[first as usize..].iter().cloned())
     }
 
     /// A loop over an array of variables has no constant to cite, so its binding is left out.
-    pub(super) fn citation(&self, origin: Origin, program: &Program) -> Citation {
+    pub(super) fn citation(&self, origin: Origin, program: &Program) -> Cited {
         let RuleSite { name, span, .. } = &self.sites[self.rounds[origin.0 as usize].0 as usize];
         let constants = self.bindings(origin).filter(|(_, value)| super::terms::is_constant(value));
         let bindings = constants.map(|(slot, value)| (program.name(slot).text.clone(), value)).collect();
-        Citation { name: name.clone(), span: *span, bindings }
+        Cited { name: name.clone(), span: *span, bindings }
     }
 }

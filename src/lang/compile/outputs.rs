@@ -7,10 +7,10 @@ use super::error::Halt;
 use super::evaluator::ModelEvaluator;
 use super::terms::is_constant;
 use crate::base::Control;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diag;
 use crate::graph::Valuation;
 use crate::lang::check::ir::StatementKind;
-use crate::lang::value::{Array, Set, Sort, Symbolic, Value};
+use crate::lang::value::{ArrayVal, Set, Sort, Symbolic, Val};
 
 /// The best solution is shown after a stop, so outputs may go on for a fraction of a second.
 const ROUNDS_AFTER_A_STOP: u64 = 3_000_000;
@@ -25,7 +25,7 @@ impl Compiled {
         &self,
         valuation: &Valuation,
         control: &Control,
-    ) -> Result<Option<Vec<(&str, Value)>>, Diagnostic> {
+    ) -> Result<Option<Vec<(&str, Val)>>, Diag> {
         let mut evaluator = ModelEvaluator::new(&self.program, control, self.slots.clone());
         evaluator.usage.grace = ROUNDS_AFTER_A_STOP;
         evaluator.in_output = true;
@@ -42,10 +42,10 @@ impl Compiled {
                     evaluator.usage.elements = 0;
                     evaluator.account_for_text(&value, statement.span).map(|()| value)
                 });
-            shown.push(match evaluator.absorbing(outcome, Value::Undefined) {
+            shown.push(match evaluator.absorbing(outcome, Val::Undefined) {
                 Err(Halt::Fault(fault)) => return Err(fault.diagnostic(&self.program)),
                 Err(Halt::Stopped) => return Ok(None),
-                other => (name.as_str(), other.unwrap_or(Value::Undefined)),
+                other => (name.as_str(), other.unwrap_or(Val::Undefined)),
             });
         }
         Ok(Some(shown))
@@ -53,27 +53,27 @@ impl Compiled {
 }
 
 /// The constant that a value is in a solution.
-fn known(value: &Value, valuation: &Valuation) -> Value {
+fn known(value: &Val, valuation: &Valuation) -> Val {
     match value {
-        Value::Symbolic(symbolic) => known_symbolic(symbolic, valuation).unwrap_or(Value::Undefined),
-        Value::Tuple(parts) => Value::Tuple(parts.iter().map(|part| known(part, valuation)).collect()),
-        Value::Array(array) if !is_constant(value) => {
-            let absent = |item: &&Value| matches!(item, Value::Symbolic(Symbolic::Optional(when, _)) if !valuation.holds(*when));
+        Val::Symbolic(symbolic) => known_symbolic(symbolic, valuation).unwrap_or(Val::Undefined),
+        Val::Tuple(parts) => Val::Tuple(parts.iter().map(|part| known(part, valuation)).collect()),
+        Val::Array(array) if !is_constant(value) => {
+            let absent = |item: &&Val| matches!(item, Val::Symbolic(Symbolic::Optional(when, _)) if !valuation.holds(*when));
             let items: Vec<_> =
                 array.items.iter().filter(|item| !absent(item)).map(|item| known(item, valuation)).collect();
             if items.len() < array.items.len() {
-                Value::list(items)
+                Val::list(items)
             } else {
-                Array { shape: Arc::clone(&array.shape), items }.into()
+                ArrayVal { shape: Arc::clone(&array.shape), items }.into()
             }
         }
         _ => value.clone(),
     }
 }
 
-fn known_symbolic(symbolic: &Symbolic, valuation: &Valuation) -> Option<Value> {
+fn known_symbolic(symbolic: &Symbolic, valuation: &Valuation) -> Option<Val> {
     Some(match symbolic {
-        Symbolic::Term(id, Sort::Real) => Value::Real(valuation.real(*id)?),
+        Symbolic::Term(id, Sort::Real) => Val::Real(valuation.real(*id)?),
         Symbolic::Term(id, sort) => sort.decode(valuation.int(*id)?),
         Symbolic::Between(ends) => {
             Set::range(known(&ends[0], valuation).as_int()?, known(&ends[1], valuation).as_int()?).into()

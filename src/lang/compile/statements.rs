@@ -3,7 +3,7 @@
 use super::compiler::Compiler;
 use super::error::{Eval, EvalError, Halt};
 use super::loops::{Round, for_each_round};
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diag, Span};
 use crate::graph::{ExprId, VarId};
 use crate::lang::check::ir::{IrExpr, Loops, Pattern, Statement, StatementKind};
 
@@ -28,13 +28,13 @@ impl Compiler<'_> {
     pub(super) fn run(&mut self) -> Result<(), Incomplete> {
         let statements = &self.evaluator.program.statements;
         match self.block(statements, false).and_then(|()| self.finish(statements)) {
-            Err(Halt::Stopped) if !self.diagnostics.iter().any(Diagnostic::is_error) => {
+            Err(Halt::Stopped) if !self.diagnostics.iter().any(Diag::is_error) => {
                 return Err(Incomplete::Stopped);
             }
             Err(Halt::Fault(fault)) => self.report(&fault),
             _ => {}
         }
-        if self.diagnostics.iter().any(Diagnostic::is_error) {
+        if self.diagnostics.iter().any(Diag::is_error) {
             return Err(Incomplete::Faulty);
         }
         if self.needs_data || self.skipped {

@@ -8,10 +8,10 @@ use super::evaluator::{ModelEvaluator, defined};
 use super::terms::is_constant;
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::{Align, FormatPiece, FormatSpec};
-use crate::lang::value::Value;
+use crate::lang::value::Val;
 
 impl ModelEvaluator<'_> {
-    pub(super) fn format(&mut self, pieces: &[FormatPiece], span: Span) -> Eval<Value> {
+    pub(super) fn format(&mut self, pieces: &[FormatPiece], span: Span) -> Eval<Val> {
         let mut text = String::new();
         for piece in pieces {
             let before = text.len();
@@ -25,16 +25,16 @@ impl ModelEvaluator<'_> {
             }
             self.hold_text(text.len() - before, span)?;
         }
-        Ok(Value::Str(text.into()))
+        Ok(Val::Str(text.into()))
     }
 
     /// Refuses a value that is not known, or whose text would pass the limits, before the text is made.
-    pub(super) fn account_for_text(&mut self, value: &Value, span: Span) -> Eval<()> {
+    pub(super) fn account_for_text(&mut self, value: &Val, span: Span) -> Eval<()> {
         match value {
-            Value::Symbolic(_) => Err(unknown_shape(value, span)),
-            Value::Str(text) => self.hold_text(text.len(), span),
-            Value::Set(set) if set.codes().is_some() => self.hold(set.len(), span),
-            Value::Set(set) => set.iter().try_for_each(|item| self.account_for_text(&item, span)),
+            Val::Symbolic(_) => Err(unknown_shape(value, span)),
+            Val::Str(text) => self.hold_text(text.len(), span),
+            Val::Set(set) if set.codes().is_some() => self.hold(set.len(), span),
+            Val::Set(set) => set.iter().try_for_each(|item| self.account_for_text(&item, span)),
             _ => {
                 let parts = value.parts().unwrap_or_default();
                 self.hold(parts.len() as u64, span)?;
@@ -43,8 +43,8 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    pub(super) fn join(&mut self, items: &Value, separator: Option<&Value>, span: Span) -> Eval<Value> {
-        let separator = separator.map(Value::to_string).unwrap_or_default();
+    pub(super) fn join(&mut self, items: &Val, separator: Option<&Val>, span: Span) -> Eval<Val> {
+        let separator = separator.map(Val::to_string).unwrap_or_default();
         let mut text = String::new();
         for (position, item) in self.items(items, span)?.iter().enumerate() {
             if position > 0 && !separator.is_empty() {
@@ -53,45 +53,45 @@ impl ModelEvaluator<'_> {
             }
             self.account_for_text(item, span)?;
             match item {
-                Value::Str(part) => text += part,
+                Val::Str(part) => text += part,
                 _ => text += &defined(item.clone(), span)?.to_string(),
             }
         }
-        Ok(Value::Str(text.into()))
+        Ok(Val::Str(text.into()))
     }
 
-    pub(super) fn chars(&mut self, string: &Value, span: Span) -> Eval<Value> {
-        let Value::Str(text) = string else { return Err(unknown_shape(string, span)) };
+    pub(super) fn chars(&mut self, string: &Val, span: Span) -> Eval<Val> {
+        let Val::Str(text) = string else { return Err(unknown_shape(string, span)) };
         self.hold(2 * text.len() as u64, span)?;
         self.spend(text.len() as u64, span)?;
-        Ok(Value::list(text.chars().map(|letter| Value::Str(letter.to_string().into())).collect()))
+        Ok(Val::list(text.chars().map(|letter| Val::Str(letter.to_string().into())).collect()))
     }
 
     /// `++`. A list that nothing else holds grows in place, so a long chain takes linear time.
-    pub(super) fn concatenate(&mut self, left: Value, right: &Value, span: Span) -> Eval<Value> {
-        if matches!(left, Value::Str(_)) && is_constant(right) {
-            return self.join(&Value::list(vec![left, right.clone()]), None, span);
+    pub(super) fn concatenate(&mut self, left: Val, right: &Val, span: Span) -> Eval<Val> {
+        if matches!(left, Val::Str(_)) && is_constant(right) {
+            return self.join(&Val::list(vec![left, right.clone()]), None, span);
         }
         let owned = match left {
-            Value::Array(array) => Arc::try_unwrap(array).map(|array| array.items).map_err(Value::Array),
+            Val::Array(array) => Arc::try_unwrap(array).map(|array| array.items).map_err(Val::Array),
             other => Err(other),
         };
-        let mut copy = |list: &Value| -> Eval<Vec<Value>> {
+        let mut copy = |list: &Val| -> Eval<Vec<Val>> {
             let items = self.copies(list, span)?;
             self.check_nested(&items, span).map(|()| items.into_owned())
         };
         let mut items = owned.or_else(|shared| copy(&shared))?;
         items.extend(copy(right)?);
-        Ok(Value::list(items))
+        Ok(Val::list(items))
     }
 }
 
 /// As Rust would format it, except that a precision applies to an integer too.
-fn laid_out(value: &Value, layout: FormatSpec) -> String {
-    let is_number = matches!(value, Value::Int(_) | Value::Real(_));
+fn laid_out(value: &Val, layout: FormatSpec) -> String {
+    let is_number = matches!(value, Val::Int(_) | Val::Real(_));
     let mut text = match (value, layout.precision.map(usize::from)) {
-        (Value::Real(real), Some(digits)) => format!("{real:.digits$}"),
-        (Value::Int(whole), Some(digits @ 1..)) => format!("{whole}.{}", "0".repeat(digits)),
+        (Val::Real(real), Some(digits)) => format!("{real:.digits$}"),
+        (Val::Int(whole), Some(digits @ 1..)) => format!("{whole}.{}", "0".repeat(digits)),
         (_, Some(length)) if !is_number => value.to_string().chars().take(length).collect(),
         _ => value.to_string(),
     };

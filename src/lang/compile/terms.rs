@@ -6,59 +6,59 @@ use super::error::{Eval, EvalError};
 use super::evaluator::ModelEvaluator;
 use crate::base::diagnostic::Span;
 use crate::graph::{Expr, ExprId, IntSet, Real, Relation};
-use crate::lang::value::{Array, Set, Sort, Symbolic, Value};
+use crate::lang::value::{ArrayVal, Set, Sort, Symbolic, Val};
 
 /// A set of indexes that spans more values than this, for each of its elements, is not tabulated.
 const SPARSEST_TABLE: u64 = 64;
 
-pub(super) fn term(id: ExprId, sort: Sort) -> Value {
-    Value::Symbolic(Symbolic::Term(id, sort))
+pub(super) fn term(id: ExprId, sort: Sort) -> Val {
+    Val::Symbolic(Symbolic::Term(id, sort))
 }
 
 /// The value of a condition.
-pub(super) fn truth(id: ExprId) -> Value {
+pub(super) fn truth(id: ExprId) -> Val {
     match id {
-        ExprId::TRUE | ExprId::FALSE => Value::Bool(id == ExprId::TRUE),
+        ExprId::TRUE | ExprId::FALSE => Val::Bool(id == ExprId::TRUE),
         _ => term(id, Sort::Bool),
     }
 }
 
 /// Whether a value is one bool, number, member or string, constant or not.
-pub(super) fn is_single(value: &Value) -> bool {
-    use Value::{Bool, Int, Member, Real, Str};
-    matches!(value, Bool(_) | Int(_) | Real(_) | Str(_) | Member(..) | Value::Symbolic(Symbolic::Term(..)))
+pub(super) fn is_single(value: &Val) -> bool {
+    use Val::{Bool, Int, Member, Real, Str};
+    matches!(value, Bool(_) | Int(_) | Real(_) | Str(_) | Member(..) | Val::Symbolic(Symbolic::Term(..)))
 }
 
-pub(super) fn is_bool(value: &Value) -> bool {
-    matches!(value, Value::Bool(_) | Value::Symbolic(Symbolic::Term(_, Sort::Bool)))
+pub(super) fn is_bool(value: &Val) -> bool {
+    matches!(value, Val::Bool(_) | Val::Symbolic(Symbolic::Term(_, Sort::Bool)))
 }
 
-pub(super) fn is_real(value: &Value) -> bool {
-    matches!(value, Value::Real(_) | Value::Symbolic(Symbolic::Term(_, Sort::Real)))
+pub(super) fn is_real(value: &Val) -> bool {
+    matches!(value, Val::Real(_) | Val::Symbolic(Symbolic::Term(_, Sort::Real)))
 }
 
-pub(super) fn is_string(value: &Value) -> bool {
-    matches!(value, Value::Str(_) | Value::Symbolic(Symbolic::Term(_, Sort::Str(_))))
+pub(super) fn is_string(value: &Val) -> bool {
+    matches!(value, Val::Str(_) | Val::Symbolic(Symbolic::Term(_, Sort::Str(_))))
 }
 
 /// Whether a value is known and defined throughout.
-pub(super) fn is_constant(value: &Value) -> bool {
+pub(super) fn is_constant(value: &Val) -> bool {
     match value {
-        Value::Tuple(parts) => parts.iter().all(is_constant),
-        Value::Array(array) => array.items.iter().all(is_constant),
-        Value::Symbolic(_) | Value::Undefined => false,
+        Val::Tuple(parts) => parts.iter().all(is_constant),
+        Val::Array(array) => array.items.iter().all(is_constant),
+        Val::Symbolic(_) | Val::Undefined => false,
         _ => true,
     }
 }
 
 /// Whether a variable makes a value undefined whatever it is, so that it has no type to tell.
-fn is_void(value: &Value) -> bool {
-    matches!(value, Value::Symbolic(Symbolic::Choice(_, options)) if options.is_empty())
+fn is_void(value: &Val) -> bool {
+    matches!(value, Val::Symbolic(Symbolic::Choice(_, options)) if options.is_empty())
 }
 
 /// What stands for an undefined option of a choice that a variable makes.
-pub(super) fn void() -> Value {
-    Value::Symbolic(Symbolic::Choice(ExprId::UNDEFINED, Arc::new([])))
+pub(super) fn void() -> Val {
+    Val::Symbolic(Symbolic::Choice(ExprId::UNDEFINED, Arc::new([])))
 }
 
 /// The integers that stand for those elements of a set that have one.
@@ -67,15 +67,15 @@ pub(super) fn codes(set: &Set) -> IntSet {
 }
 
 impl ModelEvaluator<'_> {
-    pub(super) fn int_value(&self, id: ExprId) -> Value {
-        self.graph.exprs.as_constant(id).map_or(term(id, Sort::Int), Value::Int)
+    pub(super) fn int_value(&self, id: ExprId) -> Val {
+        self.graph.exprs.as_constant(id).map_or(term(id, Sort::Int), Val::Int)
     }
 
     /// The expression for a bool, an integer or a member; for a variable string, its position.
-    pub(super) fn integer(&mut self, value: &Value, span: Span) -> Eval<ExprId> {
+    pub(super) fn integer(&mut self, value: &Val, span: Span) -> Eval<ExprId> {
         match value {
-            Value::Symbolic(Symbolic::Term(id, _)) => Ok(*id),
-            Value::Undefined => Err(EvalError::Undefined.at(span)),
+            Val::Symbolic(Symbolic::Term(id, _)) => Ok(*id),
+            Val::Undefined => Err(EvalError::Undefined.at(span)),
             _ if is_void(value) => Ok(ExprId::UNDEFINED),
             _ => value
                 .as_int()
@@ -84,7 +84,7 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    pub(super) fn real(&mut self, value: &Value, span: Span) -> Eval<ExprId> {
+    pub(super) fn real(&mut self, value: &Val, span: Span) -> Eval<ExprId> {
         let real = match value.as_real() {
             Some(constant) => Real::Const(constant),
             None if is_real(value) => return self.integer(value, span),
@@ -93,10 +93,10 @@ impl ModelEvaluator<'_> {
         Ok(self.graph.exprs.add(Expr::Real(real)))
     }
 
-    pub(super) fn as_condition(&mut self, value: &Value, span: Span) -> Eval<ExprId> {
+    pub(super) fn as_condition(&mut self, value: &Val, span: Span) -> Eval<ExprId> {
         match value {
-            Value::Bool(true) => Ok(ExprId::TRUE),
-            Value::Bool(false) | Value::Undefined => Ok(ExprId::FALSE),
+            Val::Bool(true) => Ok(ExprId::TRUE),
+            Val::Bool(false) | Val::Undefined => Ok(ExprId::FALSE),
             _ if is_void(value) => Ok(self.graph.exprs.defined(ExprId::UNDEFINED)),
             _ => self.integer(value, span),
         }
@@ -105,7 +105,7 @@ impl ModelEvaluator<'_> {
     /// Expressions for single values of one type, encoded alike, so that they compare as the values do.
     pub(super) fn encode<'v>(
         &mut self,
-        values: impl Iterator<Item = &'v Value> + Clone,
+        values: impl Iterator<Item = &'v Val> + Clone,
         span: Span,
     ) -> Eval<(Vec<ExprId>, Sort)> {
         let sort = common_sort(values.clone());
@@ -117,13 +117,13 @@ impl ModelEvaluator<'_> {
         Ok((ids.collect::<Eval<_>>()?, sort))
     }
 
-    fn string_position(&mut self, value: &Value, strings: &Arc<Vec<Value>>, span: Span) -> Eval<ExprId> {
-        let position = |string: &Value| strings.binary_search(string).ok().map(|at| at as i64);
+    fn string_position(&mut self, value: &Val, strings: &Arc<Vec<Val>>, span: Span) -> Eval<ExprId> {
+        let position = |string: &Val| strings.binary_search(string).ok().map(|at| at as i64);
         match value {
-            Value::Symbolic(Symbolic::Term(id, Sort::Str(own))) if own.len() != strings.len() => {
+            Val::Symbolic(Symbolic::Term(id, Sort::Str(own))) if own.len() != strings.len() => {
                 Ok(self.look_up(*id, own.iter().map(position)))
             }
-            Value::Str(_) => Ok(self.constant_or_undefined(position(value))),
+            Val::Str(_) => Ok(self.constant_or_undefined(position(value))),
             _ => self.integer(value, span),
         }
     }
@@ -139,16 +139,16 @@ impl ModelEvaluator<'_> {
     }
 
     /// The position from 0 of a single value or a tuple in a set, undefined if it is not there.
-    pub(super) fn position_in(&mut self, set: &Set, value: &Value, span: Span) -> Eval<ExprId> {
-        let position = |value: &Value| set.position(value).map(|at| at as i64);
+    pub(super) fn position_in(&mut self, set: &Set, value: &Val, span: Span) -> Eval<ExprId> {
+        let position = |value: &Val| set.position(value).map(|at| at as i64);
         match value {
-            Value::Symbolic(Symbolic::Term(id, Sort::Str(own))) => {
+            Val::Symbolic(Symbolic::Term(id, Sort::Str(own))) => {
                 Ok(self.look_up(*id, own.iter().map(position)))
             }
-            Value::Symbolic(Symbolic::Term(_, Sort::Real)) | Value::Tuple(_) if !is_constant(value) => {
+            Val::Symbolic(Symbolic::Term(_, Sort::Real)) | Val::Tuple(_) if !is_constant(value) => {
                 self.position_by_comparing(set, value, span)
             }
-            Value::Symbolic(_) | Value::Undefined => {
+            Val::Symbolic(_) | Val::Undefined => {
                 let id = self.integer(value, span)?;
                 self.spend(if matches!(set, Set::Range { .. }) { 1 } else { set.len() }, span)?;
                 let id = self.rank(&codes(set), id);
@@ -159,7 +159,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// For a real or a tuple, which has no code.
-    fn position_by_comparing(&mut self, set: &Set, value: &Value, span: Span) -> Eval<ExprId> {
+    fn position_by_comparing(&mut self, set: &Set, value: &Val, span: Span) -> Eval<ExprId> {
         self.spend(set.len(), span)?;
         let equal = set.iter().map(|element| self.compare(Relation::Equal, value, &element, span));
         let equal = equal.collect::<Eval<Vec<_>>>()?;
@@ -194,18 +194,18 @@ impl ModelEvaluator<'_> {
     }
 
     /// The option at a variable position from 0. A condition is such a position, among two.
-    pub(super) fn select(&mut self, index: ExprId, options: &[Value], span: Span) -> Eval<Value> {
+    pub(super) fn select(&mut self, index: ExprId, options: &[Val], span: Span) -> Eval<Val> {
         self.spend(options.len() as u64, span)?;
         let Some(first) = options.iter().find(|option| !is_void(option)) else { return Ok(void()) };
         let range = self.graph.exprs.range(index);
         // An array that may be undefined stays a choice, since one of undefined items would still have a size.
-        let is_always_alike = |array: &Array| {
+        let is_always_alike = |array: &ArrayVal| {
             let is_total = !range.partial && range.low >= 0 && range.high < options.len() as i64;
             is_total && options.iter().all(|option| is_alike(array, option))
         };
         let select_parts = |this: &mut Self, count: usize| -> Eval<Vec<_>> {
             this.hold(count as u64, span)?;
-            let part = |option: &Value, at: usize| option.parts().map_or_else(void, |it| it[at].clone());
+            let part = |option: &Val, at: usize| option.parts().map_or_else(void, |it| it[at].clone());
             let column = |at| Vec::from_iter(options.iter().map(|option| part(option, at)));
             (0..count).map(|at| this.select(index, &column(at), span)).collect()
         };
@@ -214,13 +214,14 @@ impl ModelEvaluator<'_> {
                 let (ids, sort) = self.encode(options.iter(), span)?;
                 self.select_encoded(index, ids.into(), sort, span)
             }
-            Value::Tuple(parts) => Ok(Value::Tuple(select_parts(self, parts.len())?.into())),
-            Value::Array(array) if !array.items.is_empty() && is_always_alike(array) => {
-                Ok(Array { shape: array.shape.clone(), items: select_parts(self, array.items.len())? }.into())
+            Val::Tuple(parts) => Ok(Val::Tuple(select_parts(self, parts.len())?.into())),
+            Val::Array(array) if !array.items.is_empty() && is_always_alike(array) => {
+                Ok(ArrayVal { shape: array.shape.clone(), items: select_parts(self, array.items.len())? }
+                    .into())
             }
             _ => {
                 self.hold(options.len() as u64, span)?;
-                Ok(Value::Symbolic(Symbolic::Choice(index, options.into())))
+                Ok(Val::Symbolic(Symbolic::Choice(index, options.into())))
             }
         }
     }
@@ -231,7 +232,7 @@ impl ModelEvaluator<'_> {
         ids: Arc<[ExprId]>,
         sort: Sort,
         span: Span,
-    ) -> Eval<Value> {
+    ) -> Eval<Val> {
         let exprs = &mut self.graph.exprs;
         let range = exprs.range(index);
         let chosen = match ids[..] {
@@ -252,10 +253,10 @@ impl ModelEvaluator<'_> {
     pub(super) fn for_each_option(
         &mut self,
         index: ExprId,
-        options: &[Value],
+        options: &[Val],
         span: Span,
-        mut operation: impl FnMut(&mut Self, &Value) -> Eval<Value>,
-    ) -> Eval<Value> {
+        mut operation: impl FnMut(&mut Self, &Val) -> Eval<Val>,
+    ) -> Eval<Val> {
         let results = options.iter().map(|option| match operation(self, option) {
             Err(halt) if halt.is_undefined() => Ok(void()),
             other => other,
@@ -265,37 +266,37 @@ impl ModelEvaluator<'_> {
     }
 
     /// The condition that every part of a value is defined.
-    pub(super) fn all_defined(&mut self, value: &Value, span: Span) -> Eval<ExprId> {
+    pub(super) fn all_defined(&mut self, value: &Val, span: Span) -> Eval<ExprId> {
         if let Some(parts) = value.parts() {
             let parts = parts.iter().map(|part| self.all_defined(part, span)).collect::<Eval<Vec<_>>>()?;
             return Ok(self.graph.exprs.and(&parts));
         }
         match value {
-            Value::Symbolic(Symbolic::Term(id, _) | Symbolic::Choice(id, _)) => {
+            Val::Symbolic(Symbolic::Term(id, _) | Symbolic::Choice(id, _)) => {
                 Ok(self.graph.exprs.defined(*id))
             }
-            Value::Symbolic(Symbolic::Between(ends)) => self.all_defined(&Value::Tuple(ends.clone()), span),
-            Value::Undefined => Err(EvalError::Undefined.at(span)),
+            Val::Symbolic(Symbolic::Between(ends)) => self.all_defined(&Val::Tuple(ends.clone()), span),
+            Val::Undefined => Err(EvalError::Undefined.at(span)),
             _ => Ok(ExprId::TRUE),
         }
     }
 }
 
 /// Whether an option is an array with the same indexes, whose items all take part.
-fn is_alike(array: &Array, option: &Value) -> bool {
-    let always = |item: &Value| !matches!(item, Value::Symbolic(Symbolic::Optional(..)));
-    matches!(option, Value::Array(other) if other.shape == array.shape && other.items.iter().all(always))
+fn is_alike(array: &ArrayVal, option: &Val) -> bool {
+    let always = |item: &Val| !matches!(item, Val::Symbolic(Symbolic::Optional(..)));
+    matches!(option, Val::Array(other) if other.shape == array.shape && other.items.iter().all(always))
 }
 
-fn common_sort<'v>(values: impl Iterator<Item = &'v Value> + Clone) -> Sort {
+fn common_sort<'v>(values: impl Iterator<Item = &'v Val> + Clone) -> Sort {
     let mut typed = values.filter(|value| is_single(value));
     match typed.clone().next() {
-        Some(Value::Member(of, _) | Value::Symbolic(Symbolic::Term(_, Sort::Member(of)))) => {
+        Some(Val::Member(of, _) | Val::Symbolic(Symbolic::Term(_, Sort::Member(of)))) => {
             Sort::Member(of.clone())
         }
         Some(first) if is_string(first) => {
             let possible = typed.flat_map(|value| match value {
-                Value::Symbolic(Symbolic::Term(_, Sort::Str(strings))) => strings.as_slice(),
+                Val::Symbolic(Symbolic::Term(_, Sort::Str(strings))) => strings.as_slice(),
                 constant => std::slice::from_ref(constant),
             });
             let distinct: std::collections::BTreeSet<_> = possible.collect();

@@ -9,13 +9,13 @@ mod regressions;
 
 use super::{Compiled, MissingData, compile};
 use crate::base::Control;
-use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::base::diagnostic::{Diag, Sources};
 use crate::graph::{Valuation, random};
 use crate::lang::data::Data;
-use crate::lang::value::Value;
+use crate::lang::value::Val;
 use crate::lang::{check, syntax};
 
-fn compiled(text: &str) -> (Option<Compiled>, Vec<Diagnostic>) {
+fn compiled(text: &str) -> (Option<Compiled>, Vec<Diag>) {
     let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
     let file = sources.add("model.csp", text.into());
     let program = check::check(&syntax::parse(file, text, &mut diagnostics), &mut diagnostics);
@@ -29,7 +29,7 @@ fn model(text: &str) -> Compiled {
     model.unwrap_or_else(|| panic!("{text}\n{diagnostics:?}"))
 }
 
-fn outputs(model: &Compiled, assignment: &[i64]) -> Vec<Value> {
+fn outputs(model: &Compiled, assignment: &[i64]) -> Vec<Val> {
     let mut valuation = Valuation::new(&model.graph.exprs);
     valuation.evaluate_all(&model.graph.exprs, assignment);
     model
@@ -65,7 +65,7 @@ fn wide_sets_are_never_listed() {
 #[test]
 fn a_large_sparse_array_is_sliced_by_any_index() {
     let text = "param d[i in 1..40, j in 1..40 where i < j]: int = i; output it = sum(d[_, 11]);";
-    assert_eq!(outputs(&model(text), &[]), [Value::Int(55)]);
+    assert_eq!(outputs(&model(text), &[]), [Val::Int(55)]);
 }
 
 #[test]

@@ -8,11 +8,11 @@ use super::document::{Datum, Document, NodeForm, NodeId, shortened};
 use super::error::{AssignmentError, SourceError};
 use super::typing::{Purpose, Typing};
 use super::{DataType, ERROR_LIMIT, ParamSpec, elements, json};
-use crate::base::diagnostic::{Diagnostic, Reported, Severity, Sources, Span, nearest};
+use crate::base::diagnostic::{Diag, Reported, Severity, Sources, Span, nearest};
 use crate::base::input::Input;
 use crate::lang::check::ir::SlotId;
 use crate::lang::length::Length;
-use crate::lang::value::{Shape, Value};
+use crate::lang::value::{Shape, Val};
 
 /// A variable, or an array of them, as the model declares it.
 pub(crate) struct DecisionVar<'a> {
@@ -31,8 +31,8 @@ pub(crate) fn read_assignment(
     decisions: &DecisionVars<'_>,
     purpose: Purpose,
     sources: &mut Sources,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Vec<Vec<Option<Value>>>, Reported> {
+    diagnostics: &mut Vec<Diag>,
+) -> Result<Vec<Vec<Option<Val>>>, Reported> {
     let mut reader = SolutionReader { decisions, purpose, diagnostics };
     let document = read_document(input, sources).map_err(|error| reader.report(error))?;
     let values = reader.values_in(document.node(NodeId::default(), sources));
@@ -52,11 +52,11 @@ pub(crate) fn read_assignment(
         }
     });
     let read: Vec<_> = read.collect();
-    let is_faulty = diagnostics[earlier..].iter().any(Diagnostic::is_error);
+    let is_faulty = diagnostics[earlier..].iter().any(Diag::is_error);
     if is_faulty { Err(Reported) } else { read.into_iter().collect() }
 }
 
-fn read_document(input: &Input, sources: &mut Sources) -> Result<Document, Diagnostic> {
+fn read_document(input: &Input, sources: &mut Sources) -> Result<Document, Diag> {
     let file = input.read(sources)?;
     let text = sources.text(file);
     Length::DATA.check(file, text)?;
@@ -96,11 +96,11 @@ fn field<'a>(object: Datum<'a>, name: &str, form: NodeForm) -> Option<Datum<'a>>
 struct SolutionReader<'a> {
     decisions: &'a DecisionVars<'a>,
     purpose: Purpose,
-    diagnostics: &'a mut Vec<Diagnostic>,
+    diagnostics: &'a mut Vec<Diag>,
 }
 
 impl SolutionReader<'_> {
-    fn report(&mut self, error: impl Into<Diagnostic>) -> Reported {
+    fn report(&mut self, error: impl Into<Diag>) -> Reported {
         self.diagnostics.push(error.into());
         Reported
     }
@@ -158,7 +158,7 @@ impl SolutionReader<'_> {
         let error =
             AssignmentError::UnknownVariable { span: key.span(), name: shortened(key.text()), suggestion };
         let severity = if self.purpose == Purpose::Hint { Severity::Warning } else { Severity::Error };
-        self.report(Diagnostic { severity, ..error.into() });
+        self.report(Diag { severity, ..error.into() });
     }
 
     fn elements(
@@ -166,7 +166,7 @@ impl SolutionReader<'_> {
         name: &str,
         decision: &DecisionVar<'_>,
         node: Datum<'_>,
-    ) -> Result<Vec<Option<Value>>, Reported> {
+    ) -> Result<Vec<Option<Val>>, Reported> {
         let &DecisionVar { slot, declaration, shape, ref kinds } = decision;
         let wanted = ParamSpec { slot, shape, kinds, has_default: self.purpose == Purpose::Hint };
         let mut typing = Typing::new(name, declaration);
@@ -174,7 +174,7 @@ impl SolutionReader<'_> {
         let values = elements::read(node, &wanted, &mut typing);
         if let Some((first, others)) = typing.skipped.take() {
             let warning = AssignmentError::Skipped { first: first.message, others };
-            self.report(Diagnostic { labels: first.labels, ..warning.into() });
+            self.report(Diag { labels: first.labels, ..warning.into() });
         }
         typing.finish(values, self.diagnostics)
     }

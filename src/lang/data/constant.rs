@@ -4,12 +4,12 @@ use super::declarations::{Declaration, Declarations};
 use super::document::{Document, NodeForm};
 use super::error::SourceError;
 use super::{members, number};
-use crate::base::diagnostic::{Diagnostic, FileId, Span};
+use crate::base::diagnostic::{Diag, FileId, Span};
 use crate::graph::{Arithmetic, RealBinary, within_limit};
 use crate::lang::check::ir::Type;
 use crate::lang::syntax::ast::{AstExpr, AstExprKind, ChainOp, Ident};
 use crate::lang::syntax::parse_expression;
-use crate::lang::value::Value;
+use crate::lang::value::Val;
 
 /// `text` is the whole of `file`.
 pub(super) fn read(
@@ -17,7 +17,7 @@ pub(super) fn read(
     text: &str,
     target: &Declaration<'_>,
     declarations: &Declarations<'_>,
-) -> Result<Document, Diagnostic> {
+) -> Result<Document, Diag> {
     let mut writer = Writer { document: Document::new(file), text, target, declarations };
     if writer.is_bare_text(file) {
         writer.document.push_text(NodeForm::Word, Span::new(file, 0, text.len()), text);
@@ -104,16 +104,16 @@ type NoResult = &'static str;
 
 const DIVISION_BY_ZERO: NoResult = "it divides by zero";
 
-fn integer(result: Option<i128>) -> Result<Value, NoResult> {
-    within_limit(result.ok_or(DIVISION_BY_ZERO)?).map(Value::Int).ok_or("it lies beyond ±2^62")
+fn integer(result: Option<i128>) -> Result<Val, NoResult> {
+    within_limit(result.ok_or(DIVISION_BY_ZERO)?).map(Val::Int).ok_or("it lies beyond ±2^62")
 }
 
-fn real(operator: RealBinary, a: &Value, b: &Value) -> Result<Value, NoResult> {
+fn real(operator: RealBinary, a: &Val, b: &Val) -> Result<Val, NoResult> {
     let result = a.as_real().zip(b.as_real()).map(|(a, b)| operator.apply(a, b));
-    result.filter(|it| it.is_finite()).map(Value::Real).ok_or("it is too large for a real")
+    result.filter(|it| it.is_finite()).map(Val::Real).ok_or("it is too large for a real")
 }
 
-fn apply(operator: ChainOp, left: &Value, right: &Value) -> Result<Value, NoResult> {
+fn apply(operator: ChainOp, left: &Val, right: &Val) -> Result<Val, NoResult> {
     match (operator, left.as_int().zip(right.as_int())) {
         (ChainOp::Add, Some((a, b))) => integer(Some(i128::from(a) + i128::from(b))),
         (ChainOp::Subtract, Some((a, b))) => integer(Some(i128::from(a) - i128::from(b))),
@@ -130,21 +130,21 @@ fn apply(operator: ChainOp, left: &Value, right: &Value) -> Result<Value, NoResu
     }
 }
 
-fn power(base: &Value, exponent: &Value) -> Result<Value, NoResult> {
+fn power(base: &Val, exponent: &Val) -> Result<Val, NoResult> {
     match (base, exponent) {
-        (&Value::Int(base), &Value::Int(times @ 0..)) => integer(Arithmetic::Power.apply(base, times)),
-        (_, Value::Int(0..)) => real(RealBinary::Power, base, exponent),
+        (&Val::Int(base), &Val::Int(times @ 0..)) => integer(Arithmetic::Power.apply(base, times)),
+        (_, Val::Int(0..)) => real(RealBinary::Power, base, exponent),
         _ => Err("an exponent is an integer, 0 or more"),
     }
 }
 
 /// Gives an integer or a real.
-fn evaluate(expr: &AstExpr) -> Result<Value, SourceError> {
+fn evaluate(expr: &AstExpr) -> Result<Val, SourceError> {
     let located = |cause| SourceError::Arithmetic { span: expr.span, cause };
     match &expr.kind {
-        AstExprKind::Int(value) => Ok(Value::Int(*value)),
-        AstExprKind::Real(value) => Ok(Value::Real(*value)),
-        AstExprKind::Negate(it) => apply(ChainOp::Subtract, &Value::Int(0), &evaluate(it)?).map_err(located),
+        AstExprKind::Int(value) => Ok(Val::Int(*value)),
+        AstExprKind::Real(value) => Ok(Val::Real(*value)),
+        AstExprKind::Negate(it) => apply(ChainOp::Subtract, &Val::Int(0), &evaluate(it)?).map_err(located),
         AstExprKind::Power(base, exponent) => power(&evaluate(base)?, &evaluate(exponent)?).map_err(located),
         AstExprKind::Chain(first, rest) => rest.iter().try_fold(evaluate(first)?, |left, (operator, it)| {
             apply(*operator, &left, &evaluate(it)?).map_err(located)

@@ -9,14 +9,10 @@ use super::error::ValueError;
 use super::typing::{Purpose, Typing};
 use super::{DataType, ParamSpec};
 use crate::base::diagnostic::{Reported, Span};
-use crate::lang::value::{Shape, Value};
+use crate::lang::value::{Shape, Val};
 
 /// One entry for each element; `None` takes the default. Meaningless if `typing` gained errors.
-pub(super) fn read<'a>(
-    node: Datum<'_>,
-    wanted: &ParamSpec<'a>,
-    typing: &mut Typing<'a>,
-) -> Vec<Option<Value>> {
+pub(super) fn read<'a>(node: Datum<'_>, wanted: &ParamSpec<'a>, typing: &mut Typing<'a>) -> Vec<Option<Val>> {
     let Some(shape) = wanted.shape else {
         let takes_default = matches!(node.form(), NodeForm::Null | NodeForm::Blank) && wanted.has_default;
         return vec![if takes_default { None } else { typing.value(node, &wanted.kinds[0]).ok() }];
@@ -37,8 +33,8 @@ struct Filling<'a, 'b> {
     shape: &'a Shape,
     wanted: &'b ParamSpec<'a>,
     typing: &'b mut Typing<'a>,
-    values: Vec<Option<Value>>,
-    prefix: Vec<Value>,
+    values: Vec<Option<Val>>,
+    prefix: Vec<Val>,
 }
 
 impl Filling<'_, '_> {
@@ -215,7 +211,7 @@ impl Filling<'_, '_> {
         if self.prefix.is_empty() {
             return self.typing.fail_in(name, node, error);
         }
-        let mut indexes: Vec<_> = self.prefix.iter().map(Value::quoted).collect();
+        let mut indexes: Vec<_> = self.prefix.iter().map(Val::quoted).collect();
         indexes.resize(self.shape.rank(), "_".to_owned());
         self.typing.fail_in(&format!("{name}[{}]", indexes.join(", ")), node, error)
     }

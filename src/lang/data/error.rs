@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::DEPTH_LIMIT;
 use super::document::shortened;
 use super::table::cell::Doubt;
-use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::diagnostic::{Code, Diag, Span};
 use crate::lang::syntax::messages;
 use crate::lang::value::Enumeration;
 
@@ -138,7 +138,7 @@ fn suggested(near: &Option<String>, otherwise: &str) -> String {
 }
 
 impl ValueError {
-    pub(super) fn diagnostic(self, subject: &str, span: Span, declaration: Span) -> Diagnostic {
+    pub(super) fn diagnostic(self, subject: &str, span: Span, declaration: Span) -> Diag {
         let mut diagnostic = self.describe(subject).label(span, "").label(declaration, "declared here");
         diagnostic.labels.rotate_right(2);
         diagnostic

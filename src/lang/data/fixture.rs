@@ -3,20 +3,20 @@
 use std::sync::Arc;
 
 use super::{Data, DataInputs, DataType, ParamSpec};
-use crate::base::diagnostic::{Diagnostic, Reported, Sources, Span};
+use crate::base::diagnostic::{Diag, Reported, Sources, Span};
 use crate::base::input::Input;
 use crate::lang::check::ir::{
     ExprKind, IrExpr, LoopClause, Loops, ParamType, Pattern, Program, SlotId, Statement, StatementKind,
     Symbol, Type,
 };
-use crate::lang::value::{Enumeration, Set, Shape, Value};
+use crate::lang::value::{Enumeration, Set, Shape, Val};
 
 #[derive(Default)]
 pub(super) struct Fixture {
     program: Program,
     sources: Sources,
     pub(super) data: Data,
-    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) diagnostics: Vec<Diag>,
 }
 
 impl Fixture {
@@ -76,7 +76,7 @@ impl Fixture {
         has_default: bool,
     ) -> String {
         let wanted = ParamSpec { slot, shape, kinds, has_default };
-        let show = |value: &Option<Value>| value.as_ref().map_or("_".to_owned(), Value::quoted);
+        let show = |value: &Option<Val>| value.as_ref().map_or("_".to_owned(), Val::quoted);
         match self.data.parameter(&wanted, &self.sources, &mut self.diagnostics) {
             Ok(Some(values)) => values.iter().map(show).collect::<Vec<_>>().join(" "),
             Ok(None) => "absent".to_owned(),
@@ -86,7 +86,7 @@ impl Fixture {
 
     /// The code of each diagnostic, with the text that it points at.
     pub(super) fn reports(&self) -> String {
-        let report = |diagnostic: &Diagnostic| {
+        let report = |diagnostic: &Diag| {
             format!("{} at {}", diagnostic.code.0, self.sources.snippet(diagnostic.labels[0].span))
         };
         self.diagnostics.iter().map(report).collect::<Vec<_>>().join("; ")

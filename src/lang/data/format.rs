@@ -5,7 +5,7 @@ use super::document::Document;
 use super::error::SourceError;
 use super::table::InputSheet;
 use super::{DataInputs, csv, json};
-use crate::base::diagnostic::{Code, Diagnostic, Sources, Span};
+use crate::base::diagnostic::{Code, Diag, Sources, Span};
 use crate::base::input::Input;
 use crate::lang::length::Length;
 
@@ -25,7 +25,7 @@ pub(super) fn read(
     inputs: &DataInputs,
     declarations: &Declarations<'_>,
     sources: &mut Sources,
-) -> Result<Content, Diagnostic> {
+) -> Result<Content, Diag> {
     let file = input.read_data(inputs.encoding, sources)?;
     let text = sources.text(file);
     Length::DATA.check(file, text)?;
@@ -41,7 +41,7 @@ pub(super) fn read(
         _ if is_assumed => DataFormat::Json,
         _ => {
             let message = format!("the name `{}` does not tell the format of the data", input.name());
-            return Err(Diagnostic::error(Code("unknown-format"), message).help(
+            return Err(Diag::error(Code("unknown-format"), message).help(
                 "end the name with `.json` or `.csv`, or add `--data-format json` or `--data-format csv`",
             ));
         }
@@ -51,7 +51,7 @@ pub(super) fn read(
             Ok(Content::Table(csv::read(file, text, |cell| !declarations.headed(cell).is_empty())?))
         }
         DataFormat::Json => json::read(file, text).map(Content::Json).map_err(|error| {
-            let mut error = Diagnostic::from(error);
+            let mut error = Diag::from(error);
             if let Some(help) = error.help.as_mut().filter(|_| is_assumed) {
                 *help += "; for CSV on standard input, add `--data-format csv`";
             }

@@ -3,20 +3,20 @@
 use std::sync::Arc;
 
 use crate::lang::check::ir::ValueType;
-use crate::lang::value::{Set, Value};
+use crate::lang::value::{Set, Val};
 
 pub(crate) type DataType = ValueType<Arc<Set>>;
 
 impl DataType {
     /// For defaults: the first part of the value that lies outside its set, and that set.
-    pub(crate) fn misfit(&self, value: &Value) -> Option<(Value, Arc<Set>)> {
+    pub(crate) fn misfit(&self, value: &Val) -> Option<(Val, Arc<Set>)> {
         match (self, value) {
             (Self::Within(set), _) => (!set.contains(value)).then(|| (value.clone(), set.clone())),
-            (Self::Tuple(kinds), Value::Tuple(parts)) => {
+            (Self::Tuple(kinds), Val::Tuple(parts)) => {
                 kinds.iter().zip(parts.iter()).find_map(|(kind, part)| kind.misfit(part))
             }
-            (Self::Set(kind) | Self::List(kind), Value::Set(set)) => kind.misfit_among(set),
-            (Self::Set(kind) | Self::List(kind), Value::Array(array)) => {
+            (Self::Set(kind) | Self::List(kind), Val::Set(set)) => kind.misfit_among(set),
+            (Self::Set(kind) | Self::List(kind), Val::Array(array)) => {
                 array.items.iter().find_map(|item| kind.misfit(item))
             }
             _ => None,
@@ -24,7 +24,7 @@ impl DataType {
     }
 
     /// Compares ranges whole, since `1..10^12` is too wide to walk.
-    fn misfit_among(&self, items: &Set) -> Option<(Value, Arc<Set>)> {
+    fn misfit_among(&self, items: &Set) -> Option<(Val, Arc<Set>)> {
         let Some(codes) = items.codes() else { return items.iter().find_map(|item| self.misfit(&item)) };
         let Self::Within(allowed) = self else { return None };
         let Some(allowed_codes) = allowed.codes() else {
@@ -37,20 +37,20 @@ impl DataType {
                 _ => Some(low),
             }
         })?;
-        Some((items.get(items.position(&Value::Int(outside))?), allowed.clone()))
+        Some((items.get(items.position(&Val::Int(outside))?), allowed.clone()))
     }
 
     /// The widest kind with the same type as a constant.
-    pub(super) fn like(sample: &Value) -> Self {
+    pub(super) fn like(sample: &Val) -> Self {
         match sample {
-            Value::Bool(_) => Self::Bool,
-            Value::Real(_) => Self::Real,
-            Value::Str(_) => Self::Str,
-            Value::Member(enumeration, _) => Self::Within(Arc::new(Set::all_members(enumeration.clone()))),
-            Value::Tuple(parts) => Self::Tuple(parts.iter().map(Self::like).collect()),
-            Value::Set(set) => Self::Set(Box::new(Self::like_elements(set))),
-            Value::Array(array) => Self::List(Box::new(array.items.last().map_or(Self::Int, Self::like))),
-            Value::Int(_) | Value::Undefined | Value::Symbolic(_) => Self::Int,
+            Val::Bool(_) => Self::Bool,
+            Val::Real(_) => Self::Real,
+            Val::Str(_) => Self::Str,
+            Val::Member(enumeration, _) => Self::Within(Arc::new(Set::all_members(enumeration.clone()))),
+            Val::Tuple(parts) => Self::Tuple(parts.iter().map(Self::like).collect()),
+            Val::Set(set) => Self::Set(Box::new(Self::like_elements(set))),
+            Val::Array(array) => Self::List(Box::new(array.items.last().map_or(Self::Int, Self::like))),
+            Val::Int(_) | Val::Undefined | Val::Symbolic(_) => Self::Int,
         }
     }
 
@@ -81,8 +81,8 @@ impl DataType {
             Self::Real => "0.5".to_owned(),
             Self::Str => "\"text\"".to_owned(),
             Self::Within(set) => match set.iter().next() {
-                Some(member @ Value::Member(..)) => format!("\"{member}\""),
-                Some(single @ (Value::Int(_) | Value::Real(_) | Value::Str(_))) => single.quoted(),
+                Some(member @ Val::Member(..)) => format!("\"{member}\""),
+                Some(single @ (Val::Int(_) | Val::Real(_) | Val::Str(_))) => single.quoted(),
                 _ => Self::like_elements(set).example(),
             },
             Self::Tuple(parts) => {

@@ -10,7 +10,7 @@ use super::format::{self, Content};
 use super::table::{self, InputSheet, KnownMembers, Schema, Unread};
 use super::typing::Typing;
 use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, members};
-use crate::base::diagnostic::{Diagnostic, Reported, Severity, Sources, Span};
+use crate::base::diagnostic::{Diag, Reported, Severity, Sources, Span};
 use crate::base::input::{Input, with_plain_line_ends};
 use crate::lang::check::ir::{Program, SlotId, Type};
 use crate::lang::syntax::normalised;
@@ -20,7 +20,7 @@ impl Data {
         program: &Program,
         inputs: &DataInputs,
         sources: &mut Sources,
-        diagnostics: &mut Vec<Diagnostic>,
+        diagnostics: &mut Vec<Diag>,
     ) -> Data {
         let declarations = Declarations::of(program, sources);
         let mut loader = DataLoader {
@@ -55,11 +55,11 @@ struct DataLoader<'a> {
     named: FxHashMap<SlotId, Span>,
     /// The sheets of `-D name=@FILE`, with their places in `documents`. Their headers depend on the other data.
     waiting: Vec<(Declaration<'a>, InputSheet, usize)>,
-    diagnostics: &'a mut Vec<Diagnostic>,
+    diagnostics: &'a mut Vec<Diag>,
 }
 
 impl<'a> DataLoader<'a> {
-    fn file(&mut self, input: &Input, sources: &mut Sources) -> Result<(), Diagnostic> {
+    fn file(&mut self, input: &Input, sources: &mut Sources) -> Result<(), Diag> {
         let content = format::read(input, self.inputs, &self.declarations, sources)?;
         let is_table = matches!(content, Content::Table(_));
         let (document, mut unread) = match content {
@@ -107,14 +107,14 @@ if !open || self.data.members.contains_key(&declared.slot));
                     warnings += 1;
                     let refusal = || self.declarations.refusal(&unread.name, unread.span).into();
                     let diagnostic = if unread.is_column { unread.column_warning() } else { refusal() };
-                    self.diagnostics.push(Diagnostic { severity: Severity::Warning, ..diagnostic });
+                    self.diagnostics.push(Diag { severity: Severity::Warning, ..diagnostic });
                 }
             }
         }
     }
 
     /// Reports an input that could have given any name.
-    fn lose(&mut self, diagnostic: Diagnostic) {
+    fn lose(&mut self, diagnostic: Diag) {
         self.diagnostics.push(diagnostic);
         self.data.is_incomplete = true;
     }
@@ -179,7 +179,7 @@ if !open || self.data.members.contains_key(&declared.slot));
         path: &str,
         declaration: Declaration<'a>,
         sources: &mut Sources,
-    ) -> Result<(Document, NodeId), Diagnostic> {
+    ) -> Result<(Document, NodeId), Diag> {
         let input = if path == "-" { Input::Stdin } else { Input::File(path.into()) };
         let sheet = match format::read(&input, self.inputs, &self.declarations, sources)? {
             Content::Table(sheet) => sheet,
@@ -304,7 +304,7 @@ fn joined(declared: &[String], found: &[&str]) -> Vec<String> {
     all.into_iter().map(str::to_owned).collect()
 }
 
-fn keyed_by_name(document: Document, sources: &Sources) -> Result<Document, Diagnostic> {
+fn keyed_by_name(document: Document, sources: &Sources) -> Result<Document, Diag> {
     let root = document.node(NodeId::default(), sources);
     match root.form() {
         NodeForm::Object => Ok(document),

@@ -30,10 +30,10 @@ mod typing;
 use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::{Diagnostic, FileId, Reported, Sources, Span};
+use crate::base::diagnostic::{Diag, FileId, Reported, Sources, Span};
 use crate::base::input::Input;
 use crate::lang::check::ir::SlotId;
-use crate::lang::value::{Shape, Value};
+use crate::lang::value::{Shape, Val};
 pub(crate) use assignment::{DecisionVar, DecisionVars, read_assignment};
 use document::{Datum, Document, NodeId};
 pub(crate) use format::DataFormat;
@@ -113,8 +113,8 @@ impl Data {
         &self,
         wanted: &ParamSpec<'_>,
         sources: &Sources,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Result<Option<Vec<Option<Value>>>, Reported> {
+        diagnostics: &mut Vec<Diag>,
+    ) -> Result<Option<Vec<Option<Val>>>, Reported> {
         let given = match self.given.get(&wanted.slot) {
             Some(Ok(given)) => given,
             None if !self.is_incomplete => return Ok(None),

@@ -5,7 +5,7 @@ use super::{DataType, ERROR_LIMIT};
 use crate::base::diagnostic::Reported;
 use crate::graph::random::for_all;
 use crate::lang::check::ir::Type;
-use crate::lang::value::{Set, Shape, Value};
+use crate::lang::value::{Set, Shape, Val};
 
 fn set_of(kind: DataType) -> DataType {
     DataType::Set(Box::new(kind))
@@ -31,12 +31,12 @@ fn by_nurse_and_day() -> Shape {
 }
 
 fn three_arcs() -> Shape {
-    Shape::Sparse { rank: 2, keys: [1, 2, 1, 3, 2, 3].map(Value::Int).to_vec() }
+    Shape::Sparse { rank: 2, keys: [1, 2, 1, 3, 2, 3].map(Val::Int).to_vec() }
 }
 
 #[test]
 fn single_values_take_their_declared_type() {
-    let pairs = [(1, 2), (2, 3)].map(|(a, b)| Value::Tuple([Value::Int(a), Value::Int(b)].into()));
+    let pairs = [(1, 2), (2, 3)].map(|(a, b)| Val::Tuple([Val::Int(a), Val::Int(b)].into()));
     let arc = DataType::Within(Arc::new(Set::from_values(pairs.to_vec())));
     for (json, kind, expected) in [
         ("12.0", DataType::Int, "12"),
@@ -296,7 +296,7 @@ fn a_define_is_a_constant_or_bare_text() {
 fn a_misfit_is_the_first_part_outside_its_set() {
     let kind = DataType::Tuple(vec![DataType::Int, set_of(DataType::Within(range(1, 1 << 50)))]);
     let misfit = |low, high| {
-        let value = Value::Tuple([Value::Int(0), Set::range(low, high).into()].into());
+        let value = Val::Tuple([Val::Int(0), Set::range(low, high).into()].into());
         kind.misfit(&value).and_then(|(part, _)| part.as_int())
     };
     assert_eq!([misfit(1, 1 << 50), misfit(0, 5), misfit(1, 1 << 60)], [None, Some(0), Some((1 << 50) + 1)]);

@@ -7,8 +7,8 @@ use super::error::ValueError;
 use super::number::{self, NumberError};
 use super::table::cell::{self, LooseMembers};
 use super::{DataType, ERROR_LIMIT};
-use crate::base::diagnostic::{Diagnostic, Reported, Span, nearest};
-use crate::lang::value::{Enumeration, Set, Shape, Value};
+use crate::base::diagnostic::{Diag, Reported, Span, nearest};
+use crate::lang::value::{Enumeration, Set, Shape, Val};
 
 /// What values are read for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,10 +31,10 @@ pub(super) struct Typing<'a> {
     /// The node being read is an index, not a value.
     in_index: bool,
     loose: LooseMembers,
-    pub(super) errors: Vec<Diagnostic>,
+    pub(super) errors: Vec<Diag>,
     pub(super) purpose: Purpose,
     /// The first part of a hint that was skipped, and how many others were.
-    pub(super) skipped: Option<(Diagnostic, usize)>,
+    pub(super) skipped: Option<(Diag, usize)>,
 }
 
 impl<'a> Typing<'a> {
@@ -58,11 +58,11 @@ impl<'a> Typing<'a> {
     }
 
     /// Hands over the errors; what was read counts only if there are none.
-    pub(super) fn finish<T>(self, read: T, diagnostics: &mut Vec<Diagnostic>) -> Result<T, Reported> {
+    pub(super) fn finish<T>(self, read: T, diagnostics: &mut Vec<Diag>) -> Result<T, Reported> {
         let result = if self.errors.is_empty() { Ok(read) } else { Err(Reported) };
         // A label in a CSV file serves many elements, and a mistake in it is still one mistake.
         for error in self.errors {
-            let is_same = |other: &Diagnostic| other.code == error.code && other.span() == error.span();
+            let is_same = |other: &Diag| other.code == error.code && other.span() == error.span();
             if !diagnostics.iter().any(is_same) {
                 diagnostics.push(error);
             }
@@ -99,24 +99,24 @@ impl<'a> Typing<'a> {
         Reported
     }
 
-    pub(super) fn index(&mut self, node: Datum<'_>, kind: &DataType) -> Result<Value, Reported> {
+    pub(super) fn index(&mut self, node: Datum<'_>, kind: &DataType) -> Result<Val, Reported> {
         self.in_index = true;
         let index = self.value(node, kind);
         self.in_index = false;
         index
     }
 
-    pub(super) fn value(&mut self, node: Datum<'_>, kind: &DataType) -> Result<Value, Reported> {
+    pub(super) fn value(&mut self, node: Datum<'_>, kind: &DataType) -> Result<Val, Reported> {
         match (kind, node.form()) {
             (_, NodeForm::Cell) if cell::is_error_value(node.text()) => {
                 Err(self.fail(node, ValueError::ErrorValue { text: shortened(node.text()) }))
             }
-            (DataType::Bool, NodeForm::Blank) => Ok(Value::Bool(false)),
-            (DataType::List(_), NodeForm::Blank) => Ok(Value::list(Vec::new())),
+            (DataType::Bool, NodeForm::Blank) => Ok(Val::Bool(false)),
+            (DataType::List(_), NodeForm::Blank) => Ok(Val::list(Vec::new())),
             (DataType::Set(_), NodeForm::Blank) => Ok(Set::from_values(Vec::new()).into()),
             (_, NodeForm::Blank) => Err(self.fail(node, ValueError::EmptyCell)),
             (DataType::Bool, NodeForm::Cell) => {
-                cell::boolean(node.text()).map(Value::Bool).ok_or_else(|| self.wrong_type(node, kind))
+                cell::boolean(node.text()).map(Val::Bool).ok_or_else(|| self.wrong_type(node, kind))
             }
             (DataType::Int | DataType::Real, NodeForm::Cell) => {
                 let plain = cell::plain_number(node.text(), node.decimals(), matches!(kind, DataType::Int))
@@ -126,17 +126,17 @@ impl<'a> Typing<'a> {
                 self.number(node, kind, &plain)
             }
             (DataType::Bool, NodeForm::Bool | NodeForm::Word) => {
-                node.text().parse().map(Value::Bool).map_err(|_| self.wrong_type(node, kind))
+                node.text().parse().map(Val::Bool).map_err(|_| self.wrong_type(node, kind))
             }
             (DataType::Int | DataType::Real, NodeForm::Number | NodeForm::Word) => {
                 self.number(node, kind, node.text())
             }
             (DataType::Str, NodeForm::Quoted | NodeForm::Word | NodeForm::Cell) => {
-                Ok(Value::Str(node.text().into()))
+                Ok(Val::Str(node.text().into()))
             }
             (DataType::Within(set), _) => self.within(node, set),
             (DataType::Tuple(parts), NodeForm::List) => self.tuple(node, parts),
-            (DataType::List(item), NodeForm::List) => self.items(node, item, true).map(Value::list),
+            (DataType::List(item), NodeForm::List) => self.items(node, item, true).map(Val::list),
             (DataType::Set(item), NodeForm::List | NodeForm::Set) => {
                 Ok(Set::from_values(self.items(node, item, false)?).into())
             }
@@ -150,15 +150,15 @@ impl<'a> Typing<'a> {
         self.fail(node, ValueError::WrongType { expected: kind.describe(), found: node.describe(), example })
     }
 
-    fn number(&mut self, node: Datum<'_>, kind: &DataType, text: &str) -> Result<Value, Reported> {
+    fn number(&mut self, node: Datum<'_>, kind: &DataType, text: &str) -> Result<Val, Reported> {
         let read = match kind {
-            DataType::Int => number::integer(text).map(Value::Int),
-            _ => number::real(text).map(Value::Real),
+            DataType::Int => number::integer(text).map(Val::Int),
+            _ => number::real(text).map(Val::Real),
         };
         let number = || shortened(node.text());
         read.or_else(|error| match error {
             NumberError::TooLarge if self.purpose != Purpose::Parameter && !self.in_index => {
-                Ok(Value::Str(shortened(text).into()))
+                Ok(Val::Str(shortened(text).into()))
             }
             NumberError::TooLarge => Err(self.fail(node, ValueError::TooLarge { number: number() })),
             NumberError::Fraction => Err(self.fail(node, ValueError::Fraction { number: number() })),
@@ -166,7 +166,7 @@ impl<'a> Typing<'a> {
         })
     }
 
-    fn within(&mut self, node: Datum<'_>, set: &Arc<Set>) -> Result<Value, Reported> {
+    fn within(&mut self, node: Datum<'_>, set: &Arc<Set>) -> Result<Val, Reported> {
         let value = match (set.enumeration(), node.member_name()) {
             (Some(enumeration), Some(name)) => self.member(node, name, enumeration)?,
             (Some(_), None) => return Err(self.wrong_type(node, &DataType::Within(set.clone()))),
@@ -183,12 +183,12 @@ impl<'a> Typing<'a> {
     fn outside(&mut self, node: Datum<'_>, value: String, set: &Set) -> Reported {
         let strings = if let Set::Items(items) = set { items.as_slice() } else { &[] };
         let strings =
-            strings.iter().filter_map(|item| if let Value::Str(text) = item { Some(&**text) } else { None });
+            strings.iter().filter_map(|item| if let Val::Str(text) = item { Some(&**text) } else { None });
         let suggestion = nearest(node.text(), strings).map(shortened);
         self.fail(node, ValueError::Outside { value, set: set.describe(), suggestion })
     }
 
-    fn member(&mut self, node: Datum<'_>, name: &str, of: &Arc<Enumeration>) -> Result<Value, Reported> {
+    fn member(&mut self, node: Datum<'_>, name: &str, of: &Arc<Enumeration>) -> Result<Val, Reported> {
         if let Some(member) = of.member(name) {
             return Ok(member);
         }
@@ -213,18 +213,18 @@ impl<'a> Typing<'a> {
             && enumeration.is_none_or(|of| self.loose.matching(node.text(), of).is_empty())
     }
 
-    fn tuple(&mut self, node: Datum<'_>, kinds: &[DataType]) -> Result<Value, Reported> {
+    fn tuple(&mut self, node: Datum<'_>, kinds: &[DataType]) -> Result<Val, Reported> {
         let found = node.items().count();
         if found != kinds.len() {
             return Err(self.fail(node, ValueError::TupleLength { expected: kinds.len(), found }));
         }
         let parts: Result<_, _> =
             node.items().zip(kinds).map(|(part, kind)| self.value(part, kind)).collect();
-        parts.map(Value::Tuple)
+        parts.map(Val::Tuple)
     }
 
     /// Goes on after a faulty item, to report the others too. Messages name `numbered` items by position.
-    fn items(&mut self, node: Datum<'_>, kind: &DataType, numbered: bool) -> Result<Vec<Value>, Reported> {
+    fn items(&mut self, node: Datum<'_>, kind: &DataType, numbered: bool) -> Result<Vec<Val>, Reported> {
         let mut values = Vec::with_capacity(node.items().count());
         let mut outcome = Ok(());
         let depth = self.path.len();
@@ -245,14 +245,14 @@ impl<'a> Typing<'a> {
         outcome.map(|()| values)
     }
 
-    fn range(&mut self, node: Datum<'_>, item: &DataType, kind: &DataType) -> Result<Value, Reported> {
+    fn range(&mut self, node: Datum<'_>, item: &DataType, kind: &DataType) -> Result<Val, Reported> {
         // The ends need not be allowed elements: `1..<4` and the empty `1..0` both fit `set of 1..3`.
         let end_kind =
             if let DataType::Within(set) = item { DataType::like_elements(set) } else { item.clone() };
         let left_out = i64::from(node.form() == NodeForm::RangeBelow);
         let range = match self.items(node, &end_kind, false)?.as_slice() {
-            [Value::Int(low), Value::Int(high)] => Set::range(*low, high - left_out),
-            [Value::Member(of, low), Value::Member(_, high)] => {
+            [Val::Int(low), Val::Int(high)] => Set::range(*low, high - left_out),
+            [Val::Member(of, low), Val::Member(_, high)] => {
                 Set::Range { of: Some(of.clone()), low: i64::from(*low), high: i64::from(*high) - left_out }
             }
             _ => return Err(self.wrong_type(node, kind)),

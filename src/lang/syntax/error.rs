@@ -2,7 +2,7 @@
 
 use super::messages;
 use super::nesting::DEEPEST;
-use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::diagnostic::{Code, Diag, Span};
 
 messages! {
     #[derive(Debug)]
@@ -110,7 +110,7 @@ pub(super) struct Mistake {
     pub(super) help: Option<String>,
 }
 
-impl From<Mistake> for Diagnostic {
+impl From<Mistake> for Diag {
     fn from(Mistake { error, span, help }: Mistake) -> Self {
         let caption = match error {
             SyntaxError::MissingSemicolon => "`;` belongs after this",

@@ -3,7 +3,7 @@
 /// An enum whose variants each have the form `Name { fields } => error(code, message, help) at span: caption;`.
 /// `warning` may stand for `error`. The expressions see the fields by reference, and each `at` adds a label at a
 /// field that is a span. The enum gets `describe`, which takes the arguments that follow the enum's name. Without
-/// any, the enum also converts to a `Diagnostic`.
+/// any, the enum also converts to a `Diag`.
 macro_rules! messages {
     (
         $(#[$about:meta])* $visibility:vis enum $name:ident $(($($argument:ident: $argument_type:ty),*))? {$(
@@ -17,10 +17,10 @@ macro_rules! messages {
         }
 
         impl $name {
-            $visibility fn describe(&self $($(, $argument: $argument_type)*)?) -> Diagnostic {
+            $visibility fn describe(&self $($(, $argument: $argument_type)*)?) -> Diag {
                 match self {$(
                     Self::$variant $(($($part),*))? $({$($field),*})? => {
-                        Diagnostic::$severity($code, $message)
+                        Diag::$severity($code, $message)
                             .help($help)
                             $(.label(*$span, String::new() $(+ $caption)?))*
                     }
@@ -32,7 +32,7 @@ macro_rules! messages {
     };
     (@convert $name:ident $($argument:ident)+) => {};
     (@convert $name:ident) => {
-        impl From<$name> for Diagnostic {
+        impl From<$name> for Diag {
             fn from(error: $name) -> Self {
                 error.describe()
             }

@@ -22,24 +22,24 @@ mod statement;
 pub(crate) mod tests;
 mod token;
 
-use crate::base::diagnostic::{Diagnostic, FileId};
+use crate::base::diagnostic::{Diag, FileId};
 pub(crate) use foreign_syntax::Translator;
 use grammar::Rule;
 pub(crate) use messages::messages;
 pub(crate) use token::normalised;
 
 /// Reads every statement that it can. Each of the others gives one diagnostic and a faulty statement.
-pub(crate) fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> ast::SyntaxTree {
+pub(crate) fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diag>) -> ast::SyntaxTree {
     let scanned = scan::scan(file, text);
     let (statements, mut mistakes) = blocks::read(file, &scanned);
     mistakes.extend(scanned.mistakes);
     mistakes.sort_by_key(|mistake| mistake.span);
-    diagnostics.extend(mistakes.into_iter().map(Diagnostic::from));
+    diagnostics.extend(mistakes.into_iter().map(Diag::from));
     ast::SyntaxTree { statements, comments: scanned.comments, text: text.to_owned() }
 }
 
 /// Reads a text that is one expression and nothing else.
-pub(crate) fn parse_expression(file: FileId, text: &str) -> Result<ast::AstExpr, Diagnostic> {
+pub(crate) fn parse_expression(file: FileId, text: &str) -> Result<ast::AstExpr, Diag> {
     let tokens = scan::scan(file, text).tokens;
     if let Some(at) = tokens.iter().position(token::Token::is_bad_string) {
         return Err(diagnose::bad_start(&tokens[at..], || None).into());

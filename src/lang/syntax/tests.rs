@@ -2,15 +2,12 @@
 
 use super::ast::{Align, AstExpr, AstExprKind, AstPiece, AstStatementKind, FormatSpec, SyntaxTree};
 use super::{parse, parse_expression};
-use crate::base::diagnostic::{Diagnostic, FileId, Sources, Span};
+use crate::base::diagnostic::{Diag, FileId, Sources, Span};
 use crate::graph::random::for_all_slow;
 
 /// Runs a stage on a stack as large as the front end's, and gives each diagnostic's code and the text
 /// from its position to the end of that line.
-pub(crate) fn findings(
-    text: &str,
-    stage: fn(FileId, &str, &mut Vec<Diagnostic>),
-) -> Vec<(&'static str, &str)> {
+pub(crate) fn findings(text: &str, stage: fn(FileId, &str, &mut Vec<Diag>)) -> Vec<(&'static str, &str)> {
     let file = Sources::default().add("model.csp", String::new());
     let mut diagnostics = Vec::new();
     std::thread::scope(|scope| {
@@ -31,7 +28,7 @@ pub(crate) fn findings(
 pub(crate) fn assert_one_each(
     prelude: &str,
     cases: &[(&str, &str)],
-    stage: fn(FileId, &str, &mut Vec<Diagnostic>),
+    stage: fn(FileId, &str, &mut Vec<Diag>),
 ) {
     let wrong: Vec<String> = cases
         .iter()
@@ -45,11 +42,11 @@ pub(crate) fn assert_one_each(
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-fn read(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) {
+fn read(file: FileId, text: &str, diagnostics: &mut Vec<Diag>) {
     parse(file, text, diagnostics);
 }
 
-fn expression(text: &str) -> Result<AstExpr, Diagnostic> {
+fn expression(text: &str) -> Result<AstExpr, Diag> {
     parse_expression(Sources::default().add("-D", String::new()), text)
 }
 

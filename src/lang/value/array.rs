@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Set, Value};
+use super::{Set, Val};
 
 /// The indexes of an array, numbered from 0 in dictionary order.
 #[derive(Debug, PartialEq)]
@@ -10,7 +10,7 @@ pub(crate) enum Shape {
     /// Every combination of one element from each set.
     Dense(Vec<Arc<Set>>),
     /// `keys` holds the indexes of each element in turn, `rank` at a time, ascending.
-    Sparse { rank: usize, keys: Vec<Value> },
+    Sparse { rank: usize, keys: Vec<Val> },
 }
 
 impl Shape {
@@ -31,7 +31,7 @@ impl Shape {
     }
 
     /// One index of the element at a position below `len`.
-    pub(crate) fn index(&self, position: usize, dimension: usize) -> Value {
+    pub(crate) fn index(&self, position: usize, dimension: usize) -> Val {
         match self {
             Self::Dense(sets) => {
                 let stride: u64 = sets[dimension + 1..].iter().map(|set| set.len()).product();
@@ -42,14 +42,14 @@ impl Shape {
     }
 
     /// All indexes of the element at a position below `len`.
-    pub(crate) fn key(&self, position: usize) -> Vec<Value> {
+    pub(crate) fn key(&self, position: usize) -> Vec<Val> {
         (0..self.rank()).map(|dimension| self.index(position, dimension)).collect()
     }
 
     /// The positions of a sparse array's elements whose first indexes are `prefix`.
-    pub(crate) fn starting_with(&self, prefix: &[Value]) -> std::ops::Range<usize> {
+    pub(crate) fn starting_with(&self, prefix: &[Val]) -> std::ops::Range<usize> {
         let Self::Sparse { rank, keys } = self else { return 0..0 };
-        let count_while = |before: fn(&[Value], &[Value]) -> bool| {
+        let count_while = |before: fn(&[Val], &[Val]) -> bool| {
             let (mut low, mut high) = (0, keys.len() / rank);
             while low < high {
                 let middle = (low + high) / 2;
@@ -66,20 +66,20 @@ impl Shape {
 
     /// An element as a model writes it, such as `cost[ann, 3]`.
     pub(crate) fn element_name(&self, array: &str, position: usize) -> String {
-        let indexes: Vec<_> = self.key(position).iter().map(Value::quoted).collect();
+        let indexes: Vec<_> = self.key(position).iter().map(Val::quoted).collect();
         format!("{array}[{}]", indexes.join(", "))
     }
 }
 
 /// Invariant: there is one item for each position of the shape.
 #[derive(Debug)]
-pub(crate) struct Array {
+pub(crate) struct ArrayVal {
     pub(crate) shape: Arc<Shape>,
-    pub(crate) items: Vec<Value>,
+    pub(crate) items: Vec<Val>,
 }
 
-impl Array {
-    pub(crate) fn list(items: Vec<Value>) -> Self {
+impl ArrayVal {
+    pub(crate) fn list(items: Vec<Val>) -> Self {
         Self { shape: Arc::new(Shape::Dense(vec![Arc::new(Set::range(1, items.len() as i64))])), items }
     }
 }

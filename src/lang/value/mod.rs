@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-pub(crate) use array::{Array, Shape};
+pub(crate) use array::{ArrayVal, Shape};
 pub(crate) use set::Set;
 pub(crate) use symbolic::{Sort, Symbolic};
 
@@ -22,8 +22,8 @@ pub(crate) struct Enumeration {
 }
 
 impl Enumeration {
-    pub(crate) fn member(self: &Arc<Self>, name: &str) -> Option<Value> {
-        self.members.get_index_of(name).map(|index| Value::Member(self.clone(), index as u32 + 1))
+    pub(crate) fn member(self: &Arc<Self>, name: &str) -> Option<Val> {
+        self.members.get_index_of(name).map(|index| Val::Member(self.clone(), index as u32 + 1))
     }
 
     pub(crate) fn member_name(&self, ordinal: u32) -> &str {
@@ -33,7 +33,7 @@ impl Enumeration {
 
 /// Constants of one type are totally ordered, as the language orders them; bools and numbers mix.
 #[derive(Clone, Debug)]
-pub(crate) enum Value {
+pub(crate) enum Val {
     Bool(bool),
     Int(i64),
     /// Always finite.
@@ -41,18 +41,18 @@ pub(crate) enum Value {
     Str(Arc<str>),
     /// An enum and a position in it, from 1.
     Member(Arc<Enumeration>, u32),
-    Tuple(Arc<[Value]>),
+    Tuple(Arc<[Val]>),
     Set(Arc<Set>),
-    Array(Arc<Array>),
+    Array(Arc<ArrayVal>),
     /// Occurs only in what an output shows.
     Undefined,
     /// Depends on variables, so it occurs only while compiling.
     Symbolic(Symbolic),
 }
 
-impl Value {
-    pub(crate) fn list(items: Vec<Value>) -> Self {
-        Array::list(items).into()
+impl Val {
+    pub(crate) fn list(items: Vec<Val>) -> Self {
+        ArrayVal::list(items).into()
     }
 
     /// The integer that stands for a bool, an integer or a member in the factor graph.
@@ -82,7 +82,7 @@ impl Value {
     }
 
     /// The parts of a tuple, or the items of an array.
-    pub(crate) fn parts(&self) -> Option<&[Value]> {
+    pub(crate) fn parts(&self) -> Option<&[Val]> {
         match self {
             Self::Tuple(parts) => Some(parts),
             Self::Array(array) => Some(&array.items),
@@ -99,19 +99,19 @@ impl Value {
     }
 }
 
-impl From<Set> for Value {
+impl From<Set> for Val {
     fn from(set: Set) -> Self {
         Self::Set(Arc::new(set))
     }
 }
 
-impl From<Array> for Value {
-    fn from(array: Array) -> Self {
+impl From<ArrayVal> for Val {
+    fn from(array: ArrayVal) -> Self {
         Self::Array(Arc::new(array))
     }
 }
 
-impl Ord for Value {
+impl Ord for Val {
     fn cmp(&self, other: &Self) -> Ordering {
         if let (Some(a), Some(b)) = (self.as_int(), other.as_int()) {
             return a.cmp(&b);
@@ -129,22 +129,22 @@ impl Ord for Value {
     }
 }
 
-impl PartialOrd for Value {
+impl PartialOrd for Val {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Value {
+impl PartialEq for Val {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other) == Ordering::Equal
     }
 }
 
-impl Eq for Value {}
+impl Eq for Val {}
 
 /// The text that a string insertion gives.
-impl fmt::Display for Value {
+impl fmt::Display for Val {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bool(holds) => write!(out, "{holds}"),

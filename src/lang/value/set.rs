@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Enumeration, Value, write_items};
+use super::{Enumeration, Val, write_items};
 use crate::graph::IntSet;
 
 /// The elements are numbered from 0 in ascending order.
@@ -15,7 +15,7 @@ pub(crate) enum Set {
     /// The same with gaps. `before[k]` counts the elements in front of range `k`.
     Ranges { of: Option<Arc<Enumeration>>, codes: IntSet, before: Vec<u64> },
     /// Any other type: ascending, distinct and not empty.
-    Items(Vec<Value>),
+    Items(Vec<Val>),
 }
 
 impl Set {
@@ -38,13 +38,13 @@ impl Set {
     }
 
     /// The set of some constants of one type, in any order and with repeats.
-    pub(crate) fn from_values(mut values: Vec<Value>) -> Self {
-        if values.iter().all(|value| matches!(value, Value::Int(_) | Value::Member(..))) {
+    pub(crate) fn from_values(mut values: Vec<Val>) -> Self {
+        if values.iter().all(|value| matches!(value, Val::Int(_) | Val::Member(..))) {
             let of = match values.first() {
-                Some(Value::Member(enumeration, _)) => Some(enumeration.clone()),
+                Some(Val::Member(enumeration, _)) => Some(enumeration.clone()),
                 _ => None,
             };
-            return Self::from_codes(of, values.iter().filter_map(Value::as_int).collect());
+            return Self::from_codes(of, values.iter().filter_map(Val::as_int).collect());
         }
         values.sort();
         values.dedup();
@@ -90,7 +90,7 @@ impl Set {
     }
 
     /// The element at a position below `len`.
-    pub(crate) fn get(&self, position: u64) -> Value {
+    pub(crate) fn get(&self, position: u64) -> Val {
         let code = match self {
             Self::Range { low, .. } => low.saturating_add_unsigned(position),
             Self::Ranges { codes, before, .. } => {
@@ -99,10 +99,10 @@ impl Set {
             }
             Self::Items(items) => return items[position as usize].clone(),
         };
-        self.enumeration().map_or(Value::Int(code), |of| Value::Member(of.clone(), code as u32))
+        self.enumeration().map_or(Val::Int(code), |of| Val::Member(of.clone(), code as u32))
     }
 
-    pub(crate) fn position(&self, value: &Value) -> Option<u64> {
+    pub(crate) fn position(&self, value: &Val) -> Option<u64> {
         match self {
             Self::Range { low, high, .. } => {
                 value.as_whole().filter(|code| (low..=high).contains(&code)).map(|code| code.abs_diff(*low))
@@ -117,11 +117,11 @@ impl Set {
         }
     }
 
-    pub(crate) fn contains(&self, value: &Value) -> bool {
+    pub(crate) fn contains(&self, value: &Val) -> bool {
         self.position(value).is_some()
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Value> + '_ {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Val> + '_ {
         (0..self.len()).map(|position| self.get(position))
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Enumeration, Value};
+use super::{Enumeration, Val};
 use crate::graph::ExprId;
 
 #[derive(Clone, Debug)]
@@ -10,11 +10,11 @@ pub(crate) enum Symbolic {
     /// A single bool, number, member or string.
     Term(ExprId, Sort),
     /// The set from one value to another, both included.
-    Between(Arc<[Value; 2]>),
+    Between(Arc<[Val; 2]>),
     /// The set or array at a variable position from 0; undefined outside.
-    Choice(ExprId, Arc<[Value]>),
+    Choice(ExprId, Arc<[Val]>),
     /// An item of a list that takes part only when the condition holds.
-    Optional(ExprId, Arc<Value>),
+    Optional(ExprId, Arc<Val>),
 }
 
 /// What the value of a graph expression stands for.
@@ -26,12 +26,12 @@ pub(crate) enum Sort {
     /// A position in the enum, from 1.
     Member(Arc<Enumeration>),
     /// A position from 0 among these strings, which are ascending and distinct.
-    Str(Arc<Vec<Value>>),
+    Str(Arc<Vec<Val>>),
 }
 
 impl Sort {
     /// The integer that stands for a constant, if a value of this sort can equal it.
-    pub(crate) fn code(&self, constant: &Value) -> Option<i64> {
+    pub(crate) fn code(&self, constant: &Val) -> Option<i64> {
         match self {
             Self::Str(strings) => strings.binary_search(constant).ok().map(|at| at as i64),
             _ => constant.as_whole(),
@@ -39,11 +39,11 @@ impl Sort {
     }
 
     /// The constant that an integer stands for. Not for reals.
-    pub(crate) fn decode(&self, code: i64) -> Value {
+    pub(crate) fn decode(&self, code: i64) -> Val {
         match self {
-            Self::Bool => Value::Bool(code != 0),
-            Self::Int | Self::Real => Value::Int(code),
-            Self::Member(enumeration) => Value::Member(enumeration.clone(), code as u32),
+            Self::Bool => Val::Bool(code != 0),
+            Self::Int | Self::Real => Val::Int(code),
+            Self::Member(enumeration) => Val::Member(enumeration.clone(), code as u32),
             Self::Str(strings) => strings[code as usize].clone(),
         }
     }

@@ -10,7 +10,7 @@ use std::num::NonZeroU64;
 use std::ops::ControlFlow;
 
 use crate::base::Control;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diag;
 use crate::graph::{Graph, Origin};
 use crate::solve::{EngineChoice, Request, Status, Wanted, solve};
 #[cfg(test)]
@@ -55,7 +55,7 @@ pub(crate) fn explain<S: Ord + Copy>(
     statement: impl Fn(Origin) -> S,
     repair_conflicts: u64,
     control: &Control,
-) -> Result<Diagnosis, Diagnostic> {
+) -> Result<Diagnosis, Diag> {
     let mut rules = OriginRules::new(graph);
     let everything: Vec<_> = (0..rules.len()).collect();
     let wanted = Wanted { limit: Some(NonZeroU64::MIN), count_only: true };

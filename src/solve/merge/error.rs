@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diag};
 use crate::solve::shard::FORMAT;
 
 /// What is wrong with one file.
@@ -41,7 +41,7 @@ pub(super) enum MergeError {
 }
 
 impl MergeError {
-    pub(super) fn diagnostic(self) -> Diagnostic {
+    pub(super) fn diagnostic(self) -> Diag {
         let (code, help) = match &self {
             Self::Flawed { flaw, .. } => match flaw {
                 Flaw::Empty | Flaw::CutShort => (
@@ -62,22 +62,22 @@ impl MergeError {
             Self::Repeated { .. } => (Code("repeated-shard"), "give one result for each shard"),
             Self::Missing { .. } => (Code("missing-shard"), "run what is missing, and merge all the results"),
         };
-        Diagnostic::error(code, self.to_string()).help(help)
+        Diag::error(code, self.to_string()).help(help)
     }
 }
 
-pub(super) fn unfinished(indexes: &[u32]) -> Diagnostic {
+pub(super) fn unfinished(indexes: &[u32]) -> Diag {
     let message = format!("{} did not finish, so the result is not complete", shards(indexes));
-    Diagnostic::warning(Code("unfinished-shard"), message)
+    Diag::warning(Code("unfinished-shard"), message)
         .help("run it again with more time, and without `--engine local`, which proves nothing")
 }
 
-pub(super) fn undercounted(indexes: &[u32]) -> Diagnostic {
+pub(super) fn undercounted(indexes: &[u32]) -> Diag {
     let message = format!(
         "more solutions of {} may tie with the heaviest than the results show, so the count is a lower limit",
         shards(indexes)
     );
-    Diagnostic::warning(Code("uncounted-ties"), message).help("solve the model in one run, without `--shard`")
+    Diag::warning(Code("uncounted-ties"), message).help("solve the model in one run, without `--shard`")
 }
 
 /// Such as `shard 3` or `shards 1-4,9`, a list that `sbatch --array` takes. The indexes ascend.

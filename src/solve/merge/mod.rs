@@ -8,7 +8,7 @@ mod validate_shards;
 
 use std::num::NonZeroU64;
 
-use crate::base::diagnostic::{Diagnostic, FileId, Sources};
+use crate::base::diagnostic::{Diag, FileId, Sources};
 pub(crate) use combine::Combined;
 use error::{Flaw, MergeError};
 
@@ -18,7 +18,7 @@ pub(crate) fn merge<'a>(
     files: &[FileId],
     sources: &'a Sources,
     limit: Option<NonZeroU64>,
-    diagnostics: &mut Vec<Diagnostic>,
+    diagnostics: &mut Vec<Diag>,
 ) -> Option<Combined<'a>> {
     let (mut shards, mut errors) = (Vec::new(), Vec::new());
     for &file in files {
@@ -37,7 +37,7 @@ pub(crate) fn merge<'a>(
     if is_one_search && !unfinished.is_empty() {
         diagnostics.push(error::unfinished(&unfinished));
     }
-    if diagnostics.iter().any(Diagnostic::is_error) {
+    if diagnostics.iter().any(Diag::is_error) {
         return None;
     }
     let merged = combine::combine(&shards, limit);

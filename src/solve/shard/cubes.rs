@@ -13,12 +13,12 @@ use crate::presolve::Presolved;
 const MOST_CUBES: usize = 1 << 21;
 
 /// The least and the greatest of a run of a domain's values.
-pub(super) type Bounds = (i64, i64);
+pub(super) type Ends = (i64, i64);
 
 struct CubePiece {
     /// A position in the level above.
     parent: usize,
-    bounds: Bounds,
+    bounds: Ends,
 }
 
 /// Cuts every cube of the level above along one variable.
@@ -62,7 +62,7 @@ impl Cubes {
     }
 
     /// The cuts that made a cube, the last first.
-    fn path(&self, mut cube: usize) -> impl Iterator<Item = (VarId, Bounds)> {
+    fn path(&self, mut cube: usize) -> impl Iterator<Item = (VarId, Ends)> {
         self.levels.iter().rev().map(move |level| {
             let piece = &level.pieces[cube];
             cube = piece.parent;
@@ -70,7 +70,7 @@ impl Cubes {
         })
     }
 
-    fn last_cut(&self, cube: usize, variable: VarId) -> Option<Bounds> {
+    fn last_cut(&self, cube: usize, variable: VarId) -> Option<Ends> {
         self.path(cube).find(|&(cut, _)| cut == variable).map(|(_, bounds)| bounds)
     }
 
@@ -108,7 +108,7 @@ impl Cubes {
     }
 
     /// Cuts values into runs of nearly equal length: single ones, or as many as it takes to reach the target.
-    fn runs(&self, values: &IntSet, target: usize) -> Vec<Bounds> {
+    fn runs(&self, values: &IntSet, target: usize) -> Vec<Ends> {
         let size = values.len();
         let is_narrow = size <= NARROW && self.len() * size as usize <= MOST_CUBES;
         let count = if is_narrow { size } else { size.min(target.div_ceil(self.len()) as u64) };
@@ -136,7 +136,7 @@ impl Cubes {
         scope
     }
 
-    pub(super) fn bounds(&self, cube: usize, scope: &[VarId]) -> Vec<Bounds> {
+    pub(super) fn bounds(&self, cube: usize, scope: &[VarId]) -> Vec<Ends> {
         scope.iter().map(|&it| self.last_cut(cube, it).expect("the scope has been cut")).collect()
     }
 

@@ -17,7 +17,7 @@ use std::str::FromStr;
 
 use crate::base::diagnostic::grouped;
 use crate::graph::{ExprId, Factor, Global, Graph, IntSet, Origin, Table, VarId};
-use cubes::{Bounds, Cubes};
+use cubes::{Cubes, Ends};
 pub(crate) use label::{Direction, FORMAT, ShardLabel};
 
 /// Raise it with any change that moves a solution to another shard.
@@ -90,7 +90,7 @@ impl Shard {
 }
 
 /// The condition that the variables of the ascending `scope` lie in one of the cubes.
-fn membership(graph: &mut Graph, scope: &[VarId], cubes: &[Vec<Bounds>]) -> ExprId {
+fn membership(graph: &mut Graph, scope: &[VarId], cubes: &[Vec<Ends>]) -> ExprId {
     let exprs = &mut graph.exprs;
     let is_in_scope = |&id: &ExprId| exprs.as_variable(id).is_some_and(|it| scope.binary_search(&it).is_ok());
     let operands: Vec<_> = exprs.ids().filter(is_in_scope).collect();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cubes::Bounds;
+use super::cubes::Ends;
 use super::links::{Incidence, ScopedFactor};
 use crate::graph::{Expr, ExprId, Formula, Global, Graph, Range, VarId};
 
@@ -23,7 +23,7 @@ pub(super) struct CubeTest {
 pub(super) struct Pruner<'a> {
     graph: &'a Graph,
     /// For each variable that has been cut, its bounds in the cube under test.
-    bounds: Vec<Option<Bounds>>,
+    bounds: Vec<Option<Ends>>,
     ranges: Vec<Range>,
     budget: usize,
 }
@@ -40,7 +40,7 @@ impl<'a> Pruner<'a> {
         self.budget > 0
     }
 
-    pub(super) fn set(&mut self, variable: VarId, bounds: Bounds) {
+    pub(super) fn set(&mut self, variable: VarId, bounds: Ends) {
         self.bounds[variable.index()] = Some(bounds);
     }
 

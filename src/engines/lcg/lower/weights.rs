@@ -84,12 +84,18 @@ impl WeightEvaluator {
             return None;
         }
         let mut rows = Rows::default();
-        formula.for_each_assignment(graph, &mut self.assignment, &mut self.valuation, |values, valuation| {
-            if let Some(log) = valuation.log10_weight(&graph.exprs, expr) {
-                rows.cells.extend(formula.scope.iter().map(|variable| values[variable.index()]));
-                rows.logs.push(log);
-            }
-        });
+        formula.for_each_assignment(
+            &graph.exprs,
+            &graph.domains,
+            &mut self.assignment,
+            &mut self.valuation,
+            |values, valuation| {
+                if let Some(log) = valuation.log10_weight(&graph.exprs, expr) {
+                    rows.cells.extend(formula.scope.iter().map(|variable| values[variable.index()]));
+                    rows.logs.push(log);
+                }
+            },
+        );
         Some(rows)
     }
 }

@@ -10,12 +10,12 @@ mod tests;
 use std::fmt;
 use std::sync::Arc;
 
-use super::error::{Result, unbounded_warning};
+use super::error::{FznResult, unbounded_warning};
 use super::items::{FznItems, FznValue};
 use super::lower::{FznGraph, lower};
 use super::predicates::{FznKind, FznOp};
 use crate::base::Control;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diag;
 use crate::graph::{Bounds, ExprId, Graph, IntSet, LIMIT, Unbounded, Window};
 use infer::{declared_bounds, infer};
 
@@ -33,7 +33,7 @@ struct OpenModel {
 }
 
 /// The graph has the whole model, or else its first window and the way to the rest.
-pub(super) fn lower_first(mut items: FznItems<'static>, control: &Control) -> Result<FznGraph> {
+pub(super) fn lower_first(mut items: FznItems<'static>, control: &Control) -> FznResult<FznGraph> {
     free_infinite_ends(&mut items)?;
     let (indices, known) = close_variables(&mut items);
     if indices.is_empty() {
@@ -56,7 +56,7 @@ pub(super) fn lower_first(mut items: FznItems<'static>, control: &Control) -> Re
 }
 
 /// Turns a domain such as `0..infinity` into a constraint on an unbounded variable.
-fn free_infinite_ends(items: &mut FznItems) -> Result<()> {
+fn free_infinite_ends(items: &mut FznItems) -> FznResult<()> {
     for index in 0..items.variables.len() {
         let variable = &mut items.variables[index];
         let place = variable.place;
@@ -193,7 +193,7 @@ impl Unbounded for OpenModel {
         Some(self.lower(&clamped.collect::<Vec<_>>(), Some(&window.bounds), control)?.graph)
     }
 
-    fn warning(&self) -> Diagnostic {
+    fn warning(&self) -> Diag {
         unbounded_warning(self.items.variables[self.indices[0]].place, self.indices.len())
     }
 }

@@ -16,12 +16,12 @@ const MOST_WORK: usize = 1 << 18;
 const LARGEST: u128 = 1 << 125;
 
 /// Each is a variable and its coefficient.
-type Terms = Vec<(usize, i128)>;
+type RowTerms = Vec<(usize, i128)>;
 
 /// The sum is at most `most`. Invariant: the variables ascend, and the coefficients are coprime and not 0.
 #[derive(Clone)]
 pub(super) struct IntRow {
-    pub(super) terms: Terms,
+    pub(super) terms: RowTerms,
     most: i128,
 }
 
@@ -39,9 +39,9 @@ impl IntRow {
         Self::new(terms, most)
     }
 
-    fn new(mut given: Terms, most: i128) -> Option<Self> {
+    fn new(mut given: RowTerms, most: i128) -> Option<Self> {
         given.sort_unstable();
-        let mut terms = Terms::new();
+        let mut terms = RowTerms::new();
         for same in given.chunk_by(|a, b| a.0 == b.0) {
             let coefficient = same.iter().try_fold(0_i128, |sum, term| sum.checked_add(term.1))?;
             terms.extend((coefficient != 0).then_some((same[0].0, coefficient)));
@@ -88,7 +88,8 @@ impl IntRow {
 
     /// The row on the variables with an infinite end, with each other term at its least.
     fn on_infinite(&self, bounds: &[Bounds]) -> Option<Self> {
-        let (finite, terms): (Terms, Terms) = self.terms.iter().partition(|term| bounds[term.0].is_finite());
+        let (finite, terms): (RowTerms, RowTerms) =
+            self.terms.iter().partition(|term| bounds[term.0].is_finite());
         let most = finite.into_iter().try_fold(self.most, |most, it| most.checked_sub(least(it, bounds)?))?;
         Self::new(terms, most)
     }
@@ -99,7 +100,7 @@ impl IntRow {
 
     /// The sum of multiples of two rows in which the variable cancels.
     fn combined(&self, other: &Self, variable: usize) -> Option<Self> {
-        let (mut terms, mut most) = (Terms::new(), 0_i128);
+        let (mut terms, mut most) = (RowTerms::new(), 0_i128);
         for (row, by) in
             [(self, other.coefficient(variable).abs()), (other, self.coefficient(variable).abs())]
         {
@@ -157,12 +158,12 @@ pub(super) fn eliminate<'a>(rows: impl Iterator<Item = &'a IntRow>, bounds: &[Bo
 }
 
 /// Keeps the tighter of two rows with the same terms.
-fn insert(system: &mut BTreeMap<Terms, i128>, row: &IntRow) {
+fn insert(system: &mut BTreeMap<RowTerms, i128>, row: &IntRow) {
     system.entry(row.terms.clone()).and_modify(|most| *most = row.most.min(*most)).or_insert(row.most);
 }
 
 /// The variable whose elimination makes the fewest rows.
-fn cheapest(system: &BTreeMap<Terms, i128>) -> Option<usize> {
+fn cheapest(system: &BTreeMap<RowTerms, i128>) -> Option<usize> {
     let mut signs = BTreeMap::<usize, [usize; 2]>::new();
     for &(index, coefficient) in system.keys().flatten() {
         signs.entry(index).or_default()[usize::from(coefficient > 0)] += 1;
@@ -173,7 +174,8 @@ fn cheapest(system: &BTreeMap<Terms, i128>) -> Option<usize> {
 /// The positions of two rows that limit one sum from both sides. The rows are in the order of their terms.
 fn find_equation(above: &[IntRow], below: &[IntRow]) -> Option<(usize, usize)> {
     above.iter().enumerate().find_map(|(a, row)| {
-        let opposite: Terms = row.terms.iter().map(|&(index, coefficient)| (index, -coefficient)).collect();
+        let opposite: RowTerms =
+            row.terms.iter().map(|&(index, coefficient)| (index, -coefficient)).collect();
         Some((a, below.binary_search_by(|other| other.terms.cmp(&opposite)).ok()?))
     })
 }

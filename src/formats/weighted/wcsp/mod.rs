@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::WeightedFile;
-use super::error::{Malformed, Result};
+use super::error::{Malformed, WeightedResult};
 use super::network::{Sizes, TableGraph};
 use super::tokens::Tokens;
 use crate::graph::{Origin, VarId};
@@ -48,7 +48,7 @@ impl CostFunction {
     }
 }
 
-pub(super) fn read(mut tokens: Tokens<'_>) -> Result<WeightedFile> {
+pub(super) fn read(mut tokens: Tokens<'_>) -> WeightedResult<WeightedFile> {
     tokens.word("the name of the problem")?;
     let variables = tokens.natural("the number of variables")?;
     tokens.integer("the largest domain size")?;
@@ -83,7 +83,7 @@ struct WcspReader<'a> {
 }
 
 impl WcspReader<'_> {
-    fn function(&mut self, arity: u64, sizes: &Sizes) -> Result<CostFunction> {
+    fn function(&mut self, arity: u64, sizes: &Sizes) -> WeightedResult<CostFunction> {
         let scope = sizes.read_scope(&mut self.tokens, arity)?;
         let default = self.default_cost()?;
         let count = self.tokens.integer("the number of tuples")?;
@@ -101,7 +101,7 @@ impl WcspReader<'_> {
     }
 
     /// In its place, -1 announces a function that is given by a keyword.
-    fn default_cost(&mut self) -> Result<TupleCost> {
+    fn default_cost(&mut self) -> WeightedResult<TupleCost> {
         let number = self.tokens.integer(DEFAULT)?;
         if number >= 0 {
             return Ok(self.cost(number));
@@ -113,7 +113,7 @@ impl WcspReader<'_> {
         Err(negative)
     }
 
-    fn tuples(&mut self, count: i64, scope: &[usize], sizes: &Sizes) -> Result<Tuples> {
+    fn tuples(&mut self, count: i64, scope: &[usize], sizes: &Sizes) -> WeightedResult<Tuples> {
         let mut tuples = Tuples::default();
         for _ in 0..count {
             for &variable in scope {
@@ -126,7 +126,7 @@ impl WcspReader<'_> {
     }
 
     /// `number` counts from 1.
-    fn shared(&self, number: u64, scope: &[usize], sizes: &Sizes) -> Result<&CostFunction> {
+    fn shared(&self, number: u64, scope: &[usize], sizes: &Sizes) -> WeightedResult<&CostFunction> {
         let shared = usize::try_from(number - 1).ok().and_then(|position| self.shared.get(position));
         let shared = shared.ok_or_else(|| self.tokens.error(Malformed::NoSuchShared(number)))?;
         let size = |&variable: &usize| sizes.of(variable);

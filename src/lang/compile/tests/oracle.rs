@@ -6,7 +6,7 @@ use super::generator::{Generated, Role};
 use crate::base::Control;
 use crate::graph::{Valuation, WEIGHT_TIE, random};
 use crate::lang::compile::Compiled;
-use crate::lang::value::Value;
+use crate::lang::value::Val;
 use crate::solve::explain::tests::broken_rules;
 
 /// A weight further from 1 than this, in powers of ten, may have left the range of a double on the way. The
@@ -72,9 +72,9 @@ pub(super) fn answers(generated: &Generated, model: &Compiled) -> Option<Answers
     Some(Answers { optimal, solutions: solutions.into_iter().map(|it| it.0).collect() })
 }
 
-fn judge(roles: &[Role], outputs: &[(&str, Value)], assignment: &[i64]) -> Judgement {
+fn judge(roles: &[Role], outputs: &[(&str, Val)], assignment: &[i64]) -> Judgement {
     let (mut judgement, mut penalty) = (Judgement::default(), 0);
-    let holds = |condition: &Value| matches!(condition, Value::Bool(true));
+    let holds = |condition: &Val| matches!(condition, Val::Bool(true));
     for (&role, (label, rounds)) in roles.iter().zip(outputs) {
         for value in rounds.parts().expect("a list of rounds") {
             let is_allowed = match (role, value.parts()) {
@@ -112,10 +112,10 @@ fn judge(roles: &[Role], outputs: &[(&str, Value)], assignment: &[i64]) -> Judge
 }
 
 /// The graph does not tell an undefined tuple or array from one whose parts are all undefined.
-fn shown(value: &Value) -> String {
-    let is_undefined = |part: &Value| matches!(part, Value::Undefined);
+fn shown(value: &Val) -> String {
+    let is_undefined = |part: &Val| matches!(part, Val::Undefined);
     if value.parts().is_some_and(|parts| !parts.is_empty() && parts.iter().all(is_undefined)) {
-        Value::Undefined.to_string()
+        Val::Undefined.to_string()
     } else {
         value.to_string()
     }

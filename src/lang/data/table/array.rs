@@ -1,7 +1,7 @@
 //! Reads a sheet that holds one array: a line, a grid, or rows of indexes and a value.
 
 use super::builder::DocWriter;
-use super::error::{Result, TableError};
+use super::error::{TableError, TableResult};
 use super::field::{Field, Fit, Schema};
 use super::grid;
 use super::header::{CsvTable, named_columns, named_header, refuse_totals};
@@ -9,9 +9,9 @@ use super::list::{Line, line};
 use super::sheet::{CsvCell, CsvRow};
 use crate::lang::check::ir::Type;
 use crate::lang::data::document::{Decimals, NodeForm};
-use crate::lang::value::{Shape, Value};
+use crate::lang::value::{Shape, Val};
 
-pub(super) fn read(builder: &mut DocWriter<'_>, target: &Schema, shape: Option<&Shape>) -> Result<()> {
+pub(super) fn read(builder: &mut DocWriter<'_>, target: &Schema, shape: Option<&Shape>) -> TableResult<()> {
     match (target.indexes.len(), shape) {
         (1, _) => read_vector(builder, target, shape),
         (2, Some(Shape::Dense(sets))) => {
@@ -31,7 +31,7 @@ pub(super) fn all_are(fit: Fit, field: &Field, row: CsvRow<'_>) -> bool {
     row.filled().all(|cell| field.fit(cell) == fit)
 }
 
-fn read_vector(builder: &mut DocWriter<'_>, target: &Schema, shape: Option<&Shape>) -> Result<()> {
+fn read_vector(builder: &mut DocWriter<'_>, target: &Schema, shape: Option<&Shape>) -> TableResult<()> {
     let (rows, index, value, length) =
         (builder.rows, &target.indexes[0], &target.value, shape.map(Shape::len));
     let is_integers =
@@ -39,7 +39,7 @@ fn read_vector(builder: &mut DocWriter<'_>, target: &Schema, shape: Option<&Shap
     let header = named_header(rows, &target.row_fields(), target).map(|at| rows[at]);
     // The row numbers of pandas are no index for an array that has no element 0.
     let lacks_zero = match shape {
-        Some(Shape::Dense(sets)) if index.ty == Type::Int => !sets[0].contains(&Value::Int(0)),
+        Some(Shape::Dense(sets)) if index.ty == Type::Int => !sets[0].contains(&Val::Int(0)),
         _ => rows.first().is_some_and(|row| index.fit(CsvCell { text: "0", ..row.cell(0) }) == Fit::No),
     };
     let is_numbered =
@@ -102,7 +102,7 @@ fn read_vector(builder: &mut DocWriter<'_>, target: &Schema, shape: Option<&Shap
     }
 }
 
-pub(super) fn read_rows(builder: &mut DocWriter<'_>, target: &Schema) -> Result<()> {
+pub(super) fn read_rows(builder: &mut DocWriter<'_>, target: &Schema) -> TableResult<()> {
     let (fields, rank) = (target.row_fields(), target.indexes.len());
     let table = CsvTable::find(builder, &fields, target)?;
     let width = table.header.map_or(0, CsvRow::width);

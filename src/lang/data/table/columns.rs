@@ -2,7 +2,7 @@
 
 use super::builder::DocWriter;
 use super::cell::is_same_name;
-use super::error::{Result, TableError};
+use super::error::{TableError, TableResult};
 use super::field::{Fit, KnownMembers, Schema};
 use super::header::{CsvTable, named_columns, require_titles};
 use super::sheet::{CsvCell, CsvRow};
@@ -21,7 +21,7 @@ struct ParamColumn<'d> {
     indexes: Vec<usize>,
 }
 
-pub(super) fn read(builder: &mut DocWriter<'_>, declarations: &Declarations<'_>) -> Result<()> {
+pub(super) fn read(builder: &mut DocWriter<'_>, declarations: &Declarations<'_>) -> TableResult<()> {
     let rows = builder.rows;
     let Some(at) = find_header(rows, declarations) else {
         let top = rows.iter().take(TITLE_LIMIT).flat_map(|row| row.filled().take(TITLE_LIMIT));
@@ -86,7 +86,7 @@ fn columns<'d>(
     table: &CsvTable<'_>,
     header: CsvRow<'_>,
     declarations: &Declarations<'d>,
-) -> Result<Vec<ParamColumn<'d>>> {
+) -> TableResult<Vec<ParamColumn<'d>>> {
     let mut columns = Vec::new();
     for (position, cell) in header.cells().enumerate() {
         match declarations.headed(cell.text)[..] {
@@ -142,7 +142,7 @@ fn check_titles(
     rows: &[CsvRow<'_>],
     columns: &[ParamColumn<'_>],
     declarations: &Declarations<'_>,
-) -> Result<()> {
+) -> TableResult<()> {
     let (titles, header) = (&rows[..rows.len() - 1], rows[rows.len() - 1]);
     for (row, cell) in titles.iter().flat_map(|row| row.filled().map(move |cell| (row, cell))) {
         let name = cell.text.split([':', '=']).next().unwrap_or_default();

@@ -1,10 +1,10 @@
 //! What can be wrong with the layout of a table.
 
-use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::diagnostic::{Code, Diag, Span};
 use crate::lang::data::document::shortened;
 use crate::lang::syntax::messages;
 
-pub(super) type Result<T> = std::result::Result<T, TableError>;
+pub(super) type TableResult<T> = Result<T, TableError>;
 
 messages! {
     #[derive(Debug)]

@@ -4,7 +4,7 @@ use super::TITLE_LIMIT;
 use super::array::{all_are, read_rows, wide, write_keyed};
 use super::builder::DocWriter;
 
-use super::error::{Result, TableError};
+use super::error::{TableError, TableResult};
 use super::field::{Field, Fit, Schema};
 use super::header::{CsvTable, header_of, named_header, refuse_totals};
 use super::sheet::{CsvCell, CsvRow};
@@ -12,7 +12,11 @@ use crate::lang::check::ir::Type;
 use crate::lang::data::document::NodeForm;
 
 /// Tells rows of indexes and a value from a grid. `size` is `None` for a sparse array, and while unknown.
-pub(super) fn read(builder: &mut DocWriter<'_>, target: &Schema, size: Option<[usize; 2]>) -> Result<()> {
+pub(super) fn read(
+    builder: &mut DocWriter<'_>,
+    target: &Schema,
+    size: Option<[usize; 2]>,
+) -> TableResult<()> {
     let (rows, fields, value) = (builder.rows, target.row_fields(), &target.value);
     let names_column = |row: &CsvRow<'_>| {
         let is_name =
@@ -114,7 +118,7 @@ fn from_labels<'r, 'a>(rows: &'r [CsvRow<'a>], target: &Schema) -> &'r [CsvRow<'
     &rows[(0..rows.len().min(TITLE_LIMIT)).rfind(has_labels).unwrap_or(0)..]
 }
 
-fn read_labelled(builder: &mut DocWriter<'_>, grid: &[CsvRow<'_>], target: &Schema) -> Result<()> {
+fn read_labelled(builder: &mut DocWriter<'_>, grid: &[CsvRow<'_>], target: &Schema) -> TableResult<()> {
     let (top, table) = (grid[0], CsvTable::headed(grid));
     refuse_totals(top.cells().skip(1), target)?;
     let mut labels = top.cells().skip(1).chain(table.body.iter().map(|row| row.cell(0)));
@@ -156,7 +160,7 @@ fn read_unlabelled<'a>(
     rows: &[CsvRow<'a>],
     target: &Schema,
     size: Option<[usize; 2]>,
-) -> Result<()> {
+) -> TableResult<()> {
     if target.is_sparse || target.indexes.iter().any(|index| matches!(index.ty, Type::Member(_) | Type::Str))
     {
         return Err(builder.misfit(&target.name, "a grid with row and column labels"));

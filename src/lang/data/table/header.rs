@@ -3,7 +3,7 @@
 use super::TITLE_LIMIT;
 use super::builder::DocWriter;
 use super::cell::{folded, is_same_name};
-use super::error::{Result, TableError};
+use super::error::{TableError, TableResult};
 use super::field::{Field, Fit, Schema};
 use super::sheet::{CsvCell, CsvRow};
 use crate::lang::check::ir::Type;
@@ -24,7 +24,7 @@ impl<'a> CsvTable<'a> {
     }
 
     /// A table with a cell for each field in each row, below a header or none.
-    pub(super) fn find(builder: &mut DocWriter<'a>, fields: &[&Field], target: &Schema) -> Result<Self> {
+    pub(super) fn find(builder: &mut DocWriter<'a>, fields: &[&Field], target: &Schema) -> TableResult<Self> {
         let rows = builder.rows;
         let placed: Vec<_> = fields.iter().copied().enumerate().collect();
         let is_data = |at: usize| {
@@ -75,7 +75,7 @@ impl<'a> CsvTable<'a> {
     }
 
     /// The column of each field: the one whose header names it, or else the next free one before `limit`.
-    pub(super) fn columns(&self, fields: &[&Field], limit: usize, name: &str) -> Result<Vec<usize>> {
+    pub(super) fn columns(&self, fields: &[&Field], limit: usize, name: &str) -> TableResult<Vec<usize>> {
         let Some(header) = self.header else { return Ok((0..fields.len()).collect()) };
         let named = named_columns(header, fields);
         let unnamed: Vec<_> =
@@ -119,7 +119,7 @@ impl<'a> CsvTable<'a> {
 
     /// Refuses what would become data but is none: extra cells, totals, and a note below the table.
     /// `labels` are the columns in which a line of totals would say so, beside the first that is filled.
-    pub(super) fn check(&self, width: usize, labels: &[usize], target: &Schema) -> Result<()> {
+    pub(super) fn check(&self, width: usize, labels: &[usize], target: &Schema) -> TableResult<()> {
         let width = self.header.map_or(width, CsvRow::width);
         self.body.iter().try_for_each(|row| row.require_width(width))?;
         let first = usize::from(self.counts_rows(0));
@@ -221,7 +221,7 @@ pub(super) fn named_columns(header: CsvRow<'_>, fields: &[&Field]) -> Vec<Option
 }
 
 /// The last of `rows` is the header. None above it may be a row of data for these columns and fields.
-pub(super) fn require_titles(rows: &[CsvRow<'_>], fields: &[(usize, &Field)]) -> Result<()> {
+pub(super) fn require_titles(rows: &[CsvRow<'_>], fields: &[(usize, &Field)]) -> TableResult<()> {
     let Some((header, titles)) = rows.split_last() else { return Ok(()) };
     let is_set_off = titles.last().is_some_and(|last| last.is_apart_from(*header));
     let could_be_data = |row: &&CsvRow<'_>| {
@@ -237,7 +237,10 @@ pub(super) fn require_titles(rows: &[CsvRow<'_>], fields: &[(usize, &Field)]) ->
 }
 
 /// Looks at labels in order, since a spreadsheet calls the subtotal of `east` "east Total".
-pub(super) fn refuse_totals<'a>(labels: impl Iterator<Item = CsvCell<'a>>, target: &Schema) -> Result<()> {
+pub(super) fn refuse_totals<'a>(
+    labels: impl Iterator<Item = CsvCell<'a>>,
+    target: &Schema,
+) -> TableResult<()> {
     const TOTALS: [&str; 11] = [
         "total",
         "totals",

@@ -2,7 +2,7 @@
 
 use super::builder::DocWriter;
 use super::cell::is_same_name;
-use super::error::Result;
+use super::error::TableResult;
 use super::field::{Fit, Schema};
 use super::header::{CsvTable, named_columns, named_header, refuse_totals};
 use super::sheet::{CsvCell, CsvRow, InputSheet};
@@ -10,7 +10,7 @@ use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Type;
 use crate::lang::data::document::NodeForm;
 
-pub(super) fn read(builder: &mut DocWriter<'_>, target: &Schema) -> Result<()> {
+pub(super) fn read(builder: &mut DocWriter<'_>, target: &Schema) -> TableResult<()> {
     let rows = builder.rows;
     match &target.value.ty {
         _ if rows.is_empty() && target.ty == target.value.ty => {
@@ -39,7 +39,7 @@ pub(super) fn read(builder: &mut DocWriter<'_>, target: &Schema) -> Result<()> {
     }
 }
 
-fn tuples(builder: &mut DocWriter<'_>, target: &Schema) -> Result<()> {
+fn tuples(builder: &mut DocWriter<'_>, target: &Schema) -> TableResult<()> {
     let fields: Vec<_> = target.parts.iter().collect();
     let table = CsvTable::find(builder, &fields, target)?;
     let columns = table.columns(&fields, table.header.map_or(0, CsvRow::width), &target.name)?;
@@ -69,7 +69,7 @@ pub(super) fn write_items(
     span: Span,
     cells: &[CsvCell<'_>],
     target: &Schema,
-) -> Result<()> {
+) -> TableResult<()> {
     let mut filled = cells.iter().copied().filter(|cell| !cell.is_empty());
     match &target.ty {
         Type::Set(item) => builder.list(span, filled, item),
@@ -109,7 +109,7 @@ pub(super) struct Line<'a> {
     pub(super) is_column: bool,
 }
 
-pub(super) fn line<'a>(builder: &mut DocWriter<'a>, target: &Schema) -> Result<Line<'a>> {
+pub(super) fn line<'a>(builder: &mut DocWriter<'a>, target: &Schema) -> TableResult<Line<'a>> {
     let rows = builder.rows;
     let field = &target.value;
     let is_heading = |cell: CsvCell<'_>| field.is_named(cell) || field.fit(cell) == Fit::No;

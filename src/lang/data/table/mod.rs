@@ -19,7 +19,7 @@ mod sheet;
 use super::ERROR_LIMIT;
 use super::declarations::Declarations;
 use super::document::Document;
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diag, Span};
 use crate::lang::value::Shape;
 use builder::DocWriter;
 pub(super) use field::{KnownMembers, Schema};
@@ -36,7 +36,7 @@ pub(super) struct Unread {
 }
 
 impl Unread {
-    pub(super) fn column_warning(&self) -> Diagnostic {
+    pub(super) fn column_warning(&self) -> Diag {
         error::TableError::UnreadColumn { span: self.span, text: self.name.clone() }.into()
     }
 }
@@ -45,7 +45,7 @@ impl Unread {
 pub(super) fn read_named(
     sheet: &InputSheet,
     declarations: &Declarations<'_>,
-) -> Result<(Document, Vec<Unread>), Diagnostic> {
+) -> Result<(Document, Vec<Unread>), Diag> {
     let rows = sheet.rows();
     let mut builder = DocWriter::new(sheet, &rows);
     if settings::are_settings(&rows, declarations) {
@@ -61,8 +61,8 @@ pub(super) fn read_one(
     sheet: &InputSheet,
     target: &Schema,
     shape: Option<&Shape>,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Document, Diagnostic> {
+    warnings: &mut Vec<Diag>,
+) -> Result<Document, Diag> {
     let rows = sheet.rows();
     let mut builder = DocWriter::new(sheet, &rows);
     if target.indexes.is_empty() {
@@ -70,7 +70,7 @@ pub(super) fn read_one(
     } else {
         array::read(&mut builder, target, shape)?;
     }
-    warnings.extend(builder.guessed_header.map(Diagnostic::from));
+    warnings.extend(builder.guessed_header.map(Diag::from));
     warnings.extend(builder.unread.iter().take(ERROR_LIMIT).map(Unread::column_warning));
     Ok(builder.document)
 }

@@ -2,7 +2,7 @@
 
 use super::TITLE_LIMIT;
 use super::builder::DocWriter;
-use super::error::{Result, TableError};
+use super::error::{TableError, TableResult};
 use super::field::{Fit, KnownMembers, Schema};
 use super::header::CsvTable;
 use super::sheet::CsvRow;
@@ -56,7 +56,7 @@ pub(super) fn are_settings(rows: &[CsvRow<'_>], declarations: &Declarations<'_>)
     below.is_empty() || fit >= Fit::Slip || has_other || (is_below_header && !declared.is_collection())
 }
 
-pub(super) fn read(builder: &mut DocWriter<'_>, declarations: &Declarations<'_>) -> Result<()> {
+pub(super) fn read(builder: &mut DocWriter<'_>, declarations: &Declarations<'_>) -> TableResult<()> {
     let rows = unnumbered(builder.rows);
     let first = rows.iter().position(|&row| setting(row, declarations).is_some()).unwrap_or(0);
     let is_title = |row: &&CsvRow<'_>| {

@@ -1,7 +1,7 @@
 //! Rows of cells, each with its text and its place.
 
 use super::cell::is_space;
-use super::error::{Result, TableError};
+use super::error::{TableError, TableResult};
 use crate::base::diagnostic::{FileId, Span};
 use crate::lang::data::document::{Decimals, shortened};
 use crate::lang::syntax::normalised;
@@ -109,7 +109,7 @@ impl<'a> CsvRow<'a> {
     }
 
     /// A cell too many usually means that a separator inside a value has shifted the others.
-    pub(super) fn require_width(self, expected: usize) -> Result<()> {
+    pub(super) fn require_width(self, expected: usize) -> TableResult<()> {
         match self.without(expected).filled().next() {
             Some(extra) => Err(TableError::ExtraCell { span: extra.span, text: extra.shown(), expected }),
             None => Ok(()),
