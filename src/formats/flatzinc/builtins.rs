@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::arithmetic::{absolute, equivalent, folded, magnitude, power, truncating};
-use super::error::{FznFault, Lowered};
+use super::error::{FznFault, Unplaced};
 use super::items::{FznItems, FznValue};
 use super::predicates::{FznKind, FznOp, Predicate, Reification};
 use super::relax::Edges;
@@ -62,7 +62,7 @@ impl<'a> FznExprs<'a> {
         self.items.set(value).expect("the signature asks for a set").clone()
     }
 
-    pub(super) fn check_lengths(&self, arrays: &[FznValue]) -> Lowered<()> {
+    pub(super) fn check_lengths(&self, arrays: &[FznValue]) -> Unplaced<()> {
         let mut lengths = arrays.iter().map(|array| self.items.elements(array).len());
         let expected = lengths.next().unwrap_or(0);
         let other = lengths.find(|&length| length != expected);
@@ -70,7 +70,7 @@ impl<'a> FznExprs<'a> {
     }
 
     /// The condition that a whole constraint stands for.
-    pub(super) fn constraint(&mut self, predicate: Predicate, arguments: &[FznValue]) -> Lowered<ExprId> {
+    pub(super) fn constraint(&mut self, predicate: Predicate, arguments: &[FznValue]) -> Unplaced<ExprId> {
         let (Reification::Reified | Reification::Implied, [arguments @ .., flag]) =
             (predicate.form, arguments)
         else {
@@ -83,7 +83,7 @@ impl<'a> FznExprs<'a> {
         })
     }
 
-    pub(super) fn condition(&mut self, kind: FznKind, arguments: &[FznValue]) -> Lowered<ExprId> {
+    pub(super) fn condition(&mut self, kind: FznKind, arguments: &[FznValue]) -> Unplaced<ExprId> {
         Ok(match kind {
             FznKind::Compare(relation) => {
                 let (a, b) = (self.expr(arguments[0]), self.expr(arguments[1]));
@@ -115,7 +115,7 @@ impl<'a> FznExprs<'a> {
     }
 
     /// The terms of a linear constraint, but for those of one variable.
-    pub(super) fn terms(&mut self, arguments: &[FznValue], except: Option<FznValue>) -> Lowered<Terms> {
+    pub(super) fn terms(&mut self, arguments: &[FznValue], except: Option<FznValue>) -> Unplaced<Terms> {
         self.check_lengths(&arguments[..2])?;
         let items = self.items;
         let pairs = items.elements(&arguments[0]).iter().zip(items.elements(&arguments[1]));
@@ -164,7 +164,12 @@ impl<'a> FznExprs<'a> {
     }
 
     /// The function's value. It may be undefined where its magnitude would be above `bound`.
-    pub(super) fn function(&mut self, function: FznOp, operands: &[FznValue], bound: i64) -> Lowered<ExprId> {
+    pub(super) fn function(
+        &mut self,
+        function: FznOp,
+        operands: &[FznValue],
+        bound: i64,
+    ) -> Unplaced<ExprId> {
         if function == FznOp::Element {
             return Ok(self.element(operands[0], operands[1]));
         }

@@ -58,7 +58,7 @@ impl FznFault {
 pub(super) struct FznError(Box<(FznFault, Span)>);
 
 /// A fault has no place until the constraint that it belongs to gives it one.
-pub(super) type Lowered<T> = Result<T, FznFault>;
+pub(super) type Unplaced<T> = Result<T, FznFault>;
 
 pub(super) type FznResult<T> = Result<T, FznError>;
 

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::builtins::{FznExprs, fixed};
-use super::error::{FznFault, Lowered};
+use super::error::{FznFault, Unplaced};
 use super::items::FznValue;
 use super::predicates::GlobalKind;
 use crate::graph::{Automaton, ExprId, Global, Interval, Optional, Relation, Table};
 
 impl FznExprs<'_> {
-    pub(super) fn global(&mut self, kind: GlobalKind, arguments: &[FznValue]) -> Lowered<ExprId> {
+    pub(super) fn global(&mut self, kind: GlobalKind, arguments: &[FznValue]) -> Unplaced<ExprId> {
         let first: Vec<ExprId> = self.list(&arguments[..1]);
         let global = match kind {
             GlobalKind::AllDifferent => Global::AllDifferent(always(first)),
@@ -72,7 +72,7 @@ impl FznExprs<'_> {
         starts.into_iter().zip(lengths).map(|(start, length)| Interval { start, length })
     }
 
-    fn table(&mut self, rows: FznValue, arity: usize) -> Lowered<Arc<Table>> {
+    fn table(&mut self, rows: FznValue, arity: usize) -> Unplaced<Arc<Table>> {
         if let Some(known) = self.tables.get(&(rows, arity)) {
             return Ok(known.clone());
         }
@@ -87,7 +87,7 @@ impl FznExprs<'_> {
 
     /// Takes the numbers of states and symbols, the moves, the first state and the accepting states.
     /// States and symbols count from 1, and a move to state 0 fails.
-    fn automaton(&mut self, arguments: &[FznValue]) -> Lowered<Arc<Automaton>> {
+    fn automaton(&mut self, arguments: &[FznValue]) -> Unplaced<Arc<Automaton>> {
         let numbers @ [states, symbols, first] = [0, 1, 3].map(|at| fixed(arguments[at]));
         let key = (arguments[2], numbers, self.set(arguments[4]));
         if let Some(known) = self.automata.get(&key) {

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use super::Output;
 use super::builtins::{FznExprs, fixed};
-use super::error::{FznFault, FznResult, Lowered};
+use super::error::{FznFault, FznResult, Unplaced};
 use super::items::{Constraint, FznItems, FznValue, Types};
 use super::predicates::{FznKind, FznOp, Reification};
 use crate::base::Control;
@@ -206,7 +206,7 @@ impl FznLowering<'_> {
         expr
     }
 
-    fn define(&mut self, index: usize, definition: DefinedVar) -> Lowered<()> {
+    fn define(&mut self, index: usize, definition: DefinedVar) -> Unplaced<()> {
         let DefinedVar { constraint, target, rule } = definition;
         let arguments = self.items.slice(self.items.constraints[constraint as usize].arguments);
         let builder = &mut self.builder;
@@ -232,7 +232,7 @@ impl FznLowering<'_> {
     }
 
     /// Replaces a variable by the other term of its equation, unless that would be too large or too deep.
-    fn shift(&mut self, index: usize, definition: DefinedVar) -> Lowered<()> {
+    fn shift(&mut self, index: usize, definition: DefinedVar) -> Unplaced<()> {
         let DefinedVar { constraint, target, .. } = definition;
         let arguments = self.items.slice(self.items.constraints[constraint as usize].arguments);
         let sign = coefficient(self.items, arguments, target) as i64;
@@ -280,7 +280,7 @@ impl FznLowering<'_> {
     }
 
     /// Fails if the run is stopped, or if an expression added since the last check can exceed the limit.
-    fn check(&mut self) -> Lowered<()> {
+    fn check(&mut self) -> Unplaced<()> {
         let exprs = &self.builder.graph.exprs;
         let added = exprs.len() - std::mem::replace(&mut self.checked, exprs.len());
         if exprs.ids().rev().take(added).any(|id| exprs.range(id).exceeds_limit()) {

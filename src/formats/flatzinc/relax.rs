@@ -4,7 +4,7 @@
 
 use super::arithmetic::magnitude;
 use super::builtins::{FznExprs, Terms};
-use super::error::Lowered;
+use super::error::Unplaced;
 use super::items::FznValue;
 use super::predicates::{FznKind, FznOp, Predicate, Reification};
 use crate::graph::{Bounds, ExprId, Relation};
@@ -26,7 +26,7 @@ impl FznExprs<'_> {
         self.edges.insert(variable, Edges { inside, below, above });
     }
 
-    pub(super) fn relaxed(&mut self, predicate: Predicate, arguments: &[FznValue]) -> Lowered<ExprId> {
+    pub(super) fn relaxed(&mut self, predicate: Predicate, arguments: &[FznValue]) -> Unplaced<ExprId> {
         let (Reification::Reified | Reification::Implied, [arguments @ .., flag]) =
             (predicate.form, arguments)
         else {
@@ -43,7 +43,7 @@ impl FznExprs<'_> {
     }
 
     /// Holds if the condition can have this truth for some integers that the values stand for.
-    fn may_be(&mut self, truth: bool, kind: FznKind, arguments: &[FznValue]) -> Lowered<ExprId> {
+    fn may_be(&mut self, truth: bool, kind: FznKind, arguments: &[FznValue]) -> Unplaced<ExprId> {
         let mut ways = Vec::new();
         match kind {
             FznKind::Compare(relation) | FznKind::Linear(relation) => {
@@ -72,7 +72,7 @@ impl FznExprs<'_> {
         Ok(self.graph.exprs.or(&ways))
     }
 
-    fn may_be_result(&mut self, function: FznOp, arguments: &[FznValue]) -> Lowered<ExprId> {
+    fn may_be_result(&mut self, function: FznOp, arguments: &[FznValue]) -> Unplaced<ExprId> {
         let (result, operands) = function.split(arguments);
         let (mut ways, is_outside, result) =
             (self.outside(operands), self.outside(&[result]), self.expr(result));
