@@ -1,12 +1,11 @@
 """Times local search on a million queens, and on colouring a large sparse graph."""
 
-import argparse
 import random
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import Command, build_cspc, judge, measure, show
+from measure import Command, build_cspc, judge, measure, show, timing_parser
 
 QUEENS = """
 param n: int;
@@ -77,13 +76,9 @@ def time_colouring(cspc: Path, rounds: int, seed: int, scratch: Path) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cspc", type=Path, help="the binary; by default a release build is made")
-    parser.add_argument("--rounds", type=int, default=3, help="the median of so many runs is shown")
+    parser = timing_parser(__doc__, rounds=3)
     parser.add_argument("--seed", type=int, default=1, help="the seed of the graphs")
     options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be 1 or more")
     cspc = options.cspc.resolve() if options.cspc else build_cspc()
     with tempfile.TemporaryDirectory() as scratch:
         verdicts = time_queens(cspc, options.rounds, Path(scratch))

@@ -1,5 +1,6 @@
 """Times whole processes, side by side."""
 
+import argparse
 import os
 import statistics
 import subprocess
@@ -20,6 +21,19 @@ class Measurement:
     megabytes: float
     """Peak resident memory, which on Linux is never below that of this script."""
     output: str
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+def timing_parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--cspc", type=Path, help="the binary; by default a release build is made")
+    parser.add_argument("--rounds", type=positive, default=rounds, help="the median of so many runs is shown")
+    return parser
 
 
 def build_cspc() -> Path:

@@ -1,13 +1,12 @@
 """Checks that the time and memory to load a model grow in proportion to its size."""
 
-import argparse
 import json
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import Command, build_cspc, judge, show, side_by_side
+from measure import Command, build_cspc, judge, show, side_by_side, timing_parser
 
 GROWTH = 10
 TOLERANCE = 1.5
@@ -74,12 +73,8 @@ def compare(cspc: Path, rounds: int, scratch: Path) -> list[bool]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cspc", type=Path, help="the binary; by default a release build is made")
-    parser.add_argument("--rounds", type=int, default=5, help="the median of so many runs is shown")
+    parser = timing_parser(__doc__, rounds=5)
     options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be 1 or more")
     cspc = options.cspc.resolve() if options.cspc else build_cspc()
     with tempfile.TemporaryDirectory() as scratch:
         return int(not all(compare(cspc, options.rounds, Path(scratch))))

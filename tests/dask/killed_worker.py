@@ -7,6 +7,7 @@ Usage: killed_worker.py CSPC [BOARD SIZE]
 
 import json
 import os
+import runpy
 import shlex
 import signal
 import subprocess
@@ -18,6 +19,8 @@ from pathlib import Path
 from distributed import LocalCluster
 
 ROOT = Path(__file__).resolve().parents[2]
+DRIVER = ROOT / "scripts/dask_shards.py"
+local_cluster = runpy.run_path(str(DRIVER))["local_cluster"]
 SOLUTIONS = {8: 92, 10: 724, 12: 14200, 15: 2279184}
 SHARDS = 64
 PATIENCE = 300
@@ -41,22 +44,11 @@ fi
 
 
 def driver(cspc: Path, *arguments: str) -> list[str]:
-    script = ROOT / "scripts/dask_shards.py"
-    return [sys.executable, str(script), "--cspc", str(cspc), "--format", "json", *arguments]
+    return [sys.executable, str(DRIVER), "--cspc", str(cspc), "--format", "json", *arguments]
 
 
 def queens(size: int) -> list[str]:
     return ["--", str(ROOT / "examples/queens.csp"), "-D", f"n={size}", "--count"]
-
-
-def loopback_cluster(workers: int) -> LocalCluster:
-    return LocalCluster(  # type: ignore[no-untyped-call]
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-    )
 
 
 def wait_for(note: Path, run: subprocess.Popen[str] | subprocess.Popen[bytes]) -> None:
@@ -84,7 +76,7 @@ def check_killed_worker(cspc: Path, size: int, folder: Path) -> None:
     paths = {"cspc": shlex.quote(str(cspc)), "folder": shlex.quote(str(folder))}
     wrapper.write_text(WRAPPER.format(shards=SHARDS, half=SHARDS // 2, **paths))
     wrapper.chmod(0o755)
-    with loopback_cluster(2) as cluster:
+    with local_cluster(2) as cluster:
         options = ["--scheduler", cluster.scheduler_address, "--shards", str(SHARDS), *queens(size)]
         with subprocess.Popen(driver(wrapper, *options), stdout=subprocess.PIPE) as run:
             try:
@@ -107,7 +99,7 @@ def check_lost_scheduler(folder: Path) -> None:
     note = shlex.quote(str(started))
     stand_in.write_text(f"#!/bin/sh\ntouch {note}\nwhile [ -e {note} ]; do sleep 0.05; done\n")
     stand_in.chmod(0o755)
-    with loopback_cluster(1) as cluster:
+    with local_cluster(1) as cluster:
         command = driver(stand_in, "--scheduler", cluster.scheduler_address, "--shards", "1", *queens(8))
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
             try:
