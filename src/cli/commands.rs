@@ -13,20 +13,17 @@ use super::console::{Console, palette};
 use super::exit::Exit;
 use super::flags::{ModelArguments, ParamFlags, WantedFlags, duration, formats, input, whole};
 use super::job::Launch;
-use crate::api::{self, Cancel, Options, Parameter, Parameters, Status};
+use crate::api::{self, Cancel, Error, Options, Parameter, Parameters, Status};
 use crate::report::{
     Format, write_check, write_comparison, write_explanation, write_graph, write_merged, write_verification,
 };
 
-pub(super) fn check(arguments: &ModelArguments, console: &Console) -> Exit {
+pub(super) fn check(arguments: &ModelArguments, console: &Console) -> Result<Exit, Error> {
     // The process is about to end, which frees a large problem faster.
-    let checked = match arguments.loader().check() {
-        Ok(checked) => ManuallyDrop::new(checked),
-        Err(error) => return console.fail(arguments.format, error.diagnostics()),
-    };
+    let checked = ManuallyDrop::new(arguments.loader().check()?);
     console.tell(arguments.format, &checked.warnings);
     console.write(|out| write_check(out, arguments.format, &checked));
-    Exit::Done
+    Ok(Exit::Done)
 }
 
 #[derive(Debug, Args)]
@@ -42,19 +39,16 @@ pub(super) struct ExplainArguments {
     params: ParamFlags,
 }
 
-pub(super) fn explain(arguments: &ExplainArguments, console: &Console) -> Exit {
+pub(super) fn explain(arguments: &ExplainArguments, console: &Console) -> Result<Exit, Error> {
     let (loader, format, time_limit) =
         (arguments.model.loader(), arguments.model.format, arguments.time_limit);
-    let options = match arguments.params.options() {
-        Ok(options) => Options { time_limit, ..options },
-        Err(error) => return console.fail(format, error.diagnostics()),
-    };
-    Launch { loader, format, time_limit, cancel: &options.cancel, console }.run(|model, monitor| {
+    let options = Options { time_limit, ..arguments.params.options()? };
+    Ok(Launch { loader, format, time_limit, cancel: &options.cancel, console }.run(|model, monitor| {
         let explanation = model.explain(&options)?;
         monitor.end();
         console.write(|out| write_explanation(out, format, model, &explanation, palette(&io::stdout())));
         Ok(explanation.status.into())
-    })
+    }))
 }
 
 #[derive(Debug, Args)]
@@ -73,22 +67,18 @@ pub(super) struct CompareArguments {
     params: ParamFlags,
 }
 
-pub(super) fn compare(arguments: &CompareArguments, console: &Console) -> Exit {
+pub(super) fn compare(arguments: &CompareArguments, console: &Console) -> Result<Exit, Error> {
     let &CompareArguments { ref model, ref wanted, time_limit, seed, ref params } = arguments;
     let (loader, format) = (model.loader(), model.format);
-    let options = match params.options() {
-        Ok(options) => {
-            Options { solutions: wanted.solutions(), time_limit: Some(time_limit), seed, ..options }
-        }
-        Err(error) => return console.fail(format, error.diagnostics()),
-    };
-    Launch { loader, format, time_limit: None, cancel: &options.cancel, console }.run(|model, monitor| {
+    let options =
+        Options { solutions: wanted.solutions(), time_limit: Some(time_limit), seed, ..params.options()? };
+    Ok(Launch { loader, format, time_limit: None, cancel: &options.cancel, console }.run(|model, monitor| {
         let trials = model.compare(&options)?;
         monitor.end();
         console.write(|out| write_comparison(out, format, model, &trials, options.time_limit));
         let has_answer = trials.iter().any(|trial| trial.summary.status() != Status::Unknown);
         Ok(if has_answer { Exit::Done } else { Exit::Stopped })
-    })
+    }))
 }
 
 #[derive(Debug, Args)]
@@ -125,20 +115,18 @@ pub(super) struct VerifyArguments {
     solution: PathBuf,
 }
 
-pub(super) fn verify(arguments: &VerifyArguments, console: &Console) -> Exit {
+pub(super) fn verify(arguments: &VerifyArguments, console: &Console) -> Result<Exit, Error> {
     let (loader, format, solution) =
         (arguments.model.loader(), arguments.model.format, input(&arguments.solution));
-    let model = match loader.check_solution(&solution).and_then(|()| loader.load()) {
-        Ok(model) => model,
-        Err(error) => return console.fail(format, error.diagnostics()),
-    };
+    loader.check_solution(&solution)?;
+    let model = loader.load()?;
     let found = match model.verify(&solution) {
         Ok(found) => found,
-        Err(error) => return console.fail(format, &[model.warnings(), error.diagnostics()].concat()),
+        Err(error) => return Ok(console.fail(format, &[model.warnings(), error.diagnostics()].concat())),
     };
     console.tell(format, &[model.warnings(), &found.warnings].concat());
     console.write(|out| write_verification(out, format, &model, &found, palette(&io::stdout())));
-    if found.is_valid() { Exit::Done } else { Exit::NoSolution }
+    Ok(if found.is_valid() { Exit::Done } else { Exit::NoSolution })
 }
 
 #[derive(Debug, Args)]
@@ -157,16 +145,13 @@ pub(super) struct MergeArguments {
     format: Format,
 }
 
-pub(super) fn merge(arguments: &MergeArguments, console: &Console) -> Exit {
+pub(super) fn merge(arguments: &MergeArguments, console: &Console) -> Result<Exit, Error> {
     let &MergeArguments { ref files, limit, stats, format } = arguments;
     let results: Vec<_> = files.iter().map(|path| input(path)).collect();
-    let merged = match api::merge(&results, limit.and_then(NonZeroU64::new)) {
-        Ok(merged) => merged,
-        Err(error) => return console.fail(format, error.diagnostics()),
-    };
+    let merged = api::merge(&results, limit.and_then(NonZeroU64::new))?;
     console.tell(format, merged.summary.warnings());
     console.write(|out| write_merged(out, format, &merged, stats));
-    merged.summary.status().into()
+    Ok(merged.summary.status().into())
 }
 
 pub(super) fn params(console: &Console) -> Exit {

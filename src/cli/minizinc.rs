@@ -9,7 +9,6 @@ use super::console::Console;
 use super::destination::{Destination, IsSameKind};
 use super::exit::Exit;
 use crate::api::{Code, Diagnostic, Error};
-use crate::report::Format;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const SOLVER_ID: &str = "org.cspc.cspc";
@@ -56,21 +55,17 @@ fn unwritable(path: &Path, cause: &io::Error) -> Error {
     failure(message, "name a folder that you may write to with `--dir`")
 }
 
-pub(super) fn install(folder: Option<PathBuf>, console: &Console) -> Exit {
+pub(super) fn install(folder: Option<PathBuf>, console: &Console) -> Result<Exit, Error> {
     let advice = match folder {
         Some(_) => "With that folder in MZN_SOLVER_PATH, run",
         None => "Run",
     };
     let no_home =
         || failure("cannot find your home folder".into(), "name MiniZinc's solver folder with `--dir`");
-    match folder.or_else(user_folder).ok_or_else(no_home).and_then(|folder| write_files(&folder)) {
-        Ok(configuration) => {
-            let path = configuration.display();
-            console.write(|out| writeln!(out, "Wrote {path}\n{advice}: minizinc --solver cspc model.mzn"));
-            Exit::Done
-        }
-        Err(error) => console.fail(Format::Text, error.diagnostics()),
-    }
+    let configuration = write_files(&folder.or_else(user_folder).ok_or_else(no_home)?)?;
+    let path = configuration.display();
+    console.write(|out| writeln!(out, "Wrote {path}\n{advice}: minizinc --solver cspc model.mzn"));
+    Ok(Exit::Done)
 }
 
 /// Where MiniZinc looks for the user's own solvers.

@@ -35,8 +35,8 @@ pub fn run_command_line() -> ExitCode {
     if is_solver_call {
         words.insert(1, "solve".into());
     }
-    let console = Console::new();
-    let exit = match Arguments::try_parse_from(&words).map(|arguments| arguments.command) {
+    let (console, format) = (Console::new(), flags::guess_format(&words));
+    let outcome = match Arguments::try_parse_from(&words).map(|arguments| arguments.command) {
         Ok(Command::Solve(mut arguments)) => {
             arguments.protocol.is_solver_call = is_solver_call;
             solve::run(&arguments, &console)
@@ -44,15 +44,16 @@ pub fn run_command_line() -> ExitCode {
         Ok(Command::Check(arguments)) => commands::check(&arguments, &console),
         Ok(Command::Explain(arguments)) => commands::explain(&arguments, &console),
         Ok(Command::Compare(arguments)) => commands::compare(&arguments, &console),
-        Ok(Command::Graph(arguments)) => commands::graph(&arguments, &console),
+        Ok(Command::Graph(arguments)) => Ok(commands::graph(&arguments, &console)),
         Ok(Command::Verify(arguments)) => commands::verify(&arguments, &console),
         Ok(Command::Merge(arguments)) => commands::merge(&arguments, &console),
-        Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
-        Ok(Command::Params) => commands::params(&console),
+        Ok(Command::Example { name }) => Ok(examples::run(name.as_deref(), &console)),
+        Ok(Command::Params) => Ok(commands::params(&console)),
         Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(dir, &console),
-        Ok(Command::Completions { shell }) => print_completions(shell, &console),
-        Err(error) => reject(&error, flags::guess_format(&words), &console),
+        Ok(Command::Completions { shell }) => Ok(print_completions(shell, &console)),
+        Err(error) => Ok(reject(&error, format, &console)),
     };
+    let exit = outcome.unwrap_or_else(|error| console.fail(format, error.diagnostics()));
     ExitCode::from(console.finish(exit) as u8)
 }
 

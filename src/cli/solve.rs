@@ -13,20 +13,17 @@ use crate::api::text::counted;
 use crate::api::{Diagnostic, Error, FileKind, Found, Model, Options, Role, Summary};
 use crate::report::{Closing, SolveReport};
 
-pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Exit {
+pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Result<Exit, Error> {
     let (loader, format) = (arguments.loader(), arguments.model.format);
-    let options = match arguments.options() {
-        Ok(options) => options,
-        Err(error) => return console.fail(format, error.diagnostics()),
-    };
+    let options = arguments.options()?;
     let search = |model: &Model, monitor: &Monitor| {
         let options = Options { solutions: arguments.solutions(Some(model)), ..options.clone() };
         let report = arguments.report(options.solutions);
         Ok(Solving { arguments, model, report, monitor, console }.run(&options))
     };
-    Launch { loader, format, time_limit: options.time_limit, cancel: &options.cancel, console }
+    Ok(Launch { loader, format, time_limit: options.time_limit, cancel: &options.cancel, console }
         .run_or_report_stop(|| stop_reporter(arguments, console), search)
-        .for_caller(arguments.protocol.is_solver_call)
+        .for_caller(arguments.protocol.is_solver_call))
 }
 
 /// Reports a run that is stopped before its search begins.
