@@ -65,7 +65,8 @@ impl Options {
     /// Starts the time of one job, which can be cancelled for as long as its control is kept.
     pub(super) fn start(&self) -> Result<(Arc<Control>, Option<Timer>), Error> {
         let control = self.cancel.control(self.params.0.clone());
-        let timer = self.time_limit.map(|limit| Timer::start(limit, &control)).transpose();
+        let timed = Control::clone(&control);
+        let timer = self.time_limit.map(|limit| Timer::calling(limit, move || timed.stop())).transpose();
         Ok((control, timer.map_err(Error::unplaced)?))
     }
 

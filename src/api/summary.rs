@@ -156,18 +156,6 @@ impl fmt::Display for Summary {
     }
 }
 
-impl Status {
-    /// What JSON calls it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Satisfiable => "satisfiable",
-            Self::Optimal => "optimal",
-            Self::Unsatisfiable => "unsatisfiable",
-            Self::Unknown => "unknown",
-        }
-    }
-}
-
 /// Such as `objective 4` or `weight 0.3`; empty if nothing is optimised.
 impl fmt::Display for Score {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

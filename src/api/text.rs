@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+pub(crate) use crate::base::diagnostic::shortened;
+
 /// Control characters, and the marks that reorder the text around them.
 pub(crate) fn is_command(character: char) -> bool {
     character.is_control()
@@ -38,11 +40,6 @@ fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
 pub(crate) fn counted(number: impl Display, noun: &str) -> String {
     let number = number.to_string();
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
-}
-
-pub(crate) fn shortened(text: &str, characters: usize) -> String {
-    let end = text.char_indices().nth(characters);
-    end.map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
 }
 
 /// A statement on one line, without its semicolon.

@@ -90,6 +90,18 @@ pub enum Status {
     Unknown,
 }
 
+impl Status {
+    /// What JSON calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Satisfiable => "satisfiable",
+            Self::Optimal => "optimal",
+            Self::Unsatisfiable => "unsatisfiable",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub(crate) status: Status,

@@ -4,7 +4,6 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use crate::base::Control;
 use crate::base::diagnostic::{Code, Diag};
 
 /// Stops a job when its time is up, unless this is dropped first.
@@ -15,11 +14,6 @@ pub struct Timer {
 }
 
 impl Timer {
-    pub(crate) fn start(limit: Duration, control: &Control) -> Result<Self, Diag> {
-        let control = control.clone();
-        Self::calling(limit, move || control.stop())
-    }
-
     pub(crate) fn calling(limit: Duration, stop: impl Fn() + Send + 'static) -> Result<Self, Diag> {
         if limit.is_zero() {
             stop();

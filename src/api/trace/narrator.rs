@@ -88,12 +88,10 @@ impl Narrator<'_> {
     fn solution(&self, assignment: &[i64]) -> String {
         let graph = self.0.graph();
         let mut sentence = "solution".to_owned();
-        if graph.optimizes() {
-            let mut valuation = Valuation::new(&graph.exprs);
-            valuation.evaluate_all(&graph.exprs, assignment);
-            if let Some(score) = Score::of(graph, &valuation) {
-                sentence += &format!(" with {score}");
-            }
+        if graph.optimizes()
+            && let Some(score) = Score::of(graph, &Valuation::of(&graph.exprs, assignment))
+        {
+            sentence += &format!(" with {score}");
         }
         let each = assignment.iter().enumerate();
         let each =

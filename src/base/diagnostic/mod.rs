@@ -10,12 +10,6 @@ pub(crate) use suggest::{folded, nearest};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Code(pub &'static str);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Severity {
-    Error,
-    Warning,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Label {
     pub(crate) span: Span,
@@ -26,7 +20,7 @@ pub(crate) struct Label {
 /// One mistake. The message names the cause and the help gives the fix; both make sense without the labels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Diag {
-    pub(crate) severity: Severity,
+    pub(crate) is_warning: bool,
     pub(crate) code: Code,
     pub(crate) message: String,
     pub(crate) help: Option<String>,
@@ -36,11 +30,11 @@ pub(crate) struct Diag {
 
 impl Diag {
     pub(crate) fn error(code: Code, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), help: None, labels: Vec::new() }
+        Self { is_warning: false, code, message: message.into(), help: None, labels: Vec::new() }
     }
 
     pub(crate) fn warning(code: Code, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(code, message) }
+        Self { is_warning: true, ..Self::error(code, message) }
     }
 
     pub(crate) fn label(mut self, span: Span, text: impl Into<String>) -> Self {
@@ -54,7 +48,7 @@ impl Diag {
     }
 
     pub(crate) fn is_error(&self) -> bool {
-        self.severity == Severity::Error
+        !self.is_warning
     }
 
     /// The place to fix.
@@ -74,4 +68,9 @@ pub(crate) fn grouped(number: u64) -> String {
     } else {
         format!("{},{:03}", grouped(number / 1000), number % 1000)
     }
+}
+
+pub(crate) fn shortened(text: &str, characters: usize) -> String {
+    let end = text.char_indices().nth(characters);
+    end.map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
 }

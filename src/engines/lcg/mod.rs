@@ -19,8 +19,6 @@ mod tests;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use num_bigint::BigUint;
-
 use crate::base::{Method, MethodTotals};
 use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
 use crate::graph::{Valuation, WEIGHT_TIE};
@@ -204,15 +202,6 @@ impl Engine for Lcg<'_> {
         lowered.solver.record_turn(Method::Lcg, totals);
         self.set_aside(lowered, ending == Ending::Stopped && totals.solutions == 0);
         ending
-    }
-
-    fn count(&mut self, optimum: Option<&[i64]>) -> (BigUint, Ending) {
-        let mut count = 0_u64;
-        let ending = self.enumerate(optimum, &mut |_| {
-            count += 1;
-            ControlFlow::Continue(())
-        });
-        (count.into(), ending)
     }
 
     fn statistics(&self) -> Statistics {

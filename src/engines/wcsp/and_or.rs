@@ -12,6 +12,7 @@ use super::mini_buckets::Message;
 use super::network::CostNetwork;
 use super::pseudo_tree::PseudoTree;
 use super::table::{Cost, CostTable, FORBIDDEN, OnTie, place, plus};
+use crate::base::stack::with_stack;
 
 /// The effort of a node, apart from its tables.
 const NODE_EFFORT: u64 = 60;
@@ -191,8 +192,7 @@ impl AndOr {
                 break least.min(total);
             }
             self.assign(variable, value);
-            let children = || self.solve_children(variable, row, ceiling, effort);
-            least = least.min(stacker::maybe_grow(64 << 10, 4 << 20, children)?);
+            least = least.min(with_stack(|| self.solve_children(variable, row, ceiling, effort))?);
             self.rows[row + width - 1] = FORBIDDEN;
         };
         self.rows.truncate(start);

@@ -13,6 +13,7 @@ use super::network::CostNetwork;
 use super::subproblem::Subproblem;
 use super::table::{Cost, FORBIDDEN, plus};
 use crate::base::Method;
+use crate::base::stack::with_stack;
 
 pub(super) struct Reduced {
     /// By variable: the values of the whole network that are kept.
@@ -170,9 +171,7 @@ fn combine(
     let (variables, mut inner) = (first.variables.clone(), Effort::new(effort.control));
     let flow = first.for_each_tie(slack, effort, &mut |solution, excess| {
         variables.iter().zip(solution).for_each(|(&variable, &value)| assignment[variable] = value);
-        stacker::maybe_grow(256 << 10, 4 << 20, || {
-            combine(rest, assignment, slack - excess, &mut inner, visit)
-        })
+        with_stack(|| combine(rest, assignment, slack - excess, &mut inner, visit))
     });
     effort.nodes += inner.nodes;
     flow

@@ -91,7 +91,7 @@ fn fixed_power(exprs: &mut Exprs, base: ExprId, exponent: i64, bound: i64) -> Ex
         0 => ExprId::TRUE,
         1 => base,
         _ => {
-            let greatest = root(bound, exponent as u32);
+            let greatest = root(bound.into(), exponent as u32) as i64;
             let base = exprs.within(base, -greatest, greatest);
             let exponent = exprs.constant(exponent);
             folded(exprs, Expr::Arithmetic(Arithmetic::Power, base, exponent))
@@ -99,8 +99,8 @@ fn fixed_power(exprs: &mut Exprs, base: ExprId, exponent: i64, bound: i64) -> Ex
     }
 }
 
-/// The greatest integer whose power is at most `bound`, which is not negative. The degree is 2 or more.
-fn root(bound: i64, degree: u32) -> i64 {
-    let fits = |base: i64| base.checked_pow(degree).is_some_and(|power| power <= bound);
-    (0..32).rev().fold(0, |root, bit| if fits(root | 1 << bit) { root | 1 << bit } else { root })
+/// The greatest integer below 2^64 whose power is at most `bound`, which is finite and not negative.
+pub(super) fn root(bound: i128, degree: u32) -> i128 {
+    let fits = |base: i128| base.saturating_pow(degree) <= bound;
+    (0..64).rev().fold(0, |root, bit| if fits(root | 1 << bit) { root | 1 << bit } else { root })
 }

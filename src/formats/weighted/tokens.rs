@@ -4,7 +4,7 @@ use std::num::IntErrorKind;
 
 use super::error::{Malformed, WeightedError, WeightedResult};
 use crate::base::Control;
-use crate::base::diagnostic::{FileId, Span};
+use crate::base::diagnostic::{FileId, Span, shortened};
 
 /// A message quotes at most so many characters of a word.
 const LONGEST_QUOTE: usize = 40;
@@ -39,10 +39,7 @@ impl<'a> Tokens<'a> {
 
     /// The last word read, shortened for a message.
     pub(super) fn quote(&self) -> String {
-        let word = &self.text[self.start..self.end];
-        word.char_indices()
-            .nth(LONGEST_QUOTE)
-            .map_or_else(|| word.to_owned(), |(at, _)| format!("{}...", &word[..at]))
+        shortened(&self.text[self.start..self.end], LONGEST_QUOTE)
     }
 
     pub(super) fn unexpected(&self, expected: &'static str) -> WeightedError {

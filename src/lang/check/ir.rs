@@ -177,6 +177,21 @@ pub(crate) enum Pattern {
     Tuple(Vec<Pattern>),
 }
 
+impl Pattern {
+    /// From left to right, with `None` for each `_`.
+    pub(crate) fn places(&self) -> Vec<Option<SlotId>> {
+        match self {
+            Self::Ignore => vec![None],
+            Self::Bind(slot) => vec![Some(*slot)],
+            Self::Tuple(parts) => parts.iter().flat_map(Self::places).collect(),
+        }
+    }
+
+    pub(crate) fn slots(&self) -> Vec<SlotId> {
+        self.places().into_iter().flatten().collect()
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct IrExpr {
     pub(crate) kind: ExprKind,

@@ -70,16 +70,6 @@ pub(super) fn for_each_round<'a, H: Host<'a>>(
     Ok(())
 }
 
-impl Pattern {
-    pub(super) fn slots(&self) -> Vec<SlotId> {
-        match self {
-            Self::Ignore => Vec::new(),
-            Self::Bind(slot) => vec![*slot],
-            Self::Tuple(parts) => parts.iter().flat_map(Self::slots).collect(),
-        }
-    }
-}
-
 impl Loops {
     pub(super) fn slots(&self) -> Vec<SlotId> {
         self.clauses.iter().flat_map(|clause| clause.pattern.slots()).collect()

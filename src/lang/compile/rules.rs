@@ -161,11 +161,9 @@ impl Compiler<'_> {
         }
         self.evaluator.spend(assignments.saturating_mul(formula.steps.len() as u64) / 4, span)?;
         let graph = &self.evaluator.graph;
-        let (is_real, mut negative) = (graph.exprs.is_real(weight), None);
+        let mut negative = None;
         formula.for_each_assignment(&graph.exprs, &graph.domains, assignment, valuation, |_, valuation| {
-            let value =
-                if is_real { valuation.real(weight) } else { valuation.int(weight).map(|it| it as f64) };
-            negative = negative.or(value.filter(|&value| value < 0.0));
+            negative = negative.or(valuation.number(&graph.exprs, weight).filter(|&value| value < 0.0));
         });
         Ok(negative.map(|value| EvalError::NegativeFactor(Some(value))))
     }

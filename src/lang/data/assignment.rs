@@ -8,7 +8,7 @@ use super::document::{Datum, Document, NodeForm, NodeId, shortened};
 use super::error::{AssignmentError, SourceError};
 use super::typing::{Purpose, Typing};
 use super::{DataType, ERROR_LIMIT, ParamSpec, elements, json};
-use crate::base::diagnostic::{Diag, Reported, Severity, Sources, Span, nearest};
+use crate::base::diagnostic::{Diag, Reported, Sources, Span, nearest};
 use crate::base::input::Input;
 use crate::lang::check::ir::SlotId;
 use crate::lang::length::Length;
@@ -157,8 +157,7 @@ impl SolutionReader<'_> {
         let suggestion = nearest(key.text(), self.decisions.keys().copied()).map(str::to_owned);
         let error =
             AssignmentError::UnknownVariable { span: key.span(), name: shortened(key.text()), suggestion };
-        let severity = if self.purpose == Purpose::Hint { Severity::Warning } else { Severity::Error };
-        self.report(Diag { severity, ..error.into() });
+        self.report(Diag { is_warning: self.purpose == Purpose::Hint, ..error.into() });
     }
 
     fn elements(

@@ -90,15 +90,6 @@ fn slot_of(expr: &IrExpr) -> Option<SlotId> {
     }
 }
 
-/// The names in a pattern, from left to right.
-fn bound(pattern: &Pattern) -> Vec<Option<SlotId>> {
-    match pattern {
-        Pattern::Ignore => vec![None],
-        Pattern::Bind(slot) => vec![Some(*slot)],
-        Pattern::Tuple(parts) => parts.iter().flat_map(bound).collect(),
-    }
-}
-
 /// The model's top-level names, in order.
 pub(super) struct Declarations<'a> {
     program: &'a Program,
@@ -179,7 +170,7 @@ impl<'a> Declarations<'a> {
         let DataRole::Parameter { indexes: Some(loops), .. } = array.role else { return Vec::new() };
         let mut names = Vec::new();
         for clause in &loops.clauses {
-            let slots = bound(&clause.pattern);
+            let slots = clause.pattern.places();
             let set = self.name_of(&clause.source).filter(|_| slots.len() == 1);
             names.extend(
                 slots.into_iter().map(|slot| (slot.map(|slot| self.program.name(slot).text.as_str()), set)),

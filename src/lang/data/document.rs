@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::base::diagnostic::{FileId, Sources, Span};
+use crate::base::diagnostic::{self, FileId, Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum NodeForm {
@@ -239,14 +239,6 @@ impl<'a> Datum<'a> {
 
 /// A user's text as a message may quote it: short, on one line and without control characters.
 pub(super) fn shortened(text: &str) -> String {
-    const SHOWN: usize = 60;
-    let mut shown = String::new();
-    for (count, character) in text.chars().enumerate() {
-        match character {
-            _ if count == SHOWN => return shown + "...",
-            control if control.is_control() => shown.extend(control.escape_default()),
-            other => shown.push(other),
-        }
-    }
-    shown
+    let escaped = |it: char| if it.is_control() { it.escape_default().to_string() } else { it.into() };
+    diagnostic::shortened(text, 60).chars().map(escaped).collect()
 }

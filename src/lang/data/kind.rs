@@ -30,13 +30,7 @@ impl DataType {
         let Some(allowed_codes) = allowed.codes() else {
             return items.iter().find_map(|item| self.misfit(&item));
         };
-        let allowed_ranges = allowed_codes.ranges();
-        let outside = codes.ranges().iter().find_map(|&(low, high)| {
-            match allowed_ranges.get(allowed_ranges.partition_point(|&(_, last)| last < low)) {
-                Some(&(first, last)) if first <= low => (last < high).then_some(last + 1),
-                _ => Some(low),
-            }
-        })?;
+        let (outside, _) = codes.difference(&allowed_codes).bounds()?;
         Some((items.get(items.position(&Val::Int(outside))?), allowed.clone()))
     }
 

@@ -10,7 +10,7 @@ use super::format::{self, Content};
 use super::table::{self, InputSheet, KnownMembers, Schema, Unread};
 use super::typing::Typing;
 use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, members};
-use crate::base::diagnostic::{Diag, Reported, Severity, Sources, Span};
+use crate::base::diagnostic::{Diag, Reported, Sources, Span};
 use crate::base::input::{Input, with_plain_line_ends};
 use crate::lang::check::ir::{Program, SlotId, Type};
 use crate::lang::syntax::normalised;
@@ -107,7 +107,7 @@ if !open || self.data.members.contains_key(&declared.slot));
                     warnings += 1;
                     let refusal = || self.declarations.refusal(&unread.name, unread.span).into();
                     let diagnostic = if unread.is_column { unread.column_warning() } else { refusal() };
-                    self.diagnostics.push(Diag { severity: Severity::Warning, ..diagnostic });
+                    self.diagnostics.push(Diag { is_warning: true, ..diagnostic });
                 }
             }
         }

@@ -13,8 +13,6 @@ use crate::base::Control;
 use crate::base::diagnostic::Diag;
 use crate::graph::{Graph, Origin};
 use crate::solve::{EngineChoice, Request, Status, Wanted, solve};
-#[cfg(test)]
-use Diagnosis as Explanation;
 use oracle::MusOracle;
 use rules::OriginRules;
 

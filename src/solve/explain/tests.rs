@@ -1,11 +1,11 @@
 use std::collections::BTreeSet;
 
-use super::{Explanation, MusOracle, OriginRules, explain, mus};
+use super::{Diagnosis, MusOracle, OriginRules, explain, mus};
 use crate::base::Control;
 use crate::graph::random::{Choices, for_all};
 use crate::graph::{Factor, Graph, IntSet, Origin, Relation, Valuation, random};
 
-fn explained(graph: &Graph) -> Explanation {
+fn explained(graph: &Graph) -> Diagnosis {
     explain(graph, |origin| origin.0 / 3, u64::MAX, &Control::default()).unwrap()
 }
 
@@ -48,8 +48,8 @@ pub(crate) fn assert_is_explained(graph: &Graph) -> (usize, usize) {
     let can_hold = |rules: &[Origin]| breaches.iter().any(|it| it.iter().all(|rule| !rules.contains(rule)));
     let fewest = breaches.iter().map(Vec::len).min().unwrap();
     let explanation = explained(graph);
-    let Explanation::Unsatisfiable(conflict, repair) = explanation else {
-        assert_eq!((explanation, fewest), (Explanation::Satisfiable, 0));
+    let Diagnosis::Unsatisfiable(conflict, repair) = explanation else {
+        assert_eq!((explanation, fewest), (Diagnosis::Satisfiable, 0));
         return (0, 0);
     };
     assert!(conflict.is_minimal && !can_hold(&conflict.rules));
@@ -83,7 +83,7 @@ fn a_clique_that_switches_hide_is_still_explained() {
             graph.constraints.push(Factor { expr: graph.exprs.compare(Relation::NotEqual, a, b), origin });
         }
     }
-    let Explanation::Unsatisfiable(conflict, repair) = explained(&graph) else { panic!("a solution") };
+    let Diagnosis::Unsatisfiable(conflict, repair) = explained(&graph) else { panic!("a solution") };
     assert_eq!((conflict.rules.len(), conflict.is_minimal), (78, true));
     assert_eq!((repair.bound, repair.is_fewest()), (1, true));
 }

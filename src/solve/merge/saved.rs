@@ -112,13 +112,9 @@ fn result<'a>(file: &'a str, document: &'a str) -> Result<ShardResult<'a>, Flaw>
     })?;
     let damaged = |what: &str| Flaw::Damaged(what.to_owned());
     let Contents { shard: label, complete, solutions, objective, bound, stats, .. } = contents;
-    let status = match contents.status.as_str() {
-        "satisfiable" => Status::Satisfiable,
-        "optimal" => Status::Optimal,
-        "unsatisfiable" => Status::Unsatisfiable,
-        "unknown" => Status::Unknown,
-        _ => return Err(damaged("its `status` is not one that `solve` gives")),
-    };
+    let statuses = [Status::Satisfiable, Status::Optimal, Status::Unsatisfiable, Status::Unknown];
+    let status = statuses.into_iter().find(|it| it.name() == contents.status);
+    let status = status.ok_or_else(|| damaged("its `status` is not one that `solve` gives"))?;
     let count = contents.count.get().parse().map_err(|_| damaged("its `count` is not a whole number"))?;
     let weight = contents.log10_weight.map(|log10| Weight { log10, value: contents.weight });
     let statistics = Statistics { operations: stats.operations, ..Statistics::default() };

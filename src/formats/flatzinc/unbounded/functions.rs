@@ -1,5 +1,6 @@
 //! What each function says of the bounds of its result and its operands, over all the integers.
 
+use super::super::arithmetic::root;
 use super::super::items::{FznItems, FznValue};
 use super::super::predicates::FznOp;
 use super::infer::Store;
@@ -89,10 +90,7 @@ fn power(base: FznValue, exponent: FznValue, result: FznValue, store: &mut Store
         return Some(());
     }
     if low > 0 {
-        let root = (0..64)
-            .rev()
-            .fold(0, |root, bit| if raised(root | 1 << bit, low) <= most { root | 1 << bit } else { root });
-        store.narrow(base, Bounds::around_zero(root))?;
+        store.narrow(base, Bounds::around_zero(root(most, low.min(128) as u32)))?;
     }
     if size.low > 1 { store.narrow(exponent, Bounds::at_most(most.max(1).ilog2().into())) } else { Some(()) }
 }
