@@ -170,6 +170,7 @@ fn a_list_keeps_its_values_in_place() {
             (list, ",4,6\n", "missing-element at 1"),
             (list, "4\n\n6\n", "missing-element at 2"),
             (list, "x\n4\n\"\"\n6\n", "missing-element at 3"),
+            (list, "\"\"\n4\n6\n", "missing-element at 1"),
             (list, "n/a\n2\n", "data-type at 1"),
             (list, "l2\n2\n", "data-type at 1"),
             (list, "a,b,Total\n4,6,10\n", "csv-total at 1"),

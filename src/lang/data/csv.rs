@@ -119,13 +119,14 @@ fn fill(
     Ok(())
 }
 
-/// The place of a field without its quotes and outer spaces. The parser lets a quote stay open.
+/// The place of a field without outer spaces, or quotes around text. The parser lets a quote stay open.
 fn inside(file: FileId, start: usize, field: &str) -> Result<Span, SourceError> {
     let field = field.trim_end_matches(is_space);
     let Some(quoted) = field.strip_prefix('"') else {
         return Ok(Span::new(file, start, start + field.len()));
     };
     match quoted.strip_suffix('"').filter(|inner| !inner.split("\"\"").any(|run| run.contains('"'))) {
+        Some("") => Ok(Span::new(file, start, start + field.len())),
         Some(inner) => Ok(Span::new(file, start + 1, start + 1 + inner.len())),
         None => Err(SourceError::Quote { span: Span::new(file, start, start + 1) }),
     }

@@ -159,6 +159,8 @@ pub(super) fn line<'a>(builder: &mut DocWriter<'a>, target: &Schema) -> TableRes
     table.body.iter().try_for_each(|row| row.require_width(table.header.map_or(1, CsvRow::width)))?;
     table.unread(&[position]).into_iter().for_each(|cell| builder.leave(cell, true));
     let cells = column(builder.sheet, &table, position);
-    let margin = cells.iter().take_while(|cell| table.header.is_none() && cell.is_empty()).count();
+    // `""` takes up room in the file: it is a cell that was left empty, and no margin.
+    let is_margin = |cell: &&CsvCell<'_>| table.header.is_none() && cell.span.start == cell.span.end;
+    let margin = cells.iter().take_while(is_margin).count();
     Ok(Line { cells, margin, is_column: table.header.is_none_or(|header| header.width() == 1) })
 }
