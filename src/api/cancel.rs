@@ -1,7 +1,7 @@
 //! Cancellation from another thread.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Error;
 use crate::base::{Control, Params};
@@ -14,6 +14,8 @@ pub struct Cancel(Arc<Mutex<Jobs>>);
 #[derive(Debug, Default)]
 struct Jobs {
     cancelled: bool,
+    /// Of the last `cancel_after`.
+    deadline: Option<Instant>,
     running: Vec<Weak<Control>>,
 }
 
@@ -31,7 +33,9 @@ impl Cancel {
     /// The system has no thread to keep the time, as in WebAssembly.
     pub fn cancel_after(&self, limit: Duration) -> Result<Timer, Error> {
         let cancel = self.clone();
-        Timer::calling(limit, move || cancel.cancel()).map_err(Error::unplaced)
+        let timer = Timer::calling(limit, move || cancel.cancel()).map_err(Error::unplaced)?;
+        self.state().deadline = timer.deadline;
+        Ok(timer)
     }
 
     /// Whether it has been cancelled.
@@ -51,6 +55,7 @@ impl Cancel {
         if state.cancelled {
             control.stop();
         }
+        state.deadline.into_iter().for_each(|time| control.expect_stop_at(time));
         state.running.retain(|job| job.strong_count() > 0);
         state.running.push(Arc::downgrade(&control));
         control

@@ -67,7 +67,9 @@ impl Options {
         let control = self.cancel.control(self.params.0.clone());
         let timed = Control::clone(&control);
         let timer = self.time_limit.map(|limit| Timer::calling(limit, move || timed.stop())).transpose();
-        Ok((control, timer.map_err(Error::unplaced)?))
+        let timer = timer.map_err(Error::unplaced)?;
+        timer.iter().filter_map(|it| it.deadline).for_each(|time| control.expect_stop_at(time));
+        Ok((control, timer))
     }
 
     pub(super) fn request(&self, solve_all: bool, control: &Control) -> Request {

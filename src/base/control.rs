@@ -1,7 +1,8 @@
 //! What a running job shares with whoever watches it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use super::diagnostic::{Code, Diag};
 use super::{Ledger, Params};
@@ -19,6 +20,7 @@ struct Signals {
     operations: AtomicU64,
     /// An operation is one unit. An engine whose operations vary adds more, about a unit for 2 µs.
     work: AtomicU64,
+    deadline: Mutex<Option<Instant>>,
     params: Params,
     ledger: Arc<Ledger>,
 }
@@ -51,6 +53,18 @@ impl Control {
 
     pub(crate) fn work(&self) -> u64 {
         self.0.work.load(Ordering::Relaxed)
+    }
+
+    /// Tells of a time at which someone will call `stop`. The earliest counts.
+    pub(crate) fn expect_stop_at(&self, time: Instant) {
+        let deadline = &mut *self.0.deadline.lock().unwrap_or_else(PoisonError::into_inner);
+        *deadline = Some(deadline.map_or(time, |earlier| earlier.min(time)));
+    }
+
+    /// The seconds until the time limit, if one lies ahead. Only a search that must plan its end asks.
+    pub(crate) fn seconds_left(&self) -> Option<f64> {
+        let deadline = (*self.0.deadline.lock().unwrap_or_else(PoisonError::into_inner))?;
+        Some(deadline.checked_duration_since(Instant::now())?.as_secs_f64())
     }
 
     pub(crate) fn stop(&self) {

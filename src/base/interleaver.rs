@@ -9,12 +9,13 @@ pub(crate) struct EffortBudget {
     due: f64,
     /// The length of its next turn, in the owner's unit.
     pub(crate) turn: u64,
+    first_turn: u64,
 }
 
 impl EffortBudget {
     /// It is due at once, after those that were added before it.
     pub(crate) fn new(first_turn: u64) -> Self {
-        Self { due: 0.0, turn: first_turn }
+        Self { due: 0.0, turn: first_turn, first_turn }
     }
 
     /// Keeps it waiting until the others have reached this time.
@@ -29,7 +30,14 @@ impl EffortBudget {
 
     /// Ends a turn among searches that each get one in a round, twice as long as the last.
     pub(crate) fn end_round(&mut self) {
-        (self.due, self.turn) = (self.due + 1.0, self.turn.saturating_mul(2));
+        self.end_turn(0, 1.0, u64::MAX);
+    }
+
+    /// Ends a turn among searches whose shares are their first turns times their merits, so that time is counted in
+    /// first turns. The next is twice as long, up to `longest`.
+    pub(crate) fn end_turn(&mut self, work: u64, merit: f64, longest: u64) {
+        self.charge(work.max(self.turn), self.first_turn as f64 * merit);
+        self.turn = self.turn.saturating_mul(2).min(longest).max(self.turn);
     }
 }
 
@@ -57,15 +65,15 @@ mod tests {
     use super::{EffortBudget, Interleaver};
 
     #[test]
-    fn rounds_go_in_order_and_double() {
+    fn rounds_go_in_order_and_double_up_to_a_limit() {
         let mut interleaver = Interleaver(vec![('a', EffortBudget::new(1)), ('b', EffortBudget::new(10))]);
         let turns = [(); 4].map(|()| {
             let (name, budget) = interleaver.next_turn();
             let turn = (*name, budget.turn);
-            budget.end_round();
+            budget.end_turn(0, 1.0, 15);
             turn
         });
-        assert_eq!(turns, [('a', 1), ('b', 10), ('a', 2), ('b', 20)]);
+        assert_eq!(turns, [('a', 1), ('b', 10), ('a', 2), ('b', 15)]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod control;
 pub(crate) mod diagnostic;
 mod files;
+mod gcd;
 pub(crate) mod input;
 mod interleaver;
 mod ledger;
@@ -11,6 +12,7 @@ pub(crate) mod stack;
 
 pub(crate) use control::{Control, cores};
 pub use files::Files;
+pub(crate) use gcd::greatest_common_divisor;
 pub(crate) use interleaver::{EffortBudget, Interleaver};
 pub(crate) use ledger::Ledger;
 pub use ledger::MethodTotals;

@@ -69,6 +69,11 @@ pub(crate) trait Engine {
     /// one, so only better ones are reported.
     fn offer(&mut self, _solution: &[i64]) {}
 
+    /// By how much its share of the work should be multiplied, given how it has fared so far.
+    fn merit(&self) -> f64 {
+        1.0
+    }
+
     fn enumerate(&mut self, optimum: Option<&[i64]>, report: OnSolution<'_>) -> Ending;
 
     /// After `Stopped` the count is a lower bound.

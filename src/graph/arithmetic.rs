@@ -9,14 +9,6 @@ pub(crate) fn within_limit(value: i128) -> Option<i64> {
     (value.unsigned_abs() <= LIMIT as u128).then_some(value as i64)
 }
 
-/// Never negative, and 0 only if all the numbers are.
-pub(crate) fn greatest_common_divisor(numbers: impl IntoIterator<Item = i128>) -> i128 {
-    fn of_two(a: i128, b: i128) -> i128 {
-        if b == 0 { a.abs() } else { of_two(b, a % b) }
-    }
-    numbers.into_iter().fold(0, |divisor, number| if divisor == 1 { 1 } else { of_two(number, divisor) })
-}
-
 /// Rounds down. The divisor is not 0.
 fn floor_div(dividend: i64, divisor: i64) -> i64 {
     dividend / divisor - i64::from(dividend % divisor != 0 && (dividend < 0) != (divisor < 0))

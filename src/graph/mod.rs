@@ -19,7 +19,7 @@ mod unbounded;
 
 use std::sync::Arc;
 
-pub(crate) use arithmetic::{LIMIT, greatest_common_divisor, within_limit};
+pub(crate) use arithmetic::{LIMIT, within_limit};
 pub(crate) use audit::{Audit, Involved};
 pub(crate) use branching::{Branching, Choice, Selection};
 pub(crate) use build::Exprs;

@@ -1,21 +1,32 @@
 //! The analyses of a graph. Each is made when it is first needed, and is then shared by all engines and threads.
 
+mod circuit;
 mod components;
+mod dominance;
 mod facts;
 mod linear;
+mod max_clique;
+mod relaxation;
 mod small_scope;
 pub(crate) mod split;
+mod symmetry;
 mod union_find;
 
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use crate::base::Control;
 use crate::graph::{ExprId, Graph};
 
+pub(crate) use circuit::{AscentSchedule, EdgeState, MOST_PENALTY, OneTree, SCALED_COST, TourEdge};
 pub(crate) use components::{Component, Components};
+pub(crate) use dominance::DualFixing;
 pub(crate) use facts::{Fact, conjuncts};
 pub(crate) use linear::{Affine, LinearForm};
+pub(crate) use max_clique::enlarge_clique;
+pub(crate) use relaxation::{Form, Meaning, Relaxation};
 pub(crate) use small_scope::SmallScope;
+pub(crate) use symmetry::{Exchange, Symmetries};
 pub(crate) use union_find::UnionFind;
 
 /// A graph with its analyses. A clone is another handle on the same.
@@ -27,9 +38,13 @@ pub(crate) struct Presolved<'a> {
 
 #[derive(Debug, Default)]
 struct Analyses {
+    circuit_bound: circuit::CircuitBound,
     conjuncts: OnceLock<Vec<Fact>>,
+    dual_fixings: OnceLock<Vec<DualFixing>>,
     facts: OnceLock<Vec<Fact>>,
+    relaxation: OnceLock<Relaxation>,
     small_scopes: OnceLock<Vec<SmallScope>>,
+    symmetries: OnceLock<Symmetries>,
 }
 
 /// The same with a copy of the graph, for threads that outlive a call.
@@ -55,6 +70,26 @@ impl Presolved<'_> {
     /// The constraints, split at every conjunction however it is spelt.
     pub(crate) fn facts(&self) -> &[Fact] {
         self.analyses.facts.get_or_init(|| facts::facts(self))
+    }
+
+    pub(crate) fn relaxation(&self, control: &Control) -> &Relaxation {
+        self.analyses.relaxation.get_or_init(|| Relaxation::of(self, control))
+    }
+
+    /// For a graph without weights. They keep an optimum, but not every solution.
+    pub(crate) fn dual_fixings(&self, control: &Control) -> &[DualFixing] {
+        self.analyses.dual_fixings.get_or_init(|| dominance::dual_fixings(self, control))
+    }
+
+    /// For a graph without weights: those that are left once the dual fixings are made.
+    pub(crate) fn symmetries(&self, control: &Control) -> &Symmetries {
+        self.analyses.symmetries.get_or_init(|| Symmetries::of(self, control))
+    }
+
+    /// The least value of the first objective, negated if it is maximised, by the costs of a circuit. `None` also
+    /// until the run has done as much work as this would take.
+    pub(crate) fn circuit_bound(&self, control: &Control) -> Option<i64> {
+        self.analyses.circuit_bound.get(self, control)
     }
 
     pub(crate) fn small_scope(&self, id: ExprId) -> SmallScope {

@@ -111,7 +111,9 @@ pub(super) fn start<'a>(
         // Backtracking cannot resume an optimisation, so there it gets one turn with no end.
         _ => Some(automatic(u64::MAX, if graph.optimizes() { u64::MAX } else { turns.solve_backtrack_turn })),
     };
-    EnginePortfolio::new(engines, last_resort, &settings.control)
+    let mut portfolio = EnginePortfolio::new(engines, last_resort, &settings.control);
+    portfolio.graph = Some(presolved.clone());
+    portfolio
 }
 
 /// Soft arc consistency moves costs between the terms of a sum. With one term it is not worth its tables.

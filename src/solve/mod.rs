@@ -1,5 +1,7 @@
 //! Solves a factor graph: chooses an engine, keeps the limits, and verifies each solution.
 
+#[cfg(test)]
+mod bound_tests;
 mod components;
 mod engine;
 mod error;

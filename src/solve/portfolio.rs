@@ -12,6 +12,7 @@ use num_bigint::BigUint;
 use super::EngineName;
 use crate::base::{Control, EffortBudget, Interleaver, Method, MethodTotals};
 use crate::engines::{Ending, Engine, OnSolution, Progress, Statistics};
+use crate::presolve::Presolved;
 
 type EngineMaker<'a> = Box<dyn FnOnce() -> Option<Box<dyn Engine + 'a>> + 'a>;
 
@@ -51,6 +52,8 @@ pub(super) struct EnginePortfolio<'a> {
     control: Control,
     /// The operations of the engines that have dropped out.
     spent: u64,
+    /// Whose own bound is reported before each turn of an optimisation.
+    pub(super) graph: Option<Presolved<'a>>,
 }
 
 impl<'a> EnginePortfolio<'a> {
@@ -59,14 +62,19 @@ impl<'a> EnginePortfolio<'a> {
         last_resort: Option<BudgetedEngine<'a>>,
         control: &Control,
     ) -> Self {
-        let mut portfolio =
-            Self { engines: Interleaver(engines), last_resort, control: control.clone(), spent: 0 };
+        let mut portfolio = Self {
+            engines: Interleaver(engines),
+            last_resort,
+            control: control.clone(),
+            spent: 0,
+            graph: None,
+        };
         portfolio.keep_complete();
         portfolio
     }
 
     fn keep_complete(&mut self) {
-        if self.engines.0.iter().all(|(it, _)| it.method == Method::Local) {
+        if self.engines.0.iter().all(|(it, _)| it.method.is_heuristic()) {
             self.engines.0.splice(..0, self.last_resort.take());
         }
     }
@@ -113,11 +121,14 @@ impl<'a> EnginePortfolio<'a> {
         loop {
             let mut claimed = self.is_alone();
             control.limit_turn((!claimed).then_some(self.engines.next_turn().1.turn));
+            let (before, mut merit) = (control.work(), 1.0);
             let ending = self.take_turn(|engine, found| {
-                attempt(engine, found, &mut || {
+                let ending = attempt(engine, found, &mut || {
                     claimed = true;
                     control.limit_turn(None);
-                })
+                });
+                merit = engine.merit();
+                ending
             });
             control.limit_turn(None);
             if claimed || ending == Ending::Exhausted || control.is_stopped() {
@@ -127,7 +138,11 @@ impl<'a> EnginePortfolio<'a> {
                     losers.iter().filter_map(|(it, _)| Some(it.statistics()?.operations)).sum::<u64>();
                 return ending;
             }
-            self.engines.next_turn().1.end_round();
+            // Short turns pass solutions on soon, but only some engines lose nothing by a pause.
+            let (engine, budget) = self.engines.next_turn();
+            let resumes = engine.method == Method::Lcg || engine.method.is_heuristic();
+            let longest = if resumes { control.params().solve.solve_longest_turn } else { u64::MAX };
+            budget.end_turn(control.work() - before, merit, longest);
         }
     }
 }
@@ -135,7 +150,17 @@ impl<'a> EnginePortfolio<'a> {
 impl Engine for EnginePortfolio<'_> {
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
         let (mut best, mut last_bound) = (None::<Vec<i64>>, None);
+        let (graph, control) = (self.graph.clone(), self.control.clone());
+        let own_bound = || {
+            let graph = graph.as_ref()?;
+            graph
+                .circuit_bound(&control)
+                .map(|it| if graph.objectives[0].maximize { it.saturating_neg() } else { it })
+        };
+        // The first engine may be slow to set up.
+        own_bound().into_iter().for_each(|bound| report(Progress::Bound(bound)));
         self.interleave(|engine, found, _| {
+            own_bound().into_iter().for_each(|bound| report(Progress::Bound(bound)));
             best.iter().for_each(|best| engine.offer(best));
             engine.optimize(&mut |progress| {
                 match progress {

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::base::diagnostic::{Code, Diag};
 
@@ -11,6 +11,8 @@ use crate::base::diagnostic::{Code, Diag};
 #[must_use]
 pub struct Timer {
     _hang_up: Sender<()>,
+    /// `None` if it lies beyond the clock's range.
+    pub(crate) deadline: Option<Instant>,
 }
 
 impl Timer {
@@ -25,7 +27,7 @@ impl Timer {
             }
         };
         match thread::Builder::new().spawn(wait) {
-            Ok(_) => Ok(Self { _hang_up: hang_up }),
+            Ok(_) => Ok(Self { _hang_up: hang_up, deadline: Instant::now().checked_add(limit) }),
             Err(cause) => Err(Diag::error(Code("no-timer"), format!("cannot keep the time limit: {cause}"))
                 .help("the time limit needs one more thread than the system allows")),
         }

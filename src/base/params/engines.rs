@@ -15,6 +15,8 @@ numbers! { SolveParams {
         "The same for the weighted search, on a sum that learning can bound too.";
     solve_wcsp_lead_turn: u64 = 1 << 19, 1..=1 << 40,
         "Its first turn on weights and tables, which learning bounds poorly.";
+    solve_longest_turn: u64 = 1 << 15, 1 << 10..=1 << 40,
+        "Turns double up to this, for engines that go on just where they paused.";
     solve_table_ratio: usize = 16, 0..=1 << 16,
         "A graph is mostly tables if it has so many entries for each expression.";
     solve_widest_backtracked: u64 = 1 << 12, 0..=1 << 62,

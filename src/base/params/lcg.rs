@@ -101,7 +101,6 @@ numbers! { LcgParams {
     relax_strong: f64 = 0.8, 0.0..=1.0, "The search follows a relaxation that closes this part of the gap at the root.";
     relax_least_share: f64 = 0.01, 0.0..=0.99, "Even the weakest relaxation gets this part of the work, as it may grow stronger.";
     goal_expansion_depth: usize = 8, 0..=8, "A goal is written out as a sum through so many layers of equations.";
-    relax_short_rows: usize = 4096, 0..=1 << 20, "Once there are so many rows, inequalities of two variables are left out. So are further clauses.";
     held_karp_nodes: usize = 300, 0..=300, "A larger tour would spend too long on the literals of its edges.";
     held_karp_doubt: i32 = 4, 0..=100, "Its part of the work is its strength to this power. Learning is so weak on tours that a loose bound deserves most.";
     held_karp_momentum: f64 = 0.5, 0.0..=0.9, "So much of the last direction damps the zigzag of the subgradient steps.";
@@ -165,4 +164,27 @@ numbers! { LcgParams {
     mus_first_turn: u64 = 500, 1..=1 << 30, "The conflicts that each of the two solvers first gets for a question. They double in each round.";
     mus_guess_conflicts: u64 = 1000, 0..=1 << 40, "What a question may cost whose answer is not needed for a minimal conflict.";
     mus_growth_percent: usize = 50, 0..=1000, "A conflict may have so many hundredths more rules if that spares a statement.";
+
+    // The linear relaxation.
+    lp_most_size: usize = 4_000_000, 0..=1 << 30, "The nonzeros that the relaxation may have. Rules beyond them are left out of it.";
+    lp_delay: u64 = 1 << 15, 0..=1 << 40, "Unless the objective is a sum, it waits so much work, as it then seldom adds to a quick proof.";
+    lp_delay_by_size: u64 = 4, 0..=1 << 20, "It then waits so much more for each 16 terms of the model, to pay for setting it up.";
+    lp_solve_work: u64 = 10_000, 1..=1 << 30, "The work of a solve at the root before other methods get a turn. One in the tree may take 16 times as much.";
+    lp_conflict_work: u64 = 20, 1..=1 << 20, "Where each node solves it, an allowance of one conflict stands for so much work.";
+    lp_doubt: i32 = 24, 1..=100, "Beside another search, it gets a share of its strength to this power: learning does better unless it is very tight.";
+    lp_weak_share: f64 = 0.03, 0.001..=100.0, "The share of branch and cut after long failure.";
+    lp_strong_share: f64 = 3.0, 0.001..=100.0, "The same if the relaxation is strong and small.";
+    lp_most_share: f64 = 5.0, 0.001..=100.0, "Its share just after a success.";
+    lp_first_share: f64 = 24.0, 0.001..=100.0, "Its share until the relaxation is first solved.";
+    lp_first_work: usize = 1 << 21, 0..=1 << 22, "That share ends after so much work in any case.";
+    lp_most_searched: usize = 10_000, 0..=1 << 30, "With more open columns, a node costs too much for a tree search to pay.";
+    lp_stage_work: u64 = 10_000, 1..=1 << 30, "The work of a dive, a neighbourhood or a probe in the first round. It doubles with each.";
+    lp_tree_turns: u64 = 4, 1..=1 << 10, "The whole tree gets so many times as much.";
+    lp_dive_conflicts: u64 = 20, 1..=1 << 30, "A dive is given up after so many conflicts.";
+    lp_cut_rounds: usize = 200, 0..=1 << 20, "The most rounds of cuts in a row.";
+    lp_cut_patience: usize = 3, 1..=1000, "Cutting stops if so many rounds gain too little.";
+    lp_cut_gain: f64 = 0.02, 0.0..=1.0, "The share of the gap that those rounds must close.";
+    lp_reliability: u32 = 2, 0..=1000, "A pseudo-cost is trusted once it rests on so many branches.";
+    lp_strong_trials: usize = 8, 1..=1000, "The most columns that are tried for one decision.";
+    lp_strong_pivots: u64 = 30, 1..=1 << 20, "The most pivots for one side of such a trial.";
 } }

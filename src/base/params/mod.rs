@@ -2,8 +2,10 @@
 //!
 //! They are for experiments, such as measuring a method's worth with `--param lns=false`. No value changes an answer.
 
+mod bounds;
 mod engines;
 mod lcg;
+mod reductions;
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -11,8 +13,10 @@ use std::str::FromStr;
 
 use super::diagnostic::{Code, Diag, nearest};
 
+pub(crate) use self::bounds::*;
 pub(crate) use self::engines::*;
 pub(crate) use self::lcg::*;
+pub(crate) use self::reductions::*;
 
 /// Declares the methods, each with the name of its switch.
 macro_rules! methods {
@@ -59,8 +63,23 @@ methods! {
     Components "components" "Counts independent parts of a model apart, and multiplies.";
     CoreGuided "core_guided" "Raises the bound on a sum by unsatisfiable cores.";
     Lns "lns" "Large-neighbourhood search around the best solution.";
-    Lp "lp" "The linear relaxation.";
+    Lp "lp" "The linear relaxation, and branch and cut on it.";
+    Diving "diving" "Rounds the linear relaxation, one column at a time, to a solution.";
+    Rins "rins" "Searches where the linear relaxation and the best solution agree.";
+    SubtourCuts "subtour_cuts" "Cuts off loops that miss some node of a circuit.";
+    CliqueCuts "clique_cuts" "Cuts from sets of choices that exclude each other.";
+    CoverCuts "cover_cuts" "Cuts from sets of items that cannot all fit.";
+    ZeroHalfCuts "zero_half_cuts" "Cuts from the parity of a sum of rows.";
+    MirCuts "mir_cuts" "Cuts from mixed-integer rounding of one row.";
+    GomoryCuts "gomory_cuts" "Cuts from rounding a row of the simplex tableau.";
+    ObjectiveProbing "objective_probing" "Raises the bound by refuting values of the objective, from below.";
+    MaxClique "max_clique" "Seeks a largest set of variables that must all differ.";
+    Parity "parity" "Refutes equations that cannot all hold modulo a small prime.";
+    Probing "probing" "Fixes a choice whose opposite fails by propagation alone.";
+    Dominance "dominance" "Fixes variables that gain nothing by another value, if one solution is enough.";
+    Symmetry "symmetry" "Orders interchangeable variables and values, if one solution is enough.";
     HeldKarp "held_karp" "The 1-tree bound on the length of a tour.";
+    RouteBound "route_bound" "The q-route bound on a circuit along which a load or the time grows.";
     TourHeuristic "tour_heuristic" "A first tour by iterated local search.";
     ClauseExchange "clause_exchange" "Searches pass their short clauses to each other.";
     Elimination "elimination" "The weighted search eliminates variables of few neighbours.";
@@ -73,6 +92,11 @@ impl Method {
     pub(crate) fn name(self) -> &'static str {
         METHODS[self as usize].0
     }
+
+    /// Whether it is an engine that proves nothing.
+    pub(crate) fn is_heuristic(self) -> bool {
+        matches!(self, Self::Local)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -84,6 +108,8 @@ pub(crate) struct Params {
     pub(crate) wcsp: WcspParams,
     pub(crate) local: LocalParams,
     pub(crate) lcg: LcgParams,
+    pub(crate) bounds: BoundParams,
+    pub(crate) reductions: ReductionParams,
 }
 
 /// One line of the table, as text.
@@ -136,6 +162,8 @@ impl Params {
         self.wcsp.visit(visit);
         self.local.visit(visit);
         self.lcg.visit(visit);
+        self.bounds.visit(visit);
+        self.reductions.visit(visit);
     }
 
     pub(crate) fn list(&self) -> Vec<Parameter> {

@@ -1,11 +1,13 @@
 //! Solving under assumptions (Eén and Sörensson 2003): answers many questions about one graph, each with some of its
 //! switches on, and learns from them all.
 
-use super::lower::{Lowered, lower};
+use super::lower::{Lowered, LoweringCache, lower_with};
 use super::oll::{Oll, refute};
-use super::solver::{CdclResult, Literal};
+use super::relax::{Aim, LinearRelaxation};
+use super::solver::{CdclResult, Literal, View};
 use crate::base::Control;
 use crate::graph::{Graph, VarId};
+use crate::presolve::Presolved;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Satisfiability {
@@ -23,9 +25,19 @@ pub(crate) struct IncrementalSolver {
 }
 
 impl IncrementalSolver {
-    /// `None` if the run is stopped.
-    pub(crate) fn new(graph: &Graph, switches: &[VarId], control: &Control) -> Option<Self> {
-        let lowered = lower(graph, control)?;
+    /// `None` if the run is stopped, or it is to have the linear relaxation and there is none.
+    pub(crate) fn new(graph: &Graph, switches: &[VarId], has_lp: bool, control: &Control) -> Option<Self> {
+        let graph = Presolved::from(graph);
+        (!has_lp || graph.relaxation(control).can_bound(0)).then_some(())?;
+        let (mut lowered, linker) = lower_with(&graph, &LoweringCache::default(), control)?;
+        if has_lp {
+            let no_goal = (&[][..], View::constant(0));
+            LinearRelaxation::post(&mut lowered.solver, linker, graph.relaxation(control), no_goal, false)
+                .0
+                .borrow_mut()
+                .aim = Aim::Dive;
+            lowered.solver.follow_guide_only();
+        }
         let switches = switches.iter().map(|switch| lowered.variables[switch.index()].at_least(1)).collect();
         Some(Self { lowered, switches })
     }

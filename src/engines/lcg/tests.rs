@@ -5,6 +5,7 @@ mod medium;
 mod parameters;
 mod portfolio;
 mod priced;
+mod reductions;
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;

@@ -6,7 +6,8 @@ use super::agenda::{Agenda, RuleId, UNPLACED};
 use super::lists::Lists;
 use super::slots::Slots;
 use crate::base::LocalParams;
-use crate::graph::{ExprId, Exprs, Optional, VarId, greatest_common_divisor};
+use crate::base::greatest_common_divisor;
+use crate::graph::{ExprId, Exprs, Optional, VarId};
 use crate::presolve::Affine;
 
 #[derive(Clone, Copy)]

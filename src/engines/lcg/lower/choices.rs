@@ -4,9 +4,10 @@ use super::Lowering;
 use super::integers::Partial;
 use super::logic::signed;
 use super::sum::{LinearSum, Sign, SignTest};
+use crate::base::greatest_common_divisor;
 use crate::engines::lcg::propagators;
 use crate::engines::lcg::solver::{Literal, View};
-use crate::graph::{Expr, ExprId, IntSet, Optional, greatest_common_divisor};
+use crate::graph::{Expr, ExprId, IntSet, Optional};
 
 fn hull(bounds: impl IntoIterator<Item = (i64, i64)>) -> Option<(i64, i64)> {
     bounds.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
@@ -136,15 +137,6 @@ impl Lowering<'_> {
         }
         let low = views.iter().map(|&view| self.solver.trail.lower(view)).max()?;
         let result = self.result(id, if is_max { (low, high) } else { (-high, -low) });
-        self.record(|structure, trail| {
-            for &view in &views {
-                structure.note_row(
-                    &LinearSum::from(view).minus(&oriented(result).into(), trail),
-                    false,
-                    trail,
-                );
-            }
-        });
         propagators::maximum(&mut self.solver, &views, oriented(result));
         Some(Partial::new(result, defined))
     }

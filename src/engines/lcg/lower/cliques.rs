@@ -1,11 +1,14 @@
-//! Finds large cliques among disequalities, greedily and within a budget.
+//! Finds large cliques among disequalities, within a budget: a largest by exact search, and further ones greedily.
 
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use crate::base::LcgParams;
+use crate::base::{Control, LcgParams, Method};
 use crate::engines::lcg::solver::Var;
+use crate::presolve::enlarge_clique;
+
+const STEPS_IN_A_UNIT: usize = 1000;
 
 /// Every edge lies in a clique or in the rest.
 #[derive(Debug, Default)]
@@ -28,15 +31,18 @@ fn edge(a: usize, b: usize) -> [usize; 2] {
     [a.min(b), a.max(b)]
 }
 
-/// The largest clique found comes first. Further ones are at least half its size, and mostly new edges.
-pub(super) fn cover(pairs: &[[Var; 2]], params: &LcgParams) -> Cover {
-    let mut vars = pairs.concat();
+/// The largest clique found comes first. Further ones are at least half its size, and mostly new edges. The `groups`
+/// are cliques that are posted already, and the first clique may use their edges.
+pub(super) fn cover(pairs: &[[Var; 2]], groups: &[Vec<Var>], control: &Control) -> Cover {
+    let params = &control.params().lcg;
+    let mut vars = [pairs.concat(), groups.concat()].concat();
     vars.sort_unstable();
     vars.dedup();
     let node = |var: Var| vars.partition_point(|&other| other < var);
     let edges: Vec<_> = pairs.iter().map(|&[a, b]| edge(node(a), node(b))).collect();
     let mut finder = Finder::new(vars.len(), &edges, params);
-    let cliques = finder.cliques(params);
+    let groups: Vec<Vec<_>> = groups.iter().map(|it| it.iter().map(|&var| node(var)).collect()).collect();
+    let cliques = finder.cliques(&groups, control);
     let rest = edges.into_iter().filter(|edge| finder.uncovered.remove(edge));
     Cover {
         cliques: cliques.iter().map(|clique| clique.iter().map(|&node| vars[node]).collect()).collect(),
@@ -56,16 +62,18 @@ impl Finder {
         Self { neighbours, uncovered, is_candidate: vec![false; nodes], budget: params.clique_budget }
     }
 
-    fn cliques(&mut self, params: &LcgParams) -> Vec<Vec<usize>> {
+    fn cliques(&mut self, groups: &[Vec<usize>], control: &Control) -> Vec<Vec<usize>> {
+        let params = &control.params().lcg;
         let mut seeds: Vec<_> = (0..self.neighbours.len()).collect();
         seeds.sort_by_key(|&node| Reverse(self.neighbours[node].len()));
-        let largest = self.largest(&seeds);
-        if largest.len() < params.clique_smallest_first {
-            return Vec::new();
+        let greedy = self.largest(&seeds);
+        let smallest = params.clique_smallest_further.max(greedy.len().div_ceil(2));
+        let mut cliques = Vec::from_iter(self.larger(&greedy, groups, control).into_iter().chain([greedy]));
+        cliques.retain(|clique| clique.len() >= params.clique_smallest_first);
+        if cliques.is_empty() {
+            return cliques;
         }
-        let smallest = params.clique_smallest_further.max(largest.len().div_ceil(2));
-        self.take(&largest);
-        let mut cliques = vec![largest];
+        cliques.iter().for_each(|clique| _ = self.take(clique));
         self.budget = params.clique_budget;
         for seed in seeds {
             while self.budget > 0 {
@@ -93,6 +101,34 @@ impl Finder {
             }
         }
         best
+    }
+
+    /// A clique that is larger than `known` and than every group, by exact search.
+    fn larger(&self, known: &[usize], groups: &[Vec<usize>], control: &Control) -> Option<Vec<usize>> {
+        if !control.params().allows(Method::MaxClique) || (self.uncovered.is_empty() && groups.len() < 2) {
+            return None;
+        }
+        let (params, mut neighbours) = (&control.params().bounds, self.neighbours.clone());
+        let mut edges = self.uncovered.len();
+        for group in groups {
+            edges += group.len().pow(2) / 2;
+            if edges <= params.max_clique_edges {
+                group.iter().for_each(|&a| neighbours[a].extend(group.iter().filter(|&&b| b != a)));
+            }
+        }
+        for list in &mut neighbours {
+            list.sort_unstable();
+            list.dedup();
+        }
+        let mut best = groups.iter().map(Vec::as_slice).chain([known]).max_by_key(|it| it.len())?.to_vec();
+        let (size, steps) =
+            (best.len(), params.max_clique_most_steps.min(params.max_clique_steps.saturating_mul(edges)));
+        let mut budget = steps;
+        enlarge_clique(&neighbours, &mut best, &mut budget);
+        let work = (edges + steps - budget).div_ceil(STEPS_IN_A_UNIT) as u64;
+        control.ledger().record(Method::MaxClique, |totals| totals.work += work);
+        best.sort_unstable();
+        (best.len() > size).then_some(best)
     }
 
     /// Covers a clique's edges, if at least half of them are new.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Lowering;
 use super::comparisons::Comparands;
 use super::logic::signed;
-use super::sum::{LinearSum, Sign, SignTest};
+use super::sum::{Sign, SignTest};
 use crate::base::stack::with_stack;
 use crate::engines::lcg::solver::Literal;
 use crate::graph::{Expr, ExprId, IntSet, LIMIT};
@@ -85,9 +85,6 @@ impl Lowering<'_> {
 
     /// The enforcer implies that some part has its truth value.
     pub(super) fn enforce_any(&mut self, enforcer: Literal, mut parts: Vec<(ExprId, bool)>) {
-        if enforcer == Literal::TRUE && self.structure.is_some() {
-            self.note_clause(&parts);
-        }
         if enforcer == Literal::TRUE
             && parts.len() == 2
             && let Some(at) = self.selector([parts[0].0, parts[1].0])
@@ -105,16 +102,6 @@ impl Lowering<'_> {
             clause.push(literal);
         }
         self.solver.add_clause(clause);
-    }
-
-    fn note_clause(&mut self, parts: &[(ExprId, bool)]) {
-        let indicator = |&(part, holds): &(ExprId, bool)| {
-            let literal = self.is_variable_or_its_negation(part).then(|| self.sufficient(part, holds))?;
-            self.solver.existing_indicator(literal).map(LinearSum::from)
-        };
-        if let Some(indicators) = parts.iter().map(indicator).collect::<Option<Vec<_>>>() {
-            self.record(|structure, trail| structure.note_clause(&indicators, trail));
-        }
     }
 
     /// Which of two alternatives has a literal that can choose between them, so that the other needs none:

@@ -119,6 +119,8 @@ impl Lowering<'_> {
         }
         let result = self.result(id, (0, size as i64));
         self.equate(Literal::TRUE, &result.into(), &count);
+        let sure = items.iter().filter(|it| it.0 == Literal::TRUE).map(|it| it.1);
+        self.differences.counts.push((result, sure.collect()));
         Partial::new(result, defined)
     }
 

@@ -16,8 +16,6 @@ impl Lowering<'_> {
             _ if !holds => self.enforce_decomposed(enforcer, id, global, holds),
             Global::AllDifferent(items) => {
                 let items = self.each_present(enforcer, items, |it, on, item| (on, it.operand(on, item)));
-                let present = items.iter().filter(|it| it.0 == Literal::TRUE).map(|it| it.1);
-                self.record(|structure, _| structure.groups.push(present.collect()));
                 self.differences.groups.push(items);
             }
             Global::NoOverlap(tasks) => {

@@ -61,8 +61,8 @@ impl Lowering<'_> {
             return self.solver.add_clause([!enforcer, literal]);
         }
         let SignTest { sum, sign } = test;
-        if is_outright && sign != Sign::NotZero {
-            self.record(|structure, trail| structure.note_row(&sum, sign == Sign::Zero, trail));
+        if is_outright && sign == Sign::Zero {
+            self.record(|structure, trail| structure.note_equation(&sum, trail));
         }
         match (sign, &sum.terms[..]) {
             (Sign::NotPositive, _) => self.post_not_positive(enforcer, &sum),

@@ -14,6 +14,7 @@ mod globals;
 mod grids;
 mod integers;
 mod linear;
+mod links;
 mod logic;
 mod lookups;
 mod orders;
@@ -34,12 +35,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::solver::{Literal, Solver, Trail, View};
 use crate::base::Control;
-use crate::graph::{ExprId, Exprs, Graph};
+use crate::graph::{ExprId, Exprs};
 use crate::presolve::Presolved;
 use conditions::Reified;
 use integers::Partial;
+pub(super) use links::Linker;
 use lookups::Lookups;
-pub(super) use structure::{LinearRow, MODEST, Structure};
+pub(super) use structure::{MODEST, Structure};
 pub(super) use sum::LinearSum;
 use sum::SignTest;
 
@@ -71,19 +73,24 @@ pub(super) struct LoweringCache {
 }
 
 /// For a graph that gets only one solver. `None` if the run is cancelled.
-pub(super) fn lower(graph: &Graph, control: &Control) -> Option<Lowered> {
-    lower_with(&graph.into(), &LoweringCache::default(), control)
+#[cfg(test)]
+pub(super) fn lower(graph: &crate::graph::Graph, control: &Control) -> Option<Lowered> {
+    Some(lower_with(&graph.into(), &LoweringCache::default(), control)?.0)
 }
 
 /// `None` if the run is cancelled.
-pub(super) fn lower_with(graph: &Presolved<'_>, cache: &LoweringCache, control: &Control) -> Option<Lowered> {
+pub(super) fn lower_with<'a>(
+    graph: &Presolved<'a>,
+    cache: &LoweringCache,
+    control: &Control,
+) -> Option<(Lowered, Linker<'a>)> {
     let mut lookups = Lookups::new(&control.params().lcg);
     let mut solver = Solver::new(control);
     solver.limit_memory(Some(graph.exprs.size()));
     lookups.plan(&graph.exprs);
     let variables =
         aliases::declare_variables(graph, cache.aliases.get_or_init(|| aliases::find(graph)), &mut solver);
-    let mut lowering = Lowering::new(&graph.exprs, solver, variables, lookups);
+    let mut lowering = Lowering::new(&graph.graph.exprs, solver, variables, lookups);
     lowering.structure = graph.optimizes().then(Structure::default);
     lowering.post_facts(graph.facts());
     let objectives = graph.objectives.iter().map(|objective| {
@@ -95,9 +102,11 @@ pub(super) fn lower_with(graph: &Presolved<'_>, cache: &LoweringCache, control: 
     lowering.post_differences();
     lowering.add_orders(graph);
     lowering.post_shared_elements();
-    let Lowering { mut solver, variables, structure, .. } = lowering;
+    let mut solver = std::mem::replace(&mut lowering.solver, Solver::new(control));
+    let (variables, structure) = (lowering.variables.clone(), lowering.structure.take());
     solver.limit_memory(None);
-    (!control.is_cancelled()).then_some(Lowered { solver, variables, objectives, cost, structure })
+    (!control.is_cancelled())
+        .then_some((Lowered { solver, variables, objectives, cost, structure }, Linker(lowering)))
 }
 
 /// Once the run is cancelled its methods may leave their work undone.

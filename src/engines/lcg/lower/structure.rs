@@ -7,15 +7,8 @@ use rustc_hash::FxHashMap;
 use super::sum::LinearSum;
 use crate::engines::lcg::solver::{Trail, Var, View};
 
-/// Rows are kept only if their coefficients and values are no larger, so that multiples of them fit in 128 bits.
+/// Sums are kept only if their coefficients and values are no larger, so that multiples of them fit in 128 bits.
 pub(crate) const MODEST: i64 = 1 << 44;
-
-/// `sum <= 0`, or `sum == 0`, in every solution.
-#[derive(Clone, Debug)]
-pub(crate) struct LinearRow {
-    pub(crate) sum: LinearSum,
-    pub(crate) is_equation: bool,
-}
 
 /// `result == values[index]`
 #[derive(Clone, Debug)]
@@ -27,15 +20,12 @@ pub(crate) struct ConstantLookup {
 
 #[derive(Debug, Default)]
 pub(crate) struct Structure {
-    pub(crate) rows: Vec<LinearRow>,
-    /// Those on the model's own Booleans.
-    pub(crate) clauses: Vec<LinearRow>,
+    /// Sums that are 0 in every solution.
+    pub(crate) equations: Vec<LinearSum>,
     /// By the unsigned variable of the result.
     pub(crate) lookups: FxHashMap<Var, ConstantLookup>,
     /// The successors of each.
     pub(crate) circuits: Vec<Vec<View>>,
-    /// Each has different values.
-    pub(crate) groups: Vec<Vec<View>>,
     /// The unsigned variables that start tasks of a `cumulative`.
     pub(crate) loading_starts: Vec<Var>,
     pub(crate) has_tasks: bool,
@@ -53,27 +43,12 @@ impl LinearSum {
 impl Structure {
     /// Frees what only relaxations read.
     pub(crate) fn drop_rows(&mut self) {
-        (self.rows, self.clauses, self.groups) = Default::default();
+        self.equations = Vec::new();
         self.lookups.values_mut().for_each(|lookup| lookup.values = Rc::default());
     }
 
-    pub(super) fn note_row(&mut self, sum: &LinearSum, is_equation: bool, trail: &Trail) {
-        let is_wanted = match sum.terms.len() {
-            0 | 1 => false,
-            2 => is_equation || self.rows.len() < trail.params().relax_short_rows,
-            _ => true,
-        };
-        if is_wanted && sum.is_modest(trail) {
-            self.rows.push(LinearRow { sum: sum.clone(), is_equation });
-        }
-    }
-
-    /// At least one of the indicators is 1.
-    pub(super) fn note_clause(&mut self, indicators: &[LinearSum], trail: &Trail) {
-        if self.clauses.len() < trail.params().relax_short_rows {
-            let sum = LinearSum::combine(indicators.iter().map(|indicator| (-1, indicator)), trail).plus(1);
-            self.clauses.push(LinearRow { sum, is_equation: false });
-        }
+    pub(super) fn note_equation(&mut self, sum: &LinearSum, trail: &Trail) {
+        self.equations.extend((sum.terms.len() > 1 && sum.is_modest(trail)).then(|| sum.clone()));
     }
 
     pub(super) fn note_element(&mut self, index: View, options: &[View], result: View, trail: &Trail) {

@@ -4,8 +4,8 @@ use std::ops::Not;
 
 use smallvec::SmallVec;
 
+use crate::base::greatest_common_divisor;
 use crate::engines::lcg::solver::{Trail, Var, View};
-use crate::graph::greatest_common_divisor;
 
 /// `Σ coefficient · var + constant`. The variables are unsigned, distinct and ascending; no coefficient is 0.
 ///

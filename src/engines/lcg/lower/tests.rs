@@ -232,7 +232,7 @@ fn cliques_cover_exactly_the_given_edges() {
         let (sparseness, mut pairs) = (random.pick(&[10, 5, 3]), edges_of(&vars));
         pairs.retain(|_| random.one_in(sparseness));
         pairs.extend(edges_of(&vars[5..13]));
-        let cover = cliques::cover(&pairs, &Default::default());
+        let cover = cliques::cover(&pairs, &[], &Default::default());
         assert!(cover.cliques[0].len() >= 8);
         let covered = cover.cliques.iter().flat_map(|clique| edges_of(clique)).chain(cover.rest);
         assert_eq!(BTreeSet::from_iter(covered), BTreeSet::from_iter(pairs));

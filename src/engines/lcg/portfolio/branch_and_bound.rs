@@ -1,6 +1,7 @@
 //! Branch and bound (Land and Doig 1960) in one tree: each solution bounds the goal, and the search goes on with all
 //! that it has learned.
 
+use super::objective_probing;
 use super::pooled_solver::PooledSolver;
 use crate::base::{Control, Method, MethodTotals};
 use crate::engines::lcg::solver::CdclResult;
@@ -13,11 +14,12 @@ pub(super) struct BranchAndBound {
     /// The count of conflicts at the last solution or leap.
     since: u64,
     may_guess: bool,
+    may_probe: bool,
 }
 
 impl BranchAndBound {
     pub(super) fn new(may_guess: bool) -> Self {
-        Self { leap: 0, since: 0, may_guess }
+        Self { leap: 0, since: 0, may_guess, may_probe: may_guess }
     }
 
     /// One turn of about so many conflicts. Gives the method that it was spent on.
@@ -29,6 +31,15 @@ impl BranchAndBound {
         control: &Control,
     ) -> Method {
         let (standing, params) = (pooled.catch_up(), &control.params().lcg);
+        let solver = &pooled.lowered.solver;
+        if solver.work() >= control.params().bounds.probe_bisection_delay
+            && !solver.has_hint()
+            && std::mem::take(&mut self.may_probe)
+            && objective_probing::suits(pooled)
+        {
+            objective_probing::bisect(pooled);
+            return Method::ObjectiveProbing;
+        }
         let (solver, goal) = (&mut pooled.lowered.solver, pooled.goal.view);
         // The user's hint goes before a guess.
         if !solver.has_hint()

@@ -14,8 +14,7 @@ struct CoreGuided {
 
 /// Cores need a sum, and cannot match the bound on a tour. One thread seeks them.
 pub(super) fn recipe(lead: &PooledSolver, thread: usize, last: usize) -> Option<Recipe> {
-    let suits = lead.goal.expansion.sum.terms.len() > 1 && lead.goal.tour.is_none();
-    (suits && thread == last.min(2) && lead.lowered.solver.fits_times(3)).then(|| Recipe {
+    (lead.goal.is_sum() && thread == last.min(2) && lead.lowered.solver.fits_times(3)).then(|| Recipe {
         method: Method::CoreGuided,
         delay: 0,
         needs_solution: false,

@@ -5,10 +5,14 @@
 //! search, so no answer waits for another thread.
 
 mod branch_and_bound;
+mod branch_and_cut;
 mod core_guided;
 mod lns;
+mod objective_probing;
 mod pool;
 mod pooled_solver;
+pub(super) mod reduced;
+mod root_steps;
 mod subsolver;
 mod threads;
 mod worker;
@@ -21,7 +25,7 @@ use crate::base::{Control, Method};
 use crate::engines::Settings;
 use crate::presolve::Presolved;
 use pool::{Pool, Standing};
-use pooled_solver::PooledSolver;
+use pooled_solver::{LpUse, PooledSolver};
 use threads::WorkerThreads;
 use worker::Worker;
 
@@ -48,7 +52,10 @@ impl<'a> Portfolio<'a> {
     /// `None` if the run is cancelled.
     pub(super) fn new(graph: Presolved<'a>, settings: &'a Settings, task: PortfolioTask) -> Option<Self> {
         let pool = Arc::<Pool>::default();
-        let worker = Worker::new(PooledSolver::new(&graph, &task, &pool, &settings.control)?, 0);
+        // A search that keeps to the model's order has no subsolvers.
+        let lp_use = if graph.keeps_to_branchings { LpUse::Throttled } else { LpUse::None };
+        let worker =
+            Worker::new(&graph, PooledSolver::new(&graph, &task, &pool, lp_use, &settings.control)?, 0);
         Some(Self { graph, settings, task, pool, worker, others: None })
     }
 
@@ -62,6 +69,11 @@ impl<'a> Portfolio<'a> {
 
     /// One short turn of one search.
     pub(super) fn advance(&mut self) {
+        if self.task.kept.is_empty()
+            && let Some(bound) = self.graph.circuit_bound(&self.settings.control)
+        {
+            self.pool.raise(bound);
+        }
         self.widen();
         self.worker.advance(&self.graph, &self.task, &self.settings.control);
     }
@@ -101,6 +113,11 @@ impl<'a> Portfolio<'a> {
         let params = &self.settings.control.params().lcg;
         loop {
             self.widen();
+            while !self.settings.control.is_stopped()
+                && !self.pool.standing().is_settled
+                && self.worker.advance_subsolver(&self.graph, &self.task, &self.settings.control)
+            {
+            }
             let pooled = &mut self.worker.lead;
             let verdict = pooled.lowered.solver.search(&[], params.portfolio_turn);
             let standing = pooled.end_turn(Method::Lcg);
@@ -135,5 +152,5 @@ impl<'a> Portfolio<'a> {
 
 /// A solver on its own, with the relaxation of the first goal. `None` if the run is cancelled.
 pub(super) fn lone_solver(graph: &Presolved<'_>, task: &PortfolioTask, control: &Control) -> Option<Lowered> {
-    Some(PooledSolver::new(graph, task, &Arc::default(), control)?.leave())
+    Some(PooledSolver::new(graph, task, &Arc::default(), LpUse::Throttled, control)?.leave())
 }

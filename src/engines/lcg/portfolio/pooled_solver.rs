@@ -3,17 +3,30 @@
 use std::sync::Arc;
 
 use super::PortfolioTask;
+use super::branch_and_cut::has_sum;
 use super::pool::{Pool, PooledSolution, Standing};
 use crate::base::{Control, LcgParams, Method, MethodTotals};
 use crate::engines::lcg::hint;
 use crate::engines::lcg::lower::{Lowered, Structure, lower_with};
-use crate::engines::lcg::relax::{RelaxedGoal, relax};
+use crate::engines::lcg::relax::{LinearRelaxation, RelaxedGoal, relax};
 use crate::engines::lcg::solver::{CdclResult, ClauseExchange, Literal, View};
 use crate::presolve::Presolved;
+
+/// Whether a solver has the linear relaxation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum LpUse {
+    None,
+    /// For as much of the work as it is worth, if the goal is a sum.
+    Throttled,
+    AtEveryNode,
+}
 
 pub(super) struct PooledSolver {
     pub(super) lowered: Lowered,
     pub(super) goal: RelaxedGoal,
+    /// The goal's lower bound by propagation alone.
+    pub(super) plain_bound: i64,
+    pub(super) linear: Option<LinearRelaxation>,
     pub(super) structure: Structure,
     pub(super) pool: Arc<Pool>,
     /// What it has given the pool in this turn.
@@ -33,9 +46,10 @@ impl PooledSolver {
         graph: &Presolved<'_>,
         task: &PortfolioTask,
         pool: &Arc<Pool>,
+        lp_use: LpUse,
         control: &Control,
     ) -> Option<Self> {
-        let mut lowered = lower_with(graph, &task.cache, control)?;
+        let (mut lowered, linker) = lower_with(graph, &task.cache, control)?;
         let goals = lowered.goals();
         for (earlier, &value) in goals.iter().zip(&task.kept) {
             lowered.solver.add_clause([earlier.at_most(value)]);
@@ -43,9 +57,21 @@ impl PooledSolver {
         }
         let view = goals.get(task.kept.len()).copied().unwrap_or(View::constant(0));
         let mut structure = lowered.structure.take().unwrap_or_default();
-        let goal = relax(&mut lowered.solver, &structure, &lowered.variables, view);
+        let goal = relax(&mut lowered.solver, &structure, view);
         structure.drop_rows();
         let (number, common) = (pool.join(), lowered.solver.trail.width());
+        let plain_bound = lowered.solver.trail.lower(view);
+        let is_throttled = lp_use == LpUse::Throttled && goal.tour.is_none() && has_sum(graph);
+        let linear = (lowered.solver.allows(Method::Lp) && (is_throttled || lp_use == LpUse::AtEveryNode))
+            .then(|| {
+                LinearRelaxation::post(
+                    &mut lowered.solver,
+                    linker,
+                    graph.relaxation(control),
+                    (&task.kept, view),
+                    is_throttled,
+                )
+            });
         lowered.solver.seed(task.seed.wrapping_add(number as u64));
         lowered.solver.exchange.common =
             if control.params().allows(Method::ClauseExchange) { common } else { 0 };
@@ -54,6 +80,8 @@ impl PooledSolver {
         (!control.is_cancelled()).then_some(Self {
             lowered,
             goal,
+            plain_bound,
+            linear,
             structure,
             pool,
             found: MethodTotals::default(),

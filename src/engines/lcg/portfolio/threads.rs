@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 
 use super::PortfolioTask;
 use super::pool::Pool;
-use super::pooled_solver::PooledSolver;
+use super::pooled_solver::{LpUse, PooledSolver};
 use super::worker::Worker;
 use crate::base::stack::with_deep_stack;
 use crate::base::{Control, cores};
@@ -54,8 +54,8 @@ fn run_worker(
     control: &Control,
     [thread, count]: [usize; 2],
 ) {
-    let Some(pooled) = PooledSolver::new(graph, task, pool, control) else { return };
-    let mut worker = Worker::new(pooled, thread);
+    let Some(pooled) = PooledSolver::new(graph, task, pool, LpUse::None, control) else { return };
+    let mut worker = Worker::new(graph, pooled, thread);
     worker.widen(graph, count);
     while !control.is_stopped() && !pool.standing().is_settled {
         worker.advance(graph, task, control);

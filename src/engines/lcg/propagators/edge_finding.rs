@@ -208,7 +208,7 @@ impl EdgeFinding {
 
 impl Propagator for EdgeFinding {
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0
+        if !trail.is_thorough()
             && (self.tasks.len() > trail.params().eager_tasks || !self.backoff.is_due(trail.params()))
         {
             return Ok(());
@@ -218,6 +218,9 @@ impl Propagator for EdgeFinding {
             self.find_edges(trail)?;
             self.detect_precedences(trail)
         });
+        if trail.level() > 0 && trail.is_thorough() {
+            trail.extra_work += self.tasks.len() as u64 / 4;
+        }
         self.backoff.record(outcome.is_err(), trail.params());
         outcome
     }

@@ -77,6 +77,28 @@ impl Energy {
         })
     }
 
+    /// The same with tasks that may start before the span too, as in energetic reasoning (Baptiste, Le Pape and
+    /// Nuijten 1999). As a span's start moves back, a task's part of it grows at the rate of its demand, and then stays.
+    fn overloaded_span_by_sweep(&self, capacity: i64, most_ends: usize) -> Option<(i64, i64)> {
+        let mut changes = Vec::new();
+        self.ends.iter().step_by(self.ends.len().div_ceil(most_ends).max(1)).find_map(|&to| {
+            changes.clear();
+            for work in &self.works {
+                let (end, part) = (to.min(work.from + work.length), work.within(work.from, to).length);
+                if part > 0 {
+                    changes.extend([(end, work.demand), (end - part, -work.demand)]);
+                }
+            }
+            changes.sort_unstable_by_key(|&(moment, _)| -moment);
+            let (mut excess, mut rate, mut last) = (0, -i128::from(capacity), to);
+            changes.iter().find_map(|&(from, change)| {
+                excess += rate * i128::from(last - from);
+                (rate, last) = (rate + i128::from(change), from);
+                (excess > 0).then_some((from, to))
+            })
+        })
+    }
+
     fn explain_overload(&self, from: i64, to: i64, capacity: i64) -> Vec<Literal> {
         let mut room = i128::from(to - from) * i128::from(capacity);
         let mut reason = vec![self.capacity.at_most(capacity)];
@@ -95,14 +117,23 @@ impl Energy {
 
 impl Propagator for Energy {
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0
+        if !trail.is_thorough()
             && (self.tasks.len() > trail.params().eager_tasks || !self.backoff.is_due(trail.params()))
         {
             return Ok(());
         }
         self.read_works(trail);
         let capacity = trail.upper(self.capacity);
-        let span = self.overloaded_span(capacity, trail.params().energy_ends);
+        let most_ends = trail.params().energy_ends;
+        let mut span = self.overloaded_span(capacity, most_ends);
+        if trail.level() > 0 && trail.is_thorough() {
+            trail.extra_work += (self.works.len() * self.ends.len().min(most_ends) / 200) as u64;
+            // Shaving, at the second level, makes too many calls for the sweep.
+            if span.is_none() && trail.level() == 1 {
+                trail.extra_work += (self.works.len() * self.ends.len().min(most_ends) / 40) as u64;
+                span = self.overloaded_span_by_sweep(capacity, most_ends);
+            }
+        }
         self.backoff.record(span.is_some(), trail.params());
         span.map_or(Ok(()), |(from, to)| trail.fail(self.explain_overload(from, to, capacity)))
     }

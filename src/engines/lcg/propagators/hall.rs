@@ -182,7 +182,7 @@ impl Hall {
 
 impl Propagator for Hall {
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        let is_due = trail.level() == 0
+        let is_due = trail.is_thorough()
             || self.duty == Duty::Enforcing
             || self.duty == Duty::Redundant && self.backoff.is_due(trail.params());
         if !is_due {

@@ -125,7 +125,7 @@ impl Matching {
 
 impl Propagator for Matching {
     fn propagate(&mut self, trail: &mut Trail, _: &[u32]) -> Result<(), Conflict> {
-        if trail.level() > 0 && !self.backoff.is_due(trail.params()) {
+        if !trail.is_thorough() && !self.backoff.is_due(trail.params()) {
             return Ok(());
         }
         let outcome = self.prune(trail);

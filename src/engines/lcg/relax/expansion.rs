@@ -19,12 +19,10 @@ fn span(&(coefficient, var): &(i128, Var), trail: &Trail) -> i128 {
 /// An equation is read as defining its widest term, if that has a coefficient of ±1. Of several, the first counts.
 fn definitions<'a>(structure: &'a Structure, trail: &Trail) -> FxHashMap<Var, (usize, i128, &'a LinearSum)> {
     let mut definitions = FxHashMap::default();
-    for (at, row) in structure.rows.iter().enumerate().filter(|(_, row)| row.is_equation) {
-        let widest = row.sum.terms.iter().map(|term| span(term, trail)).max();
-        for &(sign, var) in
-            row.sum.terms.iter().filter(|it| it.0.abs() == 1 && Some(span(it, trail)) == widest)
-        {
-            definitions.entry(var).or_insert((at, sign, &row.sum));
+    for (at, row) in structure.equations.iter().enumerate() {
+        let widest = row.terms.iter().map(|term| span(term, trail)).max();
+        for &(sign, var) in row.terms.iter().filter(|it| it.0.abs() == 1 && Some(span(it, trail)) == widest) {
+            definitions.entry(var).or_insert((at, sign, row));
         }
     }
     definitions

@@ -5,29 +5,15 @@
 //! to leave from, with an edge between them that every tour takes (Jonker and Volgenant 1983).
 
 use super::cuts::Cuts;
-use super::one_tree::{EdgeState, OneTree, TourEdge};
 use super::throttle::Throttle;
 use super::tour::Tour;
 use crate::base::Method;
 use crate::engines::lcg::solver::{
     Conflict, Guide, Literal, Past, Propagator, Solver, Trail, TrailedInt, Var, View,
 };
+use crate::presolve::{AscentSchedule, EdgeState, MOST_PENALTY, OneTree, SCALED_COST, TourEdge};
 
-/// Costs are scaled up to about this, so that whole penalties are fine enough.
-const SCALED_COST: i64 = 1 << 24;
-/// With costs within 2^44 and at most 600 nodes, twice the most of `held_karp_nodes`, every sum of weights then fits in 60 bits.
-const MOST_PENALTY: i64 = 1 << 46;
 const STEPS_IN_A_UNIT: usize = 1000;
-
-/// How long the penalties are improved for.
-#[derive(Clone, Copy, Debug)]
-struct AscentSchedule {
-    rounds: usize,
-    /// The length of a step, as a share of the one that would close the gap if the bound were linear.
-    stride: f64,
-    /// The stride is halved after so many rounds with no better bound.
-    patience: usize,
-}
 
 #[derive(Debug)]
 struct HeldKarp {
@@ -165,58 +151,6 @@ impl HeldKarp {
         self.tree.edges.retain(|edge| edge.state != EdgeState::Refused);
     }
 
-    /// Leaves the tree of the best penalties found, and gives its bound. It stops at a bound above `room`.
-    fn ascend(
-        &mut self,
-        AscentSchedule { rounds, mut stride, patience }: AscentSchedule,
-        room: i64,
-        trail: &Trail,
-    ) -> Option<i64> {
-        let mut best = (i64::MIN, Vec::new());
-        let (mut directions, mut failures) = (vec![0.0; self.tree.penalties.len()], 0);
-        for round in 1..=rounds {
-            let bound = self.tree.span()?;
-            let is_best = bound > best.0;
-            if bound > room
-                || (is_best && round == rounds)
-                || self.tree.degrees.iter().all(|&degree| degree == 2)
-            {
-                return Some(bound);
-            }
-            failures = if is_best { 0 } else { failures + 1 };
-            if is_best {
-                best.0 = bound;
-                best.1.clone_from(&self.tree.penalties);
-            } else if failures % patience == 0 {
-                stride /= 2.0;
-            }
-            if stride < trail.params().held_karp_least_stride || trail.is_cancelled() {
-                break;
-            }
-            let mut norm = 0.0;
-            for (direction, &degree) in directions.iter_mut().zip(&self.tree.degrees) {
-                *direction = (degree - 2) as f64 + trail.params().held_karp_momentum * *direction;
-                norm += *direction * *direction;
-            }
-            let gap = (room - best.0 + self.scale).min(self.widest_gap(bound));
-            let step = stride * gap as f64 / norm;
-            for (penalty, direction) in self.tree.penalties.iter_mut().zip(&directions) {
-                *penalty =
-                    penalty.saturating_add((step * direction) as i64).clamp(-MOST_PENALTY, MOST_PENALTY);
-            }
-        }
-        self.tree.penalties = best.1;
-        self.tree.span()
-    }
-
-    /// A part of what the first tree costs above as many of the cheapest edge.
-    fn widest_gap(&mut self, bound: i64) -> i64 {
-        *self.widest_gap.get_or_insert_with(|| {
-            let cheapest = self.tree.edges.iter().map(|edge| edge.cost).min().unwrap_or(0);
-            (bound - cheapest * self.tree.penalties.len() as i64) / 2 + self.scale
-        })
-    }
-
     /// The links keep their weights, but one that is taken is priced no higher than its replacement, so that the cut
     /// gives the tree's bound. That cut refuses edges. If every link is priced as its replacement, the cut takes them.
     fn impose_cuts(&mut self, trail: &mut Trail, slack: i64) -> Result<(), Conflict> {
@@ -275,7 +209,10 @@ impl HeldKarp {
         }
         self.tree.read_states();
         let most = room.clamp((-1_i64 << 61).into(), (1_i64 << 61).into()) as i64;
-        let bound = self.ascend(ascent, most, trail);
+        let gap = |tree: &OneTree, last, best: i64| {
+            (most - best).min(*self.widest_gap.get_or_insert_with(|| tree.usual_gap(last))) + self.scale
+        };
+        let bound = self.tree.ascend(ascent, most, gap, &trail.control);
         (self.has_tree, self.room, self.ascents) = (bound.is_some(), room, self.ascents + 1);
         self.history.push(self.tree.penalties.clone());
         trail.write(self.depth, self.history.len() as i64);

@@ -1,189 +1,198 @@
-//! The linear relaxation, as a propagator. Its duals give a cut, and its fractional values suggest decisions.
+//! The linear relaxation, as a propagator. Each solve gives a certificate, from which the bound, reduced-cost fixing
+//! and their reasons follow (Achterberg 2007).
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::branching::{Aim, Brancher};
 use super::cuts::Cuts;
-use super::point::Point;
-use super::rows::columns;
 use super::throttle::Throttle;
 use crate::base::Method;
-use crate::engines::lcg::lower::{LinearRow, LinearSum};
-use crate::engines::lcg::solver::{Conflict, Guide, Literal, Past, Propagator, Solver, Trail, Var, View};
-use crate::lp::{LpStatus, Simplex};
+use crate::engines::lcg::lower::Linker;
+use crate::engines::lcg::solver::{
+    Conflict, Guide, Literal, Past, Propagator, Solver, Trail, TrailedInt, View,
+};
+use crate::lp::{INTEGRALITY, Lp, LpStatus, Row};
+use crate::presolve::{Form, Relaxation};
 
-/// The magnitudes in a cut's coefficient add up to about this, which leaves room for rounding in 63 bits.
-const CUT_MAGNITUDE: f64 = (1_u64 << 60) as f64;
 /// The steps of the simplex in one unit of work.
-const STEPS_IN_A_UNIT: usize = 6000;
-const PIVOTS_AT_A_NODE: usize = 100;
+pub(crate) const STEPS_IN_A_UNIT: usize = 600;
 
-/// Learning does better than a linear relaxation that leaves more than a few hundredths of the gap.
-const DOUBT: i32 = 24;
+/// A handle: the solver has one as its propagator, and whoever steers the search another.
+#[derive(Clone)]
+pub(crate) struct LinearRelaxation(pub(crate) Rc<RefCell<LinkedLp>>);
 
-/// `Σ coefficient · column <= limit`, or `==`.
-#[derive(Debug)]
-struct Exact {
-    terms: Vec<(i64, usize)>,
-    limit: i128,
-    is_equation: bool,
-    /// The largest coefficient, by which the simplex's row is divided.
-    scale: f64,
-}
-
-#[derive(Debug)]
-struct Linear {
-    columns: Vec<Var>,
-    rows: Vec<Exact>,
-    /// `objective - goal == 0`, without the goal's term.
-    objective: Exact,
-    goal: Var,
-    simplex: Simplex,
-    cuts: Cuts,
-    throttle: Throttle,
+/// A relaxation whose columns follow a solver's bounds.
+pub(crate) struct LinkedLp {
+    pub(crate) lp: Lp,
     /// By column.
-    coefficients: Vec<i64>,
-    point: Point,
+    pub(crate) views: Vec<Option<View>>,
+    /// Equal to the relaxation's objective. Its offset may pass the limit of a view.
+    goal: View,
+    pub(crate) status: LpStatus,
+    pub(crate) aim: Aim,
+    brancher: Brancher,
+    cuts: Cuts,
+    /// `None` in a solver whose search rests on it.
+    throttle: Option<Throttle>,
+    /// The number of the last solve, and that of the last one that backtracking has left.
+    solves: i64,
+    standing: TrailedInt,
+    charged_steps: usize,
 }
 
-/// Leaves out a relaxation that does not raise the goal's bound. The sums are modest.
-pub(super) fn post(solver: &mut Solver, rows: &[LinearRow], objective: &LinearSum, goal: View) {
-    let mut linear = Linear::new(rows, objective, goal, &mut solver.trail);
-    let outcome = linear.solve(&solver.trail, f64::INFINITY);
-    let plain = solver.trail.lower(goal.var) as f64;
-    let work = (std::mem::take(&mut linear.simplex.steps) / STEPS_IN_A_UNIT) as u64;
-    if matches!(outcome, LpStatus::Infeasible(..)) || linear.bound() > plain + 1e-3 {
-        // The first solve is not rationed, or a large relaxation would have nothing left for a dive.
-        linear.throttle.charge(work, &mut solver.trail);
-        let triggers = linear.columns.iter().flat_map(|&var| [var, -var]).chain([-linear.goal]).collect();
-        solver.add_guide(triggers, linear);
-    } else {
-        solver.trail.control.ledger().record(Method::Lp, |totals| totals.work += work);
-    }
-}
-
-impl Linear {
-    fn new(rows: &[LinearRow], objective: &LinearSum, goal: View, trail: &mut Trail) -> Self {
-        let columns = columns(rows, objective);
-        let exact = |sum: &LinearSum, is_equation| {
-            let place = |&(by, var): &(i128, Var)| Some((by as i64, columns.get_index_of(&var)?));
-            let terms: Vec<_> = sum.terms.iter().filter_map(place).collect();
-            let scale = terms.iter().map(|term| term.0.abs()).max().unwrap_or(1) as f64;
-            Exact { terms, limit: -sum.constant, is_equation, scale }
+impl LinearRelaxation {
+    /// `kept` are the values of the earlier objectives, and `goal` is the next one, if any. The solver is at its root.
+    pub(crate) fn post(
+        solver: &mut Solver,
+        linker: Linker<'_>,
+        relaxation: &Relaxation,
+        (kept, goal): (&[i64], View),
+        is_throttled: bool,
+    ) -> Self {
+        let views = linker.link(solver, relaxation);
+        let (cost, goal) = match relaxation.costs.get(kept.len()) {
+            Some(Some(cost)) => (cost, View { offset: goal.offset - cost.constant as i64, ..goal }),
+            _ => (&Form::default(), View::constant(0)),
         };
-        let exact_rows: Vec<_> = rows.iter().map(|row| exact(&row.sum, row.is_equation)).collect();
-        let objective = exact(&objective.clone().plus((-goal.offset).into()), true);
-        let mut cells = vec![0.0; (rows.len() + 1) * columns.len()];
-        for (cells, row) in cells.chunks_mut(columns.len()).zip(exact_rows.iter().chain([&objective])) {
-            row.terms.iter().for_each(|&(by, column)| cells[column] = by as f64 / row.scale);
-        }
-        let mut simplex = Simplex::new(columns.len(), cells);
-        for (bounds, (row, exact)) in
-            simplex.bounds[columns.len()..].iter_mut().zip(rows.iter().zip(&exact_rows))
+        let objective: Vec<_> = cost.terms.iter().map(|&(column, by)| (column, by as i64)).collect();
+        let mut lp = Lp::new(&relaxation.program, &objective);
+        for (cost, &value) in
+            relaxation.costs.iter().zip(kept).filter_map(|(cost, value)| Some((cost.as_ref()?, value)))
         {
-            let least = if row.is_equation { 0 } else { row.sum.bounds(trail).0.min(0) };
-            *bounds = ((exact.limit + least) as f64 / exact.scale, exact.limit as f64 / exact.scale);
+            let most = Some(i128::from(value) - cost.constant);
+            Row::new(cost.terms.iter().copied(), (None, most), &relaxation.program.bounds)
+                .map(|row| lp.add_row(row));
         }
-        Self {
-            coefficients: vec![0; columns.len()],
-            columns: columns.into_iter().collect(),
-            rows: exact_rows,
-            objective,
-            goal: goal.var,
-            simplex,
-            cuts: Cuts::new(goal.var, trail),
-            throttle: Throttle::new(Method::Lp, goal.var.into(), DOUBT, trail),
-            point: Point::new(trail),
-        }
-    }
-
-    fn solve(&mut self, trail: &Trail, most: f64) -> LpStatus {
-        for (bounds, &var) in self.simplex.bounds.iter_mut().zip(&self.columns) {
-            *bounds = (trail.lower(var) as f64, trail.upper(var) as f64);
-        }
-        let pivots = PIVOTS_AT_A_NODE + if trail.level() == 0 { 4 * self.rows.len() } else { 0 };
-        self.simplex.solve((most + self.objective.limit as f64) / self.objective.scale, pivots, || {
-            trail.is_cancelled()
-        })
-    }
-
-    /// On the goal's variable, but for rounding.
-    fn bound(&self) -> f64 {
-        self.simplex.objective() * self.objective.scale - self.objective.limit as f64
-    }
-
-    /// Adds up whole multiples of the rows, in the proportions that the simplex has found.
-    fn impose_cut(&mut self, outcome: LpStatus, trail: &mut Trail) -> Result<(), Conflict> {
-        let is_usable = |&(row, multiple): &(&Exact, f64)| multiple > 0.0 || row.is_equation;
-        let multiples = self.simplex.multipliers(outcome).map(|(row, multiple)| (&self.rows[row], multiple));
-        let multiples: smallvec::SmallVec<[_; 16]> = multiples.filter(is_usable).collect();
-        let magnitude = multiples.iter().map(|(_, multiple)| multiple.abs()).sum::<f64>() + 1.0;
-        if !magnitude.is_finite() {
-            return Ok(());
-        }
-        // The objective's multiple is rounded first, as the others must keep their proportion to it.
-        let of_goal = (CUT_MAGNITUDE / magnitude / self.objective.scale).floor();
-        let is_infeasible = matches!(outcome, LpStatus::Infeasible(..));
-        let unit = if is_infeasible { CUT_MAGNITUDE / magnitude } else { of_goal * self.objective.scale };
-        let of_goal = if is_infeasible { 0 } else { of_goal as i64 };
-        let whole = multiples.iter().map(|&(row, multiple)| (row, (multiple * unit / row.scale) as i64));
-        let mut limit = 0;
-        self.coefficients.fill(0);
-        for (row, multiple) in whole.chain([(&self.objective, of_goal)]) {
-            limit += i128::from(multiple) * row.limit;
-            row.terms.iter().for_each(|&(by, column)| self.coefficients[column] += multiple * by);
-        }
-        let mut own = -of_goal;
-        // The objective's columns come first, so a goal that is its own objective is the first.
-        if self.columns[0] == self.goal.unsigned() {
-            self.coefficients[0] += std::mem::take(&mut own) * if self.goal.is_negated() { -1 } else { 1 };
-        }
-        let terms = self.coefficients.iter().copied().zip(self.columns.iter().copied());
-        self.cuts.impose(trail, terms.chain([(own, self.goal)]), limit)
+        // A column without a view has triggers that never fire, so that a trigger's position tells its column.
+        let sides =
+            views.iter().map(|view| view.unwrap_or(View::constant(0)).var).flat_map(|var| [var, -var]);
+        let triggers = sides.chain([-goal.var]).collect();
+        let linked = LinkedLp {
+            brancher: Brancher::new(&relaxation.meanings),
+            cuts: Cuts::new(goal.var, &mut solver.trail),
+            throttle: is_throttled
+                .then(|| Throttle::new(Method::Lp, goal, solver.params().lp_doubt, &solver.trail)),
+            standing: solver.trail.new_cell(0),
+            lp,
+            views,
+            goal,
+            status: LpStatus::Unfinished,
+            aim: Aim::Proof,
+            solves: 0,
+            charged_steps: 0,
+        };
+        let handle = Self(Rc::new(RefCell::new(linked)));
+        solver.add_guide(triggers, handle.clone());
+        handle
     }
 }
 
-impl Propagator for Linear {
-    fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
-        let is_due = self.throttle.is_due(trail);
-        // The goal's trigger is past the columns. Below the first level it only echoes what they have lost.
-        let last = self.columns.len() - usize::from(trail.level() > 1);
-        let narrowed = changed.iter().map(|&trigger| trigger as usize / 2).filter(|&column| column <= last);
-        // While the point stands, the last cut is still the best.
-        if self.point.stands(narrowed, &self.columns, trail) {
-            return Ok(());
-        } else if !is_due {
-            self.point.forget();
-            return Ok(());
-        }
+impl LinkedLp {
+    /// The simplex may stop above this, as the certificate then surely fails.
+    pub(crate) fn cutoff(&self, trail: &Trail) -> f64 {
         let most = trail.upper(self.goal) as f64;
-        let outcome = self.solve(trail, most + 1e-4 + most.abs() * 1e-10);
-        match outcome {
-            LpStatus::Optimal => self.point.read(&self.simplex, trail),
-            _ => self.point.forget(),
+        most + 1e-3 + most.abs() * 1e-12
+    }
+
+    fn is_at_optimum(&self, trail: &Trail) -> bool {
+        self.status == LpStatus::Optimal && trail.read(self.standing) == self.solves
+    }
+
+    /// Whether the optimum is still one after a trigger. That of the goal is past those of the columns.
+    fn survives(&self, trigger: u32, trail: &Trail) -> bool {
+        let column = trigger as usize / 2;
+        match self.views.get(column) {
+            // Deeper down, the goal's bound only echoes what the columns have lost.
+            None => trail.level() > 1 && self.lp.objective() <= self.cutoff(trail),
+            Some(view) => view.is_none_or(|view| {
+                let value = self.lp.point()[column];
+                value + INTEGRALITY >= trail.lower(view) as f64
+                    && value - INTEGRALITY <= trail.upper(view) as f64
+            }),
         }
-        if trail.level() == 0 && !matches!(outcome, LpStatus::Infeasible(..)) {
-            self.throttle.note_root_bound(self.bound(), trail);
+    }
+
+    /// Gives the relaxation the solver's bounds. Bounds that the two do not share leave no solution, which the
+    /// solver's own constraints will show.
+    fn follow(&mut self, trail: &Trail) {
+        for at in 0..self.lp.open_columns().len() {
+            let column = self.lp.open_columns()[at] as usize;
+            let Some(view) = self.views[column] else { continue };
+            let (low, high) = self.lp.root_bounds(column);
+            let bounds = (trail.lower(view).clamp(low, high), trail.upper(view).clamp(low, high));
+            if trail.level() == 0 {
+                self.lp.restrict(column, bounds)
+            } else {
+                self.lp.set_bounds(column, bounds)
+            }
         }
-        let result = self.impose_cut(outcome, trail);
-        let steps = std::mem::take(&mut self.simplex.steps) + 40 * self.columns.len();
-        self.throttle.spend(steps.div_ceil(STEPS_IN_A_UNIT) as u64, result.is_err(), trail);
+    }
+
+    fn solve(&mut self, trail: &mut Trail) -> Result<(), Conflict> {
+        self.follow(trail);
+        let turns = if trail.level() > 0 && self.throttle.is_none() { 16 } else { 1 };
+        let steps = turns * trail.params().lp_solve_work as usize * STEPS_IN_A_UNIT;
+        self.status = self.lp.solve(self.cutoff(trail), steps, &|| trail.is_cancelled());
+        self.solves += 1;
+        trail.write(self.standing, self.solves);
+        self.brancher.note_solve(self.status, self.lp.objective(), trail);
+        let Some(certificate) = self.lp.certificate(self.status) else { return Ok(()) };
+        let mut limit = certificate.limit;
+        let mut terms = Vec::with_capacity(certificate.terms.len() + 1);
+        for (column, by) in certificate.terms {
+            let (low, high) = self.lp.root_bounds(column as usize);
+            let view = self.views[column as usize].unwrap_or(View::constant(if by > 0 { low } else { high }));
+            limit -= i128::from(by) * i128::from(view.offset);
+            terms.push((by, view.var));
+        }
+        terms.push((-certificate.of_objective, self.goal.var));
+        limit += i128::from(certificate.of_objective) * i128::from(self.goal.offset);
+        self.cuts.impose(trail, terms.into_iter(), limit)
+    }
+
+    /// The work since the last call.
+    pub(crate) fn take_work(&mut self) -> u64 {
+        let steps = self.lp.steps() - std::mem::replace(&mut self.charged_steps, self.lp.steps());
+        (steps + 10 * self.lp.open_columns().len()).div_ceil(STEPS_IN_A_UNIT) as u64
+    }
+}
+
+impl Propagator for LinearRelaxation {
+    fn propagate(&mut self, trail: &mut Trail, changed: &[u32]) -> Result<(), Conflict> {
+        let linked = &mut *self.0.borrow_mut();
+        if linked.is_at_optimum(trail) && changed.iter().all(|&trigger| linked.survives(trigger, trail)) {
+            return Ok(());
+        }
+        if linked.throttle.as_mut().is_some_and(|throttle| !throttle.is_due(trail)) {
+            linked.status = LpStatus::Unfinished;
+            return Ok(());
+        }
+        let (result, work) = (linked.solve(trail), linked.take_work());
+        let Some(throttle) = &mut linked.throttle else {
+            trail.extra_work += work;
+            return result;
+        };
+        if trail.level() == 0 && linked.status != LpStatus::Infeasible {
+            throttle.note_root_bound(linked.lp.objective(), trail);
+        }
+        throttle.spend(work, result.is_err(), trail);
         result
     }
 
     fn explain(&self, wanted: Literal, hint: u32, _past: Past<'_>, reason: &mut Vec<Literal>) {
-        self.cuts.explain(wanted, hint, reason);
+        self.0.borrow().cuts.explain(wanted, hint, reason);
     }
 }
 
-impl Guide for Linear {
+impl Guide for LinearRelaxation {
     fn is_strong(&self, trail: &Trail) -> bool {
-        self.throttle.is_strong(trail)
+        self.0.borrow().throttle.as_ref().is_none_or(|throttle| throttle.is_strong(trail))
     }
 
-    /// Until the bound is near the best solution, it rounds: that needs few solves, and finds a good solution.
     fn suggest(&mut self, trail: &Trail) -> Option<Literal> {
-        let Self { point, simplex, columns, .. } = &*self;
-        let rounding = if self.throttle.share() > 0.5 { None } else { point.approach(false, columns, trail) };
-        rounding
-            .or_else(|| point.split(simplex, columns, trail))
-            .or_else(|| point.approach(true, columns, trail))
+        let linked = &mut *self.0.borrow_mut();
+        let cutoff = linked.is_at_optimum(trail).then(|| linked.cutoff(trail))?;
+        linked.brancher.decide(linked.aim, &mut linked.lp, &linked.views, cutoff, trail)
     }
 }

@@ -3,21 +3,20 @@
 //! Floating point only chooses multipliers. They are rounded to integers, and all that is inferred follows in exact
 //! arithmetic from the inequality that they give, so no rounding error can cut off a solution.
 
+mod branching;
 mod cuts;
 mod expansion;
 mod held_karp;
 mod linear;
-mod one_tree;
-mod point;
-mod rows;
 mod throttle;
 mod tour;
 mod tour_heuristic;
 
 use super::lower::Structure;
 use super::solver::{Solver, View};
-use crate::base::Method;
+pub(super) use branching::Aim;
 pub(super) use expansion::Expansion;
+pub(super) use linear::{LinearRelaxation, STEPS_IN_A_UNIT};
 pub(super) use tour::Tour;
 
 /// What a goal is made of.
@@ -28,13 +27,15 @@ pub(super) struct RelaxedGoal {
     pub(super) tour: Option<Tour>,
 }
 
-/// Posts the relaxation that suits a goal, if any does. `variables` are the graph's. The solver is at its root.
-pub(super) fn relax(
-    solver: &mut Solver,
-    structure: &Structure,
-    variables: &[View],
-    view: View,
-) -> RelaxedGoal {
+impl RelaxedGoal {
+    /// Whether it has several terms, and they are not the arcs of a tour.
+    pub(super) fn is_sum(&self) -> bool {
+        self.expansion.sum.terms.len() > 1 && self.tour.is_none()
+    }
+}
+
+/// Posts the bound on a tour, if the goal is the length of one. The solver is at its root.
+pub(super) fn relax(solver: &mut Solver, structure: &Structure, view: View) -> RelaxedGoal {
     let is_open =
         solver.trail.fixed(view).is_none() && solver.propagate_and_learn() && !solver.trail.is_cancelled();
     let expansion = Expansion::of(view, structure, &solver.trail);
@@ -42,15 +43,8 @@ pub(super) fn relax(
         return RelaxedGoal { view, expansion, tour: None };
     }
     let mut tour = structure.circuits.iter().find_map(|it| Tour::new(it, &expansion.sum, structure, solver));
-    match &mut tour {
-        Some(tour) => held_karp::post(solver, tour, view),
-        None => {
-            if solver.allows(Method::Lp)
-                && let Some(rows) = rows::gather(solver, structure, variables, &expansion.sum, view)
-            {
-                linear::post(solver, &rows, &expansion.sum, view);
-            }
-        }
+    if let Some(tour) = &mut tour {
+        held_karp::post(solver, tour, view);
     }
     RelaxedGoal { view, expansion, tour }
 }

@@ -28,6 +28,11 @@ impl Snapshot {
         self.0[view.var.index()] + view.offset
     }
 
+    /// `None` for a variable that only some solvers have.
+    pub(crate) fn get(&self, view: View) -> Option<i64> {
+        Some(self.0.get(view.var.index())? + view.offset)
+    }
+
     pub(crate) fn holds(&self, literal: Literal) -> bool {
         self.0[literal.var.index()] >= literal.least
     }

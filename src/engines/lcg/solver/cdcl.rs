@@ -23,6 +23,13 @@ impl Solver {
     /// Goes on from the current decisions. Assumption `k` is the decision of level `k + 1`, so a caller
     /// backtracks below those that it changes. What is learned holds without the assumptions.
     pub(crate) fn search(&mut self, assumptions: &[Literal], conflicts: u64) -> CdclResult {
+        // A conflict has no usual cost where each node solves a relaxation, so there it stands for an amount of work.
+        let work = conflicts.saturating_mul(self.params().lp_conflict_work).saturating_add(self.work() + 1);
+        self.search_until(assumptions, conflicts, if self.schedule.is_guide_only() { work } else { u64::MAX })
+    }
+
+    /// The same, and it also pauses once the solver has done so much `work` in all.
+    pub(crate) fn search_until(&mut self, assumptions: &[Literal], conflicts: u64, work: u64) -> CdclResult {
         let pause_at = self.counters.conflicts.saturating_add(conflicts);
         loop {
             if !self.propagate_and_learn() {
@@ -31,7 +38,7 @@ impl Solver {
             if self.trail.control.is_stopped() {
                 return CdclResult::Stopped;
             }
-            if self.counters.conflicts >= pause_at {
+            if self.counters.conflicts >= pause_at || self.work() >= work {
                 return CdclResult::Paused;
             }
             if self.counters.conflicts >= self.schedule.next_restart {
@@ -86,7 +93,11 @@ impl Solver {
     /// In the units of `Control`.
     pub(crate) fn work(&self) -> u64 {
         let Counters { decisions, propagations, learned_literals, .. } = self.counters;
-        decisions / 2 + propagations / 16 + learned_literals / 8 + self.trail.extra_work
+        decisions / 2
+            + propagations / 16
+            + learned_literals / 8
+            + self.sums.terms_read.get() / 1024
+            + self.trail.extra_work
     }
 
     /// Takes a decision that is not false. One operation.
@@ -95,11 +106,14 @@ impl Solver {
         self.counters.decisions += 1;
         self.check_trail();
         if self.counters.decisions.is_multiple_of(OPERATIONS_BATCH) {
-            let work = self.work();
-            self.trail
-                .control
-                .add_work(OPERATIONS_BATCH, work - std::mem::replace(&mut self.reported_work, work));
+            self.report_work(OPERATIONS_BATCH);
         }
+    }
+
+    /// Tells the control, which may then end the engine's turn.
+    pub(super) fn report_work(&mut self, operations: u64) {
+        let work = self.work();
+        self.trail.control.add_work(operations, work - std::mem::replace(&mut self.reported_work, work));
     }
 
     /// Takes a decision that a known solution agrees with, so no conflict can follow.

@@ -17,6 +17,7 @@ mod hint;
 mod literal;
 mod memory;
 mod post;
+mod probe;
 mod propagate;
 mod propagator;
 mod reduce_db;
@@ -133,12 +134,17 @@ impl Solver {
         self.trail.params()
     }
 
+    pub(crate) fn control(&self) -> &Control {
+        &self.trail.control
+    }
+
     pub(crate) fn allows(&self, method: Method) -> bool {
         self.trail.control.params().allows(method)
     }
 
     /// Ends a turn in the ledger. The method is charged all the work since the last, but for the relaxations'.
     pub(crate) fn record_turn(&mut self, method: Method, mut own: MethodTotals) {
+        self.report_work(0);
         let (work, relaxations) = (self.work(), std::mem::take(&mut self.trail.relaxations));
         own.work += work - std::mem::replace(&mut self.recorded_work, work);
         own.work -= relaxations.values().map(|it| it.work).sum::<u64>();

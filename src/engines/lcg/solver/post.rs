@@ -9,7 +9,7 @@ use super::literal::{Literal, Var, View};
 use super::memory::{CLAUSE, TERM, TRIGGER};
 use super::propagator::{Guide, Inferrer, Priority, Propagator};
 use super::trail::Antecedent;
-use crate::graph::greatest_common_divisor;
+use crate::base::greatest_common_divisor;
 
 impl Solver {
     /// `low <= high`, both within ±2^62.
@@ -207,6 +207,11 @@ impl Solver {
     pub(crate) fn add_guide(&mut self, triggers: Vec<Var>, guide: impl Guide + 'static) {
         self.schedule.follow_guide();
         self.add_inferrer(triggers, Priority::Costly, Inferrer::Guide(Box::new(guide)));
+    }
+
+    /// Has the guide propagate again, as if its first trigger had fired.
+    pub(crate) fn wake_guide(&mut self) {
+        self.propagators.wake_guide();
     }
 
     /// For a *lazy* propagator, which leaves a variable's bounds stale when others change. The search wakes it for

@@ -93,6 +93,10 @@ impl Propagators {
         Some(&mut **guide)
     }
 
+    pub(super) fn wake_guide(&mut self) {
+        self.guide.into_iter().for_each(|guide| self.wake(guide, 0));
+    }
+
     pub(super) fn wake(&mut self, id: u32, trigger: u32) {
         let slot = &mut self.slots[id as usize];
         if slot.changed.is_empty() {

@@ -62,6 +62,10 @@ impl RestartSchedule {
         self.is_guided = self.trust == Trust::Little;
     }
 
+    pub(super) fn is_guide_only(&self) -> bool {
+        self.next_restart == u64::MAX
+    }
+
     /// How many of the first decisions are flipped.
     pub(super) fn contrary_levels(&self, params: &LcgParams) -> usize {
         match self {
@@ -114,6 +118,12 @@ impl Solver {
         self.vsids.set_decay([params.vsids_slow_decay, params.vsids_fast_decay][variant % 2]);
 
         self.shuffle_last_order();
+    }
+
+    /// Leaves every decision to the guide, and never restarts.
+    pub(crate) fn follow_guide_only(&mut self) {
+        (self.schedule.is_guided, self.schedule.next_restart) = (true, u64::MAX);
+        self.drop_hint();
     }
 
     pub(crate) fn be_contrary(&mut self) {

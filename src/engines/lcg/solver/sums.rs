@@ -8,6 +8,9 @@ use std::collections::VecDeque;
 use super::literal::{Literal, Var};
 use super::trail::{Antecedent, Conflict, NONE, Past, Trail};
 
+/// The work on a sum of more terms is counted by the term.
+const LONG_SUM: usize = 64;
+
 #[derive(Clone, Copy, Debug)]
 struct SumTerm {
     /// Above 0.
@@ -35,6 +38,8 @@ struct SlackTally {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sums {
+    /// The terms that propagation and explanations have read, which no event shows.
+    pub(super) terms_read: std::cell::Cell<u64>,
     sums: Vec<PostedSum>,
     tallies: Vec<SlackTally>,
     queue: VecDeque<u32>,
@@ -97,7 +102,11 @@ impl Sums {
     pub(super) fn run_one(&mut self, trail: &mut Trail) -> Option<Result<(), Conflict>> {
         let id = self.queue.pop_front()?;
         self.tallies[id as usize].is_queued = false;
-        Some(self.sums[id as usize].propagate(id, self.tallies[id as usize].slack, trail))
+        let (sum, slack) = (&self.sums[id as usize], self.tallies[id as usize].slack);
+        if sum.terms.len() > LONG_SUM {
+            *self.terms_read.get_mut() += sum.terms.partition_point(|term| term.span > as_span(slack)) as u64;
+        }
+        Some(sum.propagate(id, slack, trail))
     }
 
     pub(super) fn clear(&mut self) {
@@ -114,6 +123,7 @@ impl Sums {
         reason: &mut Vec<Literal>,
     ) {
         let PostedSum { terms, limit, enforcer } = &self.sums[id as usize];
+        self.terms_read.update(|read| read + 4 * terms.len().saturating_sub(LONG_SUM) as u64);
         // By how much the terms pass the limit if `wanted` is false, less the 1 that they must.
         let mut spare = -limit - 1;
         let start = reason.len();

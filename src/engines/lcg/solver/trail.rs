@@ -78,6 +78,8 @@ pub(crate) struct Trail {
     /// The propagator that is running.
     pub(super) author: u32,
     pub(crate) control: Control,
+    /// Redundant propagators skip no call while there are at most so many decisions.
+    pub(crate) thorough_levels: usize,
     /// What propagators have done that no event shows, in the units of `Control`.
     pub(crate) extra_work: u64,
     /// What each relaxation has done in this turn. Its work is part of `extra_work`.
@@ -98,6 +100,7 @@ impl Trail {
             conflict: (Literal::FALSE, Antecedent::Decision),
             author: NONE,
             control,
+            thorough_levels: 0,
             extra_work: 0,
             relaxations: BTreeMap::new(),
         };
@@ -257,6 +260,10 @@ impl Trail {
     /// The number of decisions.
     pub(crate) fn level(&self) -> usize {
         self.levels.len()
+    }
+
+    pub(crate) fn is_thorough(&self) -> bool {
+        self.level() <= self.thorough_levels
     }
 
     /// Where the events of a level above the root start.

@@ -3,19 +3,27 @@
 use super::{priced, settings};
 use crate::base::Control;
 use crate::engines::lcg::Lcg;
-use crate::engines::lcg::lower::{Lowered, lower};
-use crate::engines::lcg::relax::relax;
+use crate::engines::lcg::lower::{Lowered, LoweringCache, lower_with};
+use crate::engines::lcg::relax::{Aim, LinearRelaxation, relax};
 use crate::engines::lcg::solver::CdclResult;
 use crate::engines::{Ending, Engine, Progress};
 use crate::graph::random::{
     Choices, assert_agrees_with_enumeration, assignments, for_all, for_all_slow, note,
 };
 use crate::graph::{Graph, IntSet, Relation, Valuation};
+use crate::presolve::Presolved;
 
 fn relaxed(graph: &Graph) -> Lowered {
-    let mut lowered = lower(graph, &Control::default()).expect("nothing cancels it");
-    let structure = lowered.structure.take().expect("the graph optimises");
-    relax(&mut lowered.solver, &structure, &lowered.variables, lowered.objectives[0]);
+    let (control, graph) = (Control::default(), Presolved::from(graph));
+    let (mut lowered, linker) =
+        lower_with(&graph, &LoweringCache::default(), &control).expect("nothing cancels it");
+    let (structure, goal) = (lowered.structure.take().expect("the graph optimises"), lowered.objectives[0]);
+    if relax(&mut lowered.solver, &structure, goal).tour.is_none() {
+        LinearRelaxation::post(&mut lowered.solver, linker, graph.relaxation(&control), (&[], goal), false)
+            .0
+            .borrow_mut()
+            .aim = Aim::Dive;
+    }
     lowered
 }
 

@@ -18,6 +18,8 @@ pub(super) fn hurried() -> Params {
         "portfolio_set_up_by_size",
         "portfolio_own_course",
         "lns_delay",
+        "lp_delay",
+        "lp_delay_by_size",
     ] {
         params.set(name, "0").unwrap();
     }

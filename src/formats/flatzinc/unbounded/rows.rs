@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use super::super::builtins::fixed;
 use super::super::items::FznValue;
 use super::infer::Store;
-use crate::graph::{Bounds, greatest_common_divisor};
+use crate::base::greatest_common_divisor;
+use crate::graph::Bounds;
 
 /// Elimination can take exponential time, so it ends after handling so many terms.
 const MOST_WORK: usize = 1 << 18;

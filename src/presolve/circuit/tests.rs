@@ -1,0 +1,124 @@
+//! The bounds on circuits, against the cheapest of all orders.
+
+use crate::base::{Control, Params};
+use crate::graph::random::{Choices, for_all};
+use crate::graph::{ExprId, Factor, Global, Graph, IntSet, Objective, Origin, Relation};
+use crate::presolve::Presolved;
+
+/// The first nodes are depots. Between two others the level rises within their windows.
+struct Routing {
+    depots: usize,
+    costs: Vec<Vec<i64>>,
+    rises: Vec<Vec<i64>>,
+    windows: Vec<(i64, i64)>,
+}
+
+impl Routing {
+    fn drawn(random: &Choices, size: usize, depots: usize) -> Self {
+        let unit = [1, 1, 1000, 1 << 38][random.usize(..4)];
+        let table = |low, high, unit: i64| -> Vec<Vec<_>> {
+            (0..size).map(|_| (0..size).map(|_| random.i64(low..high) * unit).collect()).collect()
+        };
+        let (mut costs, rises) = (table(-3, 30, unit), table(2, 6, 1));
+        if random.bool() {
+            (0..size).for_each(|a| (0..a).for_each(|b| costs[a][b] = costs[b][a]));
+        }
+        let windows = (0..size).map(|_| (random.i64(-4..5), random.i64(5..16))).collect();
+        Self { depots, costs, rises, windows }
+    }
+
+    /// The objective is 7 more than the costs. It and the rules are spelt in one of several ways.
+    fn graph(&self, random: &Choices) -> Graph {
+        let (mut graph, size) = (Graph::default(), self.costs.len());
+        let [maximize, falls, is_named] = [(); 3].map(|()| random.bool());
+        let next: Vec<_> = (0..size).map(|_| graph.add_variable(IntSet::range(0, size as i64 - 1))).collect();
+        let mut rules = vec![graph.exprs.global(Global::Circuit(next.clone()))];
+        let domain = |&(low, high): &(i64, i64)| {
+            if falls { IntSet::range(-high, -low) } else { IntSet::range(low, high) }
+        };
+        let levels: Vec<_> = self.windows.iter().map(|it| graph.add_variable(domain(it))).collect();
+        let exprs = &mut graph.exprs;
+        for (a, b) in (self.depots..size).flat_map(|a| (self.depots..size).map(move |b| (a, b))) {
+            let head = exprs.constant(b as i64);
+            let taken = exprs.compare(Relation::Equal, next[a], head);
+            let (lesser, greater) = if falls { (b, a) } else { (a, b) };
+            let least = exprs.shifted(levels[lesser], self.rises[a][b]);
+            let rises = exprs.compare(Relation::LessOrEqual, least, levels[greater]);
+            rules.extend((a != b && self.depots > 0).then(|| exprs.implies(taken, rises)));
+        }
+        let mut terms = Vec::<(i64, ExprId)>::new();
+        for (row, &successor) in self.costs.iter().zip(&next) {
+            let options = row.iter().map(|&cost| graph.exprs.constant(cost)).collect();
+            let mut cost = graph.exprs.element(successor, options);
+            if is_named {
+                let name = graph.add_variable(IntSet::range(-1 << 44, 1 << 44));
+                rules.push(graph.exprs.compare(Relation::Equal, name, std::mem::replace(&mut cost, name)));
+            }
+            terms.push((if maximize { -1 } else { 1 }, cost));
+        }
+        let expr = graph.exprs.linear(&terms, if maximize { -7 } else { 7 });
+        graph.objectives.push(Objective { maximize, expr });
+        graph.constraints.extend(rules.into_iter().map(|expr| Factor { expr, origin: Origin(0) }));
+        graph
+    }
+
+    /// The cheapest way to end a path from node 0 whose last node has this level.
+    fn cheapest(&self, last: usize, level: i64, visited: u32) -> Option<i64> {
+        let size = self.costs.len();
+        if visited.count_ones() as usize == size {
+            return Some(self.costs[last][0] + 7);
+        }
+        let ways = (0..size).filter(|to| visited >> to & 1 == 0).filter_map(|to| {
+            let (low, high) = self.windows[to];
+            let is_linked = self.depots > 0 && last.min(to) >= self.depots;
+            let level = if is_linked { low.max(level + self.rises[last][to]) } else { low };
+            Some(
+                self.costs[last][to]
+                    + (level <= high).then(|| self.cheapest(to, level, visited | 1 << to))??,
+            )
+        });
+        ways.min()
+    }
+}
+
+/// Of the bound that is on, with no wait.
+fn bound(graph: &Graph, off: &[&str]) -> Option<i64> {
+    let mut params = Params::default();
+    (params.lcg.held_karp_nodes, params.bounds.tree_neighbours) = (0, 2);
+    (params.bounds.tree_rounds, params.bounds.route_rounds, params.bounds.route_levels) = (20, 200, 12);
+    off.iter().for_each(|name| params.set(name, "false").unwrap());
+    Presolved::from(graph).circuit_bound(&Control::new(params))
+}
+
+/// Checks that no bound passes the optimum, and that so many in a hundred reach it.
+fn check(off: &str, depots: &[usize], percent: u64) {
+    let (mut solvable, mut tight) = (0, 0);
+    for_all(200, |random| {
+        let routing = Routing::drawn(random, random.usize(5..8), random.pick(depots));
+        let Some(optimum) = routing.cheapest(0, 0, 1) else { return };
+        let found = bound(&routing.graph(random), &[off]);
+        assert!(found <= Some(optimum), "{found:?} is above {optimum}");
+        let largest = routing.costs.iter().flatten().max().expect("there are arcs");
+        (solvable, tight) = (solvable + 1, tight + u64::from(found >= Some(optimum - largest / 30)));
+    });
+    assert!(100 * tight >= percent * solvable && solvable > 0, "{tight} of {solvable} bounds are tight");
+}
+
+#[test]
+fn the_bound_by_trees_holds_and_is_mostly_tight() {
+    check("route_bound", &[0], 70);
+    check("route_bound", &[1, 2], 20);
+}
+
+#[test]
+fn the_bound_by_routes_holds_and_is_often_tight() {
+    check("held_karp", &[1, 2], 40);
+}
+
+#[test]
+fn with_both_switched_off_there_is_no_bound() {
+    let random = Choices::with_seed(0);
+    let graph = Routing::drawn(&random, 6, 2).graph(&random);
+    assert!(bound(&graph, &[]).is_some());
+    assert_eq!(bound(&graph, &["held_karp", "route_bound"]), None);
+}
