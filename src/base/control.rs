@@ -1,7 +1,7 @@
 //! What a running job shares with whoever watches it.
 
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::diagnostic::{Code, Diag};
@@ -21,6 +21,8 @@ struct Signals {
     /// An operation is one unit. An engine whose operations vary adds more, about a unit for 2 µs.
     work: AtomicU64,
     deadline: Mutex<Option<Instant>>,
+    /// How many cores are borrowed. The whole job shares it.
+    borrowed: Arc<AtomicUsize>,
     params: Params,
     ledger: Arc<Ledger>,
 }
@@ -39,6 +41,8 @@ impl Control {
         Self(Arc::new(Signals {
             params: self.0.params.clone(),
             ledger: Arc::clone(&self.0.ledger),
+            borrowed: Arc::clone(&self.0.borrowed),
+            deadline: Mutex::new(*self.deadline()),
             ..Signals::default()
         }))
     }
@@ -57,14 +61,28 @@ impl Control {
 
     /// Tells of a time at which someone will call `stop`. The earliest counts.
     pub(crate) fn expect_stop_at(&self, time: Instant) {
-        let deadline = &mut *self.0.deadline.lock().unwrap_or_else(PoisonError::into_inner);
+        let deadline = &mut *self.deadline();
         *deadline = Some(deadline.map_or(time, |earlier| earlier.min(time)));
     }
 
     /// The seconds until the time limit, if one lies ahead. Only a search that must plan its end asks.
     pub(crate) fn seconds_left(&self) -> Option<f64> {
-        let deadline = (*self.0.deadline.lock().unwrap_or_else(PoisonError::into_inner))?;
-        Some(deadline.checked_duration_since(Instant::now())?.as_secs_f64())
+        Some((*self.deadline())?.checked_duration_since(Instant::now())?.as_secs_f64())
+    }
+
+    fn deadline(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.0.deadline.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// While `work` runs, one more of the job's other threads should wait.
+    pub(crate) fn with_borrowed_core(&self, work: impl FnOnce()) {
+        self.0.borrowed.fetch_add(1, Ordering::Relaxed);
+        work();
+        self.0.borrowed.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn borrowed_cores(&self) -> usize {
+        self.0.borrowed.load(Ordering::Relaxed)
     }
 
     pub(crate) fn stop(&self) {

@@ -1,10 +1,14 @@
 //! The searches, none of which uses another, and what each offers.
 
+pub(crate) mod anneal;
 pub(crate) mod backtrack;
 pub(crate) mod bitset;
 pub(crate) mod lcg;
+mod lists;
 pub(crate) mod local;
 mod queue;
+pub(crate) mod schedule;
+mod shortfall;
 pub(crate) mod wcsp;
 
 use std::ops::ControlFlow;
@@ -68,6 +72,9 @@ pub(crate) trait Engine {
     /// Between two turns of `optimize`, tells of a solution found elsewhere. It counts as the last improved
     /// one, so only better ones are reported.
     fn offer(&mut self, _solution: &[i64]) {}
+
+    /// Between two turns, tells of a bound on the first objective that was proved elsewhere.
+    fn offer_bound(&mut self, _bound: i64) {}
 
     /// By how much its share of the work should be multiplied, given how it has fared so far.
     fn merit(&self) -> f64 {

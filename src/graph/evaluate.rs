@@ -86,7 +86,7 @@ impl Valuation {
         from_parts().or(value.map(f64::log10)).filter(|log| log.is_finite())
     }
 
-    pub(super) fn chosen(&self, index: ExprId, options: &[ExprId]) -> Option<ExprId> {
+    pub(crate) fn chosen(&self, index: ExprId, options: &[ExprId]) -> Option<ExprId> {
         options.get(usize::try_from(self.int(index)?).ok()?).copied()
     }
 

@@ -3,7 +3,7 @@
 //! The factors are triangular in the order of the pivots, which are called *places*. An update gives the new column
 //! a new last place and leaves the old one dead. Entries at dead places stay where they are, and solves drop them.
 
-use super::markowitz::{Elimination, eliminate};
+use super::markowitz::{GaussianElimination, eliminate};
 use super::sparse::{Accumulator, Nonzero, SparseMatrix};
 
 const DEAD: u32 = u32::MAX;
@@ -39,7 +39,7 @@ impl Lu {
     /// Also gives what fills each slot: one of the columns, or else the unit column of a row. Dependent columns get
     /// no slot.
     pub(super) fn new(columns: &SparseMatrix, height: usize) -> (Self, Vec<Result<u32, u32>>) {
-        let Elimination { pivots, mut lower, upper, steps } = eliminate(columns, height);
+        let GaussianElimination { pivots, mut lower, upper, steps } = eliminate(columns, height);
         let (mut place_of_row, mut place_of_column) = (vec![DEAD; height], vec![DEAD; columns.lines()]);
         let (mut row_at, mut diagonal, mut slots) = (Vec::new(), Vec::new(), Vec::new());
         for (place, &(row, column, pivot)) in (0..).zip(&pivots) {

@@ -12,7 +12,7 @@ const LINES_SEARCHED: usize = 4;
 
 /// The steps of an elimination. Columns and rows that it leaves out are dependent.
 #[derive(Default)]
-pub(super) struct Elimination {
+pub(super) struct GaussianElimination {
     /// The row, the column and the value of each pivot.
     pub(super) pivots: Vec<(u32, u32, f64)>,
     /// By step: the multiples of the pivot's row that were taken from other rows.
@@ -23,8 +23,9 @@ pub(super) struct Elimination {
 }
 
 /// There may be more or fewer columns than rows.
-pub(super) fn eliminate(columns: &SparseMatrix, height: usize) -> Elimination {
-    let mut result = Elimination { steps: 8 * (columns.nonzeros() + height), ..Elimination::default() };
+pub(super) fn eliminate(columns: &SparseMatrix, height: usize) -> GaussianElimination {
+    let mut result =
+        GaussianElimination { steps: 8 * (columns.nonzeros() + height), ..GaussianElimination::default() };
     let [row_counts, column_counts] = take_singletons(columns, height, &mut result);
     let mut nucleus = Nucleus::new(columns, &row_counts, &column_counts);
     while let Some((row, column)) = nucleus.choose_pivot() {
@@ -35,7 +36,7 @@ pub(super) fn eliminate(columns: &SparseMatrix, height: usize) -> Elimination {
 }
 
 /// Pivots that cause no fill. Gives the entries left in each row and column, with 0 for those that are done.
-fn take_singletons(columns: &SparseMatrix, height: usize, result: &mut Elimination) -> [Vec<u32>; 2] {
+fn take_singletons(columns: &SparseMatrix, height: usize, result: &mut GaussianElimination) -> [Vec<u32>; 2] {
     let matrices = [&columns.transposed(height), columns];
     let mut counts =
         matrices.map(|it| (0..it.lines()).map(|at| it.line(at).len() as u32).collect::<Vec<_>>());
@@ -157,7 +158,7 @@ impl Nucleus {
         best
     }
 
-    fn pivot(&mut self, row: u32, column: u32, result: &mut Elimination) {
+    fn pivot(&mut self, row: u32, column: u32, result: &mut GaussianElimination) {
         let Self { columns, rows, by_count, multiples, steps, .. } = self;
         let mut below = std::mem::take(&mut columns[column as usize]);
         let pivot = take_entry(&mut below, row);

@@ -1,6 +1,6 @@
 //! Linear programming over integer columns, with no knowledge of search.
 //!
-//! A `Program` is exact. An `Lp` solves its relaxation in floating point, which only chooses multipliers for the rows.
+//! An `IntegerProgram` is exact. An `Lp` solves its relaxation in floating point, which only chooses multipliers for the rows.
 //! Those are rounded to integers, and every cut and certificate follows from them in exact arithmetic, so no rounding
 //! error can cut off a solution (Neumaier and Shcherbina 2004).
 
@@ -24,7 +24,7 @@ use self::simplex::Simplex;
 
 pub(crate) use self::cuts::{CutKind, Separator};
 pub(crate) use self::parity::ParityVerdict;
-pub(crate) use self::program::{Bit, MODEST, Program, Row, TourArc};
+pub(crate) use self::program::{Bit, IntegerProgram, MODEST, Row, TourArc};
 pub(crate) use self::simplex::LpStatus;
 
 /// A value this near to an integer counts as one.
@@ -51,7 +51,7 @@ pub(crate) struct Lp {
 
 impl Lp {
     /// Minimises `objective`, whose magnitude is at most `MODEST`.
-    pub(crate) fn new(program: &Program, objective: &[(u32, i64)]) -> Self {
+    pub(crate) fn new(program: &IntegerProgram, objective: &[(u32, i64)]) -> Self {
         let scaling = Scaling::new(program, objective);
         let mut costs = vec![0.0; program.bounds.len()];
         for &(column, cost) in objective {
@@ -160,11 +160,6 @@ impl Lp {
     /// A lower bound on the objective, but for rounding.
     pub(crate) fn objective(&self) -> f64 {
         self.simplex.objective() * self.scaling.objective
-    }
-
-    #[cfg(test)]
-    pub(crate) fn pivots(&self) -> u64 {
-        self.simplex.pivots
     }
 
     /// The work done so far, in steps of a nanosecond or two.

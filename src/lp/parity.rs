@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Program;
+use super::IntegerProgram;
 
 const PRIMES: [i64; 4] = [2, 3, 5, 7];
 /// A step handles one term. So many make a unit of work.
@@ -24,7 +24,7 @@ struct Equation {
     total: i64,
 }
 
-impl Program {
+impl IntegerProgram {
     /// Does about so much work at most, and also gives the work done.
     pub(crate) fn check_parity(&self, work: u64) -> (ParityVerdict, u64) {
         let (equations, mut steps) = (self.equations(), 0);
@@ -41,7 +41,7 @@ impl Program {
         let mut ranges = FxHashMap::<Vec<(u32, i64)>, (i64, i64)>::default();
         for row in &self.rows {
             let bounds = |column: u32| self.bounds[column as usize];
-            let (fixed, mut open): (Vec<(u32, i64)>, Vec<(u32, i64)>) =
+            let (fixed, mut open): (Vec<(u32, i64)>, Vec<_>) =
                 row.terms.iter().copied().partition(|&(column, _)| bounds(column).0 == bounds(column).1);
             let constant: i64 = fixed.iter().map(|&(column, by)| by * bounds(column).0).sum();
             let (least, most) = row.activity(&self.bounds);

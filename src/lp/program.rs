@@ -31,7 +31,7 @@ pub(crate) struct TourArc {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Program {
+pub(crate) struct IntegerProgram {
     /// By column. Every column is an integer.
     pub(crate) bounds: Vec<(i64, i64)>,
     pub(crate) rows: Vec<Row>,

@@ -1,6 +1,6 @@
 //! Scales by powers of two, which round nothing, so that the simplex's tolerances suit any units.
 
-use super::Program;
+use super::IntegerProgram;
 
 /// The rounds of geometric scaling.
 const ROUNDS: usize = 3;
@@ -19,7 +19,7 @@ pub(super) fn nearest_power_of_two(value: f64) -> f64 {
 
 impl Scaling {
     /// A column of two values keeps its scale, and no other is scaled beyond its width.
-    pub(super) fn new(program: &Program, objective: &[(u32, i64)]) -> Self {
+    pub(super) fn new(program: &IntegerProgram, objective: &[(u32, i64)]) -> Self {
         let mut columns = vec![1.0; program.bounds.len()];
         let widths: Vec<_> =
             program.bounds.iter().map(|&(low, high)| (high.abs_diff(low) as f64).max(1.0)).collect();

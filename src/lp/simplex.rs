@@ -85,7 +85,7 @@ pub(super) struct Simplex {
     is_perturbed: bool,
     /// The last row of the basis's inverse, with the sign that makes it a Farkas ray.
     ray: Vec<Nonzero>,
-    scratch: Scratch,
+    scratch: PivotScratch,
     /// The work that solves have lost to updates since the last factorisation.
     update_steps: usize,
     pub(super) pivots: u64,
@@ -93,7 +93,7 @@ pub(super) struct Simplex {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Scratch {
+struct PivotScratch {
     sums: Accumulator,
     pivot_row: Vec<Nonzero>,
     pivot_column: Vec<Nonzero>,
@@ -338,7 +338,7 @@ impl Simplex {
     /// Works out a slot's row of the tableau, and the variables that can move its basic variable against `sign`.
     fn price(&mut self, slot: u32, sign: f64) {
         let width = self.width() as u32;
-        let Scratch { sums, pivot_row, breakpoints, .. } = &mut self.scratch;
+        let PivotScratch { sums, pivot_row, breakpoints, .. } = &mut self.scratch;
         self.ray.clear();
         self.ray.push((slot, 1.0));
         self.lu.solve_transposed(&mut self.ray);

@@ -2,7 +2,7 @@
 
 use crate::graph::random::{Choices, for_all};
 
-use super::{CutKind, Lp, LpStatus, Program, Row, Separator};
+use super::{CutKind, IntegerProgram, Lp, LpStatus, Row, Separator};
 
 const KINDS: [CutKind; 5] =
     [CutKind::Clique, CutKind::Cover, CutKind::ZeroHalf, CutKind::Mir, CutKind::Gomory];
@@ -25,9 +25,9 @@ fn points(bounds: &[(i64, i64)]) -> Vec<Vec<i64>> {
 }
 
 /// Also holds each row's simplified form against the row as it was drawn.
-fn any_program(random: &Choices) -> (Program, Vec<(u32, i64)>, Vec<Vec<i64>>) {
+fn any_program(random: &Choices) -> (IntegerProgram, Vec<(u32, i64)>, Vec<Vec<i64>>) {
     let bound = |_| if random.u8(..4) > 0 { (0, 1) } else { (random.i64(-2..1), random.i64(0..3)) };
-    let mut program = Program { bounds: (0..7).map(bound).collect(), ..Program::default() };
+    let mut program = IntegerProgram { bounds: (0..7).map(bound).collect(), ..IntegerProgram::default() };
     let (mut solutions, largest) = (points(&program.bounds), random.choice([1, 1, 5, 40, 100_000]).unwrap());
     let any_terms = |random: &Choices| -> Vec<_> {
         let density = random.u8(2..8);
@@ -53,7 +53,7 @@ fn any_program(random: &Choices) -> (Program, Vec<(u32, i64)>, Vec<Vec<i64>>) {
 /// The point shows that the optimum is no higher than the simplex says, and the certificate that it is no lower.
 fn solve_and_check(
     lp: &mut Lp,
-    program: &Program,
+    program: &IntegerProgram,
     bounds: &[(i64, i64)],
     solutions: &[Vec<i64>],
 ) -> LpStatus {

@@ -17,7 +17,7 @@ struct CliqueSearch<'a> {
 }
 
 /// Replaces `best`, which is a clique, with a largest one, or with the largest that the budget of steps finds.
-pub(crate) fn enlarge_clique(neighbours: &[Vec<usize>], best: &mut Vec<usize>, budget: &mut usize) {
+pub(super) fn enlarge_clique(neighbours: &[Vec<usize>], best: &mut Vec<usize>, budget: &mut usize) {
     let rank = |node: usize| (std::cmp::Reverse(neighbours[node].len()), node);
     let mut order: Vec<_> = (0..neighbours.len()).collect();
     order.sort_unstable_by_key(|&node| rank(node));

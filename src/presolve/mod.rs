@@ -1,6 +1,7 @@
 //! The analyses of a graph. Each is made when it is first needed, and is then shared by all engines and threads.
 
 mod circuit;
+mod clique_cover;
 mod components;
 mod dominance;
 mod facts;
@@ -19,11 +20,11 @@ use crate::base::Control;
 use crate::graph::{ExprId, Graph};
 
 pub(crate) use circuit::{AscentSchedule, EdgeState, MOST_PENALTY, OneTree, SCALED_COST, TourEdge};
+pub(crate) use clique_cover::cover_by_cliques;
 pub(crate) use components::{Component, Components};
 pub(crate) use dominance::DualFixing;
 pub(crate) use facts::{Fact, conjuncts};
 pub(crate) use linear::{Affine, LinearForm};
-pub(crate) use max_clique::enlarge_clique;
 pub(crate) use relaxation::{Form, Meaning, Relaxation};
 pub(crate) use small_scope::SmallScope;
 pub(crate) use symmetry::{Exchange, Symmetries};

@@ -1,5 +1,6 @@
 //! Chooses the engines of the portfolio for a graph, and their first turns.
 
+use super::heuristics;
 use super::portfolio::{EnginePortfolio, budgeted};
 use crate::base::Method;
 use crate::engines::Settings;
@@ -72,7 +73,9 @@ pub(super) fn start<'a>(
         budgeted(Method::Local, &[], first_turn, move || Some(Local::new(graph, settings, pace)))
     };
     let mut engines = match choice {
-        EngineChoice::Local(pace) => vec![local(pace, u64::MAX)],
+        EngineChoice::Local(pace) => {
+            vec![local(pace, if graph.optimizes() { turns.solve_lcg_turn } else { u64::MAX })]
+        }
         EngineChoice::Backtrack(strategies) => vec![textbook(strategies)],
         EngineChoice::BoundedBacktrack => vec![wcsp(u64::MAX), textbook(Strategies::default())],
         EngineChoice::Learn => vec![lcg()],
@@ -90,19 +93,23 @@ pub(super) fn start<'a>(
         }
         EngineChoice::AutoForOne => vec![lcg(), bitset()],
     };
-    // Local search would claim a listing at its first solution, and could not finish it.
-    let may_be_local = params.allows(Method::Local)
-        && (matches!(choice, EngineChoice::AutoForOne)
-            || (matches!(choice, EngineChoice::Auto) && graph.optimizes()));
-    if let Some(share) = may_be_local.then(|| LocalShare::at(graph, turns.solve_lcg_turn, &params.local)).flatten()
+    let is_auto = matches!(choice, EngineChoice::Auto | EngineChoice::AutoForOne);
+    // Only min-conflicts knows when to give up.
+    let is_local = matches!(choice, EngineChoice::Local(_)) && params.allows(Method::Local);
+    if graph.optimizes() && (is_auto || is_local) {
+        heuristics::join(&mut engines, presolved, settings, is_local);
+    } else if params.allows(Method::Local)
+        // Local search would claim a listing at its first solution, and could not finish it.
+        && matches!(choice, EngineChoice::AutoForOne)
+        && let share = LocalShare::at(graph, turns.solve_lcg_turn, &params.local)
         // Learning stays nearer to a hint, so it yields only a model that is too large for it.
         && (graph.hint.is_empty() || share.lead.is_some())
     {
         engines.iter_mut().for_each(|(_, budget)| budget.turn = budget.turn.max(share.lead.unwrap_or(0)));
-        // The weighted search solves a narrow graph outright, however large it is.
-        let after_wcsp = engines.iter().position(|(it, _)| it.method == Method::Wcsp).map_or(0, |at| at + 1);
-        let place = if share.lead.is_some() { after_wcsp } else { engines.len() };
-        engines.insert(place, local(share.pace, share.first_turn));
+        engines.insert(
+            if share.lead.is_some() { 0 } else { engines.len() },
+            local(share.pace, share.first_turn),
+        );
     }
     engines.retain(|(it, _)| params.allows(it.method));
     let last_resort = match choice {
@@ -140,7 +147,7 @@ impl EngineName {
     pub(super) fn new(method: Method, strategies: Vec<&'static str>) -> Self {
         let name = match method {
             Method::Lcg => "learn",
-            Method::Local => "local",
+            _ if method.is_heuristic() => "local",
             _ => "backtrack",
         };
         Self { name, strategies }

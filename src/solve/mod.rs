@@ -6,8 +6,10 @@ mod components;
 mod engine;
 mod error;
 pub(crate) mod explain;
+mod heuristics;
 pub(crate) mod merge;
 mod portfolio;
+mod replicas;
 mod run;
 pub(crate) mod shard;
 #[cfg(test)]

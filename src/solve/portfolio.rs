@@ -32,7 +32,15 @@ pub(super) fn budgeted<'a, E: Engine + 'a>(
     first_turn: u64,
     start: impl FnOnce() -> Option<E> + 'a,
 ) -> BudgetedEngine<'a> {
-    let start: EngineMaker<'a> = Box::new(|| start().map(|engine| Box::new(engine) as Box<dyn Engine>));
+    boxed(method, strategies, first_turn, Box::new(|| start().map(|it| Box::new(it) as Box<dyn Engine>)))
+}
+
+pub(super) fn boxed<'a>(
+    method: Method,
+    strategies: &[&'static str],
+    first_turn: u64,
+    start: EngineMaker<'a>,
+) -> BudgetedEngine<'a> {
     (
         LazyEngine { method, strategies: strategies.to_vec(), engine: LazyCell::new(start) },
         EffortBudget::new(first_turn),
@@ -115,6 +123,7 @@ impl<'a> EnginePortfolio<'a> {
     /// Gives turns until `attempt` ends a search, or calls its last argument to claim the job.
     fn interleave(
         &mut self,
+        longest_turn: u64,
         mut attempt: impl FnMut(&mut dyn Engine, &mut MethodTotals, &mut dyn FnMut()) -> Ending,
     ) -> Ending {
         let control = self.control.clone();
@@ -130,6 +139,8 @@ impl<'a> EnginePortfolio<'a> {
                 merit = engine.merit();
                 ending
             });
+            // Among local searches alone, one that stops before its turn is over has given up.
+            claimed |= !control.is_stopped() && self.engines.0.iter().all(|it| it.0.method.is_heuristic());
             control.limit_turn(None);
             if claimed || ending == Ending::Exhausted || control.is_stopped() {
                 let winner = self.engines.0.remove(self.engines.next_due());
@@ -141,7 +152,7 @@ impl<'a> EnginePortfolio<'a> {
             // Short turns pass solutions on soon, but only some engines lose nothing by a pause.
             let (engine, budget) = self.engines.next_turn();
             let resumes = engine.method == Method::Lcg || engine.method.is_heuristic();
-            let longest = if resumes { control.params().solve.solve_longest_turn } else { u64::MAX };
+            let longest = if resumes { longest_turn } else { u64::MAX };
             budget.end_turn(control.work() - before, merit, longest);
         }
     }
@@ -159,9 +170,10 @@ impl Engine for EnginePortfolio<'_> {
         };
         // The first engine may be slow to set up.
         own_bound().into_iter().for_each(|bound| report(Progress::Bound(bound)));
-        self.interleave(|engine, found, _| {
+        self.interleave(control.params().solve.solve_longest_turn, |engine, found, _| {
             own_bound().into_iter().for_each(|bound| report(Progress::Bound(bound)));
             best.iter().for_each(|best| engine.offer(best));
+            last_bound.into_iter().for_each(|bound| engine.offer_bound(bound));
             engine.optimize(&mut |progress| {
                 match progress {
                     Progress::Improved(solution) => {
@@ -177,7 +189,7 @@ impl Engine for EnginePortfolio<'_> {
     }
 
     fn enumerate(&mut self, optimum: Option<&[i64]>, report: OnSolution<'_>) -> Ending {
-        self.interleave(|engine, found, claim| {
+        self.interleave(u64::MAX, |engine, found, claim| {
             engine.enumerate(optimum, &mut |solution| {
                 claim();
                 found.solutions += u64::from(optimum.is_none());
@@ -190,7 +202,7 @@ impl Engine for EnginePortfolio<'_> {
         let mut count = BigUint::ZERO;
         if !self.is_alone() {
             let mut solved = false;
-            let ending = self.interleave(|engine, _, claim| {
+            let ending = self.interleave(u64::MAX, |engine, _, claim| {
                 engine.enumerate(optimum, &mut |_| {
                     claim();
                     solved = true;

@@ -14,16 +14,16 @@ const LAYERS: [(&str, &[&str]); 9] = [
     ("graph", &["base"]),
     ("lang", &["graph"]),
     ("formats", &["graph"]),
-    ("presolve", &["graph"]),
     ("lp", &["base"]),
-    ("engines", &["presolve", "lp"]),
+    ("presolve", &["graph", "lp"]),
+    ("engines", &["presolve"]),
     ("solve", &["engines"]),
     ("api", &["lang", "formats", "solve"]),
 ];
 /// Each may use only those listed, so that a Rust program can do all that they do.
 const FRONT_ENDS: [(&str, &[&str]); 2] = [("report", &["api"]), ("cli", &["api", "report"])];
 /// None uses another, and what they share in `engines/` uses none of them.
-const ENGINES: [&str; 5] = ["backtrack", "bitset", "wcsp", "lcg", "local"];
+const ENGINES: [&str; 7] = ["anneal", "backtrack", "bitset", "wcsp", "lcg", "local", "schedule"];
 
 fn listed(table: &[(&str, &'static [&'static str])], folder: &str) -> Option<&'static [&'static str]> {
     table.iter().find(|row| row.0 == folder).map(|row| row.1)

@@ -17,6 +17,8 @@ numbers! { SolveParams {
         "Its first turn on weights and tables, which learning bounds poorly.";
     solve_longest_turn: u64 = 1 << 15, 1 << 10..=1 << 40,
         "Turns double up to this, for engines that go on just where they paused.";
+    solve_local_delay: u64 = 1 << 16, 0..=1 << 40,
+        "In an optimisation, local search waits until learning has done this much work, which ends most small models.";
     solve_table_ratio: usize = 16, 0..=1 << 16,
         "A graph is mostly tables if it has so many entries for each expression.";
     solve_widest_backtracked: u64 = 1 << 12, 0..=1 << 62,
@@ -221,6 +223,10 @@ numbers! { LocalParams {
     local_poor_share: u64 = 32, 1..=32, "The same on a model that does not promise well.";
     local_poor_wait: u64 = 16, 0..=1 << 10, "There it first waits for this much work for each expression.";
     local_stall_share: u64 = 32, 1..=1 << 10, "Its first stall is one part in so many of learning's turn.";
+    local_most_merit: f64 = 3.0, 0.01..=100.0,
+        "In an optimisation, its work for each unit of learning's just after it has found a solution.";
+    local_least_merit: f64 = 0.1, 0.01..=100.0, "The same after long failure.";
+    local_patience: u64 = 1 << 18, 1..=1 << 40, "The work of failure that halves its share, at first.";
     local_variables_per_equation: usize = 4, 0..=1 << 10,
         "With fewer variables for each equation, a model does not promise well.";
 } }

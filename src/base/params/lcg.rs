@@ -66,11 +66,17 @@ numbers! { LcgParams {
     oll_trim_conflicts: u64 = 100, 1..=1 << 20, "A core is searched again, in the other order, for as long as that shrinks it within so many conflicts.";
 
     // Large-neighbourhood search.
+    leaps_delay: u64 = 1 << 19, 0..=1 << 62, "Leaps wait for so much work, as they are for a search that has stalled.";
+    leaps_least_share: f64 = 0.2, 0.001..=100.0, "Their share after long failure.";
+    leaps_most_share: f64 = 1.5, 0.001..=100.0, "Their share just after a success.";
+    leaps_reach: f64 = 0.7, 0.0..=1.0, "A leap goes at most this part of the way to the bound.";
+    leaps_conflicts: u64 = 1000, 1..=1 << 40, "It gets so many conflicts, and an eighth of all those before it.";
     lns_delay: u64 = 1 << 17, 0..=1 << 62, "It waits for so much more work, as it adds nothing to a quick proof.";
     lns_least_share: f64 = 0.07, 0.001..=100.0, "Its share on even threads after long failure.";
     lns_most_share: f64 = 2.0, 0.001..=100.0, "Its share there just after a success.";
     lns_odd_least_share: f64 = 0.25, 0.001..=100.0, "Its share after long failure on odd threads, which lean toward it.";
     lns_odd_most_share: f64 = 8.0, 0.001..=100.0, "Its share there just after a success.";
+    lns_long_work: u64 = 1 << 16, 0..=1 << 62, "Once it has done so much work there is no quick proof, and every thread gives it as much as the odd ones.";
     lns_least_conflicts: f64 = 50.0, 1.0..=1000.0, "The conflicts of a round at first, and while better solutions are easy.";
     lns_most_conflicts: f64 = 5000.0, 1000.0..=1e6, "The conflicts of a round after long failure.";
     lns_conflicts_shrink: f64 = 0.9, 0.1..=1.0, "A better solution multiplies the conflicts of a round by this.";
@@ -176,7 +182,11 @@ numbers! { LcgParams {
     lp_strong_share: f64 = 3.0, 0.001..=100.0, "The same if the relaxation is strong and small.";
     lp_most_share: f64 = 5.0, 0.001..=100.0, "Its share just after a success.";
     lp_first_share: f64 = 24.0, 0.001..=100.0, "Its share until the relaxation is first solved.";
-    lp_first_work: usize = 1 << 21, 0..=1 << 22, "That share ends after so much work in any case.";
+    lp_first_work: u64 = 1 << 21, 0..=1 << 40, "That share ends after so much work in any case.";
+    lp_idle_work: u64 = 3 << 16, 0..=1 << 40, "It also ends after so much work in which the best bound has hardly risen.";
+    lp_idle_share: f64 = 0.3, 0.001..=100.0, "The rest of that first work then goes at this share.";
+    lp_gap_parts: f64 = 100.0, 1.0..=1e9, "It counts as a success to close one part in so many of the gap.";
+    lp_narrow_gap: f64 = 0.25, 0.0..=1e9, "A relaxation is strong only if its bound is within this share of the best cost.";
     lp_most_searched: usize = 10_000, 0..=1 << 30, "With more open columns, a node costs too much for a tree search to pay.";
     lp_stage_work: u64 = 10_000, 1..=1 << 30, "The work of a dive, a neighbourhood or a probe in the first round. It doubles with each.";
     lp_tree_turns: u64 = 4, 1..=1 << 10, "The whole tree gets so many times as much.";

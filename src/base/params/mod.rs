@@ -2,10 +2,12 @@
 //!
 //! They are for experiments, such as measuring a method's worth with `--param lns=false`. No value changes an answer.
 
+mod anneal;
 mod bounds;
 mod engines;
 mod lcg;
 mod reductions;
+mod schedule;
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -13,10 +15,12 @@ use std::str::FromStr;
 
 use super::diagnostic::{Code, Diag, nearest};
 
+pub(crate) use self::anneal::*;
 pub(crate) use self::bounds::*;
 pub(crate) use self::engines::*;
 pub(crate) use self::lcg::*;
 pub(crate) use self::reductions::*;
+pub(crate) use self::schedule::*;
 
 /// Declares the methods, each with the name of its switch.
 macro_rules! methods {
@@ -60,9 +64,12 @@ methods! {
     Lcg "lcg" "Lazy clause generation: conflict-driven search, with branch and bound for an objective.";
     Wcsp "wcsp" "The weighted search, on factors as tables of costs.";
     Local "local" "Min-conflicts local search.";
+    Anneal "anneal" "Simulated annealing, with moves that follow the model's arrays.";
+    Schedule "schedule" "Local search for schedules: tabu search on critical blocks, and searches on activity lists.";
     Components "components" "Counts independent parts of a model apart, and multiplies.";
     CoreGuided "core_guided" "Raises the bound on a sum by unsatisfiable cores.";
     Lns "lns" "Large-neighbourhood search around the best solution.";
+    Leaps "leaps" "Seeks a solution that is far better than the best, and away from it.";
     Lp "lp" "The linear relaxation, and branch and cut on it.";
     Diving "diving" "Rounds the linear relaxation, one column at a time, to a solution.";
     Rins "rins" "Searches where the linear relaxation and the best solution agree.";
@@ -95,21 +102,24 @@ impl Method {
 
     /// Whether it is an engine that proves nothing.
     pub(crate) fn is_heuristic(self) -> bool {
-        matches!(self, Self::Local)
+        matches!(self, Self::Local | Self::Anneal | Self::Schedule)
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Params {
-    is_off: [bool; METHODS.len()],
+    /// A bit for each method.
+    off: u128,
     pub(crate) solve: SolveParams,
     pub(crate) backtrack: BacktrackParams,
     pub(crate) bitset: BitsetParams,
     pub(crate) wcsp: WcspParams,
     pub(crate) local: LocalParams,
+    pub(crate) anneal: AnnealParams,
     pub(crate) lcg: LcgParams,
     pub(crate) bounds: BoundParams,
     pub(crate) reductions: ReductionParams,
+    pub(crate) schedule: ScheduleParams,
 }
 
 /// One line of the table, as text.
@@ -147,23 +157,25 @@ impl<T: FromStr + Display + PartialOrd> Setting for (&mut T, RangeInclusive<T>) 
 
 impl Params {
     pub(crate) fn allows(&self, method: Method) -> bool {
-        !self.is_off[method as usize]
+        self.off >> method as u32 & 1 == 0
     }
 
     fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &'static str, &mut dyn Setting)) {
-        for (&(name, about), is_off) in METHODS.iter().zip(&mut self.is_off) {
-            let mut is_on = !*is_off;
+        for (bit, &(name, about)) in METHODS.iter().enumerate() {
+            let mut is_on = self.off >> bit & 1 == 0;
             visit(name, about, &mut (&mut is_on, false..=true));
-            *is_off = !is_on;
+            self.off = self.off & !(1 << bit) | u128::from(!is_on) << bit;
         }
         self.solve.visit(visit);
         self.backtrack.visit(visit);
         self.bitset.visit(visit);
         self.wcsp.visit(visit);
         self.local.visit(visit);
+        self.anneal.visit(visit);
         self.lcg.visit(visit);
         self.bounds.visit(visit);
         self.reductions.visit(visit);
+        self.schedule.visit(visit);
     }
 
     pub(crate) fn list(&self) -> Vec<Parameter> {

@@ -3,7 +3,7 @@
 
 use super::lower::{Lowered, LoweringCache, lower_with};
 use super::oll::{Oll, refute};
-use super::relax::{Aim, LinearRelaxation};
+use super::relax::{BranchingAim, LinearRelaxation};
 use super::solver::{CdclResult, Literal, View};
 use crate::base::Control;
 use crate::graph::{Graph, VarId};
@@ -35,7 +35,7 @@ impl IncrementalSolver {
             LinearRelaxation::post(&mut lowered.solver, linker, graph.relaxation(control), no_goal, false)
                 .0
                 .borrow_mut()
-                .aim = Aim::Dive;
+                .aim = BranchingAim::Dive;
             lowered.solver.follow_guide_only();
         }
         let switches = switches.iter().map(|switch| lowered.variables[switch.index()].at_least(1)).collect();

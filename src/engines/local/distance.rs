@@ -3,7 +3,8 @@
 use super::agenda::UNIT;
 use super::invariants::Invariants;
 use super::wiring::as_test;
-use crate::graph::{Expr, ExprId, Exprs, Global, Interval, Relation, Valuation};
+use crate::engines::shortfall::shortfall;
+use crate::graph::{Expr, ExprId, Exprs, Relation};
 
 /// Values that are only tested for equality are often labels, of which none is nearer than another.
 fn compares_amounts(exprs: &Exprs, id: ExprId) -> bool {
@@ -67,61 +68,6 @@ pub(super) fn distance(
         _ => None,
     };
     estimate.unwrap_or(1).max(1)
-}
-
-/// Of a global that fails, where it has a natural measure.
-fn shortfall(global: &Global, valuation: &Valuation) -> Option<u64> {
-    let position = |id: ExprId| usize::try_from(valuation.int(id)?).ok();
-    let task = |Interval { start, length }, demand: i64| {
-        Some((valuation.int(start)?, valuation.int(length)?, demand))
-    };
-    match global {
-        Global::Table(operands, table) => {
-            let misses = |row: &[i64]| {
-                row.iter().zip(operands).filter(|&(&cell, &id)| valuation.int(id) != Some(cell)).count()
-                    as u64
-            };
-            table.rows().map(misses).min()
-        }
-        Global::Inverse(f, g) => {
-            let returns = |&(at, &image): &(usize, &ExprId)| {
-                position(image).and_then(|image| position(*g.get(image)?)) == Some(at)
-            };
-            Some(f.iter().enumerate().filter(|it| !returns(it)).count() as u64)
-        }
-        Global::Circuit(next) => {
-            let (mut is_visited, mut at) = (vec![false; next.len()], Some(0));
-            while let Some(here) = at.filter(|&here| is_visited.get(here) == Some(&false)) {
-                is_visited[here] = true;
-                at = position(next[here]);
-            }
-            Some(1 + is_visited.iter().filter(|&&is_visited| !is_visited).count() as u64)
-        }
-        Global::NoOverlap(tasks) => {
-            overload(tasks.iter().filter(|it| valuation.holds(it.when)).map(|it| task(it.item, 1)), 1)
-        }
-        Global::Cumulative { tasks, capacity } => {
-            let present = tasks.iter().filter(|it| valuation.holds(it.when));
-            overload(present.map(|it| task(it.item.0, valuation.int(it.item.1)?)), valuation.int(*capacity)?)
-        }
-        _ => None,
-    }
-}
-
-/// The demand above the capacity, summed over time. A task is its start, length and demand.
-fn overload(tasks: impl Iterator<Item = Option<(i64, i64, i64)>>, capacity: i64) -> Option<u64> {
-    let mut changes = Vec::new();
-    for task in tasks {
-        let (start, length, demand) = task?;
-        changes.extend([(start, demand), (start.saturating_add(length), -demand)]);
-    }
-    changes.sort_unstable();
-    let (mut excess, mut area) = (-i128::from(capacity), 0_i128);
-    for pair in changes.windows(2) {
-        excess += i128::from(pair[0].1);
-        area = area.saturating_add(excess.max(0).saturating_mul(pair[1].0.abs_diff(pair[0].0).into()));
-    }
-    Some(u64::try_from(area).unwrap_or(u64::MAX))
 }
 
 /// About how much an expression changes when one variable does, and at least 1.

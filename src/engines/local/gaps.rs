@@ -1,8 +1,8 @@
 //! Counts for the rules that keep two variables apart, such as `x != y`.
 
 use super::agenda::{Agenda, RuleId, UNPLACED};
-use super::lists::Lists;
 use super::shapes::Gap;
+use crate::engines::lists::Lists;
 use crate::graph::VarId;
 
 /// A gap as one of its variables sees it: that one minus `other` must avoid `low..=high`.

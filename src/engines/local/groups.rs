@@ -3,10 +3,10 @@
 use fastrand::Rng;
 
 use super::agenda::{Agenda, RuleId, UNPLACED};
-use super::lists::Lists;
 use super::slots::Slots;
 use crate::base::LocalParams;
 use crate::base::greatest_common_divisor;
+use crate::engines::lists::Lists;
 use crate::graph::{ExprId, Exprs, Optional, VarId};
 use crate::presolve::Affine;
 

@@ -13,7 +13,6 @@ mod gaps;
 mod goal;
 mod groups;
 mod invariants;
-mod lists;
 mod min_conflicts;
 mod moves;
 mod pace;
@@ -35,7 +34,7 @@ use crate::engines::{Ending, Engine, Progress, Settings, Statistics};
 use crate::graph::Valuation;
 use crate::presolve::Presolved;
 use min_conflicts::MinConflicts;
-pub(crate) use pace::{LocalShare, Pace};
+pub(crate) use pace::{LocalShare, Pace, Prospect};
 
 /// A step is about one count read or changed. So many make a unit of work.
 const STEPS_PER_WORK: u64 = 128;
@@ -49,6 +48,10 @@ pub(crate) struct Local<'a> {
     walk: Option<MinConflicts<'a>>,
     statistics: Statistics,
     work: u64,
+    /// Its work when it last found a solution.
+    succeeded: u64,
+    /// Its work when it, or a search beside it, last got somewhere.
+    progress_at: u64,
     /// The least violation since the last solution, give or take a little.
     record: u128,
     /// The best solution of an optimisation.
@@ -75,6 +78,8 @@ impl<'a> Local<'a> {
             walk: None,
             statistics: Statistics::default(),
             work: 0,
+            succeeded: 0,
+            progress_at: 0,
             record: u128::MAX,
             best: None,
             log10_weight: f64::NEG_INFINITY,
@@ -91,7 +96,8 @@ impl<'a> Local<'a> {
             return;
         };
         let mut walk = self.walk.take().unwrap_or_else(|| MinConflicts::new(graph, settings));
-        let (mut progress_at, mut unreported) = (self.work, 0);
+        let is_alone = matches!(self.pace, Pace::Alone);
+        let (mut progress_at, mut unreported) = (if is_alone { self.progress_at } else { self.work }, 0);
         while !walk.state.domains.is_hopeless {
             let violation = walk.state.violation();
             match visit(self, &mut walk) {
@@ -104,7 +110,7 @@ impl<'a> Local<'a> {
                 }
                 None => {}
             }
-            let earned = if matches!(self.pace, Pace::Alone) { progress_at } else { 0 };
+            let earned = if is_alone { progress_at } else { 0 };
             if settings.control.is_stopped() || self.work - progress_at > stall.max(earned) {
                 break;
             }
@@ -119,10 +125,11 @@ impl<'a> Local<'a> {
             }
         }
         settings.control.add_work(unreported, 0);
-        self.walk = Some(walk);
+        (self.walk, self.progress_at) = (Some(walk), progress_at);
     }
 
     fn note_solution(&mut self) {
+        self.succeeded = self.work;
         self.statistics.first_solution_operations.get_or_insert(self.statistics.operations);
     }
 
@@ -179,8 +186,20 @@ impl Engine for Local<'_> {
             let walk = self.walk.get_or_insert_with(|| MinConflicts::new(self.graph.clone(), self.settings));
             walk.adopt(solution);
             walk.keep_and_raise(self.best.get_or_insert_default());
-            self.record = u128::MAX;
+            (self.record, self.progress_at) = (u128::MAX, self.work);
             self.is_heaviest_yet();
+        }
+    }
+
+    /// Unless it gives up by itself, this fades once the search has failed for longer than it succeeded.
+    fn merit(&self) -> f64 {
+        let params = &self.settings.control.params().local;
+        let patience = (params.local_patience + self.succeeded) as f64;
+        let faith = patience / (patience + (self.work - self.succeeded) as f64);
+        if matches!(self.pace, Pace::Tireless) {
+            (params.local_most_merit * faith).max(params.local_least_merit)
+        } else {
+            1.0
         }
     }
 

@@ -4,6 +4,7 @@
 
 use crate::base::LocalParams;
 use crate::graph::{Expr, Global, Graph, Relation};
+use crate::presolve::Affine;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Pace {
@@ -39,7 +40,7 @@ impl Pace {
     }
 }
 
-/// How local search takes turns with the complete searches.
+/// How local search takes turns with the complete searches, when one solution is enough.
 pub(crate) struct LocalShare {
     pub(crate) pace: Pace,
     pub(crate) first_turn: u64,
@@ -49,17 +50,15 @@ pub(crate) struct LocalShare {
 
 impl LocalShare {
     /// `rival_turn` is the first turn of the main complete search.
-    pub(crate) fn at(graph: &Graph, rival_turn: u64, params: &LocalParams) -> Option<Self> {
+    pub(crate) fn at(graph: &Graph, rival_turn: u64, params: &LocalParams) -> Self {
         let (size, bulk) = (graph.exprs.len() as u64, promising_bulk(graph, params));
-        let is_large =
-            !graph.optimizes() || (graph.domains.len() >= params.local_many_variables && !graph.weighted);
-        if let Some(bulk) = bulk.filter(|&bulk| bulk >= params.local_large && is_large) {
+        if let Some(bulk) = bulk.filter(|&bulk| bulk >= params.local_large) {
             let pace = Pace::Sharing { idle_turns: 0, stall: bulk.min(params.local_lead_stall * size) / 2 };
-            return Some(Self {
+            return Self {
                 pace,
                 first_turn: bulk.saturating_mul(params.local_lead_turn),
                 lead: Some(params.local_rival_turn * size),
-            });
+            };
         }
         // It waits until the others have done far more work than its setting up will take.
         let (wait, share) = if bulk.is_some() {
@@ -69,8 +68,32 @@ impl LocalShare {
         };
         let idle_turns = (wait / rival_turn + 1).ilog2();
         let pace = Pace::Sharing { idle_turns, stall: (rival_turn << idle_turns) / params.local_stall_share };
-        (!graph.optimizes()).then_some(Self { pace, first_turn: rival_turn / share, lead: None })
+        Self { pace, first_turn: rival_turn / share, lead: None }
     }
+}
+
+/// What speaks for min-conflicts in an optimisation.
+pub(crate) struct Prospect {
+    pub(crate) is_bottleneck: bool,
+    /// Whether it is likely to have a solution before a complete search is set up.
+    pub(crate) is_large: bool,
+}
+
+impl Prospect {
+    pub(crate) fn of(graph: &Graph, params: &LocalParams) -> Self {
+        let bulk = promising_bulk(graph, params).filter(|_| !graph.weighted);
+        Self {
+            is_bottleneck: bulk.is_some() && is_bottleneck(graph),
+            is_large: bulk >= Some(params.local_large) && graph.domains.len() >= params.local_many_variables,
+        }
+    }
+}
+
+/// Whether the objective is the worst of some variables. To beat a solution is then only to narrow their domains.
+fn is_bottleneck(Graph { exprs, objectives, .. }: &Graph) -> bool {
+    let [objective] = objectives[..] else { return false };
+    matches!((&exprs[objective.expr], objective.maximize), (Expr::Max(items), false) | (Expr::Min(items), true)
+        if items.iter().all(|it| Affine::of(exprs, it.item).is_some()))
 }
 
 /// About how much a complete search has to set up. `None` if local search is unlikely to do well: where the

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lists::Lists;
 use super::tally::{Aggregate, optional_items};
+use crate::engines::lists::Lists;
 use crate::graph::{Expr, ExprId, Exprs, Global, Graph, Relation};
 
 /// What lies outside the network and reads it.

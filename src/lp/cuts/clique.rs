@@ -2,7 +2,7 @@
 //! 2000). Cliques are grown greedily, by the values at the optimum.
 
 use super::Optimum;
-use crate::lp::{Bit, INTEGRALITY, Program, Row};
+use crate::lp::{Bit, INTEGRALITY, IntegerProgram, Row};
 
 /// One round of separation takes at most so many steps.
 const MOST_STEPS: usize = 20_000_000;
@@ -24,7 +24,7 @@ fn bit(node: u32) -> Bit {
 }
 
 impl ConflictGraph {
-    pub(super) fn new(program: &Program) -> Self {
+    pub(super) fn new(program: &IntegerProgram) -> Self {
         let mut graph = Self { cliques: Vec::new(), memberships: vec![Vec::new(); 2 * program.bounds.len()] };
         for (row, side) in program.rows.iter().flat_map(|row| row.sides().map(move |side| (row, side))) {
             let (mut items, room) = row.knapsack(side, &program.bounds);

@@ -15,7 +15,7 @@ const LONGEST_CUT: usize = 500;
 
 /// What a term stands for: `sign · (column or row's sum) + offset`, which is never negative.
 #[derive(Clone, Copy)]
-struct Shifted {
+struct ShiftedColumn {
     /// A column, or the active row that has this slack.
     source: Result<u32, usize>,
     sign: i128,
@@ -28,25 +28,25 @@ struct Shifted {
 /// A row's slack from its nearer side, with a coefficient of 1, and the magnitude of the row's numbers.
 #[derive(Clone, Copy)]
 struct RowExtent {
-    slack: Shifted,
+    slack: ShiftedColumn,
     magnitude: f64,
 }
 
 /// `Σ coefficient · term <= limit`
 struct Base {
-    terms: Vec<Shifted>,
+    terms: Vec<ShiftedColumn>,
     limit: i128,
 }
 
 /// The superadditive function `⌊levels · MIR(a / divisor)⌋`.
 #[derive(Clone, Copy)]
-struct Rounding {
+struct MirRounding {
     divisor: i128,
     remainder: i128,
     levels: i128,
 }
 
-impl Rounding {
+impl MirRounding {
     fn new(divisor: i128, limit: i128) -> Self {
         let remainder = limit.rem_euclid(divisor);
         Self { divisor, remainder, levels: (divisor - remainder).min(MOST_LEVELS) }
@@ -133,7 +133,8 @@ impl<'a> Rounder<'a> {
             self.add_row(row, multiple, &mut columns);
             base.limit -= multiple * slack.sign * slack.offset;
             base.terms.extend(
-                (row.low < row.high).then_some(Shifted { coefficient: -slack.sign * multiple, ..slack }),
+                (row.low < row.high)
+                    .then_some(ShiftedColumn { coefficient: -slack.sign * multiple, ..slack }),
             );
         }
         for (column, by) in self.take_sums(columns) {
@@ -142,7 +143,7 @@ impl<'a> Rounder<'a> {
             base.limit -= by * i128::from(bound);
             let (offset, value, width) =
                 (-sign * i128::from(bound), (value - bound as f64).abs(), (high - low).into());
-            base.terms.push(Shifted {
+            base.terms.push(ShiftedColumn {
                 source: Ok(column),
                 sign,
                 offset,
@@ -163,7 +164,7 @@ impl<'a> Rounder<'a> {
             let (offset, width) =
                 (-sign * i128::from(side), (sign * (i128::from(far) - i128::from(side))).max(0));
             let sizes = row.terms.iter().map(|it| it.1.abs() as f64 * reach(bounds[it.0 as usize]).max(1.0));
-            let slack = Shifted { source: Err(at), sign, offset, coefficient: 1, value, width };
+            let slack = ShiftedColumn { source: Err(at), sign, offset, coefficient: 1, value, width };
             RowExtent { slack, magnitude: sizes.sum::<f64>() + (side as f64).abs() }
         })
     }
@@ -185,7 +186,7 @@ impl<'a> Rounder<'a> {
     fn round(&mut self, base: &Base, divisor: i128) -> Option<Row> {
         *self.steps += 60 * base.terms.len();
         (base.efficacy(divisor) > 0.0).then_some(())?;
-        let rounding = Rounding::new(divisor, base.limit);
+        let rounding = MirRounding::new(divisor, base.limit);
         let rounded: Vec<_> = base.terms.iter().map(|term| rounding.of(term.coefficient)).collect();
         rounded.iter().all(|by| by.abs() < 1 << 40).then_some(())?;
         let (mut columns, mut limit) = (Vec::new(), rounding.of(base.limit));
@@ -207,7 +208,7 @@ impl<'a> Rounder<'a> {
 impl Base {
     /// How far the point is beyond the rounded inequality, before its slacks are written out.
     fn efficacy(&self, divisor: i128) -> f64 {
-        let rounding = Rounding::new(divisor, self.limit);
+        let rounding = MirRounding::new(divisor, self.limit);
         let (sum, squares) = self.terms.iter().fold((0.0, 0.0), |(sum, squares), term| {
             let by = rounding.of(term.coefficient) as f64;
             (sum + by * term.value, squares + by * by)

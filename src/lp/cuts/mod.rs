@@ -10,7 +10,7 @@ mod zero_half;
 use self::clique::ConflictGraph;
 use super::pool::PooledRow;
 use super::sparse::Accumulator;
-use super::{Lp, Program, Row, TourArc};
+use super::{IntegerProgram, Lp, Row, TourArc};
 
 /// A cut must put the point at least this far outside.
 const LEAST_EFFICACY: f64 = 1e-3;
@@ -49,7 +49,7 @@ pub(crate) struct Separator {
 }
 
 impl Separator {
-    pub(crate) fn new(program: &Program, kinds: Vec<CutKind>) -> Self {
+    pub(crate) fn new(program: &IntegerProgram, kinds: Vec<CutKind>) -> Self {
         Self { kinds, conflicts: ConflictGraph::new(program), tours: program.tours.clone() }
     }
 

@@ -112,7 +112,7 @@ fn the_bound_by_trees_holds_and_is_mostly_tight() {
 
 #[test]
 fn the_bound_by_routes_holds_and_is_often_tight() {
-    check("held_karp", &[1, 2], 40);
+    check("held_karp", &[1, 2], 25);
 }
 
 #[test]

@@ -16,13 +16,13 @@ const THRESHOLDS: usize = 4;
 const PASSES: usize = 50;
 
 /// `from + gap <= to`, where `least` is the gap's lower bound.
-struct Precedence {
+struct TimeLag {
     ends: [u32; 2],
     gap: Form,
     least: i128,
 }
 
-struct Work {
+struct TaskEnergy {
     head: i128,
     tail: i128,
     energy: i128,
@@ -31,7 +31,7 @@ struct Work {
 
 /// The precedences, and for each end those that start or end at each column.
 struct PrecedenceGraph {
-    precedences: Vec<Precedence>,
+    precedences: Vec<TimeLag>,
     at: [FxHashMap<u32, Vec<usize>>; 2],
 }
 
@@ -108,7 +108,7 @@ impl Linearizer<'_> {
                 (0..2).for_each(|end| {
                     graph.at[end].entry([from, to][end]).or_default().push(graph.precedences.len())
                 });
-                graph.precedences.push(Precedence { ends: [from, to], least: self.bounds(&gap).0, gap });
+                graph.precedences.push(TimeLag { ends: [from, to], least: self.bounds(&gap).0, gap });
             }
         }
         graph
@@ -121,7 +121,7 @@ impl Linearizer<'_> {
         graph: &PrecedenceGraph,
         heads: &FxHashMap<u32, i128>,
         tails: &FxHashMap<u32, i128>,
-    ) -> Option<Work> {
+    ) -> Option<TaskEnergy> {
         let [length, demand] = [length, demand].map(|id| i128::from(self.graph.exprs.range(id).low));
         let (start, present) = (self.form(start).filter(|_| length > 0 && demand > 0)?, self.form(when)?);
         let [(column, 1)] = start.terms[..] else { return None };
@@ -133,12 +133,12 @@ impl Linearizer<'_> {
                 Some(gap + tails.get(&precedence.ends[1])?)
             });
         let tail = paths.max()? - start.constant - length;
-        Some(Work { head: heads[&column] + start.constant, tail, energy: length * demand, present })
+        Some(TaskEnergy { head: heads[&column] + start.constant, tail, energy: length * demand, present })
     }
 
     /// A window that no task enters must still have a length of 0 or more, which `earliest` makes sure of.
-    fn write_windows(&mut self, works: &[Work], capacity: i128, makespan: u32, earliest: i128) {
-        let thresholds = |of: fn(&Work) -> i128| {
+    fn write_windows(&mut self, works: &[TaskEnergy], capacity: i128, makespan: u32, earliest: i128) {
+        let thresholds = |of: fn(&TaskEnergy) -> i128| {
             let mut values: Vec<_> = works.iter().map(of).collect();
             values.sort_unstable();
             values.dedup();

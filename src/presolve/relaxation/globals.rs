@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::{Form, Linearizer, Meaning, Side};
-use crate::graph::{Automaton, ExprId, Global, Optional, Table};
+use crate::graph::{Automaton, Expr, ExprId, Global, Optional, Relation, Table};
 use crate::lp::{Bit, TourArc};
+use crate::presolve::{Fact, cover_by_cliques};
 
 /// Variables that have a column get columns for their values too, for a global with no more values in all.
 const FEW_VALUES: u64 = 4096;
@@ -41,6 +44,28 @@ impl Linearizer<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Writes the disequalities that form cliques as `all_different`s, which are far stronger, and gives the other facts.
+    pub(super) fn write_cliques<'f>(&mut self, facts: Vec<&'f Fact>) -> Vec<&'f Fact> {
+        let (exprs, encodings) = (&self.graph.exprs, &self.encodings);
+        let is_encoded = |id| exprs.as_variable(id).is_some_and(|it| encodings.contains_key(&it));
+        let pair = |fact: &Fact| match (&exprs[fact.expr], fact.holds) {
+            (&Expr::Compare(Relation::NotEqual, a, b), true)
+            | (&Expr::Compare(Relation::Equal, a, b), false) => {
+                (a != b && is_encoded(a) && is_encoded(b)).then_some([a.min(b), a.max(b)])
+            }
+            _ => None,
+        };
+        let cover =
+            cover_by_cliques(&Vec::from_iter(facts.iter().filter_map(|it| pair(it))), &[], self.control);
+        let rest = FxHashSet::from_iter(cover.rest);
+        let others =
+            facts.into_iter().filter(|it| pair(it).is_none_or(|pair| rest.contains(&pair))).collect();
+        for clique in cover.cliques {
+            self.all_different(&Form::default(), &clique);
+        }
+        others
     }
 
     /// Whether the rest of the program could gain from rows on the values of these operands.

@@ -3,12 +3,12 @@
 
 use smallvec::SmallVec;
 
-use crate::lp::Program;
+use crate::lp::IntegerProgram;
 
 /// So many switches are noted for one column.
 const MOST_SWITCHES: usize = 4;
 
-pub(super) fn lift(Program { bounds, rows, .. }: &mut Program) {
+pub(super) fn lift(IntegerProgram { bounds, rows, .. }: &mut IntegerProgram) {
     let is_item = |&(column, by): &(u32, i64)| by > 0 && bounds[column as usize].0 == 0;
     let mut switches = vec![SmallVec::<[u32; MOST_SWITCHES]>::new(); bounds.len()];
     for row in &*rows {

@@ -21,7 +21,7 @@ use self::values::Encoding;
 use super::{Fact, Presolved};
 use crate::base::Control;
 use crate::graph::{ExprId, IntSet, Valuation, VarId};
-use crate::lp::{MODEST, Program, Row};
+use crate::lp::{IntegerProgram, MODEST, Row};
 
 pub(crate) use self::form::Form;
 
@@ -38,7 +38,7 @@ pub(crate) enum Meaning {
 
 #[derive(Debug, Default)]
 pub(crate) struct Relaxation {
-    pub(crate) program: Program,
+    pub(crate) program: IntegerProgram,
     /// By column.
     pub(crate) meanings: Vec<Meaning>,
     /// Each objective, negated if it is maximised. `None` if it has no linear form.
@@ -125,13 +125,20 @@ impl Linearizer<'_> {
         // A rule on values alone is worth its rows only once it is known which variables have columns for theirs.
         let (on_values, linear): (Vec<&Fact>, Vec<_>) =
             facts.into_iter().partition(|it| self.is_on_values(it.expr, it.holds));
-        for fact in linear.into_iter().chain(on_values) {
-            self.enforce(&Form::default(), fact.expr, fact.holds);
-            self.write_waiting();
-        }
+        self.write_facts(linear);
+        let on_values = self.write_cliques(on_values);
+        self.write_facts(on_values);
         self.write_energies();
         self.link_encodings();
         indicators::lift(&mut self.relaxation.program);
+    }
+
+    fn write_facts(&mut self, facts: Vec<&Fact>) {
+        for fact in facts {
+            self.enforce(&Form::default(), fact.expr, fact.holds);
+            self.write_waiting();
+        }
+        self.write_waiting();
     }
 
     fn write_waiting(&mut self) {

@@ -51,6 +51,9 @@ pub(super) struct UnaryTable {
     pub(super) results: Vec<Option<i64>>,
 }
 
+/// The encodings of the rows and of the columns, and the rows.
+type PairTable = ([Encoding; 2], Vec<Vec<Option<i64>>>);
+
 impl Linearizer<'_> {
     pub(super) fn only_variable(&self, id: ExprId) -> Option<VarId> {
         if let SmallScope::One(variable) = self.graph.small_scope(id) { Some(variable) } else { None }
@@ -169,9 +172,8 @@ impl Linearizer<'_> {
         Some(indicators)
     }
 
-    /// A function of two variables as a matrix, both ways round: the encodings of the rows and of the columns, and
-    /// the rows.
-    pub(super) fn pair_tables(&mut self, id: ExprId) -> Option<[([Encoding; 2], Vec<Vec<Option<i64>>>); 2]> {
+    /// A function of two variables as a matrix, both ways round.
+    pub(super) fn pair_tables(&mut self, id: ExprId) -> Option<[PairTable; 2]> {
         let SmallScope::Two(a, b) = self.graph.small_scope(id) else { return None };
         (self.size(a).saturating_mul(self.size(b)) <= LARGEST_PAIR_TABLE).then_some(())?;
         let (first, second, cells) = (self.encode(a)?, self.encode(b)?, self.tabulate(id, &[a, b])?);

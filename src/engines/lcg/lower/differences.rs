@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Lowering, cliques};
+use super::Lowering;
 use crate::engines::lcg::propagators;
 use crate::engines::lcg::solver::{Literal, Var, View};
 use crate::graph::{IntSet, LIMIT};
+use crate::presolve::cover_by_cliques;
 
 #[derive(Debug, Default)]
 pub(super) struct Differences {
@@ -27,7 +28,7 @@ impl Lowering<'_> {
             let items = group.iter().filter(|it| it.0 == Literal::TRUE && it.1.offset == 0);
             items.map(|it| it.1.var).collect()
         });
-        let cover = cliques::cover(&pairs, &plain.collect::<Vec<_>>(), self.solver.control());
+        let cover = cover_by_cliques(&pairs, &plain.collect::<Vec<_>>(), self.solver.control());
         let group = |clique: &Vec<Var>| clique.iter().map(|&var| (Literal::TRUE, var.into())).collect();
         groups.extend(cover.cliques.iter().map(group));
         self.bound_counts(&counts, &groups);

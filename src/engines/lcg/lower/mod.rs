@@ -5,7 +5,6 @@
 
 mod aliases;
 mod choices;
-mod cliques;
 mod comparisons;
 mod conditions;
 mod differences;

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::{Lowered, cliques, lower};
+use super::{Lowered, lower};
 use crate::base::Control;
 use crate::engines::lcg::solver::{Solver, Var};
 use crate::graph::random::{Choices, for_all};
@@ -8,6 +8,7 @@ use crate::graph::{
     Arithmetic, Expr, ExprId, Factor, Graph, IntSet, LIMIT, Objective, Optional, Origin, Real, RealUnary,
     Relation, Valuation, random,
 };
+use crate::presolve::cover_by_cliques;
 
 fn lowered(graph: &Graph) -> Lowered {
     lower(graph, &Control::default()).expect("nothing cancels it")
@@ -232,7 +233,7 @@ fn cliques_cover_exactly_the_given_edges() {
         let (sparseness, mut pairs) = (random.pick(&[10, 5, 3]), edges_of(&vars));
         pairs.retain(|_| random.one_in(sparseness));
         pairs.extend(edges_of(&vars[5..13]));
-        let cover = cliques::cover(&pairs, &[], &Default::default());
+        let cover = cover_by_cliques(&pairs, &[], &Default::default());
         assert!(cover.cliques[0].len() >= 8);
         let covered = cover.cliques.iter().flat_map(|clique| edges_of(clique)).chain(cover.rest);
         assert_eq!(BTreeSet::from_iter(covered), BTreeSet::from_iter(pairs));

@@ -6,8 +6,8 @@
 
 use super::pooled_solver::PooledSolver;
 use super::subsolver::{Recipe, Subsolver};
-use crate::base::{LcgParams, Method};
-use crate::engines::lcg::relax::{Aim, LinearRelaxation, STEPS_IN_A_UNIT};
+use crate::base::Method;
+use crate::engines::lcg::relax::{BranchingAim, LinearRelaxation};
 use crate::engines::lcg::solver::{CdclResult, Literal};
 use crate::graph::{Graph, Objective};
 use crate::lp::{CutKind, INTEGRALITY, LpStatus, Separator};
@@ -23,7 +23,7 @@ const CUTS: [(Method, CutKind); 6] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stage {
+enum CutPhase {
     Root,
     Dive,
     Rins,
@@ -35,7 +35,7 @@ enum Stage {
 struct BranchAndCut {
     relaxation: LinearRelaxation,
     separator: Separator,
-    stage: Stage,
+    stage: CutPhase,
     /// What the stage assumes, and the work and the count of conflicts at which it ends.
     assumed: Option<Literal>,
     ends: (u64, u64),
@@ -48,8 +48,10 @@ struct BranchAndCut {
     root_point: Vec<f64>,
     /// The goal's upper bound when cuts were last sought.
     cut_below: i64,
-    /// How much of the way from the plain bound to the best solution the relaxation goes.
-    strength: f64,
+    /// Whether the relaxation goes most of the way from the plain bound to the best solution.
+    is_strong: bool,
+    /// The bound and the work at the last success.
+    mark: Option<(f64, u64)>,
 }
 
 pub(super) fn recipe(graph: &Graph, lead: &PooledSolver) -> Option<Recipe> {
@@ -82,7 +84,7 @@ fn start(graph: &Presolved<'_>, pooled: &mut PooledSolver) -> Box<dyn Subsolver>
     Box::new(BranchAndCut {
         relaxation: pooled.linear.clone().expect("this method's solver has the relaxation"),
         separator: Separator::new(&graph.relaxation(solver.control()).program, kinds),
-        stage: Stage::Root,
+        stage: CutPhase::Root,
         assumed: None,
         ends: (0, 0),
         rounds: 0,
@@ -90,7 +92,8 @@ fn start(graph: &Presolved<'_>, pooled: &mut PooledSolver) -> Box<dyn Subsolver>
         values: Vec::new(),
         root_point: Vec::new(),
         cut_below: i64::MAX,
-        strength: 0.0,
+        is_strong: false,
+        mark: None,
     })
 }
 
@@ -101,30 +104,45 @@ impl Subsolver for BranchAndCut {
         if solver.trail.level() == 0 {
             solver.add_clause([!goal.at_least(standing.best.as_ref().map_or(i64::MAX, |best| best.value))]);
         }
-        let is_success =
-            if self.stage == Stage::Root { self.strengthen_root(pooled) } else { self.search(pooled) };
+        if self.stage == CutPhase::Root {
+            self.strengthen_root(pooled);
+        } else {
+            self.search(pooled);
+        }
         pooled.lowered.solver.trail.extra_work += self.relaxation.0.borrow_mut().take_work();
-        let bound = pooled.lowered.solver.trail.root_lower(goal) as f64;
-        let best = standing.best.map_or(f64::INFINITY, |best| best.value as f64);
-        self.strength = (bound - self.plain_bound as f64) / (best - self.plain_bound as f64).max(1.0);
+        let (params, solver) = (pooled.params(), &pooled.lowered.solver);
+        let (bound, plain) = (solver.trail.root_lower(goal) as f64, self.plain_bound as f64);
+        let best = standing.best.map(|best| best.value as f64);
+        self.is_strong = best.is_some_and(|best| {
+            bound - plain >= params.relax_strong * (best - plain)
+                && best - bound <= params.lp_narrow_gap * best.abs()
+        });
+        let mark = self.mark.get_or_insert((bound, solver.work())).0;
+        let gap = best.map_or(bound.abs(), |best| best - mark);
+        let has_risen = pooled.found.bounds > 0 && params.lp_gap_parts * (bound - mark) > gap;
+        let is_success = has_risen || pooled.found.solutions > 0;
+        if is_success {
+            self.mark = Some((bound, solver.work()));
+        }
         is_success
     }
 
-    /// No bound comes before the first solve. Later, a tree search pays where the relaxation is tight and a node is cheap.
-    fn least_share(&self, params: &LcgParams) -> Option<f64> {
-        if self.root_point.is_empty()
-            && self.relaxation.0.borrow().lp.steps() < params.lp_first_work * STEPS_IN_A_UNIT
-        {
-            return Some(params.lp_first_share);
+    /// The first round is hurried while it gets somewhere. Later, a tree search pays where the relaxation is tight and
+    /// a node is cheap.
+    fn least_share(&self, pooled: &PooledSolver) -> Option<f64> {
+        let (params, work) = (pooled.params(), pooled.lowered.solver.work());
+        if self.rounds == 0 && work < params.lp_first_work {
+            let is_idle = self.mark.is_some_and(|mark| work - mark.1 > params.lp_idle_work + mark.1 / 2);
+            return Some(if is_idle { params.lp_idle_share } else { params.lp_first_share });
         }
         let is_small = self.relaxation.0.borrow().lp.open_columns().len() <= params.lp_most_searched;
-        (self.strength >= params.relax_strong && is_small).then_some(params.lp_strong_share)
+        (self.is_strong && is_small).then_some(params.lp_strong_share)
     }
 }
 
 impl BranchAndCut {
-    /// One solve, and perhaps a round of cuts. True while the bound rises.
-    fn strengthen_root(&mut self, pooled: &mut PooledSolver) -> bool {
+    /// One solve, and perhaps a round of cuts.
+    fn strengthen_root(&mut self, pooled: &mut PooledSolver) {
         let solver = &mut pooled.lowered.solver;
         self.relaxation.0.borrow_mut().status = LpStatus::Unfinished;
         solver.wake_guide();
@@ -133,9 +151,8 @@ impl BranchAndCut {
         let (linked, params) = (&mut *self.relaxation.0.borrow_mut(), pooled.params());
         let value = linked.lp.objective();
         if linked.status != LpStatus::Optimal {
-            let has_risen = self.values.last().is_none_or(|&last| value > last);
             self.values = vec![value];
-            return has_risen;
+            return;
         }
         self.root_point = linked.lp.point().to_vec();
         self.values.push(value);
@@ -152,30 +169,27 @@ impl BranchAndCut {
         if is_done || self.separator.separate(&mut linked.lp) == 0 {
             self.cut_below =
                 if self.rounds == 0 { i64::MAX } else { pooled.lowered.solver.trail.upper(pooled.goal.view) };
-            self.stage = Stage::Dive;
+            self.stage = CutPhase::Dive;
             self.ends = (0, 0);
         }
-        !is_stalled
     }
 
-    /// A slice of the stage's search. True if it finds the best solution so far.
-    fn search(&mut self, pooled: &mut PooledSolver) -> bool {
+    /// A slice of the stage's search.
+    fn search(&mut self, pooled: &mut PooledSolver) {
         if self.ends == (0, 0) && !self.begin(pooled) {
-            self.end(pooled);
-            return false;
+            return self.end(pooled);
         }
-        let (solver, before) = (&mut pooled.lowered.solver, pooled.found);
+        let solver = &mut pooled.lowered.solver;
         let slice = solver.work() + solver.params().lp_solve_work;
         let conflicts = self.ends.1.saturating_sub(solver.counters.conflicts);
         let result = solver.search_until(self.assumed.as_slice(), conflicts, slice.min(self.ends.0));
         let is_spent = solver.work() >= self.ends.0 || solver.counters.conflicts >= self.ends.1;
         pooled.tell(result);
         match result {
-            CdclResult::Solved if self.stage != Stage::Dive => pooled.lowered.solver.backtrack(0),
+            CdclResult::Solved if self.stage != CutPhase::Dive => pooled.lowered.solver.backtrack(0),
             CdclResult::Paused | CdclResult::Stopped if !is_spent => {}
             _ => self.end(pooled),
         }
-        pooled.found != before
     }
 
     /// Sets the stage up. False if it has nothing to do.
@@ -185,21 +199,27 @@ impl BranchAndCut {
         let params = solver.params();
         let work = params.lp_stage_work << self.rounds.min(20);
         let (method, work, conflicts) = match self.stage {
-            Stage::Dive => (Method::Diving, params.lp_tree_turns * work, params.lp_dive_conflicts),
-            Stage::Rins => (Method::Rins, work, u64::MAX),
-            Stage::Probe => (Method::Lp, work, u64::MAX),
-            Stage::Root | Stage::Tree => (Method::Lp, params.lp_tree_turns * work, u64::MAX),
+            CutPhase::Dive => (Method::Diving, params.lp_tree_turns * work, params.lp_dive_conflicts),
+            CutPhase::Rins => (Method::Rins, work, u64::MAX),
+            CutPhase::Probe => (Method::Lp, work, u64::MAX),
+            // A tiny tree is searched sooner than cuts are found.
+            CutPhase::Tree if self.rounds == 0 => (Method::Lp, work, u64::MAX),
+            CutPhase::Root | CutPhase::Tree => (Method::Lp, params.lp_tree_turns * work, u64::MAX),
         };
         self.ends = (solver.work().saturating_add(work), solver.counters.conflicts.saturating_add(conflicts));
-        linked.aim = if self.stage == Stage::Dive || self.rounds == 0 { Aim::Dive } else { Aim::Proof };
+        linked.aim = if self.stage == CutPhase::Dive || (self.rounds == 0 && self.stage != CutPhase::Tree) {
+            BranchingAim::Dive
+        } else {
+            BranchingAim::Proof
+        };
         let (low, high) = (solver.trail.lower(goal), solver.trail.upper(goal));
         let is_large = linked.lp.open_columns().len() > params.lp_most_searched;
         match self.stage {
             _ if !solver.allows(method) => return false,
-            Stage::Probe | Stage::Tree if is_large => return false,
-            Stage::Probe if best.is_none() || high.abs_diff(low) < 2 => return false,
-            Stage::Probe => self.assumed = Some(goal.at_most(low + (high.abs_diff(low) / 4) as i64)),
-            Stage::Rins => {
+            CutPhase::Probe | CutPhase::Tree if is_large => return false,
+            CutPhase::Probe if best.is_none() || high.abs_diff(low) < 2 => return false,
+            CutPhase::Probe => self.assumed = Some(goal.at_most(low + (high.abs_diff(low) / 4) as i64)),
+            CutPhase::Rins => {
                 let mut kept = Vec::new();
                 for (view, &value) in
                     linked.views.iter().zip(&self.root_point).filter_map(|(view, it)| Some(((*view)?, it)))
@@ -218,7 +238,7 @@ impl BranchAndCut {
                 solver.confine(guard, kept);
                 self.assumed = Some(guard);
             }
-            Stage::Root | Stage::Dive | Stage::Tree => {}
+            CutPhase::Root | CutPhase::Dive | CutPhase::Tree => {}
         }
         true
     }
@@ -228,13 +248,13 @@ impl BranchAndCut {
         (self.assumed, self.ends) = (None, (0, 0));
         let upper = pooled.pool.standing().best.map_or(i64::MAX - 1, |best| best.value - 1);
         self.stage = match self.stage {
-            Stage::Root | Stage::Dive => Stage::Rins,
-            Stage::Rins if self.rounds > 0 => Stage::Probe,
-            Stage::Probe => Stage::Tree,
-            Stage::Rins | Stage::Tree => {
+            CutPhase::Root | CutPhase::Dive => CutPhase::Rins,
+            CutPhase::Rins if self.rounds > 0 => CutPhase::Probe,
+            CutPhase::Rins | CutPhase::Probe => CutPhase::Tree,
+            CutPhase::Tree => {
                 self.rounds += 1;
                 self.values.clear();
-                if upper < self.cut_below { Stage::Root } else { Stage::Dive }
+                if upper < self.cut_below { CutPhase::Root } else { CutPhase::Dive }
             }
         };
     }

@@ -7,6 +7,7 @@
 mod branch_and_bound;
 mod branch_and_cut;
 mod core_guided;
+mod leaps;
 mod lns;
 mod objective_probing;
 mod pool;

@@ -3,8 +3,8 @@
 //! To add one, give it a file with a [`Subsolver`] and a [`Recipe`], list the recipe here, and name it in `Method`.
 
 use super::pooled_solver::PooledSolver;
-use super::{core_guided, lns, objective_probing};
-use crate::base::{LcgParams, Method};
+use super::{core_guided, leaps, lns, objective_probing};
+use crate::base::Method;
 use crate::graph::Graph;
 use crate::presolve::Presolved;
 
@@ -14,7 +14,7 @@ pub(super) trait Subsolver {
     fn advance(&mut self, pooled: &mut PooledSolver, conflicts: u64) -> bool;
 
     /// Its share after long failure, if it knows better than its recipe.
-    fn least_share(&self, _params: &LcgParams) -> Option<f64> {
+    fn least_share(&self, _pooled: &PooledSolver) -> Option<f64> {
         None
     }
 }
@@ -36,6 +36,7 @@ pub(super) fn recipes(graph: &Graph, lead: &PooledSolver, thread: usize, last: u
         core_guided::recipe(lead, thread, last),
         objective_probing::recipe(graph, lead, thread, last),
         lns::recipe(graph, lead, thread),
+        leaps::recipe(graph, lead, thread),
     ];
     all.into_iter().flatten().filter(|it| lead.lowered.solver.allows(it.method)).collect()
 }

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use super::PortfolioTask;
 use super::pool::Pool;
@@ -58,7 +59,11 @@ fn run_worker(
     let mut worker = Worker::new(graph, pooled, thread);
     worker.widen(graph, count);
     while !control.is_stopped() && !pool.standing().is_settled {
-        worker.advance(graph, task, control);
+        if count - thread < control.borrowed_cores() {
+            thread::sleep(Duration::from_millis(2));
+        } else {
+            worker.advance(graph, task, control);
+        }
     }
 }
 

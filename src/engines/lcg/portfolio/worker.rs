@@ -132,7 +132,7 @@ impl Enlisted {
         let patience = pooled.params().portfolio_patience + self.succeeded as f64;
         let faith = (patience / (patience + (work - self.succeeded) as f64)).powi(2);
         let [least, most] = self.recipe.shares;
-        let least = subsolver.least_share(pooled.params()).unwrap_or(least);
+        let least = subsolver.least_share(pooled).unwrap_or(least);
         budget.charge(work - before, (faith * most).max(least));
     }
 }

@@ -6,7 +6,7 @@ use crate::lp::{Lp, LpStatus};
 use crate::presolve::Meaning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Aim {
+pub(crate) enum BranchingAim {
     Proof,
     Dive,
 }
@@ -70,7 +70,7 @@ impl Brancher {
     /// The relaxation is at its optimum for the solver's bounds.
     pub(super) fn decide(
         &mut self,
-        aim: Aim,
+        aim: BranchingAim,
         lp: &mut Lp,
         views: &[Option<View>],
         cutoff: f64,
@@ -92,8 +92,8 @@ impl Brancher {
             candidates.retain(is_bit);
         }
         let chosen = match aim {
-            Aim::Proof => self.most_telling(&candidates, lp, cutoff, trail),
-            Aim::Dive => self.nearest_above(&candidates),
+            BranchingAim::Proof => self.most_telling(&candidates, lp, cutoff, trail),
+            BranchingAim::Dive => self.nearest_above(&candidates),
         };
         let Some((at, is_up)) = chosen else { return self.follow_plan(lp, views, trail) };
         let (column, view, value) = candidates[at];

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::branching::{Aim, Brancher};
+use super::branching::{Brancher, BranchingAim};
 use super::cuts::Cuts;
 use super::throttle::Throttle;
 use crate::base::Method;
@@ -16,7 +16,7 @@ use crate::lp::{INTEGRALITY, Lp, LpStatus, Row};
 use crate::presolve::{Form, Relaxation};
 
 /// The steps of the simplex in one unit of work.
-pub(crate) const STEPS_IN_A_UNIT: usize = 600;
+const STEPS_IN_A_UNIT: usize = 600;
 
 /// A handle: the solver has one as its propagator, and whoever steers the search another.
 #[derive(Clone)]
@@ -30,7 +30,7 @@ pub(crate) struct LinkedLp {
     /// Equal to the relaxation's objective. Its offset may pass the limit of a view.
     goal: View,
     pub(crate) status: LpStatus,
-    pub(crate) aim: Aim,
+    pub(crate) aim: BranchingAim,
     brancher: Brancher,
     cuts: Cuts,
     /// `None` in a solver whose search rests on it.
@@ -61,8 +61,10 @@ impl LinearRelaxation {
             relaxation.costs.iter().zip(kept).filter_map(|(cost, value)| Some((cost.as_ref()?, value)))
         {
             let most = Some(i128::from(value) - cost.constant);
-            Row::new(cost.terms.iter().copied(), (None, most), &relaxation.program.bounds)
-                .map(|row| lp.add_row(row));
+            if let Some(row) = Row::new(cost.terms.iter().copied(), (None, most), &relaxation.program.bounds)
+            {
+                lp.add_row(row);
+            }
         }
         // A column without a view has triggers that never fire, so that a trigger's position tells its column.
         let sides =
@@ -78,7 +80,7 @@ impl LinearRelaxation {
             views,
             goal,
             status: LpStatus::Unfinished,
-            aim: Aim::Proof,
+            aim: BranchingAim::Proof,
             solves: 0,
             charged_steps: 0,
         };

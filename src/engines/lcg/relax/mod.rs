@@ -14,9 +14,9 @@ mod tour_heuristic;
 
 use super::lower::Structure;
 use super::solver::{Solver, View};
-pub(super) use branching::Aim;
+pub(super) use branching::BranchingAim;
 pub(super) use expansion::Expansion;
-pub(super) use linear::{LinearRelaxation, STEPS_IN_A_UNIT};
+pub(super) use linear::LinearRelaxation;
 pub(super) use tour::Tour;
 
 /// What a goal is made of.

@@ -109,6 +109,10 @@ impl Solver {
         self.target.extend_from_slice(&solution.0);
     }
 
+    pub(crate) fn aim_nowhere(&mut self) {
+        self.target.clear();
+    }
+
     /// `None` if every variable is fixed.
     pub(super) fn next_decision(&mut self, by_vsids: bool, is_guided: bool) -> Option<Literal> {
         if let Some(decision) = self.next_hinted() {

@@ -4,7 +4,7 @@ use super::{priced, settings};
 use crate::base::Control;
 use crate::engines::lcg::Lcg;
 use crate::engines::lcg::lower::{Lowered, LoweringCache, lower_with};
-use crate::engines::lcg::relax::{Aim, LinearRelaxation, relax};
+use crate::engines::lcg::relax::{BranchingAim, LinearRelaxation, relax};
 use crate::engines::lcg::solver::CdclResult;
 use crate::engines::{Ending, Engine, Progress};
 use crate::graph::random::{
@@ -22,7 +22,7 @@ fn relaxed(graph: &Graph) -> Lowered {
         LinearRelaxation::post(&mut lowered.solver, linker, graph.relaxation(&control), (&[], goal), false)
             .0
             .borrow_mut()
-            .aim = Aim::Dive;
+            .aim = BranchingAim::Dive;
     }
     lowered
 }

@@ -90,6 +90,10 @@ impl Subsolver for Lns {
         }
         is_best
     }
+
+    fn least_share(&self, pooled: &PooledSolver) -> Option<f64> {
+        (pooled.lowered.solver.work() > self.params.lns_long_work).then_some(self.params.lns_odd_least_share)
+    }
 }
 
 impl Lns {

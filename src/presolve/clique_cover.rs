@@ -4,17 +4,16 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
+use super::max_clique::enlarge_clique;
 use crate::base::{Control, LcgParams, Method};
-use crate::engines::lcg::solver::Var;
-use crate::presolve::enlarge_clique;
 
 const STEPS_IN_A_UNIT: usize = 1000;
 
 /// Every edge lies in a clique or in the rest.
-#[derive(Debug, Default)]
-pub(super) struct Cover {
-    pub(super) cliques: Vec<Vec<Var>>,
-    pub(super) rest: Vec<[Var; 2]>,
+#[derive(Debug)]
+pub(crate) struct CliqueCover<T> {
+    pub(crate) cliques: Vec<Vec<T>>,
+    pub(crate) rest: Vec<[T; 2]>,
 }
 
 struct Finder {
@@ -33,18 +32,22 @@ fn edge(a: usize, b: usize) -> [usize; 2] {
 
 /// The largest clique found comes first. Further ones are at least half its size, and mostly new edges. The `groups`
 /// are cliques that are posted already, and the first clique may use their edges.
-pub(super) fn cover(pairs: &[[Var; 2]], groups: &[Vec<Var>], control: &Control) -> Cover {
+pub(crate) fn cover_by_cliques<T: Copy + Ord>(
+    pairs: &[[T; 2]],
+    groups: &[Vec<T>],
+    control: &Control,
+) -> CliqueCover<T> {
     let params = &control.params().lcg;
     let mut vars = [pairs.concat(), groups.concat()].concat();
     vars.sort_unstable();
     vars.dedup();
-    let node = |var: Var| vars.partition_point(|&other| other < var);
+    let node = |var: T| vars.partition_point(|&other| other < var);
     let edges: Vec<_> = pairs.iter().map(|&[a, b]| edge(node(a), node(b))).collect();
     let mut finder = Finder::new(vars.len(), &edges, params);
     let groups: Vec<Vec<_>> = groups.iter().map(|it| it.iter().map(|&var| node(var)).collect()).collect();
     let cliques = finder.cliques(&groups, control);
     let rest = edges.into_iter().filter(|edge| finder.uncovered.remove(edge));
-    Cover {
+    CliqueCover {
         cliques: cliques.iter().map(|clique| clique.iter().map(|&node| vars[node]).collect()).collect(),
         rest: rest.map(|edge| edge.map(|node| vars[node])).collect(),
     }
