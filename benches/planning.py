@@ -98,7 +98,9 @@ def main() -> None:
             gaps = f"gap {run.gap():6.2f}  bound {run.bound_gap:6.2f}"
             print(f"{row['file']:28} {gaps}  first plan {first:5.2f} s  end {run.seconds:5.2f} s", flush=True)
     for family, runs in families.items():
-        print(f"{family:28} gap {mean(r.gap() for r in runs):6.2f}  bound {mean(r.bound_gap for r in runs):6.2f}")
+        print(
+            f"{family:28} gap {mean(r.gap() for r in runs):6.2f}  bound {mean(r.bound_gap for r in runs):6.2f}"
+        )
 
     def overall(second: float) -> float:
         return mean(mean(run.gap(second) for run in runs) for runs in families.values())
