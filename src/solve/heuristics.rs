@@ -59,3 +59,30 @@ pub(super) fn join<'a>(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::base::{Control, Params};
+    use crate::engines::Settings;
+    use crate::graph::random::{any_graph, assert_agrees_with_enumeration, for_all};
+    use crate::solve::engine::{EngineChoice, start};
+
+    #[test]
+    fn local_search_and_its_copies_change_no_answer() {
+        let mut found = 0;
+        for_all(200, |random| {
+            let (graph, mut params) = (any_graph(random), Params::default());
+            // Local search leads on a graph that counts as large.
+            (params.local.local_large, params.local.local_many_variables) = (0, 0);
+            (params.solve.solve_local_delay, params.solve.solve_lcg_turn) = (0, 32);
+            (params.anneal.anneal_samples, params.anneal.anneal_shortest_sweep) = (20, 16);
+            params.set("wcsp", "false").unwrap();
+            let settings = Settings { threads: random.usize(1..=2), seed: 0, control: Control::new(params) };
+            let mut engines = start(&(&graph).into(), EngineChoice::Auto, &settings);
+            assert_agrees_with_enumeration(&graph, &mut engines);
+            let totals = settings.control.ledger().totals();
+            found += totals.iter().filter(|it| it.0 == "anneal").map(|it| it.1.solutions).sum::<u64>();
+        });
+        assert!(found > 0);
+    }
+}
