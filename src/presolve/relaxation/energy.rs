@@ -16,7 +16,7 @@ const THRESHOLDS: usize = 4;
 const PASSES: usize = 50;
 
 /// `from + gap <= to`, where `least` is the gap's lower bound.
-struct TimeLag {
+struct StartGap {
     ends: [u32; 2],
     gap: Form,
     least: i128,
@@ -31,7 +31,7 @@ struct TaskEnergy {
 
 /// The precedences, and for each end those that start or end at each column.
 struct PrecedenceGraph {
-    precedences: Vec<TimeLag>,
+    precedences: Vec<StartGap>,
     at: [FxHashMap<u32, Vec<usize>>; 2],
 }
 
@@ -108,7 +108,7 @@ impl Linearizer<'_> {
                 (0..2).for_each(|end| {
                     graph.at[end].entry([from, to][end]).or_default().push(graph.precedences.len())
                 });
-                graph.precedences.push(TimeLag { ends: [from, to], least: self.bounds(&gap).0, gap });
+                graph.precedences.push(StartGap { ends: [from, to], least: self.bounds(&gap).0, gap });
             }
         }
         graph
