@@ -4,12 +4,13 @@ use super::numbers;
 
 numbers! { AnnealParams {
     anneal_first_merit: f64 = 1.5, 0.01..=100.0, "Its work for each unit of learning's, in its first run.";
-    anneal_most_merit: f64 = 6.0, 0.01..=100.0, "The same while its runs improve, and no other engine is ahead.";
+    anneal_most_merit: f64 = 10.0, 0.01..=100.0, "The same while its runs improve, and no other engine is ahead.";
     anneal_least_merit: f64 = 0.03, 0.01..=100.0, "The same after long failure.";
     anneal_stall_loss: f64 = 2.0, 1.0..=100.0, "A run that does not beat the runs before divides its share by this.";
-    anneal_narrow_gap: f64 = 0.03, 1e-9..=1.0, "Once the bound is within this share of the best cost, it gets no more than in its first run.";
+    anneal_tight_gap: f64 = 0.15, 0.0..=1e9, "Once the bound is within this share of the best cost, its lag is measured against that gap.";
+    anneal_narrow_gap: f64 = 0.01, 1e-9..=1.0, "Once the bound is within this share of the best cost, it gets no more than in its first run.";
     anneal_patience: u64 = 1 << 17, 1..=1 << 40, "Where the cost is a rule, so much work in vain quarters its share.";
-    anneal_fast_pace: f64 = 0.01, 0.0..=1.0, "A bound that closes this share of the gap in a turn is rising fast.";
+    anneal_fast_pace: f64 = 0.015, 0.0..=1.0, "A bound that closes this share of the gap in a turn is rising fast.";
     anneal_pace_memory: f64 = 0.7, 0.0..=1.0, "Such a rise counts for this much a turn later.";
     anneal_yielding_merit: f64 = 0.3, 0.01..=100.0, "Its work for each unit of learning's while the bound rises fast, or is near before its first run ends.";
     anneal_most_terms: usize = 1 << 23, 0..=1 << 28, "A network of more terms would take too long to build.";
@@ -20,14 +21,14 @@ numbers! { AnnealParams {
     anneal_longest_run: u32 = 7, 2..=64, "So many neighbours in an array may be exchanged at once.";
     anneal_longest_chain: u32 = 3, 0..=16, "So many decisions may make way in a Kempe chain.";
     anneal_return_reward: f64 = 0.2, 0.0..=1.0, "A move back to a recent value leads nowhere new, so it counts for this much.";
-    anneal_greed: f64 = 0.5, 0.0..=4.0, "A kind of move is drawn in proportion to this power of its success.";
+    anneal_greed: f64 = 0.8, 0.0..=4.0, "A kind of move is drawn in proportion to this power of its success.";
     anneal_move_memory: f64 = 0.9, 0.0..=1.0, "So much of its record is kept each time that the odds are set.";
     anneal_adapt_sweeps: u64 = 32, 1..=1 << 20, "The odds are set after so many sweeps.";
     anneal_level_reward: f64 = 0.05, 0.0..=1.0, "The success of a kept move that changes no energy.";
     anneal_most_reward: f64 = 3.0, 1.0..=1e6, "Otherwise it is the change in temperatures, up to this.";
     anneal_focus: f32 = 0.5, 0.0..=1.0, "This share of the moves starts at a variable of a broken rule.";
     anneal_mending_focus: f32 = 0.9, 0.0..=1.0, "The same while the cost has no price.";
-    anneal_visit_moves: u64 = 12, 1..=1 << 10, "So many moves in a row start at one variable, whose cells are then in the cache.";
+    anneal_visit_moves: u64 = 20, 1..=1 << 10, "So many moves in a row start at one variable, whose cells are then in the cache.";
     anneal_shortest_sweep: u64 = 256, 1..=1 << 20, "The weights change after a sweep, which has a move for each decision but at least so many.";
     anneal_longest_sweep: u64 = 1 << 12, 1..=1 << 20, "It has at most so many.";
     anneal_leaving: f64 = 0.25, 0.0..=0.99, "So much of a run must pass before the solutions in it count as its own.";

@@ -40,7 +40,7 @@ impl TrackRecord {
             lowest.filter(|&lowest| Some(lowest) != self.start && self.own.is_none_or(|own| lowest < own));
         match lowest {
             Some(lowest) => {
-                self.gain = self.own.map_or(lowest.abs() as f64 / 4.0, |own| (own - lowest) as f64);
+                self.gain = self.own.map_or(lowest.abs() as f64 / 2.0, |own| (own - lowest) as f64);
                 (self.own, self.stalls) = (Some(lowest), 0);
             }
             None => self.stalls += 1,
@@ -66,13 +66,14 @@ impl TrackRecord {
 
     pub(super) fn earned(&self, best: Option<i64>, is_priced: bool, params: &AnnealParams) -> f64 {
         let gap = best.zip(self.bound).map(|(best, bound)| best as f64 - bound as f64);
-        // A bound so near comes from a tight relaxation, which is as good a guide.
-        let near = gap.filter(|&gap| Some(gap) < best.map(|it| params.anneal_narrow_gap * it.abs() as f64));
+        let within = |share: f64| gap.filter(|&gap| Some(gap) < best.map(|it| share * it.abs() as f64));
+        // A near bound comes from a tight relaxation, which is as good a guide.
+        let (tight, near) = (within(params.anneal_tight_gap), within(params.anneal_narrow_gap));
         let merit = match self.own.zip(best) {
             Some((own, best)) if is_priced => {
-                // To be behind by much of the gap is to be far behind, however fast the runs improve.
-                let lag =
-                    (own - best) as f64 / self.gain.min(gap.map_or(f64::INFINITY, |gap| gap / 2.0)).max(1.0);
+                // To be behind by much of a small gap is to be far behind, however fast the runs improve.
+                let lag = (own - best) as f64
+                    / self.gain.min(tight.map_or(f64::INFINITY, |gap| gap / 2.0)).max(1.0);
                 let most = if near.is_some() { params.anneal_first_merit } else { params.anneal_most_merit };
                 most / (1.0 + lag * lag) / params.anneal_stall_loss.powi(self.stalls)
             }
