@@ -213,8 +213,9 @@ impl CellDrafts {
         match &draft.source {
             CellSource::Variable(variable) => {
                 let domain = &mut self.domains[variable.index()];
-                *domain = domain.intersection(values);
-                domain.bounds().map(drop)
+                // A caller may go on in another way, so a failure must leave the domain as it was.
+                *domain = Some(domain.intersection(values)).filter(|it| it.bounds().is_some())?;
+                Some(())
             }
             CellSource::Sum(terms)
                 if terms.len() > 1 && (high <= draft.bounds.0 || low >= draft.bounds.1) =>

@@ -55,7 +55,8 @@ impl<'a> Anneal<'a> {
         let terms = CostSums::of(&graph, &definitions)?;
         let mut walk = Walk::new(&graph, &definitions, &terms, params, settings.seed)?;
         walk.follow_hint(&graph.hint);
-        let (record, statistics) = Default::default();
+        let is_binary = walk.decisions.open.iter().all(|&it| walk.decisions.domain(it).len() == 2);
+        let (record, statistics) = (TrackRecord::new(is_binary), Statistics::default());
         Some(Self { graph, settings, definitions, terms, walk, cooling: None, record, statistics })
     }
 

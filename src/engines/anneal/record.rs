@@ -4,6 +4,8 @@ use crate::base::AnnealParams;
 
 #[derive(Debug, Default)]
 pub(super) struct TrackRecord {
+    /// Whether every decision is a yes or a no. Moves then keep no structure, and any bound counts as near.
+    is_binary: bool,
     /// The least cost that a run has come down to by itself.
     own: Option<i64>,
     /// By how much the run that reached it beat the runs before. The next may gain as much again.
@@ -22,6 +24,10 @@ pub(super) struct TrackRecord {
 }
 
 impl TrackRecord {
+    pub(super) fn new(is_binary: bool) -> Self {
+        Self { is_binary, ..Self::default() }
+    }
+
     pub(super) fn spend(&mut self, work: u64, has_succeeded: bool) {
         self.work += work;
         if has_succeeded {
@@ -68,12 +74,14 @@ impl TrackRecord {
         let gap = best.zip(self.bound).map(|(best, bound)| best as f64 - bound as f64);
         let within = |share: f64| gap.filter(|&gap| Some(gap) < best.map(|it| share * it.abs() as f64));
         // A near bound comes from a tight relaxation, which is as good a guide.
-        let (tight, near) = (within(params.anneal_tight_gap), within(params.anneal_narrow_gap));
+        let (tight, near) = match self.is_binary {
+            true => (gap, gap),
+            false => (within(params.anneal_tight_gap), within(params.anneal_narrow_gap)),
+        };
         let merit = match self.own.zip(best) {
             Some((own, best)) if is_priced => {
                 // To be behind by much of a small gap is to be far behind, however fast the runs improve.
-                let lag = (own - best) as f64
-                    / self.gain.min(tight.map_or(f64::INFINITY, |gap| gap / 2.0)).max(1.0);
+                let lag = (own - best) as f64 / self.gain.min(tight.unwrap_or(f64::INFINITY)).max(1.0);
                 let most = if near.is_some() { params.anneal_first_merit } else { params.anneal_most_merit };
                 most / (1.0 + lag * lag) / params.anneal_stall_loss.powi(self.stalls)
             }

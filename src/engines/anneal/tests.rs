@@ -125,3 +125,14 @@ fn definitions_that_form_a_cycle_leave_one_variable_free() {
     assert_eq!(engine.walk.decisions.all.len(), 1);
     assert_eq!(take_turn(&graph, &mut engine, 100, None), Some(vec![-9]));
 }
+
+#[test]
+fn a_lookup_that_no_value_of_a_domain_defines_gives_no_solution() {
+    let mut graph = Graph::default();
+    let index = graph.add_variable(IntSet::from_ranges([(-1, -1), (1, 1)]));
+    let chosen = graph.exprs.element(index, [index].into());
+    require(&mut graph, Relation::Equal, chosen, ExprId::TRUE);
+    let settings = settings(&Choices::with_seed(0));
+    let found = Anneal::new(&graph, &settings).and_then(|mut it| take_turn(&graph, &mut it, 20, None));
+    assert_eq!(found, None);
+}
