@@ -8,6 +8,9 @@ use crate::engines::lcg::solver::{
     Conflict, Literal, Past, Priority, Propagator, Solver, Trail, TrailedInt, View,
 };
 
+/// With more, which take about 500 MB, the run is refused.
+const MOST_CLASHES: usize = 10_000_000;
+
 /// The moments `from..to`, all in the same compulsory parts, whose demands add up to `load`.
 #[derive(Clone, Copy)]
 struct Segment {
@@ -139,6 +142,10 @@ impl Timetable {
     /// Drops the clashes that no standing inference needs.
     fn next_hint(&mut self, trail: &Trail) -> u32 {
         self.clashes.truncate(trail.read(self.clash_count) as usize);
+        // Bounds that creep through a huge domain leave a clash at each step.
+        if self.clashes.len() > MOST_CLASHES {
+            trail.refuse();
+        }
         self.clashes.len() as u32
     }
 

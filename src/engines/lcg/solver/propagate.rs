@@ -110,6 +110,8 @@ impl Solver {
                 pending.push(event.var);
             }
             self.trail.condense_level();
+            // It may go on for very long, so whoever limits the work must hear of it.
+            self.report_work(0);
             self.counted = self.trail.events.len();
             pending.into_iter().try_for_each(|var| self.react(var))?;
         }

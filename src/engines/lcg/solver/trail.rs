@@ -188,6 +188,11 @@ impl Trail {
         self.set(literal, Antecedent::Lazy(self.author, hint))
     }
 
+    /// Stops the run, for a propagator whose memory has outgrown the model.
+    pub(crate) fn refuse(&self) {
+        self.control.refuse();
+    }
+
     /// Reports that `reason`, all of which are true, cannot all be.
     pub(crate) fn fail(&mut self, reason: impl IntoIterator<Item = Literal>) -> Result<(), Conflict> {
         self.infer(Literal::FALSE, reason)
