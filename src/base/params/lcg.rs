@@ -181,7 +181,7 @@ numbers! { LcgParams {
     lp_weak_share: f64 = 0.03, 0.001..=100.0, "The share of branch and cut after long failure.";
     lp_strong_share: f64 = 3.0, 0.001..=100.0, "The same if the relaxation is strong and small.";
     lp_most_share: f64 = 5.0, 0.001..=100.0, "Its share just after a success.";
-    lp_first_share: f64 = 24.0, 0.001..=100.0, "Its share until the relaxation is first solved.";
+    lp_first_share: f64 = 24.0, 0.001..=100.0, "Its share until its first dive and its first cuts are done.";
     lp_first_work: u64 = 1 << 21, 0..=1 << 40, "That share ends after so much work in any case.";
     lp_idle_work: u64 = 3 << 16, 0..=1 << 40, "It also ends after so much work in which the best bound has hardly risen.";
     lp_idle_share: f64 = 0.3, 0.001..=100.0, "The rest of that first work then goes at this share.";

@@ -127,11 +127,12 @@ impl Subsolver for BranchAndCut {
         is_success
     }
 
-    /// The first round is hurried while it gets somewhere. Later, a tree search pays where the relaxation is tight and
+    /// The first round and the first cuts are hurried while they get somewhere. Later, a tree search pays where the relaxation is tight and
     /// a node is cheap.
     fn least_share(&self, pooled: &PooledSolver) -> Option<f64> {
         let (params, work) = (pooled.params(), pooled.lowered.solver.work());
-        if self.rounds == 0 && work < params.lp_first_work {
+        let is_early = self.rounds == 0 || (self.rounds == 1 && self.stage == CutPhase::Root);
+        if is_early && work < params.lp_first_work {
             let is_idle = self.mark.is_some_and(|mark| work - mark.1 > params.lp_idle_work + mark.1 / 2);
             return Some(if is_idle { params.lp_idle_share } else { params.lp_first_share });
         }
