@@ -18,10 +18,11 @@ use crate::solve::explain::tests::assert_is_explained;
 use crate::solve::{EngineChoice, Request, Role, Status, Wanted, solve};
 
 /// The errors that a well-typed model may have in its values.
-const FAULTS_IN_VALUES: [&str; 8] = [
+const FAULTS_IN_VALUES: [&str; 9] = [
     "division-by-zero",
     "index-out-of-range",
     "integer-overflow",
+    "no-neighbour",
     "missing-element",
     "negative-factor",
     "no-items",
