@@ -17,6 +17,17 @@ pub(crate) struct Certificate {
 }
 
 impl Lp {
+    /// By column, at an optimum. They are for guidance only.
+    pub(crate) fn reduced_costs(&mut self) -> Vec<f64> {
+        let mut costs = vec![0.0; self.point.len()];
+        if let Some(Certificate { terms, of_objective, .. }) = self.certificate(LpStatus::Optimal) {
+            terms
+                .into_iter()
+                .for_each(|(column, by)| costs[column as usize] = by as f64 / of_objective as f64);
+        }
+        costs
+    }
+
     /// For the status that the last solve gave. `None` if the multipliers have outgrown all precision.
     pub(crate) fn certificate(&mut self, status: LpStatus) -> Option<Certificate> {
         let objective = if status == LpStatus::Infeasible { &[][..] } else { &self.objective };

@@ -71,6 +71,10 @@ numbers! { LcgParams {
     leaps_most_share: f64 = 1.5, 0.001..=100.0, "Their share just after a success.";
     leaps_reach: f64 = 0.7, 0.0..=1.0, "A leap goes at most this part of the way to the bound.";
     leaps_conflicts: u64 = 1000, 1..=1 << 40, "It gets so many conflicts, and an eighth of all those before it.";
+    subproblem_delay: u64 = 1 << 16, 0..=1 << 62, "Subproblems wait for so much work, as they add nothing to a quick proof.";
+    subproblem_least_share: f64 = 0.3, 0.001..=100.0, "Their share after long failure.";
+    subproblem_most_share: f64 = 10.0, 0.001..=100.0, "Their share just after a success.";
+    subproblem_conflict_work: f64 = 400.0, 1.0..=1e6, "A subproblem gets so much work for each conflict that a round in place would.";
     lns_delay: u64 = 1 << 17, 0..=1 << 62, "It waits for so much more work, as it adds nothing to a quick proof.";
     lns_least_share: f64 = 0.07, 0.001..=100.0, "Its share on even threads after long failure.";
     lns_most_share: f64 = 2.0, 0.001..=100.0, "Its share there just after a success.";
@@ -173,7 +177,7 @@ numbers! { LcgParams {
 
     // The linear relaxation.
     lp_most_size: usize = 4_000_000, 0..=1 << 30, "The nonzeros that the relaxation may have. Rules beyond them are left out of it.";
-    lp_delay: u64 = 1 << 15, 0..=1 << 40, "Unless the objective is a sum, it waits so much work, as it then seldom adds to a quick proof.";
+    lp_delay: u64 = 1 << 16, 0..=1 << 40, "Unless the objective is a sum, it waits so much work, as it then seldom adds to a quick proof.";
     lp_delay_by_size: u64 = 4, 0..=1 << 20, "It then waits so much more for each 16 terms of the model, to pay for setting it up.";
     lp_solve_work: u64 = 10_000, 1..=1 << 30, "The work of a solve at the root before other methods get a turn. One in the tree may take 16 times as much.";
     lp_conflict_work: u64 = 20, 1..=1 << 20, "Where each node solves it, an allowance of one conflict stands for so much work.";

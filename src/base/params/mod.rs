@@ -69,6 +69,7 @@ methods! {
     Components "components" "Counts independent parts of a model apart, and multiplies.";
     CoreGuided "core_guided" "Raises the bound on a sum by unsatisfiable cores.";
     Lns "lns" "Large-neighbourhood search around the best solution.";
+    Subproblems "subproblems" "Solves a neighbourhood as a small problem, with a relaxation of its own.";
     Leaps "leaps" "Seeks a solution that is far better than the best, and away from it.";
     Lp "lp" "The linear relaxation, and branch and cut on it.";
     Diving "diving" "Rounds the linear relaxation, one column at a time, to a solution.";
@@ -158,6 +159,10 @@ impl<T: FromStr + Display + PartialOrd> Setting for (&mut T, RangeInclusive<T>) 
 impl Params {
     pub(crate) fn allows(&self, method: Method) -> bool {
         self.off >> method as u32 & 1 == 0
+    }
+
+    pub(crate) fn switch_off(&mut self, method: Method) {
+        self.off |= 1 << method as u32;
     }
 
     fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &'static str, &mut dyn Setting)) {

@@ -224,8 +224,8 @@ impl Decisions {
         past[random.usize(..past.len())]
     }
 
-    pub(super) fn is_recent(&self, at: u32) -> bool {
-        self.all[at as usize].past.contains(&self.value(at))
+    pub(super) fn has_had(&self, at: u32, value: i64) -> bool {
+        self.all[at as usize].past.contains(&value)
     }
 
     /// The decision that sets a variable's cell. For tokens, the one that stands on it, if any does.

@@ -7,6 +7,9 @@ use super::lines::LineDirection;
 use super::network::CellNetwork;
 use crate::base::AnnealParams;
 
+/// The holders of a value that one move looks through.
+const MOST_ASKED: usize = 24;
+
 /// A number is the position of a direction. A *stride* extends a move over a run of neighbours in an array.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum MoveKind {
@@ -185,7 +188,7 @@ impl Moves {
                 mover.set(at, value);
                 mover.set(holder, further);
                 if matches!(kind, MoveKind::Cycle) {
-                    let third = mover.holder(at, further)?;
+                    let third = mover.taker(at, further, own)?;
                     mover.set(third, own);
                 }
             }
@@ -237,7 +240,7 @@ impl Mover<'_, '_> {
     fn exchange(&mut self, at: u32, value: i64) {
         let own = self.decisions.value(at);
         self.set(at, value);
-        let holder = self.holder(at, value).filter(|&it| it != at && self.decisions.value(it) == value);
+        let holder = self.taker(at, value, own).filter(|&it| it != at && self.decisions.value(it) == value);
         holder.into_iter().for_each(|holder| self.set(holder, own));
     }
 
@@ -278,6 +281,14 @@ impl Mover<'_, '_> {
 
     fn holder(&mut self, at: u32, value: i64) -> Option<u32> {
         self.random.choice(self.decisions.holders(at, value)).copied()
+    }
+
+    /// A holder of a value that is to take another. If the move recalls, one that has lately had it, if any is at hand.
+    fn taker(&mut self, at: u32, held: i64, offered: i64) -> Option<u32> {
+        let (decisions, holders) = (&*self.decisions, self.decisions.holders(at, held));
+        let (before, after) = holders.split_at(self.random.choice(0..holders.len())?);
+        let mut asked = after.iter().chain(before).copied().take(if self.recalls { MOST_ASKED } else { 0 });
+        Some(asked.find(|&it| decisions.has_had(it, offered)).unwrap_or(after[0]))
     }
 
     /// The decision so many strides away, if it is of the same family.

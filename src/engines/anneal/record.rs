@@ -79,6 +79,7 @@ impl TrackRecord {
             false => (within(params.anneal_tight_gap), within(params.anneal_narrow_gap)),
         };
         let merit = match self.own.zip(best) {
+            _ if self.is_binary && within(params.anneal_narrow_gap).is_some() => 0.0,
             Some((own, best)) if is_priced => {
                 // To be behind by much of a small gap is to be far behind, however fast the runs improve.
                 let lag = (own - best) as f64 / self.gain.min(tight.unwrap_or(f64::INFINITY)).max(1.0);

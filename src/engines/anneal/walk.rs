@@ -178,7 +178,7 @@ impl<'a> Walk<'a> {
             self.changes.0 += is_change;
             if let Some((_, peak, cost)) = kept.and(tried) {
                 self.changes.1 += is_change * f64::from(cost > 0.0);
-                if self.decisions.is_recent(at) {
+                if self.decisions.has_had(at, self.decisions.value(at)) {
                     novelty = self.params.anneal_return_reward;
                 }
                 self.peak = self.peak.max(peak);

@@ -4,14 +4,15 @@
 //! the best solution agree (RINS, by Danna, Rothberg and Le Pape 2005), a try at raising the bound, and the whole tree.
 //! Its share of the work follows how much of the gap the relaxation closes.
 
+use super::pool::Regret;
 use super::pooled_solver::PooledSolver;
 use super::subsolver::{Recipe, Subsolver};
 use crate::base::Method;
 use crate::engines::lcg::relax::{BranchingAim, LinearRelaxation};
 use crate::engines::lcg::solver::{CdclResult, Literal};
-use crate::graph::{Graph, Objective};
+use crate::graph::{Graph, Objective, Range, VarId};
 use crate::lp::{CutKind, INTEGRALITY, LpStatus, Separator};
-use crate::presolve::{LinearForm, Presolved};
+use crate::presolve::{LinearForm, Meaning, Presolved};
 
 const CUTS: [(Method, CutKind); 6] = [
     (Method::SubtourCuts, CutKind::Subtour),
@@ -35,6 +36,8 @@ enum CutPhase {
 struct BranchAndCut {
     relaxation: LinearRelaxation,
     separator: Separator,
+    /// The columns that say whether a variable has a value, each with the value that it has if they are 0.
+    choices: Vec<(usize, VarId, i64, Option<i64>)>,
     stage: CutPhase,
     /// What the stage assumes, and the work and the count of conflicts at which it ends.
     assumed: Option<Literal>,
@@ -81,9 +84,22 @@ fn start(graph: &Presolved<'_>, pooled: &mut PooledSolver) -> Box<dyn Subsolver>
     let solver = &mut pooled.lowered.solver;
     let kinds = CUTS.iter().filter(|it| solver.allows(it.0)).map(|it| it.1).collect();
     solver.follow_guide_only();
+    let meanings = graph.relaxation(solver.control()).meanings.iter().enumerate();
+    let choices = meanings.filter_map(|(column, meaning)| {
+        let (variable, value) = match *meaning {
+            Meaning::Equals(variable, value) => (variable, value),
+            Meaning::Value(id) if graph.exprs.range(id) == Range::new(0, 1) => {
+                (graph.exprs.as_variable(id)?, 1)
+            }
+            _ => return None,
+        };
+        let domain = &graph.domains[variable.index()];
+        Some((column, variable, value, domain.iter().find(|&it| it != value).filter(|_| domain.len() == 2)))
+    });
     Box::new(BranchAndCut {
         relaxation: pooled.linear.clone().expect("this method's solver has the relaxation"),
         separator: Separator::new(&graph.relaxation(solver.control()).program, kinds),
+        choices: choices.collect(),
         stage: CutPhase::Root,
         assumed: None,
         ends: (0, 0),
@@ -119,7 +135,9 @@ impl Subsolver for BranchAndCut {
         });
         let mark = self.mark.get_or_insert((bound, solver.work())).0;
         let gap = best.map_or(bound.abs(), |best| best - mark);
-        let has_risen = pooled.found.bounds > 0 && params.lp_gap_parts * (bound - mark) > gap;
+        // Without a solution, a bound that creeps up is of no use to anyone.
+        let is_wanted = best.is_some() || self.rounds == 0;
+        let has_risen = is_wanted && pooled.found.bounds > 0 && params.lp_gap_parts * (bound - mark) > gap;
         let is_success = has_risen || pooled.found.solutions > 0;
         if is_success {
             self.mark = Some((bound, solver.work()));
@@ -167,6 +185,16 @@ impl BranchAndCut {
         };
         // The first dive goes before any cut, as a solution fixes columns and makes every later solve cheaper.
         let is_done = self.rounds == 0 || is_stalled || self.values.len() > params.lp_cut_rounds;
+        if is_done {
+            let costs = linked.lp.reduced_costs();
+            let regrets = self.choices.iter().flat_map(|&(column, variable, value, other)| {
+                let sides = [(Some(value), costs[column]), (other, -costs[column])].into_iter();
+                sides.filter_map(move |(value, cost)| {
+                    Some(Regret { variable, value: value?, cost: cost.max(0.0) })
+                })
+            });
+            pooled.pool.set_regrets(regrets.collect());
+        }
         if is_done || self.separator.separate(&mut linked.lp) == 0 {
             self.cut_below =
                 if self.rounds == 0 { i64::MAX } else { pooled.lowered.solver.trail.upper(pooled.goal.view) };

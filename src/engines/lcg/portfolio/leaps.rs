@@ -2,6 +2,8 @@
 //!
 //! The other searches branch toward the best solution, and so stay near it. A tight bound on the goal prunes much, and
 //! can be easier to meet than a loose one. This is the aggressive side of dichotomic search (Streeter and Smith 2007).
+//!
+//! It ignores the hint and the model's own order. Until there is a solution it is thus a second try at finding any.
 
 use fastrand::Rng;
 
@@ -22,9 +24,12 @@ pub(super) fn recipe(graph: &Graph, lead: &PooledSolver, thread: usize) -> Optio
     (!graph.objectives.is_empty() && thread == 0 && solver.fits_times(4)).then_some(Recipe {
         method: Method::Leaps,
         delay: params.leaps_delay,
-        needs_solution: true,
+        needs_solution: false,
         shares: [params.leaps_least_share, params.leaps_most_share],
-        start: |_, pooled| Box::new(Leaps { attempt: None, random: pooled.lowered.solver.fork_random() }),
+        start: |graph, pooled| {
+            pooled.lowered.solver.drop_advice(graph.branchings.len());
+            Box::new(Leaps { attempt: None, random: pooled.lowered.solver.fork_random() })
+        },
     })
 }
 
@@ -32,7 +37,11 @@ impl Subsolver for Leaps {
     fn advance(&mut self, pooled: &mut PooledSolver, conflicts: u64) -> bool {
         let standing = pooled.catch_up();
         let (solver, goal) = (&mut pooled.lowered.solver, pooled.goal.view);
-        let Some(best) = standing.best else { return false };
+        let Some(best) = standing.best else {
+            let verdict = solver.search(&[], conflicts);
+            pooled.tell(verdict);
+            return verdict == CdclResult::Solved;
+        };
         let low = solver.trail.root_lower(goal).max(standing.bound.unwrap_or(i64::MIN)).min(best.value - 1);
         let spent = solver.counters.conflicts;
         let (value, _) = match self.attempt {
@@ -49,5 +58,9 @@ impl Subsolver for Leaps {
         let verdict = solver.search(&[goal.at_most(value)], conflicts);
         pooled.tell(verdict);
         verdict == CdclResult::Solved
+    }
+
+    fn least_share(&self, pooled: &PooledSolver) -> Option<f64> {
+        pooled.pool.standing().best.is_none().then_some(1.0)
     }
 }

@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::engines::lcg::solver::{Counters, SharedClause, Snapshot};
+use crate::graph::VarId;
 
 #[derive(Debug)]
 pub(crate) struct PooledSolution {
@@ -14,6 +15,14 @@ pub(crate) struct PooledSolution {
     /// The value of each variable of the graph.
     pub(crate) solution: Vec<i64>,
     pub(super) snapshot: Snapshot,
+}
+
+/// At least how much the relaxation's optimum rises if a variable takes a value: its reduced cost.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Regret {
+    pub(super) variable: VarId,
+    pub(super) value: i64,
+    pub(super) cost: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +37,8 @@ pub(crate) struct Standing {
 #[derive(Debug, Default)]
 struct PoolState {
     standing: Standing,
+    /// At the root, as of the last cuts.
+    regrets: Arc<[Regret]>,
     /// Each with the solver that sent it.
     clauses: VecDeque<(usize, SharedClause)>,
     /// How many have ever been sent.
@@ -62,6 +73,14 @@ impl Pool {
 
     pub(super) fn standing(&self) -> Standing {
         self.state().standing.clone()
+    }
+
+    pub(super) fn regrets(&self) -> Arc<[Regret]> {
+        Arc::clone(&self.state().regrets)
+    }
+
+    pub(super) fn set_regrets(&self, regrets: Arc<[Regret]>) {
+        self.state().regrets = regrets;
     }
 
     /// True if it is the best so far.

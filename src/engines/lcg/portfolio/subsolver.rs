@@ -36,6 +36,7 @@ pub(super) fn recipes(graph: &Graph, lead: &PooledSolver, thread: usize, last: u
         core_guided::recipe(lead, thread, last),
         objective_probing::recipe(graph, lead, thread, last),
         lns::recipe(graph, lead, thread),
+        lns::subproblem_recipe(graph, lead),
         leaps::recipe(graph, lead, thread),
     ];
     all.into_iter().flatten().filter(|it| lead.lowered.solver.allows(it.method)).collect()

@@ -33,6 +33,16 @@ impl Solver {
         self.search(guard.as_slice(), conflicts)
     }
 
+    /// Assumes the guard, and propagates. False if that fails.
+    pub(crate) fn enter_confinement(&mut self) -> bool {
+        let guard = self.guarded.as_ref().map(|guarded| guarded.guard);
+        if let Some(guard) = guard.filter(|&it| self.propagate_and_learn() && !self.trail.is_false(it)) {
+            self.step(guard);
+            self.assume_guarded();
+        }
+        self.propagate_and_learn() && self.trail.level() == 1 && !self.trail.is_cancelled()
+    }
+
     /// Returns to the root, with the whole space open again.
     pub(crate) fn release(&mut self) {
         self.backtrack(0);

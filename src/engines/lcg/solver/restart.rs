@@ -135,6 +135,13 @@ impl Solver {
         self.schedule.next_restart = self.trail.params().first_trusted_run;
     }
 
+    /// Forgets the hint, and so many first orders, which are those that the model gave.
+    pub(crate) fn drop_advice(&mut self, given: usize) {
+        self.orders.drain(..given);
+        (self.schedule.trust, self.schedule.next_restart) = (Trust::Little, self.params().restart_unit);
+        self.drop_hint();
+    }
+
     /// Whether it may depart from the orders.
     pub(crate) fn may_choose(&self) -> bool {
         self.schedule.trust != Trust::Total

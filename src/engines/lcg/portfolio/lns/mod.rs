@@ -2,9 +2,10 @@
 //!
 //! Neighbourhoods are drawn by their success (Ropke and Pisinger 2006).
 //! Each has its own size, which grows when a search ends within its conflicts and shrinks when
-//! it does not. Once better solutions grow rare, some rounds move to another solution that is just as good.
+//! it does not. It is searched in place, with all that has been learned, or as a `subproblem`. Once better solutions grow rare, some rounds move to another solution that is just as good.
 
 mod neighbourhoods;
+mod subproblem;
 mod variables;
 
 use fastrand::Rng;
@@ -12,13 +13,15 @@ use fastrand::Rng;
 use super::pooled_solver::PooledSolver;
 use super::subsolver::{Recipe, Subsolver};
 use crate::base::{LcgParams, Method};
-use crate::engines::lcg::solver::{CdclResult, Literal, Snapshot, Var};
+use crate::engines::lcg::solver::{CdclResult, Snapshot, Var};
 use crate::graph::Graph;
 use neighbourhoods::{Neighbourhood, Neighbourhoods};
+use subproblem::Subproblems;
 use variables::{FixingStyle, LnsVariables};
 
 struct LnsOperator {
-    neighbourhood: Neighbourhood,
+    /// `None` for the kernel of the relaxation.
+    neighbourhood: Option<Neighbourhood>,
     style: FixingStyle,
     /// The share of the variables that it frees.
     size: f64,
@@ -31,6 +34,8 @@ struct Lns {
     layout: LnsVariables,
     neighbourhoods: Neighbourhoods,
     operators: Vec<LnsOperator>,
+    /// `None` if it searches in place.
+    subproblems: Option<Subproblems>,
     /// The guard of a round is that this is no more than the number of the round.
     clock: Var,
     /// As good as the best, with its goal.
@@ -54,7 +59,21 @@ pub(super) fn recipe(graph: &Graph, lead: &PooledSolver, thread: usize) -> Optio
         delay: params.lns_delay,
         needs_solution: true,
         shares: shares[thread % 2],
-        start: |graph, pooled| Box::new(Lns::new(graph, pooled)),
+        start: |graph, pooled| Box::new(Lns::new(graph, pooled, None)),
+    })
+}
+
+/// A subproblem gains most from its own relaxation, so it is for a sum.
+pub(super) fn subproblem_recipe(graph: &Graph, lead: &PooledSolver) -> Option<Recipe> {
+    let (params, suits) = (lead.params(), lead.goal.is_sum() && !lead.structure.has_tasks);
+    (graph.objectives.len() == 1 && suits && lead.lowered.solver.fits_times(4)).then_some(Recipe {
+        method: Method::Subproblems,
+        delay: params.subproblem_delay,
+        needs_solution: true,
+        shares: [params.subproblem_least_share, params.subproblem_most_share],
+        start: |graph, pooled| {
+            Box::new(Lns::new(graph, pooled, Some(Subproblems::new(graph, pooled.lowered.solver.control()))))
+        },
     })
 }
 
@@ -72,19 +91,38 @@ impl Subsolver for Lns {
 
         let chosen = self.choose_operator();
         let LnsOperator { neighbourhood, style, size, .. } = self.operators[chosen];
-        let is_free = self.neighbourhoods.pick(neighbourhood, size, &self.layout, &current, &mut self.random);
-        let is_sideways = self.stalled > self.params.lns_sideways_after
-            && self.random.f64() < self.params.lns_sideways_share;
-        let change = is_sideways
-            .then(|| self.layout.change(style, &is_free, &current, &solver.trail, &mut self.random))
-            .flatten();
-        let mut kept = self.layout.kept(style, &is_free, &current, &mut self.random);
+        let (mut kept, mut change) = (Vec::new(), None);
+        if let Some(neighbourhood) = neighbourhood {
+            let (layout, random) = (&self.layout, &mut self.random);
+            let is_free = self.neighbourhoods.pick(neighbourhood, size, layout, &current, random);
+            if self.subproblems.is_none()
+                && self.stalled > self.params.lns_sideways_after
+                && random.f64() < self.params.lns_sideways_share
+            {
+                change = layout.change(style, &is_free, &current, &solver.trail, random);
+            }
+            kept = layout.kept(style, &is_free, &current, random);
+        } else {
+            kept.extend(subproblem::kernel(
+                pooled,
+                &pooled.pool.regrets(),
+                &best.solution,
+                size,
+                &mut self.random,
+            ));
+        }
+        let solver = &mut pooled.lowered.solver;
         kept.retain(|&literal| !solver.trail.is_false(literal));
-        kept.push(change.unwrap_or(!goal.at_least(value)));
+        kept.extend(self.subproblems.is_none().then(|| change.unwrap_or(!goal.at_least(value))));
         solver.trail.extra_work += kept.len() as u64 / 100;
+        solver.confine(self.clock.at_most(solver.trail.lower(self.clock)), kept);
 
         self.current = Some((value, current));
-        let (verdict, is_best) = self.search(pooled, kept);
+        let (verdict, is_best) = if self.subproblems.is_some() {
+            self.solve_apart(pooled, &best.solution)
+        } else {
+            self.search(pooled)
+        };
         if verdict != CdclResult::Stopped {
             self.adapt(chosen, change.is_none().then_some(verdict), is_best);
         }
@@ -92,24 +130,29 @@ impl Subsolver for Lns {
     }
 
     fn least_share(&self, pooled: &PooledSolver) -> Option<f64> {
-        (pooled.lowered.solver.work() > self.params.lns_long_work).then_some(self.params.lns_odd_least_share)
+        (self.subproblems.is_none() && pooled.lowered.solver.work() > self.params.lns_long_work)
+            .then_some(self.params.lns_odd_least_share)
     }
 }
 
 impl Lns {
-    fn new(graph: &Graph, pooled: &mut PooledSolver) -> Self {
+    fn new(graph: &Graph, pooled: &mut PooledSolver, subproblems: Option<Subproblems>) -> Self {
         // The others' clauses rule out solutions that are only as good.
         pooled.stop_exchange();
         let layout = LnsVariables::new(graph, pooled);
         let neighbourhoods = Neighbourhoods::new(graph, &layout, pooled);
         let params = pooled.params().clone();
-        let operators = layout.styles().into_iter().flat_map(|style| {
-            neighbourhoods.all().map(move |neighbourhood| LnsOperator {
-                neighbourhood,
-                style,
-                size: params.lns_first_size,
-                rounds: 0,
-                merit: params.lns_first_merit,
+        let styles = if subproblems.is_some() { vec![FixingStyle::Values] } else { layout.styles() };
+        let has_kernel = subproblems.is_some() && !pooled.pool.regrets().is_empty();
+        let operators = styles.into_iter().flat_map(|style| {
+            neighbourhoods.all().map(Some).chain(has_kernel.then_some(None)).map(move |neighbourhood| {
+                LnsOperator {
+                    neighbourhood,
+                    style,
+                    size: params.lns_first_size,
+                    rounds: 0,
+                    merit: params.lns_first_merit,
+                }
             })
         });
         let solver = &mut pooled.lowered.solver;
@@ -119,6 +162,7 @@ impl Lns {
             random: solver.fork_random(),
             layout,
             neighbourhoods,
+            subproblems,
             current: None,
             conflicts: params.lns_least_conflicts,
             stalled: 0,
@@ -126,10 +170,24 @@ impl Lns {
         }
     }
 
-    /// Gives the last verdict, and whether the best solution so far was found.
-    fn search(&mut self, pooled: &mut PooledSolver, kept: Vec<Literal>) -> (CdclResult, bool) {
-        let solver = &mut pooled.lowered.solver;
-        solver.confine(self.clock.at_most(solver.trail.lower(self.clock)), kept);
+    /// As `search`, from the best solution.
+    fn solve_apart(&mut self, pooled: &mut PooledSolver, best: &[i64]) -> (CdclResult, bool) {
+        let work = (self.conflicts * self.params.subproblem_conflict_work) as u64;
+        let (verdict, found) = match &self.subproblems {
+            Some(it) if pooled.lowered.solver.enter_confinement() => {
+                it.solve(pooled, best, work, self.random.u64(..))
+            }
+            _ => (CdclResult::Refuted(1), None),
+        };
+        pooled.lowered.solver.release();
+        if let Some(found) = found {
+            pooled.try_out(pooled.lowered.fixings(&found), u64::MAX);
+        }
+        (verdict, pooled.found.solutions > 0)
+    }
+
+    /// Searches the confined solver. Gives the last verdict, and whether the best solution so far was found.
+    fn search(&mut self, pooled: &mut PooledSolver) -> (CdclResult, bool) {
         let (mut found, mut verdict) = (None, CdclResult::Paused);
         for _ in 0..self.params.lns_most_solutions {
             verdict = pooled.lowered.solver.search_confined(self.conflicts as u64);
