@@ -8,11 +8,12 @@ numbers! { AnnealParams {
     anneal_least_merit: f64 = 0.03, 0.01..=100.0, "The same after long failure.";
     anneal_stall_loss: f64 = 2.0, 1.0..=100.0, "A run that does not beat the runs before divides its share by this.";
     anneal_tight_gap: f64 = 0.15, 0.0..=1e9, "Once the bound is within this share of the best cost, its lag is measured against that gap.";
-    anneal_narrow_gap: f64 = 0.01, 1e-9..=1.0, "Once the bound is within this share of the best cost, it gets no more than in its first run.";
+    anneal_narrow_gap: f64 = 0.01, 1e-9..=1.0, "A bound within this share of the best cost is near.";
+    anneal_narrow_merit: f64 = 3.0, 0.01..=100.0, "Its work for each unit of learning's at most, once the bound is near.";
     anneal_patience: u64 = 1 << 17, 1..=1 << 40, "Where the cost is a rule, so much work in vain quarters its share.";
     anneal_fast_pace: f64 = 0.015, 0.0..=1.0, "A bound that closes this share of the gap in a turn is rising fast.";
     anneal_pace_memory: f64 = 0.7, 0.0..=1.0, "Such a rise counts for this much a turn later.";
-    anneal_yielding_merit: f64 = 0.3, 0.01..=100.0, "Its work for each unit of learning's while the bound rises fast, or is near before its first run ends.";
+    anneal_yielding_merit: f64 = 0.3, 0.01..=100.0, "Its work for each unit of learning's while the bound rises fast, and in its first run on yes or no.";
     anneal_most_terms: usize = 1 << 23, 0..=1 << 28, "A network of more terms would take too long to build.";
     anneal_inlined_terms: usize = 4, 1..=64, "A longer sum with several readers gets a cell of its own.";
     anneal_widest_table: usize = 1100, 4..=1 << 16, "A function of more joint values is not made a table.";

@@ -71,10 +71,13 @@ numbers! { LcgParams {
     leaps_most_share: f64 = 1.5, 0.001..=100.0, "Their share just after a success.";
     leaps_reach: f64 = 0.7, 0.0..=1.0, "A leap goes at most this part of the way to the bound.";
     leaps_conflicts: u64 = 1000, 1..=1 << 40, "It gets so many conflicts, and an eighth of all those before it.";
-    subproblem_delay: u64 = 1 << 16, 0..=1 << 62, "Subproblems wait for so much work, as they add nothing to a quick proof.";
-    subproblem_least_share: f64 = 0.3, 0.001..=100.0, "Their share after long failure.";
+    subproblem_fewest: usize = 150, 0..=1 << 30, "A model of fewer variables is no larger than a subproblem would be.";
+    subproblem_delay: u64 = 1 << 15, 0..=1 << 62, "Subproblems wait for so much work, as they add nothing to a quick proof.";
+    subproblem_least_share: f64 = 0.1, 0.001..=100.0, "Their share after long failure.";
+    subproblem_narrow_share: f64 = 2.0, 0.001..=100.0, "The same once the bound is near the best cost.";
+    subproblem_narrow_gap: f64 = 0.01, 0.0..=1e9, "A bound within this share of the best cost is near.";
     subproblem_most_share: f64 = 10.0, 0.001..=100.0, "Their share just after a success.";
-    subproblem_conflict_work: f64 = 400.0, 1.0..=1e6, "A subproblem gets so much work for each conflict that a round in place would.";
+    subproblem_conflict_work: f64 = 1500.0, 1.0..=1e6, "A subproblem gets so much work for each conflict that a round in place would.";
     lns_delay: u64 = 1 << 17, 0..=1 << 62, "It waits for so much more work, as it adds nothing to a quick proof.";
     lns_least_share: f64 = 0.07, 0.001..=100.0, "Its share on even threads after long failure.";
     lns_most_share: f64 = 2.0, 0.001..=100.0, "Its share there just after a success.";

@@ -73,24 +73,22 @@ impl TrackRecord {
     pub(super) fn earned(&self, best: Option<i64>, is_priced: bool, params: &AnnealParams) -> f64 {
         let gap = best.zip(self.bound).map(|(best, bound)| best as f64 - bound as f64);
         let within = |share: f64| gap.filter(|&gap| Some(gap) < best.map(|it| share * it.abs() as f64));
-        // A near bound comes from a tight relaxation, which is as good a guide.
-        let (tight, near) = match self.is_binary {
-            true => (gap, gap),
-            false => (within(params.anneal_tight_gap), within(params.anneal_narrow_gap)),
+        // A near bound comes from a tight relaxation, which is as good a guide, and for yes or no a better one.
+        let is_near = within(params.anneal_narrow_gap).is_some();
+        let tight = if self.is_binary { gap } else { within(params.anneal_tight_gap).filter(|_| !is_near) };
+        let (first, later) = match (self.is_binary && gap.is_some(), is_near) {
+            (true, true) => (0.0, 0.0),
+            (true, false) => (params.anneal_yielding_merit, params.anneal_first_merit),
+            (false, true) => (params.anneal_first_merit, params.anneal_narrow_merit),
+            (false, false) => (params.anneal_first_merit, params.anneal_most_merit),
         };
         let merit = match self.own.zip(best) {
-            _ if self.is_binary && within(params.anneal_narrow_gap).is_some() => 0.0,
             Some((own, best)) if is_priced => {
                 // To be behind by much of a small gap is to be far behind, however fast the runs improve.
                 let lag = (own - best) as f64 / self.gain.min(tight.unwrap_or(f64::INFINITY)).max(1.0);
-                let most = if near.is_some() { params.anneal_first_merit } else { params.anneal_most_merit };
-                most / (1.0 + lag * lag) / params.anneal_stall_loss.powi(self.stalls)
+                later / (1.0 + lag * lag) / params.anneal_stall_loss.powi(self.stalls)
             }
-            None if is_priced => {
-                let most =
-                    if near.is_some() { params.anneal_yielding_merit } else { params.anneal_first_merit };
-                most / params.anneal_stall_loss.powi(2 * self.stalls)
-            }
+            None if is_priced => first / params.anneal_stall_loss.powi(2 * self.stalls),
             // Without a price it may succeed at any moment, and not only at the end of a run.
             _ => {
                 let patience = (params.anneal_patience + self.succeeded) as f64;

@@ -66,15 +66,22 @@ pub(super) fn recipe(graph: &Graph, lead: &PooledSolver, thread: usize) -> Optio
 /// A subproblem gains most from its own relaxation, so it is for a sum.
 pub(super) fn subproblem_recipe(graph: &Graph, lead: &PooledSolver) -> Option<Recipe> {
     let (params, suits) = (lead.params(), lead.goal.is_sum() && !lead.structure.has_tasks);
-    (graph.objectives.len() == 1 && suits && lead.lowered.solver.fits_times(4)).then_some(Recipe {
-        method: Method::Subproblems,
-        delay: params.subproblem_delay,
-        needs_solution: true,
-        shares: [params.subproblem_least_share, params.subproblem_most_share],
-        start: |graph, pooled| {
-            Box::new(Lns::new(graph, pooled, Some(Subproblems::new(graph, pooled.lowered.solver.control()))))
+    let is_large = graph.domains.len() >= params.subproblem_fewest;
+    (graph.objectives.len() == 1 && suits && is_large && lead.lowered.solver.fits_times(4)).then_some(
+        Recipe {
+            method: Method::Subproblems,
+            delay: params.subproblem_delay,
+            needs_solution: true,
+            shares: [params.subproblem_least_share, params.subproblem_most_share],
+            start: |graph, pooled| {
+                Box::new(Lns::new(
+                    graph,
+                    pooled,
+                    Some(Subproblems::new(graph, pooled.lowered.solver.control())),
+                ))
+            },
         },
-    })
+    )
 }
 
 impl Subsolver for Lns {
@@ -130,8 +137,14 @@ impl Subsolver for Lns {
     }
 
     fn least_share(&self, pooled: &PooledSolver) -> Option<f64> {
-        (self.subproblems.is_none() && pooled.lowered.solver.work() > self.params.lns_long_work)
-            .then_some(self.params.lns_odd_least_share)
+        if self.subproblems.is_none() {
+            return (pooled.lowered.solver.work() > self.params.lns_long_work)
+                .then_some(self.params.lns_odd_least_share);
+        }
+        let standing = pooled.pool.standing();
+        let (best, bound) = (standing.best?.value as f64, standing.bound? as f64);
+        (best - bound <= self.params.subproblem_narrow_gap * best.abs())
+            .then_some(self.params.subproblem_narrow_share)
     }
 }
 
