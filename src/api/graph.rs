@@ -1,13 +1,13 @@
 //! The factor graph, as it is before any engine splits or merges its factors.
 
 use super::{Citation, Model, Value};
-use crate::graph::{ExprId, Graph, Scopes, VarId};
+use crate::graph::{ExprId, Factor, Graph, Scopes, VarId};
 use crate::lang::value::Sort;
 
 /// The values or ranges that a description lists of a domain.
 const MOST_LISTED: usize = 6;
 
-/// One variable. The graph knows each of its values by an integer, its *code*.
+/// One variable, or one of those that stand for a set or a sequence. The graph knows each of its values by an integer, its *code*.
 #[derive(Clone, Copy, Debug)]
 pub struct VariableNode<'a> {
     model: &'a Model,
@@ -59,17 +59,25 @@ impl Model {
         VariableNode { model: self, id: VarId(id as u32) }
     }
 
-    /// The length of [`Model::factors`], with no walk.
+    /// The length of [`Model::factors`], with no walk through the expressions.
     pub fn factor_count(&self) -> usize {
-        let Graph { constraints, weights, preferences, .. } = self.graph();
-        constraints.len() + weights.len() + preferences.len() + self.problem().cost_scopes().len()
+        let Graph { weights, preferences, .. } = self.graph();
+        self.stated_constraints().count()
+            + weights.len()
+            + preferences.len()
+            + self.problem().cost_scopes().len()
+    }
+
+    /// Those that make variables stand for a collection belong to its domain.
+    fn stated_constraints(&self) -> impl Iterator<Item = &Factor> {
+        self.graph().constraints.iter().filter(|it| !self.graph().is_structural(it.origin))
     }
 
     /// Constraints, then weights, preferences and cost functions.
     pub fn factors(&self) -> impl Iterator<Item = FactorNode> {
-        let Graph { exprs, constraints, weights, preferences, .. } = self.graph();
+        let Graph { exprs, weights, preferences, .. } = self.graph();
         let constraints =
-            constraints.iter().map(|it| (FactorKind::Constraint, it.origin, [it.expr, ExprId::TRUE]));
+            self.stated_constraints().map(|it| (FactorKind::Constraint, it.origin, [it.expr, ExprId::TRUE]));
         let weights = weights.iter().map(|it| (FactorKind::Weight, it.origin, [it.expr, ExprId::TRUE]));
         let preferences =
             preferences.iter().map(|it| (FactorKind::Preference, it.origin, [it.condition, it.price]));

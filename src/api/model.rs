@@ -6,7 +6,7 @@ use super::error::SharedTexts;
 use super::problem::LoadedProblem;
 use super::{BrokenPreference, Citation, Diagnostic, FileKind};
 use crate::base::stack::with_deep_stack;
-use crate::graph::{Graph, Origin, Preference};
+use crate::graph::{Graph, Origin, Preference, Valuation};
 use crate::lang::compile::{self, Compiled};
 
 /// A problem with its data, ready to be solved any number of times, from any threads.
@@ -71,11 +71,18 @@ impl Model {
     /// The preferences for which `charge` gives a penalty. `None` if the model has no `prefer`.
     pub(super) fn broken(
         &self,
+        valuation: &Valuation,
         charge: impl Fn(&Preference) -> Option<i64>,
     ) -> Option<Vec<BrokenPreference>> {
         let model = self.compiled().filter(|model| model.has_preferences)?;
-        let broken = |it| Some(BrokenPreference { penalty: charge(it)?, citation: self.cite(it.origin)? });
-        Some(model.graph.preferences.iter().filter_map(broken).collect())
+        let rounds = model
+            .graph
+            .preferences
+            .iter()
+            .flat_map(|&it| model.rounds(it, valuation, |it| charge(it).is_some()));
+        let broken =
+            |(it, cited)| Some(BrokenPreference { penalty: charge(&it)?, citation: self.with_texts(cited) });
+        Some(rounds.filter_map(broken).collect())
     }
 }
 

@@ -56,7 +56,7 @@ impl<'a> Found<'a> {
     pub fn broken(&self) -> Option<Vec<BrokenPreference>> {
         let valuation = self.verified.valuation;
         // A price that is charged is defined in every solution.
-        let mut broken = self.model.broken(|it| {
+        let mut broken = self.model.broken(valuation, |it| {
             (!valuation.holds(it.condition)).then(|| valuation.int(it.price).unwrap_or_default())
         })?;
         broken.sort_by_key(|it| it.citation.span());

@@ -4,10 +4,9 @@ use super::error::SharedTexts;
 use super::{BrokenPreference, Citation, Diagnostic, Error, Input, Model, Score, Value, Weight};
 use crate::base::diagnostic::Sources;
 use crate::base::stack::with_deep_stack;
-use crate::graph::{Audit, Expr, ExprId, Factor, Graph, Involved, VarId};
-use crate::lang::compile::{Assignment, Compiled};
+use crate::graph::{Audit, Expr, ExprId, Factor, Graph, Involved, Preference};
+use crate::lang::compile::{Assignment, Blamed, Compiled};
 use crate::lang::data::Purpose;
-use crate::lang::value::{Sort, Val};
 
 /// So many values are listed for one broken rule.
 const MOST_VALUES: usize = 16;
@@ -15,9 +14,9 @@ const MOST_VALUES: usize = 16;
 /// What an assignment breaks. Each list is in source order, then loop order.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Verification<'a> {
+pub struct Verification {
     /// Empty if the assignment is a solution.
-    pub violated: Vec<Violation<'a>>,
+    pub violated: Vec<Violation>,
     /// The rules that depend on a value outside its domain.
     pub not_judged: Vec<Citation>,
     /// `None` if the model has no `prefer`. One whose price is undefined is among the violations instead.
@@ -30,15 +29,14 @@ pub struct Verification<'a> {
 
 /// A rule or a domain that an assignment breaks.
 #[derive(Clone, Debug)]
-pub struct Violation<'a> {
+pub struct Violation {
     /// What is wrong.
     pub kind: ViolationKind,
     /// The rule, or the declaration of the variables.
     pub citation: Citation,
     /// Whether more variables are involved than [`Violation::values`] lists.
     pub has_more_values: bool,
-    values: Vec<(VarId, Val)>,
-    model: &'a Compiled,
+    values: Vec<Blamed>,
 }
 
 /// The ways in which an assignment can be no solution.
@@ -60,7 +58,7 @@ impl Model {
     ///
     /// # Errors
     /// The problem is not a `.csp` model, or the input does not give each variable a value of its type.
-    pub fn verify(&self, solution: &Input) -> Result<Verification<'_>, Error> {
+    pub fn verify(&self, solution: &Input) -> Result<Verification, Error> {
         self.kind.check_takes_solution()?;
         let model = self.compiled().expect("only a model takes a solution");
         with_deep_stack(|| {
@@ -72,12 +70,7 @@ impl Model {
         })
     }
 
-    fn judge<'a>(
-        &self,
-        model: &'a Compiled,
-        given: Assignment,
-        warnings: Vec<Diagnostic>,
-    ) -> Verification<'a> {
+    fn judge(&self, model: &Compiled, given: Assignment, warnings: Vec<Diagnostic>) -> Verification {
         let Assignment { codes, strays } = given;
         let (graph, audit) = (&model.graph, Audit::new(&model.graph, &codes));
         let violation = |kind, cited, values, has_more_values| Violation {
@@ -85,27 +78,37 @@ impl Model {
             citation: self.with_texts(cited),
             has_more_values,
             values,
-            model,
         };
-        let of_factor = |kind, &Factor { expr, origin }: &Factor| {
+        let of_factor = |kind, expr, cited| {
             let Involved { variables, is_cut } = audit.involved(expr, MOST_VALUES);
-            let valued = |it: VarId| Some((it, model.sort(it).decode(codes[it.index()]?)));
-            let values = variables.into_iter().filter_map(valued).collect();
-            violation(kind, model.citation(origin), values, is_cut)
+            violation(kind, cited, model.blamed(&variables, &codes), is_cut)
         };
         let domains =
             strays.into_iter().map(|(cited, values)| violation(ViolationKind::Domain, cited, values, false));
-        let constraints = graph.constraints.iter().filter(|it| audit.fails(it.expr)).map(|it| {
-            let is_undefined = matches!(graph.exprs[it.expr], Expr::Defined(_));
-            of_factor(if is_undefined { ViolationKind::Undefined } else { ViolationKind::Constraint }, it)
-        });
+        let constraints = graph.constraints.iter().filter(|it| audit.fails(it.expr)).flat_map(
+            |&Factor { expr, origin }| {
+                if matches!(graph.exprs[expr], Expr::Defined(_)) {
+                    return vec![of_factor(ViolationKind::Undefined, expr, model.citation(origin))];
+                }
+                let whole = Preference { condition: expr, price: ExprId::TRUE, origin };
+                let rounds = model.rounds(whole, &audit.valuation, |it| audit.fails(it.condition));
+                rounds
+                    .into_iter()
+                    .map(|(it, cited)| of_factor(ViolationKind::Constraint, it.condition, cited))
+                    .collect()
+            },
+        );
         let factors = graph.weights.iter().filter(|it| audit.forbids(it.expr)).map(|it| {
             let is_zero = audit.valuation.int(it.expr).is_some();
-            of_factor(if is_zero { ViolationKind::ZeroFactor } else { ViolationKind::Undefined }, it)
+            of_factor(
+                if is_zero { ViolationKind::ZeroFactor } else { ViolationKind::Undefined },
+                it.expr,
+                model.citation(it.origin),
+            )
         });
         let mut violated: Vec<_> = domains.chain(constraints).chain(factors).collect();
         violated.sort_by_key(|violation| violation.citation.span());
-        let broken = self.broken(|it| {
+        let broken = self.broken(&audit.valuation, |it| {
             audit.valuation.int(it.price).filter(|_| audit.fails(it.condition) && !audit.is_open(it.price))
         });
         Verification {
@@ -118,31 +121,22 @@ impl Model {
     }
 }
 
-impl Verification<'_> {
+impl Verification {
     /// Whether the assignment is a solution.
     pub fn is_valid(&self) -> bool {
         self.violated.is_empty()
     }
 }
 
-impl Violation<'_> {
+impl Violation {
     /// The name and the value of each variable that is to blame.
     pub fn values(&self) -> impl ExactSizeIterator<Item = (String, Value)> {
-        self.values.iter().map(|(variable, value)| (self.model.variable_name(*variable), Value::new(value)))
+        self.values.iter().map(|it| (it.name.clone(), Value::new(&it.value)))
     }
 
     /// Such as `queen[1] = 1, queen[3] = 1`, or `x = 12 (not in 1..9)`.
     pub fn describe_values(&self) -> String {
-        let described = self.values.iter().take(MOST_VALUES).map(|(variable, value)| {
-            // An integer beyond the limit is held as its digits, which take no quotes.
-            let is_string = matches!(self.model.sort(*variable), Sort::Str(_));
-            let shown = if is_string { value.quoted() } else { value.to_string() };
-            let equation = format!("{} = {shown}", self.model.variable_name(*variable));
-            match self.kind {
-                ViolationKind::Domain => format!("{equation} (not in {})", self.model.domain_name(*variable)),
-                _ => equation,
-            }
-        });
+        let described = self.values.iter().take(MOST_VALUES).map(|it| format!("{} = {}", it.name, it.text));
         let rest = (self.has_more_values || self.values.len() > MOST_VALUES).then(|| "and more".to_owned());
         described.chain(rest).collect::<Vec<_>>().join(", ")
     }
@@ -156,6 +150,7 @@ fn not_judged(model: &Model, audit: &Audit<'_>) -> Vec<Citation> {
         .iter()
         .filter(|it| audit.is_open(it.condition) || (audit.fails(it.condition) && audit.is_open(it.price)));
     let mut origins: Vec<_> = rules.map(|it| it.origin).chain(preferences.map(|it| it.origin)).collect();
+    origins.retain(|&origin| !graph.is_structural(origin));
     origins.sort_unstable();
     origins.dedup();
     let mut citations: Vec<_> = origins.into_iter().filter_map(|origin| model.cite(origin)).collect();

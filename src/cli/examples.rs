@@ -4,7 +4,7 @@ use super::console::Console;
 use super::exit::Exit;
 
 /// Each starts with a comment of one line that describes it.
-const EXAMPLES: [(&str, &str); 10] = [
+const EXAMPLES: [(&str, &str); 15] = [
     ("queens", include_str!("../../examples/queens.csp")),
     ("map_colouring", include_str!("../../examples/map_colouring.csp")),
     ("sudoku", include_str!("../../examples/sudoku.csp")),
@@ -14,6 +14,11 @@ const EXAMPLES: [(&str, &str); 10] = [
     ("knapsack", include_str!("../../examples/knapsack.csp")),
     ("job_shop", include_str!("../../examples/job_shop.csp")),
     ("roster", include_str!("../../examples/roster.csp")),
+    ("deliveries", include_str!("../../examples/deliveries.csp")),
+    ("pickup_delivery", include_str!("../../examples/pickup_delivery.csp")),
+    ("set_ups", include_str!("../../examples/set_ups.csp")),
+    ("bin_packing", include_str!("../../examples/bin_packing.csp")),
+    ("golfers", include_str!("../../examples/golfers.csp")),
     ("denoise", include_str!("../../examples/denoise.csp")),
 ];
 

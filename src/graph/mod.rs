@@ -4,6 +4,7 @@ mod arithmetic;
 mod audit;
 mod branching;
 mod build;
+mod collections;
 mod decompose;
 mod evaluate;
 mod expr;
@@ -23,6 +24,7 @@ pub(crate) use arithmetic::{LIMIT, within_limit};
 pub(crate) use audit::{Audit, Involved};
 pub(crate) use branching::{Branching, Choice, Selection};
 pub(crate) use build::Exprs;
+pub(crate) use collections::{Collection, CollectionKind, CollectionPart, SequenceViews};
 pub(crate) use evaluate::Valuation;
 pub(crate) use expr::{
     Arithmetic, Automaton, Expr, ExprId, Global, Interval, Optional, Real, RealBinary, RealUnary, Relation,
@@ -91,6 +93,8 @@ pub(crate) struct Graph {
     /// Indexed by variable. None is empty, and all lie within `±LIMIT`.
     pub(crate) domains: Vec<IntSet>,
     pub(crate) exprs: Exprs,
+    /// The sets and sequences that some of the variables stand for, in the order of their origins.
+    pub(crate) collections: Vec<Arc<Collection>>,
     /// Conditions.
     pub(crate) constraints: Vec<Factor>,
     /// Integer or real expressions, never negative, whose product is to be greatest.

@@ -22,6 +22,7 @@ use self::pool::RowPool;
 use self::scaling::Scaling;
 use self::simplex::Simplex;
 
+pub(crate) use self::certificate::Certificate;
 pub(crate) use self::cuts::{CutKind, Separator};
 pub(crate) use self::parity::ParityVerdict;
 pub(crate) use self::program::{Bit, IntegerProgram, MODEST, Row, TourArc};

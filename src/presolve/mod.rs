@@ -1,14 +1,16 @@
 //! The analyses of a graph. Each is made when it is first needed, and is then shared by all engines and threads.
 
-mod circuit;
 mod clique_cover;
 mod components;
 mod dominance;
 mod facts;
+mod gates;
 mod linear;
 mod max_clique;
+mod one_tree;
 mod relaxation;
 mod restriction;
+pub(crate) mod routing;
 mod small_scope;
 pub(crate) mod split;
 mod symmetry;
@@ -20,14 +22,16 @@ use std::sync::{Arc, OnceLock};
 use crate::base::Control;
 use crate::graph::{ExprId, Graph};
 
-pub(crate) use circuit::{AscentSchedule, EdgeState, MOST_PENALTY, OneTree, SCALED_COST, TourEdge};
 pub(crate) use clique_cover::cover_by_cliques;
 pub(crate) use components::{Component, Components};
 pub(crate) use dominance::DualFixing;
 pub(crate) use facts::{Fact, conjuncts};
+pub(crate) use gates::Gated;
 pub(crate) use linear::{Affine, LinearForm};
+pub(crate) use one_tree::{AscentSchedule, EdgeState, MOST_PENALTY, OneTree, SCALED_COST, TourEdge};
 pub(crate) use relaxation::{Form, Meaning, Relaxation};
 pub(crate) use restriction::Restriction;
+use routing::Routing;
 pub(crate) use small_scope::SmallScope;
 pub(crate) use symmetry::{Exchange, Symmetries};
 pub(crate) use union_find::UnionFind;
@@ -41,11 +45,12 @@ pub(crate) struct Presolved<'a> {
 
 #[derive(Debug, Default)]
 struct Analyses {
-    circuit_bound: circuit::CircuitBound,
     conjuncts: OnceLock<Vec<Fact>>,
     dual_fixings: OnceLock<Vec<DualFixing>>,
     facts: OnceLock<Vec<Fact>>,
+    gated: OnceLock<Option<Gated>>,
     relaxation: OnceLock<Relaxation>,
+    routing: OnceLock<Option<Routing>>,
     small_scopes: OnceLock<Vec<SmallScope>>,
     symmetries: OnceLock<Symmetries>,
 }
@@ -75,6 +80,10 @@ impl Presolved<'_> {
         self.analyses.facts.get_or_init(|| facts::facts(self))
     }
 
+    pub(crate) fn gated(&self) -> Option<&Gated> {
+        self.analyses.gated.get_or_init(|| Gated::of(self)).as_ref()
+    }
+
     pub(crate) fn relaxation(&self, control: &Control) -> &Relaxation {
         self.analyses.relaxation.get_or_init(|| Relaxation::of(self, control))
     }
@@ -89,10 +98,8 @@ impl Presolved<'_> {
         self.analyses.symmetries.get_or_init(|| Symmetries::of(self, control))
     }
 
-    /// The least value of the first objective, negated if it is maximised, by the costs of a circuit. `None` also
-    /// until the run has done as much work as this would take.
-    pub(crate) fn circuit_bound(&self, control: &Control) -> Option<i64> {
-        self.analyses.circuit_bound.get(self, control)
+    pub(crate) fn routing(&self, control: &Control) -> Option<&Routing> {
+        self.analyses.routing.get_or_init(|| Routing::of(self, control)).as_ref()
     }
 
     pub(crate) fn small_scope(&self, id: ExprId) -> SmallScope {
@@ -101,6 +108,10 @@ impl Presolved<'_> {
 }
 
 impl SharedPresolved {
+    fn new(graph: Graph) -> Self {
+        Self(Arc::new(graph), Arc::default())
+    }
+
     pub(crate) fn get(&self) -> Presolved<'_> {
         Presolved { graph: &self.0, analyses: Arc::clone(&self.1) }
     }

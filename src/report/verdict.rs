@@ -19,7 +19,7 @@ pub fn write_verification(
     out: &mut dyn Write,
     format: Format,
     model: &Model,
-    found: &Verification<'_>,
+    found: &Verification,
     palette: Palette,
 ) -> io::Result<()> {
     let status = if found.is_valid() { "valid" } else { "invalid" };
@@ -33,7 +33,7 @@ pub fn write_verification(
     }
 }
 
-fn write_text(out: &mut dyn Write, found: &Verification<'_>, palette: Palette) -> io::Result<()> {
+fn write_text(out: &mut dyn Write, found: &Verification, palette: Palette) -> io::Result<()> {
     let Verification { violated, not_judged, broken, score, .. } = found;
     let broken = broken.as_deref().unwrap_or_default();
     let statements = violated.chunk_by(|a, b| is_same_statement(&a.citation, &b.citation));
@@ -59,7 +59,7 @@ fn write_text(out: &mut dyn Write, found: &Verification<'_>, palette: Palette) -
 }
 
 /// The violations of one statement.
-fn diagnostic(rounds: &[Violation<'_>]) -> Diagnostic {
+fn diagnostic(rounds: &[Violation]) -> Diagnostic {
     let (Violation { kind, citation, .. }, values) = (&rounds[0], rounds[0].values().len());
     let subject = |noun| citation.name().map_or_else(|| format!("this {noun}"), |name| format!("`{name}`"));
     let mut message = match kind {
@@ -89,7 +89,7 @@ fn diagnostic(rounds: &[Violation<'_>]) -> Diagnostic {
 }
 
 /// Such as `i = 1, j = 3: queen[1] = 1, queen[3] = 1`.
-fn round(violation: &Violation<'_>) -> String {
+fn round(violation: &Violation) -> String {
     joined([violation.citation.describe_bindings(), violation.describe_values()], ": ")
 }
 
@@ -106,7 +106,7 @@ fn kind_name(kind: ViolationKind) -> &'static str {
     }
 }
 
-fn write_fields(object: &mut Object<'_>, found: &Verification<'_>) -> io::Result<()> {
+fn write_fields(object: &mut Object<'_>, found: &Verification) -> io::Result<()> {
     object.objects("violated", &found.violated, |object, violation| {
         object.citation(&violation.citation)?;
         object.field("kind", kind_name(violation.kind))?;
@@ -120,7 +120,7 @@ fn write_fields(object: &mut Object<'_>, found: &Verification<'_>) -> io::Result
     object.score(&found.score)
 }
 
-fn write_rows(sheet: &mut CsvSheet<'_>, status: &str, found: &Verification<'_>) -> io::Result<()> {
+fn write_rows(sheet: &mut CsvSheet<'_>, status: &str, found: &Verification) -> io::Result<()> {
     sheet.fact("status", status)?;
     sheet.score(&found.score)?;
     for violation in &found.violated {

@@ -11,7 +11,7 @@ use crate::presolve::{Component, Components, Presolved};
 
 /// The chosen engine, which counts by components unless it is the textbook search.
 pub(super) struct ByComponents<'a> {
-    graph: Presolved<'a>,
+    graph: &'a Presolved<'a>,
     choice: EngineChoice,
     settings: &'a Settings,
     whole: EnginePortfolio<'a>,
@@ -25,9 +25,8 @@ pub(super) struct ByComponents<'a> {
 type CountJob = fn(&Graph, &mut dyn Engine) -> (BigUint, Ending);
 
 impl<'a> ByComponents<'a> {
-    pub(super) fn new(graph: impl Into<Presolved<'a>>, choice: EngineChoice, settings: &'a Settings) -> Self {
-        let graph = graph.into();
-        let whole = start(&graph, choice, settings);
+    pub(super) fn new(graph: &'a Presolved<'a>, choice: EngineChoice, settings: &'a Settings) -> Self {
+        let whole = start(graph, choice, settings);
         Self { graph, choice, settings, whole, name: None, spent: Statistics::default() }
     }
 
@@ -75,7 +74,8 @@ impl<'a> ByComponents<'a> {
         let graph = part.graph(&self.graph);
         let threads = if self.is_small(part) { 1 } else { self.settings.threads };
         let settings = Settings { threads, ..self.settings.clone() };
-        let mut engine = start(&Presolved::from(&graph), self.choice, &settings);
+        let presolved = Presolved::from(&graph);
+        let mut engine = start(&presolved, self.choice, &settings);
         let outcome = job(&graph, &mut engine);
         let statistics = engine.statistics();
         // The graph has a solution once the last component has one.
@@ -182,7 +182,7 @@ mod tests {
     }
 
     fn count(graph: &Graph, settings: &Settings) -> (BigUint, Ending) {
-        ByComponents::new(graph, EngineChoice::Auto, settings).count(None)
+        ByComponents::new(&graph.into(), EngineChoice::Auto, settings).count(None)
     }
 
     /// Adds a component with the arrangements of `size` distinct values out of `values`.
@@ -199,7 +199,8 @@ mod tests {
         let cases = for_all(600, |random| {
             let graph = any_graph(random);
             split += Components::of(&(&graph).into()).map_or(0, |it| it.parts.len().saturating_sub(1));
-            let mut engine = ByComponents::new(&graph, EngineChoice::Auto, &settings);
+            let presolved = (&graph).into();
+            let mut engine = ByComponents::new(&presolved, EngineChoice::Auto, &settings);
             assert_agrees_with_enumeration(&graph, &mut engine);
         });
         assert!(split > 0 || cases == 0);
@@ -234,7 +235,8 @@ mod tests {
             }
             let graph = any_graph(random);
             let settings = Settings { control: Control::new(params), ..settings() };
-            let mut engine = ByComponents::new(&graph, EngineChoice::Auto, &settings);
+            let presolved = (&graph).into();
+            let mut engine = ByComponents::new(&presolved, EngineChoice::Auto, &settings);
             assert_agrees_with_enumeration(&graph, &mut engine);
             for (name, _) in settings.control.ledger().totals() {
                 let is_off =

@@ -35,7 +35,7 @@ pub(crate) struct EngineName {
 }
 
 pub(super) fn start<'a>(
-    presolved: &Presolved<'a>,
+    presolved: &'a Presolved<'a>,
     choice: EngineChoice,
     settings: &'a Settings,
 ) -> EnginePortfolio<'a> {
@@ -74,7 +74,8 @@ pub(super) fn start<'a>(
     };
     let mut engines = match choice {
         EngineChoice::Local(pace) => {
-            vec![local(pace, if graph.optimizes() { turns.solve_lcg_turn } else { u64::MAX })]
+            let is_alone = !graph.optimizes() && presolved.routing(&settings.control).is_none();
+            vec![local(pace, if is_alone { u64::MAX } else { turns.solve_lcg_turn })]
         }
         EngineChoice::Backtrack(strategies) => vec![textbook(strategies)],
         EngineChoice::BoundedBacktrack => vec![wcsp(u64::MAX), textbook(Strategies::default())],
@@ -111,6 +112,9 @@ pub(super) fn start<'a>(
             local(share.pace, share.first_turn),
         );
     }
+    if is_local || matches!(choice, EngineChoice::AutoForOne) || (is_auto && graph.optimizes()) {
+        heuristics::join_routes(&mut engines, presolved, settings);
+    }
     engines.retain(|(it, _)| params.allows(it.method));
     let last_resort = match choice {
         EngineChoice::Local(_) if params.allows(Method::Local) => None,
@@ -118,9 +122,7 @@ pub(super) fn start<'a>(
         // Backtracking cannot resume an optimisation, so there it gets one turn with no end.
         _ => Some(automatic(u64::MAX, if graph.optimizes() { u64::MAX } else { turns.solve_backtrack_turn })),
     };
-    let mut portfolio = EnginePortfolio::new(engines, last_resort, &settings.control);
-    portfolio.graph = Some(presolved.clone());
-    portfolio
+    EnginePortfolio::new(engines, last_resort, graph, &settings.control)
 }
 
 /// Soft arc consistency moves costs between the terms of a sum. With one term it is not worth its tables.

@@ -170,7 +170,8 @@ fn solve_bounded(graph: &Graph, request: &Request, observer: &mut Observer<'_>) 
         EngineChoice::Auto if is_listed_in_order(graph, request.wanted) => EngineChoice::Learn,
         choice => choice,
     };
-    let mut engine = components::ByComponents::new(graph, choice, &settings);
+    let presolved = graph.into();
+    let mut engine = components::ByComponents::new(&presolved, choice, &settings);
     let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
     if let Some(refusal) = request.control.refusal().filter(|_| outcome.status == Status::Unknown) {
         return Err(refusal);

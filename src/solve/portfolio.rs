@@ -5,6 +5,7 @@
 //! they share their solutions, and go on until one proves the optimum.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
@@ -12,7 +13,7 @@ use num_bigint::BigUint;
 use super::EngineName;
 use crate::base::{Control, EffortBudget, Interleaver, Method, MethodTotals};
 use crate::engines::{Ending, Engine, OnSolution, Progress, Statistics};
-use crate::presolve::Presolved;
+use crate::graph::Graph;
 
 type EngineMaker<'a> = Box<dyn FnOnce() -> Option<Box<dyn Engine + 'a>> + 'a>;
 
@@ -60,14 +61,15 @@ pub(super) struct EnginePortfolio<'a> {
     control: Control,
     /// The operations of the engines that have dropped out.
     spent: u64,
-    /// Whose own bound is reported before each turn of an optimisation.
-    pub(super) graph: Option<Presolved<'a>>,
+    /// Whether the first objective is.
+    is_maximized: bool,
 }
 
 impl<'a> EnginePortfolio<'a> {
     pub(super) fn new(
         engines: Vec<BudgetedEngine<'a>>,
         last_resort: Option<BudgetedEngine<'a>>,
+        graph: &Graph,
         control: &Control,
     ) -> Self {
         let mut portfolio = Self {
@@ -75,7 +77,7 @@ impl<'a> EnginePortfolio<'a> {
             last_resort,
             control: control.clone(),
             spent: 0,
-            graph: None,
+            is_maximized: graph.objectives.first().is_some_and(|it| it.maximize),
         };
         portfolio.keep_complete();
         portfolio
@@ -109,8 +111,8 @@ impl<'a> EnginePortfolio<'a> {
         let (LazyEngine { method, engine, .. }, _) = self.engines.next_turn();
         let (before, mut found) = (self.control.work(), MethodTotals::default());
         let ending = attempt(LazyCell::force_mut(engine).as_deref_mut().expect("it suits"), &mut found);
-        // Lazy clause generation keeps its own accounts, method by method.
-        if *method != Method::Lcg {
+        // These keep their own accounts, method by method.
+        if !matches!(method, Method::Lcg | Method::RouteBounds) {
             self.control.ledger().record(*method, |totals| {
                 totals.work += self.control.work() - before;
                 totals.solutions = totals.solutions.saturating_add(found.solutions);
@@ -124,15 +126,15 @@ impl<'a> EnginePortfolio<'a> {
     fn interleave(
         &mut self,
         longest_turn: u64,
-        mut attempt: impl FnMut(&mut dyn Engine, &mut MethodTotals, &mut dyn FnMut()) -> Ending,
+        mut attempt: impl FnMut(Method, &mut dyn Engine, &mut MethodTotals, &mut dyn FnMut()) -> Ending,
     ) -> Ending {
         let control = self.control.clone();
         loop {
             let mut claimed = self.is_alone();
             control.limit_turn((!claimed).then_some(self.engines.next_turn().1.turn));
-            let (before, mut merit) = (control.work(), 1.0);
+            let (before, mut merit, method) = (control.work(), 1.0, self.due().method);
             let ending = self.take_turn(|engine, found| {
-                let ending = attempt(engine, found, &mut || {
+                let ending = attempt(method, engine, found, &mut || {
                     claimed = true;
                     control.limit_turn(None);
                 });
@@ -143,7 +145,12 @@ impl<'a> EnginePortfolio<'a> {
             claimed |= !control.is_stopped() && self.engines.0.iter().all(|it| it.0.method.is_heuristic());
             control.limit_turn(None);
             if claimed || ending == Ending::Exhausted || control.is_stopped() {
-                let winner = self.engines.0.remove(self.engines.next_due());
+                // The bounds on routes can prove an optimum, but cannot list the solutions that tie with it.
+                let heir = self.engines.0.iter().position(|it| it.0.method == Method::Lcg);
+                let winner = heir
+                    .filter(|_| self.due().method == Method::RouteBounds)
+                    .unwrap_or(self.engines.next_due());
+                let winner = self.engines.0.remove(winner);
                 let losers = std::mem::replace(&mut self.engines.0, vec![winner]);
                 self.spent +=
                     losers.iter().filter_map(|(it, _)| Some(it.statistics()?.operations)).sum::<u64>();
@@ -160,36 +167,34 @@ impl<'a> EnginePortfolio<'a> {
 
 impl Engine for EnginePortfolio<'_> {
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
-        let (mut best, mut last_bound) = (None::<Vec<i64>>, None);
-        let (graph, control) = (self.graph.clone(), self.control.clone());
-        let own_bound = || {
-            let graph = graph.as_ref()?;
-            graph
-                .circuit_bound(&control)
-                .map(|it| if graph.objectives[0].maximize { it.saturating_neg() } else { it })
-        };
-        // The first engine may be slow to set up.
-        own_bound().into_iter().for_each(|bound| report(Progress::Bound(bound)));
-        self.interleave(control.params().solve.solve_longest_turn, |engine, found, _| {
-            own_bound().into_iter().for_each(|bound| report(Progress::Bound(bound)));
-            best.iter().for_each(|best| engine.offer(best));
-            last_bound.into_iter().for_each(|bound| engine.offer_bound(bound));
-            engine.optimize(&mut |progress| {
+        let (mut best, mut best_bound, is_maximized) = (None::<Vec<i64>>, None, self.is_maximized);
+        // By method: the count of solutions when it was last told of the best.
+        let (mut solutions, mut told) = (0_u64, BTreeMap::new());
+        self.interleave(self.control.params().solve.solve_longest_turn, |method, engine, found, _| {
+            best.iter().filter(|_| told.get(&method) != Some(&solutions)).for_each(|best| engine.offer(best));
+            best_bound.into_iter().for_each(|bound| engine.offer_bound(bound));
+            let ending = engine.optimize(&mut |progress| {
                 match progress {
                     Progress::Improved(solution) => {
-                        (best, found.solutions) = (Some(solution.to_vec()), found.solutions + 1)
+                        (best, found.solutions, solutions) =
+                            (Some(solution.to_vec()), found.solutions + 1, solutions + 1)
                     }
-                    Progress::Bound(bound) => {
-                        found.bounds += u64::from(last_bound.replace(bound) != Some(bound))
+                    Progress::Bound(bound)
+                        if best_bound.is_none_or(|it| if is_maximized { bound < it } else { bound > it }) =>
+                    {
+                        (best_bound, found.bounds) = (Some(bound), found.bounds + 1)
                     }
+                    Progress::Bound(_) => {}
                 }
                 report(progress);
-            })
+            });
+            told.insert(method, solutions);
+            ending
         })
     }
 
     fn enumerate(&mut self, optimum: Option<&[i64]>, report: OnSolution<'_>) -> Ending {
-        self.interleave(u64::MAX, |engine, found, claim| {
+        self.interleave(u64::MAX, |_, engine, found, claim| {
             engine.enumerate(optimum, &mut |solution| {
                 claim();
                 found.solutions += u64::from(optimum.is_none());
@@ -202,7 +207,7 @@ impl Engine for EnginePortfolio<'_> {
         let mut count = BigUint::ZERO;
         if !self.is_alone() {
             let mut solved = false;
-            let ending = self.interleave(u64::MAX, |engine, _, claim| {
+            let ending = self.interleave(u64::MAX, |_, engine, _, claim| {
                 engine.enumerate(optimum, &mut |_| {
                     claim();
                     solved = true;
@@ -253,7 +258,7 @@ mod tests {
                 graph.over.is_none().then(|| Wcsp::new(graph, settings))?
             }),
         ];
-        EnginePortfolio::new(engines, None, &settings.control)
+        EnginePortfolio::new(engines, None, graph, &settings.control)
     }
 
     fn settings() -> Settings {

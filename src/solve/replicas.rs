@@ -14,7 +14,7 @@ use crate::graph::{Graph, Valuation};
 use crate::presolve::Presolved;
 
 /// Sets a local search up, if it suits the graph.
-pub(super) type HeuristicMaker = for<'a> fn(Presolved<'a>, &'a Settings) -> Option<Box<dyn Engine + 'a>>;
+pub(super) type HeuristicMaker = for<'a> fn(&'a Presolved<'a>, &'a Settings) -> Option<Box<dyn Engine + 'a>>;
 
 #[derive(Default)]
 struct Noticeboard {
@@ -84,10 +84,10 @@ impl Replica<'_> {
 pub(super) fn replicated<'a>(
     method: Method,
     make: HeuristicMaker,
-    graph: &Presolved<'a>,
+    graph: &'a Presolved<'a>,
     settings: &'a Settings,
 ) -> Option<Box<dyn Engine + 'a>> {
-    let engine = make(graph.clone(), settings)?;
+    let engine = make(graph, settings)?;
     let threads = if settings.threads == Settings::EVERY_CORE { cores() } else { settings.threads };
     if threads == 1 || graph.weighted {
         return Some(engine);
@@ -116,7 +116,7 @@ fn run_copy(
     board: Arc<Mutex<Noticeboard>>,
     stopper: &Control,
 ) {
-    let Some(engine) = make(graph.clone(), settings) else { return };
+    let Some(engine) = make(&graph, settings) else { return };
     let (mut replica, control) =
         (Replica { graph: graph.graph, engine, board, known: None }, &settings.control);
     while !stopper.is_cancelled() {

@@ -105,3 +105,21 @@ fn denoise() {
     let trusting = &answer("denoise", "-D smoothness=1.2")["solutions"][0]["output"];
     assert_eq!(trusting["after"], trusting["before"]);
 }
+
+#[test]
+fn routes_and_orders() {
+    for (name, optimum) in [("deliveries", 192), ("pickup_delivery", 136), ("set_ups", 135)] {
+        assert_has(&answer(name, ""), json!({"status": "optimal", "objective": [optimum]}));
+    }
+}
+
+#[test]
+fn bin_packing() {
+    assert_has(&answer("bin_packing", ""), json!({"status": "optimal", "objective": [4]}));
+}
+
+#[test]
+fn golfers() {
+    assert_has(&answer("golfers", ""), json!({"status": "satisfiable"}));
+    assert_has(&answer("golfers", "--count -D groups=2 -D group_size=2 -D weeks=3"), json!({"count": 48}));
+}

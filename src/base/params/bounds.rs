@@ -20,22 +20,23 @@ numbers! { BoundParams {
     max_clique_edges: usize = 1 << 20, 0..=1 << 24, "It sees the pairs of each `all_different` while they are no more than this in all.";
     counted_groups: usize = 16, 0..=1000, "A count of distinct values is compared with so many of the largest sets that must differ.";
 
-    // Circuits.
-    circuit_nodes: usize = 4096, 0..=4096, "The table of costs for a circuit of more nodes would be too large.";
+    // Routes.
     tree_phases: usize = 8, 0..=1000, "The ascent of a large tour's 1-tree bound looks at all edges after each of so many phases.";
     tree_rounds: usize = 100, 1..=1 << 20, "The rounds of one phase.";
     tree_patience: usize = 20, 1..=1 << 20, "The stride is halved after so many rounds with no better bound.";
     tree_stride_decay: f64 = 0.6, 0.0..=1.0, "Each phase starts with this part of the last one's stride.";
     tree_gap_parts: i64 = 4, 1..=1000, "The first steps aim to gain one part in twice so many of the first tree's cost.";
     tree_neighbours: usize = 5, 2..=1000, "Each phase adds so many of the lightest edges at each node.";
-    route_delay: u64 = 25, 0..=1 << 20, "On a circuit of at most `held_karp_nodes` nodes, these bounds wait for so much work for each arc, as they add nothing to a quick proof.";
-    route_most_delay: u64 = 1 << 15, 0..=1 << 62, "They wait for no more than so much in all.";
+    route_delay: u64 = 25, 0..=1 << 20, "The bounds on routes wait for so much work for each arc, as they add nothing to a quick proof.";
+    route_most_delay: u64 = 1 << 13, 0..=1 << 62, "They wait for no more than so much in all.";
     route_resources: usize = 4, 0..=100, "It tries at most so many resources, such as load and time.";
     route_trial_parts: u64 = 8, 1..=1000, "Each gets one part in so many of the rounds and steps, and the best gets the rest.";
     route_levels: i64 = 256, 1..=1 << 13, "A resource is rounded to about so many levels, or to its least rise if that is finer.";
     route_rounds: u64 = 600, 0..=1 << 30, "The most rounds of the ascent.";
-    route_steps: u64 = 400_000_000, 0..=1 << 50, "The most extensions of a path in all rounds.";
-    route_round_steps: u64 = 16_000_000, 0..=1 << 50, "A round that needs more is given up, as too few would follow to be of use.";
+    route_steps: u64 = 500_000_000, 0..=1 << 50, "The most extensions of a path in all rounds.";
+    route_round_steps: u64 = 300_000_000, 0..=1 << 50, "A round that needs more is given up.";
+    route_near_legs: usize = 8, 1..=1000, "Most rounds take only about so many legs from each customer, twice over.";
+    route_near_rounds: u64 = 40, 1..=1 << 30, "At least so many such rounds lie between two on all legs.";
     route_least_weight: f64 = 0.02, 0.0..=1.0, "The least weight of the newest subgradient in the direction.";
     route_most_weight: f64 = 0.3, 0.0..=1.0, "Its greatest weight.";
     route_step_growth: f64 = 1.3, 1.0..=2.0, "A better bound multiplies the step by this.";

@@ -125,11 +125,6 @@ numbers! { LcgParams {
     held_karp_root_patience: usize = 50, 1..=10_000, "So many further rounds at the root add one to the patience.";
     held_karp_root_decay: f64 = 0.666_666_666_7, 0.0..=1.0, "Each ascent at the root has this part of the further rounds of the last.";
     tour_nodes: usize = 1024, 0..=1024, "The table of costs for a tour of more nodes would be too large.";
-    tour_neighbours: usize = 8, 1..=1024, "The moves of the tour heuristic join a node to one of so many nearest.";
-    tour_kick_length: usize = 30, 1..=1024, "A kick swaps paths of at most so many nodes, so that little is left to mend.";
-    tour_most_kicks: usize = 20_000, 0..=1 << 24, "The tour heuristic ends after so many kicks.";
-    tour_arcs_for_a_kick: usize = 3, 1..=1 << 20, "A small tour gets only one kick for so many arcs.";
-    tour_conflicts: u64 = 50, 1..=1 << 20, "The conflicts in which its tour must extend to a solution.";
 
     // Lowering.
     count_distinct_values: u64 = 64, 0..=1024, "Distinct values are counted value by value if the items have at most so many each, or fewer than there are items.";

@@ -7,6 +7,7 @@ mod bounds;
 mod engines;
 mod lcg;
 mod reductions;
+mod routing;
 mod schedule;
 
 use std::fmt::Display;
@@ -20,6 +21,7 @@ pub(crate) use self::bounds::*;
 pub(crate) use self::engines::*;
 pub(crate) use self::lcg::*;
 pub(crate) use self::reductions::*;
+pub(crate) use self::routing::*;
 pub(crate) use self::schedule::*;
 
 /// Declares the methods, each with the name of its switch.
@@ -66,6 +68,9 @@ methods! {
     Local "local" "Min-conflicts local search.";
     Anneal "anneal" "Simulated annealing, with moves that follow the model's arrays.";
     Schedule "schedule" "Local search for schedules: tabu search on critical blocks, and searches on activity lists.";
+    Routing "routing" "Local search for routes: ruin and recreate, and moves between neighbours.";
+    LinKernighan "lin_kernighan" "Chains of moves for one long tour.";
+    RouteBounds "route_bounds" "The bounds on routes, of which `held_karp`, `q_routes` and `route_cuts` are the parts.";
     Components "components" "Counts independent parts of a model apart, and multiplies.";
     CoreGuided "core_guided" "Raises the bound on a sum by unsatisfiable cores.";
     Lns "lns" "Large-neighbourhood search around the best solution.";
@@ -87,8 +92,8 @@ methods! {
     Dominance "dominance" "Fixes variables that gain nothing by another value, if one solution is enough.";
     Symmetry "symmetry" "Orders interchangeable variables and values, if one solution is enough.";
     HeldKarp "held_karp" "The 1-tree bound on the length of a tour.";
-    RouteBound "route_bound" "The q-route bound on a circuit along which a load or the time grows.";
-    TourHeuristic "tour_heuristic" "A first tour by iterated local search.";
+    QRoutes "q_routes" "The q-route bound on routes along which a load or the time grows.";
+    RouteCuts "route_cuts" "Branch and cut on the arcs of routes, with cuts for subtours, capacity and windows.";
     ClauseExchange "clause_exchange" "Searches pass their short clauses to each other.";
     Elimination "elimination" "The weighted search eliminates variables of few neighbours.";
     AndOr "and_or" "The weighted search on a tree decomposition, with mini-bucket bounds.";
@@ -101,9 +106,9 @@ impl Method {
         METHODS[self as usize].0
     }
 
-    /// Whether it is an engine that proves nothing.
+    /// Whether it is an engine that cannot end a search by itself.
     pub(crate) fn is_heuristic(self) -> bool {
-        matches!(self, Self::Local | Self::Anneal | Self::Schedule)
+        matches!(self, Self::Local | Self::Anneal | Self::Schedule | Self::Routing | Self::RouteBounds)
     }
 }
 
@@ -120,6 +125,7 @@ pub(crate) struct Params {
     pub(crate) lcg: LcgParams,
     pub(crate) bounds: BoundParams,
     pub(crate) reductions: ReductionParams,
+    pub(crate) routing: RoutingParams,
     pub(crate) schedule: ScheduleParams,
 }
 
@@ -180,6 +186,7 @@ impl Params {
         self.lcg.visit(visit);
         self.bounds.visit(visit);
         self.reductions.visit(visit);
+        self.routing.visit(visit);
         self.schedule.visit(visit);
     }
 

@@ -23,7 +23,7 @@ mod weights;
 
 use crate::engines::{Ending, Engine, OnSolution, Progress, Settings, Statistics};
 use crate::graph::Valuation;
-use crate::presolve::Presolved;
+use crate::presolve::{Gated, Presolved};
 use cooling::{Coldness, Cooling};
 use definitions::Definitions;
 use goal::CostSums;
@@ -35,7 +35,9 @@ const STEPS_PER_WORK: u64 = 128;
 
 /// It proves nothing, so every search ends `Stopped`. An *operation* is a move that is tried.
 pub(crate) struct Anneal<'a> {
+    /// With the gates, if there are any.
     graph: Presolved<'a>,
+    gated: Option<&'a Gated>,
     settings: &'a Settings,
     definitions: Definitions,
     terms: CostSums,
@@ -48,16 +50,18 @@ pub(crate) struct Anneal<'a> {
 
 impl<'a> Anneal<'a> {
     /// `None` if the graph does not suit.
-    pub(crate) fn new(graph: impl Into<Presolved<'a>>, settings: &'a Settings) -> Option<Self> {
-        let (graph, params) = (graph.into(), &settings.control.params().anneal);
+    pub(crate) fn new(graph: &'a Presolved<'a>, settings: &'a Settings) -> Option<Self> {
+        let params = &settings.control.params().anneal;
         (!graph.weighted && graph.exprs.size() <= 4 * params.anneal_most_terms as u64).then_some(())?;
+        let gated = graph.gated();
+        let graph = gated.map_or_else(|| graph.clone(), |it| it.graph.get());
         let definitions = Definitions::of(&graph, params.anneal_most_terms)?;
         let terms = CostSums::of(&graph, &definitions)?;
         let mut walk = Walk::new(&graph, &definitions, &terms, params, settings.seed)?;
         walk.follow_hint(&graph.hint);
         let is_binary = walk.decisions.open.iter().all(|&it| walk.decisions.domain(it).len() == 2);
         let (record, statistics) = (TrackRecord::new(is_binary), Statistics::default());
-        Some(Self { graph, settings, definitions, terms, walk, cooling: None, record, statistics })
+        Some(Self { graph, gated, settings, definitions, terms, walk, cooling: None, record, statistics })
     }
 
     /// The value of each variable, given that of each decision.
@@ -76,13 +80,14 @@ impl<'a> Anneal<'a> {
             }
             valuation.evaluate(exprs, std::iter::once(id), &assignment);
         }
+        assignment.truncate(assignment.len() - self.gated.map_or(0, Gated::gates));
         assignment
     }
 
     /// Sweeps until the turn ends, or until the first solution. Gives the best, if it is new.
     fn run(&mut self) -> Option<Vec<i64>> {
         let (is_first, mut is_improved) = (self.walk.best_cost.is_none(), false);
-        self.cooling.iter_mut().for_each(Cooling::begin_turn);
+        self.cooling.iter_mut().for_each(|it| it.runs.begin_turn());
         while !(self.settings.control.is_stopped() || (is_first && is_improved)) {
             is_improved |= self.sweep();
         }
@@ -109,7 +114,7 @@ impl<'a> Anneal<'a> {
             None => Coldness { of_cost: 0.0, of_rules: 1.0 },
         };
         // A run starts from the best solution, which is not its own until it has moved well away.
-        walk.lowest.take_if(|_| is_priced && cooling.progress < params.anneal_leaving);
+        walk.lowest.take_if(|_| is_priced && cooling.runs.progress < params.anneal_leaving);
         let moves = size.min(params.anneal_longest_sweep).max(params.anneal_shortest_sweep);
         let has_succeeded = walk.sweep(moves, coldness, control);
         let work = 1 + std::mem::take(&mut walk.network.steps) / STEPS_PER_WORK;
@@ -120,10 +125,10 @@ impl<'a> Anneal<'a> {
         }
         record.spend(work, has_succeeded);
         cooling.advance(work, walk.fluidity(), record.earned(walk.best_cost, is_priced, params), control);
-        if cooling.progress >= 1.0 {
+        if cooling.runs.progress >= 1.0 {
             record.end_run(walk.lowest.take());
             record.begin_run(walk.best_cost);
-            cooling.reheat(control);
+            cooling.runs.begin_run(control);
             walk.begin_run();
         }
         has_succeeded
@@ -139,6 +144,8 @@ impl Engine for Anneal<'_> {
     }
 
     fn offer(&mut self, solution: &[i64]) {
+        let extended = self.gated.map(|it| it.extended(solution));
+        let solution = extended.as_deref().unwrap_or(solution);
         let valuation = Valuation::of(&self.graph.exprs, solution);
         let cost = self.terms.at(|id| valuation.int(id)).and_then(|it| i64::try_from(it).ok());
         if let Some(cost) = cost.filter(|&cost| self.walk.best_cost.is_none_or(|best| cost < best)) {

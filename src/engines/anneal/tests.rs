@@ -46,7 +46,8 @@ fn check(graphs: fn(&Choices) -> Graph, work: u64, percent: u64) {
     let (mut solvable, mut reached) = (0, 0);
     for_all(200, |random| {
         let (graph, settings) = (graphs(random), settings(random));
-        let Some(mut engine) = Anneal::new(&graph, &settings) else { return };
+        let presolved = (&graph).into();
+        let Some(mut engine) = Anneal::new(&presolved, &settings) else { return };
         let found = take_turn(&graph, &mut engine, work, None);
         let Some(optimum) = optimal_solutions(&graph).into_iter().next() else { return };
         let least = Some(costs(&graph, &optimum));
@@ -105,7 +106,8 @@ fn tokens_reach_the_best_timetable() {
 fn a_count_of_counts_gets_one_token_for_each_lecture() {
     let random = Choices::with_seed(1);
     let (graph, settings) = (timetable(&random), settings(&random));
-    let engine = Anneal::new(&graph, &settings).expect("it suits");
+    let presolved = (&graph).into();
+    let engine = Anneal::new(&presolved, &settings).expect("it suits");
     assert_eq!(engine.definitions.of.iter().flatten().count(), 4);
     assert_eq!(Vec::from_iter(engine.definitions.cardinalities.iter().map(|it| it.members.len())), [4, 4]);
 }
@@ -121,7 +123,8 @@ fn definitions_that_form_a_cycle_leave_one_variable_free() {
     }
     graph.objectives.push(Objective { maximize: true, expr: ring[0] });
     let settings = settings(&Choices::with_seed(0));
-    let mut engine = Anneal::new(&graph, &settings).expect("it suits");
+    let presolved = (&graph).into();
+    let mut engine = Anneal::new(&presolved, &settings).expect("it suits");
     assert_eq!(engine.walk.decisions.all.len(), 1);
     assert_eq!(take_turn(&graph, &mut engine, 100, None), Some(vec![-9]));
 }
@@ -133,6 +136,7 @@ fn a_lookup_that_no_value_of_a_domain_defines_gives_no_solution() {
     let chosen = graph.exprs.element(index, [index].into());
     require(&mut graph, Relation::Equal, chosen, ExprId::TRUE);
     let settings = settings(&Choices::with_seed(0));
-    let found = Anneal::new(&graph, &settings).and_then(|mut it| take_turn(&graph, &mut it, 20, None));
+    let presolved = (&graph).into();
+    let found = Anneal::new(&presolved, &settings).and_then(|mut it| take_turn(&graph, &mut it, 20, None));
     assert_eq!(found, None);
 }

@@ -44,6 +44,8 @@ pub(crate) struct Lcg<'a> {
     is_adopted: bool,
     /// The next goal's value in that solution.
     reported: Option<i64>,
+    /// On the first objective, from elsewhere.
+    bound: Option<i64>,
     /// Of the searches that are over.
     counters: Counters,
     first_solution_operations: Option<u64>,
@@ -90,6 +92,7 @@ impl<'a> Lcg<'a> {
             known: None,
             is_adopted: false,
             reported: None,
+            bound: None,
             counters: Counters::default(),
             first_solution_operations: None,
         }
@@ -162,6 +165,10 @@ impl Engine for Lcg<'_> {
 
     fn offer(&mut self, solution: &[i64]) {
         (self.known, self.is_adopted) = (Some(solution.to_vec()), false);
+    }
+
+    fn offer_bound(&mut self, bound: i64) {
+        self.bound = Some(bound);
     }
 
     fn enumerate(

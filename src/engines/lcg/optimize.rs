@@ -52,6 +52,11 @@ impl<'a> Lcg<'a> {
             };
         }
         self.is_adopted = true;
+        if let Some((bound, first)) =
+            self.bound.zip(self.graph.objectives.first()).filter(|_| self.kept.is_empty())
+        {
+            portfolio.raise(if first.maximize { -bound } else { bound });
+        }
         loop {
             let standing = portfolio.standing();
             if let Some(best) =

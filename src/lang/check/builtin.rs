@@ -42,7 +42,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Typed> {
         let (usage, counts) = builtin.row();
-        if !counts.contains(&arguments.len()) {
+        if !counts.contains(&arguments.len()) || (builtin == Builtin::Legs && arguments.len() == 2) {
             let (name, usage) = (name_in(usage).to_owned(), (*usage).to_owned());
             let help = match &arguments[..] {
                 [first, .., last] if builtin == Builtin::Count && first.ty == Type::Bool => {
@@ -55,7 +55,9 @@ impl Checker<'_> {
         }
         let several = matches!(builtin, Builtin::Min | Builtin::Max) && arguments.len() > 1;
         let mut arguments = all(arguments.into_iter().enumerate().map(|(at, argument)| {
-            let allowed = at == 0 && !several && argument.traits.optional && takes_optional_items(builtin);
+            let takes_items = at == 0 && !several && takes_optional_items(builtin);
+            let argument = if takes_items { self.as_items(argument)? } else { argument };
+            let allowed = takes_items && argument.traits.optional;
             if allowed { Ok(argument) } else { self.plain(argument) }
         }))?;
         if several {
@@ -63,6 +65,7 @@ impl Checker<'_> {
         }
         let (arguments, ty) = self.signature(builtin, arguments, span)?;
         let traits = match builtin {
+            Builtin::Size if matches!(arguments[0].ty, Type::Collection(..)) => Traits::varying(true),
             Builtin::Size | Builtin::Indexes => Traits::varying(arguments[0].traits.chosen),
             Builtin::Penalty => Traits::varying(self.place != StatementContext::Output),
             _ => Traits::computed(&arguments),
@@ -71,7 +74,19 @@ impl Checker<'_> {
     }
 
     fn signature(&mut self, builtin: Builtin, mut arguments: Vec<Typed>, span: Span) -> Checked<Signature> {
+        let on_collection = arguments.iter().any(|it| matches!(it.ty, Type::Collection(..)));
         let ty = match builtin {
+            Builtin::Size if on_collection => Type::Int,
+            Builtin::Union | Builtin::Intersection | Builtin::Difference if on_collection => {
+                return self.set_operation(arguments);
+            }
+            Builtin::Subset => return self.subset(arguments),
+            Builtin::Disjoint | Builtin::Partition => {
+                self.expect_collections(&arguments[0]).map(|()| Type::Bool)?
+            }
+            Builtin::First | Builtin::Last | Builtin::Position | Builtin::Legs => {
+                return self.sequence_function(builtin, arguments);
+            }
             Builtin::Sum | Builtin::Product => {
                 arithmetic_type(self.elements(&arguments[0], "numbers", is_number)?)
             }
@@ -121,7 +136,12 @@ impl Checker<'_> {
     ) -> Checked<&'t Type> {
         let help = match element_of(&xs.ty) {
             Some(element) if accepts(element) => return Ok(element),
-            Some(Type::Array { .. }) => "loop over the inner lists too, as in `v for row in rows, v in row`",
+            None if matches!(xs.ty, Type::Collection(..)) => {
+                "variables decide how many elements it has; say it of each, as in `forall(a < b for (a, b) in legs($x))`"
+            }
+            Some(Type::Array { .. } | Type::Collection(..)) => {
+                "loop over the inner lists too, as in `v for row in rows, v in row`"
+            }
             Some(_) if kind == "conditions" => "test each element, as in `v > 0 for v in $x`",
             Some(element) => advice(element, &Type::Int),
             None if xs.ty == Type::Str => "`chars(s)` gives a list of a string's characters",

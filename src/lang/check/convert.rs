@@ -106,6 +106,11 @@ impl Checker<'_> {
             {
                 all([first, last].into_iter().map(|end| self.rewrite(end, from, to, dependence)))?;
             }
+            (_, Type::Array { .. } | Type::Set(_), Type::Collection(_, element)) => {
+                let own = with_element(from, (**element).clone());
+                self.rewrite(expr, from, &own, dependence)?;
+                self.wrap(expr, &own, to, dependence)?;
+            }
             (_, Type::Array { .. }, Type::Set(element)) => {
                 let listed = with_element(from, (**element).clone());
                 self.rewrite(expr, from, &listed, dependence)?;
@@ -121,8 +126,7 @@ impl Checker<'_> {
             return Err(self.fail(expr.span, CheckError::NotConstant(need)));
         }
         if changes(from, to) {
-            let inner =
-                IrExpr { kind: std::mem::replace(&mut expr.kind, ExprKind::Bool(false)), span: expr.span };
+            let inner = IrExpr { kind: std::mem::replace(&mut expr.kind, ExprKind::Bool(false)), ..*expr };
             expr.kind = ExprKind::Convert(Box::new(inner), unify(from, to).unwrap_or_else(|| to.clone()));
         }
         Ok(())

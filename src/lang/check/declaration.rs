@@ -3,12 +3,13 @@
 use indexmap::IndexSet;
 
 use super::error::{CheckError, Need};
-use super::ir::{IrExpr, Loops, ParamDefault, ParamType, SlotId, StatementKind, Type};
+use super::ir::{CollectionForm, IrExpr, Loops, ParamDefault, ParamType, SlotId, StatementKind, Type};
 use super::loops::Header;
 use super::typed::{Traits, Typed};
 use super::types::{array_of, element_of, fits, list_of, set_of};
 use super::{Checked, Checker, Enum, SymbolRole, all};
 use crate::base::diagnostic::Reported;
+use crate::graph::CollectionKind;
 use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstLoops, AstParamType, AstPattern, Declarator, Ident};
 
 /// A declaration's index sets, if it is an array.
@@ -169,23 +170,35 @@ impl Checker<'_> {
     pub(super) fn variable(
         &mut self,
         declared: &Declarator,
+        collection: Option<CollectionKind>,
         domain: Option<&AstExpr>,
     ) -> Checked<StatementKind> {
         self.refuse_swapped(&declared.name, domain)?;
-        let checked =
-            self.indexed(declared.indexes.as_ref(), |this, _| domain.map(|set| this.domain(set)).transpose());
+        let checked = self.indexed(declared.indexes.as_ref(), |this, _| {
+            domain.map(|set| this.domain(set, collection)).transpose()
+        });
         let (indexes, domain) = checked.map_err(|_| self.declare_faulty(&declared.name))?;
         let (domain, element) = domain.unzip();
         let ty = indexes.type_of(element.unwrap_or(Type::Bool));
         let slot = self.declare(&declared.name, SymbolRole::Var, ty, Traits::varying(true))?;
-        Ok(StatementKind::Var { slot, indexes: indexes.loops, domain })
+        Ok(StatementKind::Var { slot, indexes: indexes.loops, collection, domain })
     }
 
-    fn domain(&mut self, written: &AstExpr) -> Checked<(IrExpr, Type)> {
-        let (set, element) = self.allowed_values(written, Need::Domain)?;
+    fn domain(&mut self, written: &AstExpr, collection: Option<CollectionKind>) -> Checked<(IrExpr, Type)> {
+        let (set, element) = self.allowed_values(written, collection.map_or(Need::Domain, |_| Need::Base))?;
         self.lint_domain(written, &element);
         let help = match element {
-            Type::Int | Type::Member(_) | Type::Str => return Ok((set.expr, element)),
+            Type::Int | Type::Member(_) | Type::Str => {
+                let ty = match collection {
+                    None => element,
+                    Some(CollectionKind::Set) => Type::Collection(CollectionForm::Set, element.into()),
+                    Some(_) => Type::Collection(CollectionForm::Sequence, element.into()),
+                };
+                return Ok((set.expr, ty));
+            }
+            Type::Tuple(_) | Type::Bool | Type::Real if collection.is_some() => {
+                "put the values in a list `items`, and take `indexes(items)` as the base"
+            }
             Type::Set(_) => "a range takes no brackets: write `1..9`, or `union(1..3, 7..9)` for two",
             Type::Bool => "write `bool` as the domain",
             Type::Real => "count in a smaller unit, such as cents, so that the values are integers",

@@ -58,7 +58,7 @@ messages! {
             format!("{left} cannot be compared with {right}"), help);
         Unordered(found: String) => error(Code("incomparable"),
             format!("{found} has no order"),
-            "compare arrays with `lex_less` or `lex_less_eq`; for a subset, write `forall(v in b for v in a)`");
+            "compare arrays with `lex_less` or `lex_less_eq`; for a subset, write `subset(a, b)`");
         RealDivision => error(Code("type-mismatch"),
             "`div` and `mod` take integers, but there is a real here",
             "divide reals with `/`, or use `round`, `floor` or `ceil` first");
@@ -94,6 +94,16 @@ messages! {
             "a `where` on variables makes these items optional, which is not allowed here",
             "optional items go only to `sum`, `product`, `min`, `max`, `count`, `forall`, `exists`, \
                  `count_distinct`, `all_different`, `no_overlap`, `no_overlap_2d` and `cumulative`");
+        PickedCollection => error(Code("picked-collection"),
+            "a variable can pick a set or a sequence only on the right of `in`",
+            "say it of each in turn, as in `forall(van == v implies size(route[v]) == 2 for v in Vans)`");
+        InsideCollectionLoop(keyword: &'static str) => error(Code("inside-block"),
+            format!("`{keyword}` cannot stand in a block that runs over a set or sequence variable"),
+            if *keyword == "factor" {
+                "put the loop inside it, as in `factor product(f(e) for e in v);`"
+            } else {
+                "loop over the constant base, or write `constraint` for a rule on the elements that are there"
+            });
         InsideBlock(keyword: &'static str) => error(Code("inside-block"),
             format!("`{keyword}` cannot stand inside a block"),
             match *keyword {
@@ -144,6 +154,8 @@ tabulated! {
             "only the sequence that is read may hold variables"),
         BlockCondition => ("a block's condition",
             "for a rule that depends on a variable, write `constraint condition implies rule;`"),
+        Base => ("the base of a set or a sequence",
+            "give the widest base, and narrow it with a rule such as `constraint forall(e <= n for e in v);`"),
         Cycle => ("the arguments of `cycle`", "use `cycle` in an `output`; the constraint is `circuit`"),
         Default => ("a parameter's default", "name an expression on variables with `let`"),
         Domain => ("a domain",

@@ -4,7 +4,7 @@ use super::error::{CheckError, CheckLimit, Need};
 use super::ir::{ExprKind, FormatPiece, IrExpr, Type};
 use super::loops::Header;
 use super::typed::{Dependence, Traits, Typed, expressions};
-use super::types::{is_ordered, list_of, node_count};
+use super::types::{has_collection, is_ordered, list_of, node_count};
 use super::{Checked, Checker, all};
 use crate::base::diagnostic::Span;
 use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstLoops, AstPiece};
@@ -39,10 +39,13 @@ impl Checker<'_> {
         self.plain(typed)
     }
 
-    /// Refuses optional items, and sets that depend on variables.
+    /// Refuses optional items, and sets or collections that variables choose.
     pub(super) fn plain(&mut self, value: Typed) -> Checked<Typed> {
         if value.traits.optional {
             return Err(self.fail_at(&value, CheckError::OptionalItems));
+        }
+        if value.traits.chosen && has_collection(&value.ty) {
+            return Err(self.fail_at(&value, CheckError::PickedCollection));
         }
         if matches!(value.ty, Type::Set(_)) { self.constant(value, Need::Set) } else { Ok(value) }
     }
@@ -135,7 +138,7 @@ impl Checker<'_> {
     fn generator(&mut self, item: &AstExpr, loops: &AstLoops, span: Span) -> Checked<Typed> {
         let (loops, item) = self.scoped(|this| (this.loops(loops, Header::Generator), this.value(item)));
         let (loops, Typed { expr, ty, traits }) = (loops?, item?);
-        let traits = Traits { optional: loops.optional, ..traits };
+        let traits = Traits { optional: loops.optional || loops.is_over_collection, ..traits };
         Ok(Typed::new(ExprKind::Generator(Box::new(expr), Box::new(loops.loops)), span, list_of(ty), traits))
     }
 
@@ -155,7 +158,11 @@ impl Checker<'_> {
         let nested = conditions.into_iter().zip(results).rfold(last, |otherwise, (condition, then)| {
             let span = condition.expr.span.to(otherwise.span);
             let (condition, then, otherwise) = (condition.boxed(), then.boxed(), Box::new(otherwise));
-            IrExpr { kind: ExprKind::If { condition, then, otherwise }, span }
+            IrExpr {
+                if_undefined: otherwise.if_undefined,
+                kind: ExprKind::If { condition, then, otherwise },
+                span,
+            }
         });
         Ok(Typed::new(nested.kind, span, ty, traits))
     }

@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
         let height = self.functions.declaring.take().map_or(0, |(_, height)| height) + 1;
         if let Some(first) = self.functions.definitions.get(&name.text) {
             self.redeclared(name, first.name.span);
-        } else if builtin::find(&name.text).is_some() {
+        } else if builtin::find(&name.text).is_some_and(|it| !it.may_be_hidden()) {
             self.fail(name.span, CheckError::BuiltinRedefined(name.text.clone()));
         } else if height == CheckLimit::Calls.most() + 1 {
             self.fail(name.span, CheckError::Beyond(CheckLimit::Calls));

@@ -45,6 +45,10 @@ impl Checker<'_> {
             all(indexes.iter().map(|index| index.as_ref().map(|index| self.value(index)).transpose()));
         let (mut array, mut indexes) = (array?, indexes?);
         while !indexes.is_empty() {
+            if matches!(array.ty, Type::Collection(..)) {
+                array = self.place_in(array, indexes.remove(0), span)?;
+                continue;
+            }
             let count = self.indexes_taken(&array, &indexes, span)?;
             let rest = indexes.split_off(count);
             array = self.apply_indexes(array, std::mem::replace(&mut indexes, rest), span)?;
@@ -64,7 +68,7 @@ impl Checker<'_> {
             covered += width(index);
             covered >= dimensions
         });
-        let nested = matches!(**element, Type::Array { .. } | Type::Unknown);
+        let nested = matches!(**element, Type::Array { .. } | Type::Collection(..) | Type::Unknown);
         match last.map(|last| last + 1).filter(|_| covered == dimensions) {
             Some(count) if count == indexes.len() || nested && !indexes[..count].iter().any(is_slice) => {
                 Ok(count)

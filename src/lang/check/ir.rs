@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::base::diagnostic::Span;
+use crate::graph::CollectionKind;
 pub(crate) use crate::lang::syntax::ast::{Align, ChainOp, CompareOp, FormatSpec, Piece, ValueType};
 use crate::lang::tabulated::tabulated;
 
@@ -29,8 +30,28 @@ pub(crate) enum Type {
         indexes: Vec<Type>,
         element: Box<Type>,
     },
+    /// Variables decide its elements. In an output it is a set or a list.
+    Collection(CollectionForm, Box<Type>),
     /// The element of an empty literal, or the type of something faulty. It fits anywhere.
     Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum CollectionForm {
+    Set,
+    Sequence,
+    /// The neighbouring pairs of a sequence.
+    Legs,
+}
+
+/// What a model asks of its sequences anywhere.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct SequenceUses {
+    pub(crate) legs: bool,
+    /// `position`, or an equation in which order counts.
+    pub(crate) positions: bool,
+    pub(crate) places: bool,
+    pub(crate) ends: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +69,7 @@ pub(crate) struct Program {
     pub(crate) names: Vec<Symbol>,
     pub(crate) functions: Vec<DefInstance>,
     pub(crate) statements: Vec<Statement>,
+    pub(crate) sequence_uses: SequenceUses,
 }
 
 impl Program {
@@ -85,10 +107,11 @@ pub(crate) enum StatementKind {
         ty: ParamType,
         default: Option<ParamDefault>,
     },
-    /// `var x, y: D` is two statements. `domain` is a set, or `None` for `bool`.
+    /// `var x, y: D` is two statements. `domain` is a set, or `None` for `bool`. A collection's is its base.
     Var {
         slot: SlotId,
         indexes: Option<Loops>,
+        collection: Option<CollectionKind>,
         domain: Option<IrExpr>,
     },
     /// With indexes, the pattern is one name.
@@ -164,9 +187,10 @@ pub(crate) struct Loops {
 pub(crate) struct LoopClause {
     /// `Pattern::Ignore` for an index set with no name.
     pub(crate) pattern: Pattern,
-    /// A set or an array; in a declaration's brackets, always a set.
+    /// A set, an array or a collection; in a declaration's brackets, always a set.
     pub(crate) source: IrExpr,
-    /// Depends on variables only in a generator, whose items it then makes optional.
+    pub(crate) is_over_collection: bool,
+    /// Depends on variables only in a generator, whose items it then makes optional, or in a block over a collection.
     pub(crate) filter: Option<IrExpr>,
 }
 
@@ -196,6 +220,17 @@ impl Pattern {
 pub(crate) struct IrExpr {
     pub(crate) kind: ExprKind,
     pub(crate) span: Span,
+    pub(crate) if_undefined: IfUndefined,
+}
+
+/// What becomes of an expression that is undefined for one element of a collection. The names that a loop over a
+/// collection binds count as variables, although each round is compiled with constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum IfUndefined {
+    /// It is a constant.
+    Error,
+    False,
+    Undefined,
 }
 
 #[derive(Debug)]
@@ -316,10 +351,22 @@ tabulated! {
         NoOverlap2d => ("no_overlap_2d(boxes)", 1..=1),
         Cumulative => ("cumulative(tasks, capacity)", 2..=2),
         Regular => ("regular(xs, moves, first, accepting)", 4..=4),
+        // A `def` may hide those from here on, as models may have had their names first.
+        Subset => ("subset(a, b)", 2..=2),
+        Disjoint => ("disjoint(collections)", 1..=1),
+        Partition => ("partition(collections)", 1..=1),
+        First => ("first(sequence)", 1..=1),
+        Last => ("last(sequence)", 1..=1),
+        Position => ("position(sequence, element)", 2..=2),
+        Legs => ("legs(sequence)` or `legs(sequence, from, to)", 1..=3),
     }
 }
 
 impl Builtin {
+    pub(crate) fn may_be_hidden(self) -> bool {
+        self as usize >= Self::Subset as usize
+    }
+
     /// Whether it reduces many items to one value.
     pub(crate) fn is_aggregate(self) -> bool {
         use Builtin::*;

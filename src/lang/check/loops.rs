@@ -6,7 +6,7 @@ use super::scope::pattern_names;
 use super::typed::{Traits, Typed};
 use super::types::{element_of, is_ordered, spread};
 use super::{Checked, Checker, SymbolRole, all};
-use crate::base::diagnostic::Reported;
+use crate::base::diagnostic::{Diag, Reported};
 use crate::lang::syntax::ast::{AstClause, AstExpr, AstLoops, AstPattern};
 
 /// Where a list of clauses stands.
@@ -21,6 +21,9 @@ pub(super) struct CheckedLoops {
     pub(super) loops: Loops,
     /// A `where` depends on variables.
     pub(super) optional: bool,
+    pub(super) is_over_collection: bool,
+    /// The first `where` that depends on variables.
+    variable_filter: Option<Diag>,
     /// For a declaration, the index type of each dimension.
     pub(super) dimensions: Vec<Type>,
     /// Of the names that the clauses bind.
@@ -32,8 +35,22 @@ impl Checker<'_> {
     pub(super) fn loops(&mut self, written: &AstLoops, header: Header) -> Checked<CheckedLoops> {
         let loops = Loops { clauses: Vec::new(), sparse: false, span: written.span };
         let first_slot = self.facts.len();
-        let mut checked = CheckedLoops { loops, optional: false, dimensions: Vec::new(), first_slot };
-        checked.loops.clauses = all(written.clauses.iter().map(|it| self.clause(it, header, &mut checked)))?;
+        let mut checked = CheckedLoops {
+            loops,
+            optional: false,
+            is_over_collection: false,
+            variable_filter: None,
+            dimensions: Vec::new(),
+            first_slot,
+        };
+        let clauses = all(written.clauses.iter().map(|it| self.clause(it, header, &mut checked)));
+        if header == Header::Block
+            && !(checked.is_over_collection || self.in_collection_loop)
+            && let Some(error) = checked.variable_filter.take()
+        {
+            return Err(self.report(error));
+        }
+        checked.loops.clauses = clauses?;
         Ok(checked)
     }
 
@@ -53,7 +70,12 @@ impl Checker<'_> {
         } else {
             self.loop_source(&clause.source)
         };
+        let is_over_collection = source.as_ref().is_ok_and(|it| matches!(it.ty, Type::Collection(..)));
+        checked.is_over_collection |= is_over_collection;
         let pattern = match &source {
+            Ok(Typed { ty: Type::Collection(_, element), .. }) => {
+                self.bind(&clause.pattern, element, &Traits::varying(true))
+            }
             Ok(source) => {
                 let element = element_of(&source.ty).unwrap_or(&Type::Unknown);
                 self.bind(&clause.pattern, element, &source.traits)
@@ -61,22 +83,25 @@ impl Checker<'_> {
             Err(Reported) => Err(self.bind_faulty(&clause.pattern)),
         };
         let filter = clause.filter.as_ref().map(|filter| self.filter(filter, header)).transpose()?;
-        checked.optional |= filter.as_ref().is_some_and(Typed::varies);
-        Ok(LoopClause { pattern: pattern?, source: source?.expr, filter: filter.map(|filter| filter.expr) })
+        if let Some(filter) = filter.as_ref().filter(|it| it.varies()) {
+            let error = CheckError::NotConstant(Need::BlockCondition).into_diagnostic(filter.expr.span);
+            checked.variable_filter.get_or_insert(self.with_declaration(error, &filter.expr));
+            checked.optional = true;
+        }
+        let filter = filter.map(|filter| filter.expr);
+        Ok(LoopClause { pattern: pattern?, source: source?.expr, is_over_collection, filter })
     }
 
     fn filter(&mut self, filter: &AstExpr, header: Header) -> Checked<Typed> {
         let condition = self.condition(filter)?;
-        match header {
-            Header::Block => self.constant(condition, Need::BlockCondition),
-            Header::Declaration => self.constant(condition, Need::IndexSet),
-            Header::Generator => Ok(condition),
-        }
+        if header == Header::Declaration { self.constant(condition, Need::IndexSet) } else { Ok(condition) }
     }
 
     fn loop_source(&mut self, source: &AstExpr) -> Checked<Typed> {
         let source = self.expression(source)?;
-        if element_of(&source.ty).is_none() {
+        if matches!(source.ty, Type::Collection(..)) {
+            return self.plain(source);
+        } else if element_of(&source.ty).is_none() {
             let help = &self.set_help(&source);
             return Err(self.mismatch(&source, "a set or an array to loop over", help));
         }

@@ -4,6 +4,7 @@
 //! siblings are still checked, so each mistake is reported once and none hides another.
 
 mod builtin;
+mod collections;
 mod convert;
 mod declaration;
 mod error;
@@ -64,6 +65,8 @@ struct Checker<'a> {
     functions: function::Functions<'a>,
     goals: goal::Goals,
     place: StatementContext,
+    /// Whether a block around the statement runs over a collection.
+    in_collection_loop: bool,
     findings: Sightings,
     /// How many expressions are being checked, one inside another, through calls too.
     depth: usize,

@@ -3,6 +3,7 @@
 use super::error::CheckError;
 use super::ir::{self, ExprKind, SlotId, Type};
 use super::typed::{Traits, Typed};
+use super::types::settled;
 use super::{Checked, Checker, Facts, StatementContext, SymbolRole};
 use crate::base::diagnostic::{Reported, Span};
 use crate::lang::syntax::ast::{AstExpr, AstExprKind, Ident};
@@ -60,7 +61,7 @@ impl Checker<'_> {
         let slot = self.resolve(name)?;
         let ty = self.program.name(slot).ty.clone();
         if self.place == StatementContext::Output {
-            return Ok(Typed::constant(ExprKind::Slot(slot), span, ty));
+            return Ok(Typed::constant(ExprKind::Slot(slot), span, settled(&ty)));
         }
         if self.facts(slot).variable_real.is_some() {
             self.findings.variable_real.get_or_insert(span);

@@ -1,5 +1,6 @@
 //! Checks the operators.
 
+use super::collections::item_of;
 use super::error::{CheckError, Need};
 use super::ir::{ChainOp, CompareOp, ExprKind, IrExpr, Type};
 use super::typed::{Traits, Typed, expressions};
@@ -130,7 +131,9 @@ impl Checker<'_> {
     }
 
     fn concatenation(&mut self, first: &AstExpr, rest: &Run<ChainOp>, span: Span) -> Checked<Typed> {
-        let operands = all(operands(first, rest).map(|operand| self.expression(operand)))?;
+        let operands =
+            all(operands(first, rest)
+                .map(|operand| self.expression(operand).and_then(|it| self.as_items(it))))?;
         if let Some((_, operand)) = rest.iter().find(|(operator, _)| *operator != ChainOp::Concatenate) {
             return Err(self.fail(operand.span, CheckError::MixedConcatenation));
         }
@@ -178,6 +181,7 @@ impl Checker<'_> {
         if !is_ordered(&common) && !matches!(rest[0].0, CompareOp::Equal | CompareOp::NotEqual) {
             return Err(self.fail(span, CheckError::Unordered(self.describe(&common))));
         }
+        self.note_equation(&common);
         if !is_number(&common) {
             operands = all(operands.into_iter().map(|operand| self.convert(operand, &common)))?;
         }
@@ -202,13 +206,18 @@ impl Checker<'_> {
         if container.traits.optional {
             return Err(self.fail_at(&container, CheckError::OptionalItems));
         }
-        let Some(element) = element_of(&container.ty) else {
+        let Some(element) = item_of(&container.ty) else {
             let help = self.set_help(&container) + "; for one value, use `==`";
             return Err(self.mismatch(&container, "a set or an array", &help));
         };
-        let common = unify(&item.ty, element)
-            .ok_or_else(|| self.incomparable((&item, &item.ty), (&container, element)))?;
-        let (item, container) = (self.convert(item, &common)?, self.convert_elements(container, common)?);
+        let (item, container) = if matches!(container.ty, Type::Collection(..)) {
+            (self.as_element(item, &container, element)?, container)
+        } else {
+            let common = unify(&item.ty, element)
+                .ok_or_else(|| self.incomparable((&item, &item.ty), (&container, element)))?;
+            self.note_equation(&common);
+            (self.convert(item, &common)?, self.convert_elements(container, common)?)
+        };
         let traits = Traits::computed([&item, &container]);
         let kind = ExprKind::In { item: item.boxed(), container: container.boxed(), negated };
         Ok(Typed::new(kind, span, Type::Bool, traits))

@@ -38,9 +38,13 @@ impl<'a> Checker<'a> {
                     self.fail(span, CheckError::InsideBlock(keyword));
                     self.doubt(declared_names(kind));
                 }
-                (Written::Var { declared, domain }, _) => {
+                (kind @ (Written::Factor { .. } | Written::Require { .. }), _) if self.in_collection_loop => {
+                    let keyword = if matches!(kind, Written::Factor { .. }) { "factor" } else { "require" };
+                    self.fail(span, CheckError::InsideCollectionLoop(keyword));
+                }
+                (Written::Var { declared, collection, domain }, _) => {
                     for each in declared {
-                        let kind = self.part(|this| this.variable(each, domain.as_ref()));
+                        let kind = self.part(|this| this.variable(each, *collection, domain.as_ref()));
                         checked.extend(kind.map(|kind| Statement { kind, span }));
                     }
                 }
@@ -106,8 +110,11 @@ impl<'a> Checker<'a> {
             }
             Written::Output { declared, value } => self.output(declared, value),
             Written::For { loops, body } => self.scoped(|this| {
-                let loops = this.part(|this| this.loops(loops, Header::Block));
+                let (outside, loops) =
+                    (this.in_collection_loop, this.part(|this| this.loops(loops, Header::Block)));
+                this.in_collection_loop |= loops.as_ref().is_ok_and(|it| it.is_over_collection);
                 let body = this.block(body);
+                this.in_collection_loop = outside;
                 Ok(StatementKind::For { loops: loops?.loops, body })
             }),
             Written::If { branches, otherwise } => {

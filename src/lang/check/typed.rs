@@ -1,6 +1,6 @@
 //! A checked expression, with its type and the ways in which it depends on variables.
 
-use super::ir::{ExprKind, IrExpr, Type};
+use super::ir::{ExprKind, IfUndefined, IrExpr, Type};
 use crate::base::diagnostic::Span;
 
 pub(super) struct Typed {
@@ -11,7 +11,12 @@ pub(super) struct Typed {
 
 impl Typed {
     pub(super) fn new(kind: ExprKind, span: Span, ty: Type, traits: Traits) -> Self {
-        Self { expr: IrExpr { kind, span }, ty, traits }
+        let if_undefined = match ty {
+            _ if !traits.varies() => IfUndefined::Error,
+            Type::Bool => IfUndefined::False,
+            _ => IfUndefined::Undefined,
+        };
+        Self { expr: IrExpr { kind, span, if_undefined }, ty, traits }
     }
 
     pub(super) fn constant(kind: ExprKind, span: Span, ty: Type) -> Self {

@@ -1,7 +1,7 @@
 //! How types relate to each other, and how messages name them.
 
 use super::Checker;
-use super::ir::Type;
+use super::ir::{CollectionForm, Type};
 
 pub(super) fn list_of(element: Type) -> Type {
     array_of(vec![Type::Int], element)
@@ -24,6 +24,25 @@ pub(super) fn element_of(ty: &Type) -> Option<&Type> {
     }
 }
 
+pub(super) fn has_collection(ty: &Type) -> bool {
+    match ty {
+        Type::Tuple(parts) => parts.iter().any(has_collection),
+        Type::Array { element, .. } => has_collection(element),
+        _ => matches!(ty, Type::Collection(..)),
+    }
+}
+
+/// The type in an output, where each collection has its elements.
+pub(super) fn settled(ty: &Type) -> Type {
+    match ty {
+        Type::Tuple(parts) => Type::Tuple(parts.iter().map(settled).collect()),
+        Type::Array { element, .. } => with_element(ty, settled(element)),
+        Type::Collection(CollectionForm::Set, element) => Type::Set(element.clone()),
+        Type::Collection(_, element) => list_of((**element).clone()),
+        _ => ty.clone(),
+    }
+}
+
 /// The same container, with another element type.
 pub(super) fn with_element(container: &Type, element: Type) -> Type {
     match container {
@@ -41,7 +60,7 @@ pub(super) fn is_number(ty: &Type) -> bool {
 pub(super) fn is_ordered(ty: &Type) -> bool {
     match ty {
         Type::Tuple(parts) => parts.iter().all(is_ordered),
-        Type::Set(_) | Type::Array { .. } => false,
+        Type::Set(_) | Type::Array { .. } | Type::Collection(..) => false,
         _ => true,
     }
 }
@@ -77,6 +96,14 @@ pub(super) fn fits(from: &Type, to: &Type) -> bool {
         (Type::Array { indexes, element }, Type::Array { indexes: to_indexes, element: to }) => {
             indexes == to_indexes && fits(element, to)
         }
+        (Type::Collection(CollectionForm::Sequence, from), Type::Collection(CollectionForm::Set, to)) => {
+            from == to
+        }
+        (Type::Set(from), Type::Collection(CollectionForm::Set, to))
+        | (
+            Type::Array { element: from, .. },
+            Type::Collection(CollectionForm::Set | CollectionForm::Sequence, to),
+        ) => fits(from, to),
         _ => from == to,
     }
 }
@@ -91,6 +118,10 @@ pub(super) fn unify(left: &Type, right: &Type) -> Option<Type> {
         }
         (Type::Array { indexes, element }, Type::Array { indexes: others, element: other }) => {
             (indexes == others).then_some(array_of(indexes.clone(), unify(element, other)?))
+        }
+        (Type::Collection(_, element), Type::Set(_)) | (Type::Set(_), Type::Collection(_, element)) => {
+            Some(Type::Collection(CollectionForm::Set, element.clone()))
+                .filter(|it| fits(left, it) && fits(right, it))
         }
         (Type::Set(element), other) | (other, Type::Set(element)) => {
             unify(element, element_of(other)?).map(set_of)
@@ -121,6 +152,11 @@ impl Checker<'_> {
                 format!("tuple{plural} ({})", parts.join(", "))
             }
             Type::Set(element) => format!("set{plural} of {}", self.noun(element, "s")),
+            Type::Collection(CollectionForm::Legs, _) => format!("list{plural} of legs"),
+            Type::Collection(form, element) => {
+                let word = if *form == CollectionForm::Set { "set" } else { "sequence" };
+                format!("variable {word}{plural} of {}", self.noun(element, "s"))
+            }
             Type::Array { indexes, element } => {
                 let elements = self.noun(element, "s");
                 match indexes.as_slice() {
@@ -138,6 +174,13 @@ pub(super) fn advice(found: &Type, expected: &Type) -> &'static str {
     match (found, expected) {
         (Type::Int | Type::Real, Type::Bool) => {
             "a number is not a condition; compare it with something, as in `$x != 0`"
+        }
+        (Type::Collection(..), Type::Bool) => "test it, as in `size($x) > 0` or `x in $x`",
+        (Type::Collection(..), Type::Int | Type::Real | Type::Member(_) | Type::Str) => {
+            "take one value from it, as in `size($x)` or `sum(f(e) for e in $x)`; `x in $x` tests membership"
+        }
+        (Type::Collection(..), Type::Set(_) | Type::Array { .. }) => {
+            "variables decide its elements, so it cannot stand here; loop over it, as in `for e in $x`"
         }
         (Type::Array { .. }, Type::Bool) => {
             "write `forall($x)` if all must hold, or `exists($x)` if one must, or pick one element"

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::compiled::{Compiled, Variables};
+use super::compiled::{Compiled, Variables, collection_value};
 use super::origins::Cited;
 use crate::base::diagnostic::{Diag, Reported, Sources};
 use crate::base::input::Input;
-use crate::graph::VarId;
+use crate::graph::{Collection, CollectionKind, VarId};
 use crate::lang::check::ir::StatementKind;
 use crate::lang::data::{DataType, DecisionVar, DecisionVars, Purpose, read_assignment};
 use crate::lang::value::{Set, Sort, Val};
@@ -16,7 +16,16 @@ pub(crate) struct Assignment {
     /// By variable. `None` if no value is given, or one outside the domain.
     pub(crate) codes: Vec<Option<i64>>,
     /// For each declared name that has any, its declaration and the values outside their domains.
-    pub(crate) strays: Vec<(Cited, Vec<(VarId, Val)>)>,
+    pub(crate) strays: Vec<(Cited, Vec<Blamed>)>,
+}
+
+/// A variable or a collection, with the value that it was given.
+#[derive(Clone, Debug)]
+pub(crate) struct Blamed {
+    pub(crate) name: String,
+    pub(crate) value: Val,
+    /// The value as a model would write it, and its domain if it lies outside.
+    pub(crate) text: String,
 }
 
 impl Compiled {
@@ -32,11 +41,13 @@ impl Compiled {
         let mut assignment = Assignment::default();
         for (variables, values) in self.variables.iter().zip(given) {
             let mut strays = Vec::new();
-            for (index, value) in variables.ids.clone().zip(values) {
-                let variable = VarId(index as u32);
-                let code = value.as_ref().and_then(|value| self.code(variable, value));
-                strays.extend(value.filter(|_| code.is_none()).map(|value| (variable, value)));
-                assignment.codes.push(code);
+            for (position, value) in values.into_iter().enumerate() {
+                let codes = value.as_ref().and_then(|value| self.codes(variables, position, value));
+                strays.extend(
+                    value.filter(|_| codes.is_none()).map(|value| self.stray(variables, position, value)),
+                );
+                let width = variables.collections.as_ref().map_or(1, |all| all[position].0.variables.len());
+                assignment.codes.extend((0..width).map(|at| codes.as_ref().map(|codes| codes[at])));
             }
             if !strays.is_empty() {
                 assignment.strays.push((self.declaration_citation(variables), strays));
@@ -45,8 +56,45 @@ impl Compiled {
         Ok(assignment)
     }
 
+    /// Those of some variables that have values, with the parts of a collection taken as one.
+    pub(crate) fn blamed(&self, variables: &[VarId], codes: &[Option<i64>]) -> Vec<Blamed> {
+        let mut elements: Vec<_> = variables.iter().map(|&it| (self.declaration(it), it)).collect();
+        elements.dedup_by_key(|((declared, position), _)| (declared.slot, *position));
+        let valued = elements.into_iter().filter_map(|((declared, position), variable)| {
+            let code = codes[variable.index()]?;
+            let value = match &declared.collections {
+                Some(all) => {
+                    collection_value(&self.graph, &all[position], |it| codes[it.index()].unwrap_or(0))
+                }
+                None => self.sort(variable).decode(code),
+            };
+            Some(Blamed { name: self.element_name(declared, position), text: value.quoted(), value })
+        });
+        valued.collect()
+    }
+
+    fn stray(&self, declared: &Variables, position: usize, value: Val) -> Blamed {
+        let variable = VarId((declared.ids.start + position) as u32);
+        let text = match declared.collections.as_ref().map(|all| &all[position]) {
+            Some((collection, base)) => {
+                let what = match collection.kind {
+                    CollectionKind::Set => "a set of",
+                    CollectionKind::Sequence => "a sequence of distinct elements of",
+                    CollectionKind::Permutation => "a permutation of",
+                };
+                format!("{value} (not {what} {})", base.describe())
+            }
+            None if matches!(self.sort(variable), Sort::Str(_)) => {
+                format!("{} (not in {})", value.quoted(), self.domain_name(variable))
+            }
+            // An integer beyond the limit is held as its digits, which take no quotes.
+            None => format!("{value} (not in {})", self.domain_name(variable)),
+        };
+        Blamed { name: self.element_name(declared, position), value, text }
+    }
+
     /// A variable's domain in the model's terms, such as `1..9` or `{early, late}`.
-    pub(crate) fn domain_name(&self, variable: VarId) -> String {
+    fn domain_name(&self, variable: VarId) -> String {
         let codes = self.graph.domains[variable.index()].clone();
         let set = match self.sort(variable) {
             Sort::Int | Sort::Real => Set::from_codes(None, codes),
@@ -63,15 +111,35 @@ impl Compiled {
             Sort::Member(of) => DataType::Within(Arc::new(Set::all_members(of.clone()))),
             Sort::Str(_) => DataType::Str,
         });
+        let of_collection = |(collection, base): &(Arc<Collection>, Arc<Set>)| {
+            let element = Box::new(DataType::like_elements(base));
+            if collection.kind == CollectionKind::Set {
+                DataType::Set(element)
+            } else {
+                DataType::List(element)
+            }
+        };
+        let kinds = match &variables.collections {
+            Some(all) => all.iter().map(of_collection).collect(),
+            None => kinds.collect(),
+        };
         let (slot, shape, name) =
             (variables.slot, variables.shape.as_deref(), self.program.name(variables.slot));
-        (&name.text, DecisionVar { slot, declaration: name.span, shape, kinds: kinds.collect() })
+        (&name.text, DecisionVar { slot, declaration: name.span, shape, kinds })
     }
 
-    /// `None` if the value is outside the domain.
-    fn code(&self, variable: VarId, value: &Val) -> Option<i64> {
-        let code = self.sort(variable).code(value)?;
-        self.graph.domains[variable.index()].contains(code).then_some(code)
+    /// The value of each variable of one element. `None` if it is outside the domain.
+    fn codes(&self, declared: &Variables, position: usize, value: &Val) -> Option<Vec<i64>> {
+        let Some((collection, base)) = declared.collections.as_ref().map(|all| &all[position]) else {
+            let variable = VarId((declared.ids.start + position) as u32);
+            let code = self.sort(variable).code(value)?;
+            return self.graph.domains[variable.index()].contains(code).then(|| vec![code]);
+        };
+        let number = |element: &Val| Some(base.position(element)? as usize + 1);
+        collection.encode(&match value {
+            Val::Set(set) => set.iter().map(|it| number(&it)).collect::<Option<Vec<_>>>()?,
+            _ => value.parts()?.iter().map(number).collect::<Option<_>>()?,
+        })
     }
 
     fn declaration_citation(&self, variables: &Variables) -> Cited {

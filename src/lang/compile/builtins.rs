@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::arithmetic::whole;
+use super::collections::as_collection;
 use super::convert::{length, unknown_shape};
 use super::error::{Eval, EvalError, Halt};
 use super::evaluator::{ModelEvaluator, defined};
@@ -54,12 +55,21 @@ impl ModelEvaluator<'_> {
                 self.aggregate(builtin, &items, result, span)
             }
             Builtin::Abs => self.absolute(first, span),
+            Builtin::Size if let Some(collection) = as_collection(first) => {
+                Ok(self.collection_size(collection))
+            }
             Builtin::Size => whole(length(first, span)?.into(), span),
             Builtin::Indexes => self.indexes(first, span).map(Val::Set),
             Builtin::Union | Builtin::Intersection | Builtin::Difference => {
-                let (a, b) = (self.as_set(first, span)?, self.as_set(&arguments[1], span)?);
-                self.combine_sets(builtin, &a, &b, span).map(Val::from)
+                self.set_operation(builtin, first, &arguments[1], span)
             }
+            Builtin::Subset => self.subset(first, &arguments[1], span).map(truth),
+            Builtin::Disjoint | Builtin::Partition => {
+                self.exclusive(first, builtin == Builtin::Partition, span).map(truth)
+            }
+            Builtin::First | Builtin::Last => self.end_of(first, builtin, span),
+            Builtin::Position => self.position(first, &arguments[1], span),
+            Builtin::Legs => self.legs(first, &arguments[1..], span),
             Builtin::Ord => self.integer(first, span).map(|ordinal| self.int_value(ordinal)),
             Builtin::Next | Builtin::Prev => self.neighbour(first, builtin == Builtin::Next, span),
             Builtin::Round => self.round(Rounding::Nearest, first, span),
@@ -112,7 +122,7 @@ impl ModelEvaluator<'_> {
         Ok(Arc::new(Set::from_values((0..shape.len()).map(key).collect())))
     }
 
-    fn combine_sets(&mut self, operation: Builtin, a: &Set, b: &Set, span: Span) -> Eval<Set> {
+    pub(super) fn combine_sets(&mut self, operation: Builtin, a: &Set, b: &Set, span: Span) -> Eval<Set> {
         if let (Some(left), Some(right)) = (a.codes(), b.codes()) {
             let size = (left.ranges().len() + right.ranges().len()) as u64;
             self.make(size, span)?;

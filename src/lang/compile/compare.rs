@@ -68,6 +68,9 @@ impl ModelEvaluator<'_> {
                 })?;
                 self.as_condition(&result, span)
             }
+            (Val::Symbolic(Symbolic::Collection(_)), _) | (_, Val::Symbolic(Symbolic::Collection(_))) => {
+                self.compare_collections(relation, a, b, span)
+            }
             _ if let (Some(left), Some(right)) = (a.parts(), b.parts()) => {
                 self.spend((left.len() + right.len()) as u64, span)?;
                 let holds = self.compare_parts(relation, left, right, span)?;
@@ -94,7 +97,9 @@ impl ModelEvaluator<'_> {
         } else {
             (self.integer(a, span)?, self.integer(b, span)?)
         };
-        Ok(self.graph.exprs.add(graph::Expr::Compare(relation, a, b)))
+        Ok(self
+            .emptiness(relation, a, b)
+            .unwrap_or_else(|| self.graph.exprs.add(graph::Expr::Compare(relation, a, b))))
     }
 
     /// Compares an integer and a real, in either order, by their exact values.

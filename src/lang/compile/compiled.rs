@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::origins::{Cited, Origins};
+use super::rounds::RoundsByOrigin;
 use crate::base::diagnostic::Span;
-use crate::graph::{Graph, Origin, VarId};
+use crate::graph::{Collection, CollectionKind, CollectionPart, Graph, Origin, VarId};
 use crate::lang::check::ir::{Program, SlotId};
-use crate::lang::value::{ArrayVal, Shape, Sort, Val};
+use crate::lang::value::{ArrayVal, Set, Shape, Sort, Val};
 
 /// The variables of one `var` statement.
 #[derive(Debug)]
@@ -17,10 +18,40 @@ pub(super) struct Variables {
     pub(super) shape: Option<Arc<Shape>>,
     /// One for all elements, or one for each.
     pub(super) sorts: Vec<Sort>,
+    /// If its elements are sets or sequences: each with its base. `sorts` is then that of their variables.
+    pub(super) collections: Option<Vec<(Arc<Collection>, Arc<Set>)>>,
+}
+
+/// `code` gives the value of a variable.
+pub(super) fn collection_value(
+    graph: &Graph,
+    (collection, base): &(Arc<Collection>, Arc<Set>),
+    code: impl Fn(VarId) -> i64,
+) -> Val {
+    let elements = collection.read(|id| graph.exprs.as_variable(id).map_or(0, &code));
+    let elements = elements.into_iter().map(|element| base.get(element as u64 - 1)).collect();
+    if collection.kind == CollectionKind::Set {
+        Set::from_values(elements).into()
+    } else {
+        Val::list(elements)
+    }
 }
 
 impl Variables {
-    pub(super) fn value(&self, assignment: &[i64]) -> Val {
+    /// The position of the element that a variable is, or is a part of.
+    pub(super) fn position(&self, variable: VarId) -> usize {
+        let among = |all: &Vec<(Arc<Collection>, _)>| {
+            all.partition_point(|it| it.0.variables.end <= variable.index())
+        };
+        self.collections.as_ref().map_or(variable.index() - self.ids.start, among)
+    }
+
+    fn value(&self, graph: &Graph, assignment: &[i64]) -> Val {
+        if let Some(collections) = &self.collections {
+            let values =
+                collections.iter().map(|it| collection_value(graph, it, |part| assignment[part.index()]));
+            return assembled(self.shape.clone(), values.collect());
+        }
         let codes = assignment[self.ids.clone()].iter().zip(self.sorts.iter().cycle());
         assembled(self.shape.clone(), codes.map(|(&code, sort)| sort.decode(code)).collect())
     }
@@ -45,6 +76,7 @@ pub(crate) struct Compiled {
     /// Each parameter and enum, with the file or option that gives it.
     pub(super) inputs: Vec<(SlotId, Option<String>)>,
     pub(super) origins: Origins,
+    pub(super) rounds: RoundsByOrigin,
     pub(super) variables: Vec<Variables>,
     /// The value of each top-level name.
     pub(super) slots: Vec<Option<Val>>,
@@ -55,7 +87,7 @@ pub(crate) struct Compiled {
 
 impl Compiled {
     pub(crate) fn citation(&self, origin: Origin) -> Cited {
-        self.origins.citation(origin, &self.program)
+        self.origins.citation(origin, &self.program, |value| value)
     }
 
     /// The same for every round of a statement, and ordered as the source is.
@@ -74,12 +106,30 @@ impl Compiled {
     /// The value of each declared variable or array, in order.
     pub(crate) fn values(&self, assignment: &[i64]) -> Vec<(&str, Val)> {
         let named = |variables: &Variables| self.program.name(variables.slot).text.as_str();
-        self.variables.iter().map(|variables| (named(variables), variables.value(assignment))).collect()
+        self.variables
+            .iter()
+            .map(|variables| (named(variables), variables.value(&self.graph, assignment)))
+            .collect()
     }
 
-    /// Such as `queen[3]` or `works[ann, sat]`.
+    /// Such as `queen[3]` or `works[ann, sat]`. The parts of a collection are such as `3 in team` or `route.after[3]`.
     pub(crate) fn variable_name(&self, variable: VarId) -> String {
         let (declared, position) = self.declaration(variable);
+        let name = self.element_name(declared, position);
+        let Some((collection, base)) = declared.collections.as_ref().map(|all| &all[position]) else {
+            return name;
+        };
+        let element = |number: usize| base.get(number as u64 - 1).quoted();
+        match collection.part(variable.index() - collection.variables.start) {
+            CollectionPart::Member(number) => format!("{} in {name}", element(number)),
+            CollectionPart::Link(0) => format!("{name}.first"),
+            CollectionPart::Link(number) => format!("{name}.after[{}]", element(number)),
+            CollectionPart::Rank(number) => format!("{name}.position[{}]", element(number)),
+            CollectionPart::Place(place) => format!("{name}[{place}]"),
+        }
+    }
+
+    pub(super) fn element_name(&self, declared: &Variables, position: usize) -> String {
         let name = &self.program.name(declared.slot).text;
         declared.shape.as_ref().map_or_else(|| name.clone(), |shape| shape.element_name(name, position))
     }
@@ -90,10 +140,10 @@ impl Compiled {
         &declared.sorts[position % declared.sorts.len()]
     }
 
-    /// The statement that declares a variable, and its position among that statement's variables.
-    fn declaration(&self, variable: VarId) -> (&Variables, usize) {
+    /// The statement that declares a variable, and the position of its element there.
+    pub(super) fn declaration(&self, variable: VarId) -> (&Variables, usize) {
         let index = variable.index();
         let declared = &self.variables[self.variables.partition_point(|declared| declared.ids.end <= index)];
-        (declared, index - declared.ids.start)
+        (declared, declared.position(variable))
     }
 }

@@ -8,6 +8,7 @@ use super::error::{Eval, EvalError, Halt, LocatedError};
 use super::evaluator::ModelEvaluator;
 use super::loops::Host;
 use super::origins::Origins;
+use super::rounds::{OpenLoop, RoundsByOrigin};
 use super::statements::Incomplete;
 use crate::base::Control;
 use crate::base::diagnostic::{Diag, Sources, Span};
@@ -37,6 +38,8 @@ pub(super) struct Compiler<'a> {
     pub(super) needs_data: bool,
     /// Those of the `for` blocks around the current statement.
     pub(super) loop_variables: Vec<SlotId>,
+    pub(super) open_loop: Option<OpenLoop>,
+    pub(super) rounds: RoundsByOrigin,
     /// What each preference costs.
     pub(super) charges: Vec<ExprId>,
     /// A warning for each place that has looked idle in every round so far, or `None` once it has not.
@@ -92,6 +95,8 @@ pub(crate) fn compile(
         has_preferences,
         needs_data: false,
         loop_variables: Vec::new(),
+        open_loop: None,
+        rounds: RoundsByOrigin::default(),
         charges: Vec::new(),
         suspicions: IndexMap::default(),
         reported: FxHashSet::default(),
@@ -99,7 +104,7 @@ pub(crate) fn compile(
         unmet_requirement: false,
     };
     compiler.run()?;
-    let Compiler { evaluator, origins, variables, symbolic_slots, solve_all, .. } = compiler;
+    let Compiler { evaluator, origins, rounds, variables, symbolic_slots, solve_all, .. } = compiler;
     let ModelEvaluator { graph, slots, penalty, .. } = evaluator;
     let inputs = program.statements.iter().filter_map(|statement| match statement.kind {
         StatementKind::Enum { slot, .. } | StatementKind::Param { slot, .. } => {
@@ -115,6 +120,7 @@ pub(crate) fn compile(
         has_preferences,
         program,
         origins,
+        rounds,
         variables,
         slots,
         symbolic_slots,

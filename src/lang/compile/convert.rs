@@ -7,8 +7,8 @@ use super::error::{Eval, EvalError, Halt};
 use super::evaluator::ModelEvaluator;
 use super::terms::{is_constant, term};
 use crate::base::diagnostic::Span;
-use crate::lang::check::ir::{SlotId, Type};
-use crate::lang::value::{ArrayVal, Enumeration, Set, Sort, Symbolic, Val};
+use crate::lang::check::ir::{CollectionForm, SlotId, Type};
+use crate::lang::value::{ArrayVal, CollectionVal, Enumeration, Set, Sort, Symbolic, Val};
 
 impl ModelEvaluator<'_> {
     fn enumeration(&self, slot: SlotId) -> Eval<Arc<Enumeration>> {
@@ -79,7 +79,12 @@ impl ModelEvaluator<'_> {
             }
             (Val::Set(_) | Val::Array(_), Type::Set(element)) => {
                 let list = Val::list(self.convert_items(value, element, span)?);
-                Val::Set(self.as_set(&list, span)?)
+                let set = Val::Set(self.as_set(&list, span)?);
+                self.pass_base(value, &set);
+                set
+            }
+            (Val::Array(_), Type::Collection(CollectionForm::Set, _)) if is_constant(value) => {
+                Val::Set(self.as_set(value, span)?)
             }
             _ => value.clone(),
         })
@@ -104,6 +109,10 @@ impl ModelEvaluator<'_> {
                     this.convert(option, target, span)
                 })?
             }
+            (Symbolic::Collection(collection), Type::Collection(CollectionForm::Set, _)) => {
+                CollectionVal { form: CollectionForm::Set, sequence: None, ..(**collection).clone() }.into()
+            }
+            (Symbolic::Collection(collection), Type::Array { .. }) => self.optional_list(collection, span)?,
             (Symbolic::Optional(when, item), _) => {
                 Val::Symbolic(Symbolic::Optional(*when, Arc::new(self.convert(item, target, span)?)))
             }
@@ -121,11 +130,12 @@ pub(super) fn unknown_shape(value: &Val, span: Span) -> Halt {
     }
 }
 
-/// The number of elements in a set or an array.
+/// The number of elements in a set or an array, or the most in a collection.
 pub(super) fn length(container: &Val, span: Span) -> Eval<u64> {
     match container {
         Val::Set(set) => Ok(set.len()),
         Val::Array(array) => Ok(array.items.len() as u64),
+        Val::Symbolic(Symbolic::Collection(collection)) => Ok(collection.items.len() as u64),
         _ => Err(unknown_shape(container, span)),
     }
 }

@@ -10,7 +10,7 @@ use super::evaluator::ModelEvaluator;
 use super::limits::SizeLimit;
 use super::terms::{codes, term};
 use crate::base::diagnostic::Span;
-use crate::graph::IntSet;
+use crate::graph::{CollectionKind, IntSet, SequenceViews};
 use crate::lang::check::ir::{ExprKind, IrExpr, Loops, ParamDefault, ParamType, SlotId, Type};
 use crate::lang::data::{DataType, ParamSpec};
 use crate::lang::value::{Enumeration, Set, Shape, Sort, Val};
@@ -104,7 +104,60 @@ impl Compiler<'_> {
         self.evaluator.write(slot, assembled(shape.clone(), items));
         self.symbolic_slots.push(slot);
         let sorts = domains.into_iter().map(|(_, sort)| sort).collect();
-        self.variables.push(Variables { slot, ids, shape, sorts });
+        self.variables.push(Variables { slot, ids, shape, sorts, collections: None });
+        Ok(())
+    }
+
+    pub(super) fn declare_collections(
+        &mut self,
+        slot: SlotId,
+        indexes: Option<&Loops>,
+        kind: CollectionKind,
+        base: &IrExpr,
+        span: Span,
+    ) -> Eval<()> {
+        let (shape, program) = (self.shape_of(slot, indexes)?, self.evaluator.program);
+        let (count, views) =
+            (shape.as_ref().map_or(1, |it| it.len()), SequenceViews::from(program.sequence_uses));
+        SizeLimit::Variables.check(count as u64, span)?;
+        let bases =
+            self.evaluator.once_or_for_each(indexes.zip(shape.as_deref()), |it| it.constant_set(base))?;
+        let first = self.evaluator.graph.domains.len();
+        let width =
+            |base: &Set| if kind == CollectionKind::Set { base.len() } else { views.variables(base.len()) };
+        let total =
+            bases.iter().cycle().take(count).fold(first as u64, |sum, it| sum.saturating_add(width(it)));
+        SizeLimit::Variables.check(total, span)?;
+        let origin = self.origin(Some(&program.name(slot).text), span)?;
+        let elements = |base: &Arc<Set>| base.iter().collect::<Arc<[Val]>>();
+        let bases: Vec<_> = bases.iter().take(count).map(|base| (base, elements(base))).collect();
+        let (mut items, mut collections) = (Vec::new(), Vec::new());
+        for (base, elements) in bases.iter().cycle().take(count) {
+            self.evaluator.make(base.len() + 1, span)?;
+            let variables =
+                Arc::new(self.evaluator.graph.add_collection(kind, elements.len(), views, origin));
+            self.evaluator.check_size(variables.size, span)?;
+            self.evaluator.graph.collections.push(variables.clone());
+            items.push(
+                self.evaluator
+                    .declared_collection(variables.clone(), Arc::clone(base), elements.clone())
+                    .into(),
+            );
+            collections.push((variables, Arc::clone(base)));
+        }
+        self.evaluator.write(slot, assembled(shape.clone(), items));
+        self.symbolic_slots.push(slot);
+        let (ids, sort) = (
+            first..self.evaluator.graph.domains.len(),
+            if kind == CollectionKind::Set { Sort::Bool } else { Sort::Int },
+        );
+        self.variables.push(Variables {
+            slot,
+            ids,
+            shape,
+            sorts: vec![sort],
+            collections: Some(collections),
+        });
         Ok(())
     }
 }

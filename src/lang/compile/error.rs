@@ -36,6 +36,7 @@ impl Halt {
                 | NoSuchElement { .. }
                 | DivisionByZero
                 | NoItems { .. }
+                | NotAmong(_)
                 | NoNeighbour { .. }
                 | OutsideRealDomain { .. }
                 | Undefined
@@ -59,6 +60,8 @@ pub(super) struct LocatedError {
     pub(super) bindings: Vec<(SlotId, Val)>,
     /// The calls of `def` functions that led here, innermost first.
     pub(super) calls: Vec<Span>,
+    /// Within a loop over a collection: whether it arose in an expression that no element bears on.
+    pub(super) is_constant: bool,
 }
 
 messages! {
@@ -77,6 +80,9 @@ messages! {
         NoItems { function: &'static str } => error(Code("no-items"),
             format!("`{function}` has no items to choose from"),
             format!("add a fallback item, as in `{function}([0] ++ [...])`, or guard it with `if`")) at span: "this has no items";
+        NotAmong(value: String) => error(Code("missing-element"),
+            format!("{value} is not in this list, so it has no position"),
+            "test for it first, as in `if x in xs then position(xs, x) else 0`") at span: "no such element";
         NoNeighbour { member: Val, side: &'static str, end: &'static str } => error(Code("no-neighbour"),
             format!("no member comes {side} `{member}`"),
             format!("leave the {end} member out with a `where` or an `if`")) at span: &format!("`{member}` is the {end}");
@@ -157,7 +163,7 @@ impl EvalError {
     }
 
     pub(super) fn into_fault(self, span: Span) -> LocatedError {
-        LocatedError { problem: self, span, bindings: Vec::new(), calls: Vec::new() }
+        LocatedError { problem: self, span, bindings: Vec::new(), calls: Vec::new(), is_constant: false }
     }
 }
 

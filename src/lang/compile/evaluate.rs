@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::error::Eval;
+use super::error::{Eval, Halt};
 use super::evaluator::{ModelEvaluator, defined};
 use super::limits::SizeLimit;
-use super::terms::{is_single, truth};
+use super::terms::{is_single, truth, void};
 use crate::base::diagnostic::Span;
 use crate::graph::{ExprId, Relation};
-use crate::lang::check::ir::{ExprKind, IrExpr};
+use crate::lang::check::ir::{ExprKind, IfUndefined, IrExpr};
 use crate::lang::value::{Set, Symbolic, Val};
 
 impl ModelEvaluator<'_> {
@@ -30,7 +30,17 @@ impl ModelEvaluator<'_> {
         // The next round of a loop checks the total.
         self.usage.steps += 1;
         let held = self.usage.elements;
-        let value = self.compound(expr)?;
+        let value = match self.compound(expr) {
+            Err(Halt::Fault(mut fault)) if self.collection_loops > 0 && !fault.is_constant => {
+                fault.is_constant = expr.if_undefined == IfUndefined::Error;
+                match (Halt::Fault(fault), expr.if_undefined) {
+                    (halt, IfUndefined::False) if halt.is_undefined() => Val::Bool(false),
+                    (halt, IfUndefined::Undefined) if halt.is_undefined() => void(),
+                    (halt, _) => return Err(halt),
+                }
+            }
+            outcome => outcome?,
+        };
         if is_single(&value) && !matches!(value, Val::Str(_)) {
             self.usage.elements = held;
         }

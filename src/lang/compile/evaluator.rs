@@ -22,6 +22,12 @@ pub(super) struct ModelEvaluator<'a> {
     pub(super) penalty: Option<Val>,
     /// In an output every value is a constant, and an undefined one is no error.
     pub(super) in_output: bool,
+    /// How many loops over collections are running.
+    pub(super) collection_loops: usize,
+    /// From the size of a sequence to the number of its first element.
+    pub(super) sequence_sizes: FxHashMap<ExprId, ExprId>,
+    /// In an output, by the address of a collection's value, which the entry keeps alive: its base.
+    pub(super) bases: FxHashMap<usize, (Val, Arc<Set>)>,
     pub(super) usage: Usage,
     /// By the address of the set or list of rows, which the entry keeps alive.
     pub(super) tables: FxHashMap<usize, (Val, Arc<Table>)>,
@@ -38,6 +44,9 @@ impl<'a> ModelEvaluator<'a> {
             slots,
             penalty: None,
             in_output: false,
+            collection_loops: 0,
+            sequence_sizes: FxHashMap::default(),
+            bases: FxHashMap::default(),
             usage: Usage::default(),
             tables: FxHashMap::default(),
             sparse_orders: SparseOrders::default(),

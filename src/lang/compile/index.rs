@@ -114,6 +114,11 @@ impl ModelEvaluator<'_> {
             Val::Symbolic(Symbolic::Choice(index, options)) => {
                 self.for_each_option(*index, options, site.span, |this, option| this.pick(option, site))
             }
+            Val::Symbolic(Symbolic::Collection(collection))
+                if let [(Pick::Constant(place) | Pick::Variable(place), _)] = site.picks =>
+            {
+                self.element_at(collection, place, site.span)
+            }
             Val::Array(array) if site.picks.len() != array.shape.rank() => {
                 self.pick_by_tuples(from, array.shape.rank(), site)
             }

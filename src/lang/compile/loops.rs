@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::collections::as_collection;
 use super::convert::length;
 use super::error::{Eval, Halt};
 use super::evaluator::ModelEvaluator;
@@ -10,7 +11,7 @@ use super::terms::void;
 use crate::base::diagnostic::Span;
 use crate::graph::ExprId;
 use crate::lang::check::ir::{IrExpr, LoopClause, Loops, Pattern, SlotId};
-use crate::lang::value::{ArrayVal, Shape, Symbolic, Val};
+use crate::lang::value::{ArrayVal, CollectionVal, Shape, Symbolic, Val};
 
 /// A loop of this many rounds is worth a look at the clauses inside it before it starts.
 const LONG_LOOP: u64 = 100;
@@ -27,12 +28,20 @@ impl<'a> Host<'a> for ModelEvaluator<'a> {
 }
 
 /// Where a loop stands.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Round {
     /// The current element of each clause.
     elements: Vec<Val>,
-    /// The filters that depend on variables.
-    conditions: Vec<ExprId>,
+    pub(super) steps: Vec<RoundStep>,
+    /// What must hold of the variables for it to take place.
+    pub(super) conditions: Vec<ExprId>,
+}
+
+/// Where one clause stands.
+#[derive(Clone, Debug)]
+pub(super) struct RoundStep {
+    pub(super) collection: Option<Arc<CollectionVal>>,
+    pub(super) position: u64,
 }
 
 /// Runs `body` for each binding of the clauses that no constant filter rules out.
@@ -51,20 +60,31 @@ pub(super) fn for_each_round<'a, H: Host<'a>>(
         host.evaluator().unbind(&clause.pattern.slots());
         host.evaluator().foresee(length, inner)?;
     }
-    let open_conditions = round.conditions.len();
+    let (open_conditions, collection) = (round.conditions.len(), as_collection(&source));
     for position in 0..length {
         let element = match &source {
             Val::Set(set) => set.get(position),
+            _ if let Some(collection) = collection => {
+                round
+                    .conditions
+                    .extend(Some(collection.conditions[position as usize]).filter(|&it| it != ExprId::TRUE));
+                collection.items[position as usize].clone()
+            }
             other => other.parts().map_or(Val::Undefined, |items| items[position as usize].clone()),
         };
+        round.steps.push(RoundStep { collection: collection.cloned(), position });
+        host.evaluator().collection_loops += usize::from(collection.is_some());
         let mut run = || {
             if host.evaluator().enter(clause, element.clone(), round)? {
                 for_each_round(host, inner, round, body)?;
             }
             Ok(())
         };
-        run().map_err(|halt| host.evaluator().in_round(halt, &clause.pattern))?;
+        let outcome = run();
+        host.evaluator().collection_loops -= usize::from(collection.is_some());
+        outcome.map_err(|halt| host.evaluator().in_round(halt, &clause.pattern))?;
         round.elements.pop();
+        round.steps.pop();
         round.conditions.truncate(open_conditions);
     }
     Ok(())

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::collections::address;
 use super::error::{Eval, EvalError};
 use super::evaluator::ModelEvaluator;
 use super::terms::{codes, is_constant, is_real, is_single, is_string, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, ExprId, Global, LIMIT, RealBinary, Relation, Rounding, Table};
 use crate::lang::check::ir::{ExprKind, IrExpr, Type};
-use crate::lang::value::{Set, Sort, Symbolic, Val};
+use crate::lang::value::{Sort, Symbolic, Val};
 
 impl ModelEvaluator<'_> {
     pub(super) fn membership(
@@ -42,8 +43,11 @@ impl ModelEvaluator<'_> {
         Ok(truth(self.undivided(condition)))
     }
 
-    fn contains(&mut self, container: &Val, item: &Val, span: Span) -> Eval<ExprId> {
+    pub(super) fn contains(&mut self, container: &Val, item: &Val, span: Span) -> Eval<ExprId> {
         match (container, item) {
+            (Val::Symbolic(Symbolic::Collection(collection)), _) => {
+                self.collection_contains(collection, item, span)
+            }
             (Val::Set(set), _) if is_constant(item) => {
                 Ok(self.graph.exprs.constant(set.contains(item).into()))
             }
@@ -97,13 +101,8 @@ impl ModelEvaluator<'_> {
         let columns = parts.iter().map(|part| self.encode(std::iter::once(part), span));
         let (operands, sorts): (Vec<_>, Vec<_>) =
             columns.map(|column| column.map(|(ids, sort)| (ids[0], sort))).collect::<Eval<_>>()?;
-        let address = match rows {
-            // The encoding of a string depends on the operand, so such a table is not shared.
-            _ if parts.iter().any(is_string) => None,
-            Val::Set(set) => Some(Arc::<Set>::as_ptr(set).addr()),
-            Val::Array(array) => Some(Arc::as_ptr(array).addr()),
-            _ => None,
-        };
+        // The encoding of a string depends on the operand, so such a table is not shared.
+        let address = address(rows).filter(|_| !parts.iter().any(is_string));
         if let Some((_, known)) = address.and_then(|address| self.tables.get(&address)) {
             return Ok(self.graph.exprs.global(Global::Table(operands, known.clone())));
         }

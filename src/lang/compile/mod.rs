@@ -10,6 +10,7 @@ mod aggregates;
 mod arithmetic;
 mod assignment;
 mod builtins;
+mod collections;
 mod compare;
 mod compiled;
 mod compiler;
@@ -27,14 +28,16 @@ mod membership;
 
 mod origins;
 mod outputs;
+mod rounds;
 mod rules;
+mod sequences;
 mod statements;
 mod strings;
 mod terms;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
-pub(crate) use assignment::Assignment;
+pub(crate) use assignment::{Assignment, Blamed};
 pub(crate) use compiled::Compiled;
 pub(crate) use compiler::{MissingData, compile};
 pub(crate) use origins::Cited;

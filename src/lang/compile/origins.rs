@@ -27,7 +27,7 @@ struct RuleSite {
 #[derive(Debug, Default)]
 pub(super) struct Origins {
     sites: Vec<RuleSite>,
-    site_at: FxHashMap<Span, u32>,
+    site_at: FxHashMap<(Span, usize), u32>,
     /// For each origin, its site and where its bindings start.
     rounds: Vec<(u32, u32)>,
     bindings: Vec<Val>,
@@ -49,7 +49,7 @@ impl Origins {
         loop_variables: &[SlotId],
         evaluator: &ModelEvaluator<'_>,
     ) -> Origin {
-        let site = *self.site_at.entry(span).or_insert_with(|| {
+        let site = *self.site_at.entry((span, loop_variables.len())).or_insert_with(|| {
             let (name, loop_variables) = (name.map(String::from), loop_variables.to_vec());
             self.sites.push(RuleSite { name, span, loop_variables });
             self.sites.len() as u32 - 1
@@ -70,10 +70,13 @@ impl Origins {
         slots.zip(self.bindings[first as usize..].iter().cloned())
     }
 
-    /// A loop over an array of variables has no constant to cite, so its binding is left out.
-    pub(super) fn citation(&self, origin: Origin, program: &Program) -> Cited {
+    /// A binding that `settle` leaves variable, as in a loop over an array of variables, is left out.
+    pub(super) fn citation(&self, origin: Origin, program: &Program, settle: impl Fn(Val) -> Val) -> Cited {
         let RuleSite { name, span, .. } = &self.sites[self.rounds[origin.0 as usize].0 as usize];
-        let constants = self.bindings(origin).filter(|(_, value)| super::terms::is_constant(value));
+        let constants = self
+            .bindings(origin)
+            .map(|(slot, value)| (slot, settle(value)))
+            .filter(|(_, value)| super::terms::is_constant(value));
         let bindings = constants.map(|(slot, value)| (program.name(slot).text.clone(), value)).collect();
         Cited { name: name.clone(), span: *span, bindings }
     }

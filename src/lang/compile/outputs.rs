@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::collections::address;
 use super::compiled::Compiled;
 use super::error::Halt;
 use super::evaluator::ModelEvaluator;
@@ -29,10 +30,14 @@ impl Compiled {
         let mut evaluator = ModelEvaluator::new(&self.program, control, self.slots.clone());
         evaluator.usage.grace = ROUNDS_AFTER_A_STOP;
         evaluator.in_output = true;
-        evaluator.penalty = self.penalty.as_ref().map(|penalty| known(penalty, valuation));
+        let bases = &mut evaluator.bases;
+        let mut note = |value: &Val, base: &Arc<Set>| {
+            bases.extend(address(value).map(|it| (it, (value.clone(), base.clone()))))
+        };
+        evaluator.penalty = self.penalty.as_ref().map(|penalty| known(penalty, valuation, &mut note));
         for slot in &self.symbolic_slots {
             let value = &mut evaluator.slots[slot.0 as usize];
-            *value = value.as_ref().map(|value| known(value, valuation));
+            *value = value.as_ref().map(|value| known(value, valuation, &mut note));
         }
         let mut shown = Vec::new();
         for statement in &self.program.statements {
@@ -52,15 +57,22 @@ impl Compiled {
     }
 }
 
+/// Is told of the value of each collection, and of its base.
+type BaseNote<'a> = dyn FnMut(&Val, &Arc<Set>) + 'a;
+
 /// The constant that a value is in a solution.
-fn known(value: &Val, valuation: &Valuation) -> Val {
+pub(super) fn known(value: &Val, valuation: &Valuation, note: &mut BaseNote<'_>) -> Val {
     match value {
-        Val::Symbolic(symbolic) => known_symbolic(symbolic, valuation).unwrap_or(Val::Undefined),
-        Val::Tuple(parts) => Val::Tuple(parts.iter().map(|part| known(part, valuation)).collect()),
+        Val::Symbolic(symbolic) => known_symbolic(symbolic, valuation, note).unwrap_or(Val::Undefined),
+        Val::Tuple(parts) => Val::Tuple(parts.iter().map(|part| known(part, valuation, note)).collect()),
         Val::Array(array) if !is_constant(value) => {
             let absent = |item: &&Val| matches!(item, Val::Symbolic(Symbolic::Optional(when, _)) if !valuation.holds(*when));
-            let items: Vec<_> =
-                array.items.iter().filter(|item| !absent(item)).map(|item| known(item, valuation)).collect();
+            let items: Vec<_> = array
+                .items
+                .iter()
+                .filter(|item| !absent(item))
+                .map(|item| known(item, valuation, note))
+                .collect();
             if items.len() < array.items.len() {
                 Val::list(items)
             } else {
@@ -71,16 +83,24 @@ fn known(value: &Val, valuation: &Valuation) -> Val {
     }
 }
 
-fn known_symbolic(symbolic: &Symbolic, valuation: &Valuation) -> Option<Val> {
+fn known_symbolic(symbolic: &Symbolic, valuation: &Valuation, note: &mut BaseNote<'_>) -> Option<Val> {
     Some(match symbolic {
         Symbolic::Term(id, Sort::Real) => Val::Real(valuation.real(*id)?),
         Symbolic::Term(id, sort) => sort.decode(valuation.int(*id)?),
         Symbolic::Between(ends) => {
-            Set::range(known(&ends[0], valuation).as_int()?, known(&ends[1], valuation).as_int()?).into()
+            Set::range(known(&ends[0], valuation, note).as_int()?, known(&ends[1], valuation, note).as_int()?)
+                .into()
         }
         Symbolic::Choice(index, options) => {
-            known(options.get(usize::try_from(valuation.int(*index)?).ok()?)?, valuation)
+            known(options.get(usize::try_from(valuation.int(*index)?).ok()?)?, valuation, note)
         }
-        Symbolic::Optional(_, item) => known(item, valuation),
+        Symbolic::Optional(_, item) => known(item, valuation, note),
+        Symbolic::Collection(collection) => {
+            let present = collection.present(|id| valuation.int(id).unwrap_or(0)).into_iter();
+            let value =
+                collection.holding(present.map(|at| known(&collection.items[at], valuation, note)).collect());
+            note(&value, &collection.base);
+            value
+        }
     })
 }

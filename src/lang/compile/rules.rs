@@ -15,13 +15,18 @@ use crate::lang::value::Sort;
 const MOST_ASSIGNMENTS_TRIED: u64 = 1 << 20;
 
 impl Compiler<'_> {
-    fn origin(&mut self, name: Option<&str>, span: Span) -> Eval<Origin> {
-        SizeLimit::Rules.check(self.origins.len() as u64 + 1, span)?;
-        SizeLimit::Elements.check(self.origins.stored_bindings() as u64, span)?;
-        Ok(self.origins.add(name, span, &self.loop_variables, &self.evaluator))
+    pub(super) fn origin(&mut self, name: Option<&str>, span: Span) -> Eval<Origin> {
+        self.origin_within(self.loop_variables.len(), name, span)
     }
 
-    fn impose(&mut self, expr: ExprId, origin: Origin) {
+    /// With the bindings of only so many loop variables.
+    pub(super) fn origin_within(&mut self, loops: usize, name: Option<&str>, span: Span) -> Eval<Origin> {
+        SizeLimit::Rules.check(self.origins.len() as u64 + 1, span)?;
+        SizeLimit::Elements.check(self.origins.stored_bindings() as u64, span)?;
+        Ok(self.origins.add(name, span, &self.loop_variables[..loops], &self.evaluator))
+    }
+
+    pub(super) fn impose(&mut self, expr: ExprId, origin: Origin) {
         if expr != ExprId::TRUE {
             self.evaluator.graph.constraints.push(Factor { expr, origin });
         }
@@ -35,6 +40,9 @@ impl Compiler<'_> {
 
     pub(super) fn constraint(&mut self, name: Option<&str>, condition: &IrExpr, span: Span) -> Eval<()> {
         let expr = self.evaluator.condition(condition)?;
+        if self.open_loop.is_some() {
+            return if expr == ExprId::TRUE { Ok(()) } else { self.add_round(name, expr, None, span) };
+        }
         let verdict = self.evaluator.graph.exprs.range(expr).fixed();
         self.suspect(span, (verdict == Some(1)).then_some(EvalError::AlwaysTrue));
         if verdict == Some(0) {
@@ -56,18 +64,30 @@ impl Compiler<'_> {
     ) -> Eval<()> {
         let condition = self.evaluator.condition(condition)?;
         let price = price.map_or(Ok(ExprId::TRUE), |price| self.integer(price))?;
-        let origin = self.origin(name, span)?;
+        if self.open_loop.is_some() {
+            return self.add_round(name, condition, Some(price), span);
+        }
+        let preference = Preference { condition, price, origin: self.origin(name, span)? };
+        let charge = self.charge_of(preference);
+        self.add_preference(preference, charge);
+        Ok(())
+    }
+
+    /// The price if it is broken, and otherwise 0.
+    pub(super) fn charge_of(&mut self, Preference { condition, price, .. }: Preference) -> ExprId {
         let exprs = &mut self.evaluator.graph.exprs;
-        let charge = if exprs.as_constant(price).is_some() {
+        if exprs.as_constant(price).is_some() {
             let broken = exprs.not(condition);
             exprs.multiply(price, broken)
         } else {
             exprs.choose(condition, ExprId::FALSE, price)
-        };
-        self.keep_defined(charge, origin);
+        }
+    }
+
+    pub(super) fn add_preference(&mut self, preference: Preference, charge: ExprId) {
+        self.keep_defined(charge, preference.origin);
         self.charges.push(charge);
-        self.evaluator.graph.preferences.push(Preference { condition, price, origin });
-        Ok(())
+        self.evaluator.graph.preferences.push(preference);
     }
 
     fn integer(&mut self, expr: &IrExpr) -> Eval<ExprId> {

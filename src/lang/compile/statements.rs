@@ -68,7 +68,10 @@ impl Compiler<'_> {
             StatementKind::Param { slot, indexes, ty, default } => {
                 self.declare_parameter(*slot, indexes.as_ref(), ty, default.as_ref())
             }
-            StatementKind::Var { slot, indexes, domain } => {
+            StatementKind::Var { slot, indexes, collection: Some(kind), domain: Some(base) } => {
+                self.declare_collections(*slot, indexes.as_ref(), *kind, base, *span)
+            }
+            StatementKind::Var { slot, indexes, domain, .. } => {
                 self.declare_variables(*slot, indexes.as_ref(), domain.as_ref(), *span)
             }
             StatementKind::Let { pattern, indexes, value } => {
@@ -132,10 +135,22 @@ impl Compiler<'_> {
             self.evaluator.foresee(1, nest.flat_map(|(loops, _)| &loops.clauses))?;
         }
         self.loop_variables.extend(loops.slots());
-        let mut ran = false;
-        let outcome = for_each_round(self, &loops.clauses, &mut Round::default(), &mut |this, _| {
+        // Each round of the constant clauses before a collection's has factors of its own.
+        let first_variable =
+            loops.clauses.iter().position(|it| it.is_over_collection).filter(|_| self.open_loop.is_none());
+        let (constant, variable) = loops.clauses.split_at(first_variable.unwrap_or(loops.clauses.len()));
+        let cited = outer + constant.iter().map(|it| it.pattern.slots().len()).sum::<usize>();
+        let mut ran = self.open_loop.is_some();
+        let outcome = for_each_round(self, constant, &mut Round::default(), &mut |this, round| {
             ran = true;
-            this.inner_block(body)
+            if variable.is_empty() {
+                return this.in_round(round, |this| this.inner_block(body));
+            }
+            this.as_one_loop(cited, |this| {
+                for_each_round(this, variable, &mut round.clone(), &mut |this, round| {
+                    this.in_round(round, |this| this.inner_block(body))
+                })
+            })
         });
         self.loop_variables.truncate(outer);
         self.suspect(loops.span, (!ran).then_some(EvalError::LoopNeverRuns));

@@ -1,7 +1,7 @@
 //! Compiles small models and reads their meaning off the graph, by plain enumeration.
 
 mod agreement;
-
+mod collections;
 mod generator;
 mod grammar;
 mod oracle;
@@ -24,7 +24,7 @@ fn compiled(text: &str) -> (Option<Compiled>, Vec<Diag>) {
     (result.ok(), diagnostics)
 }
 
-fn model(text: &str) -> Compiled {
+pub(crate) fn model(text: &str) -> Compiled {
     let (model, diagnostics) = compiled(text);
     model.unwrap_or_else(|| panic!("{text}\n{diagnostics:?}"))
 }

@@ -6,8 +6,8 @@ use super::{Data, DataInputs, DataType, ParamSpec};
 use crate::base::diagnostic::{Diag, Reported, Sources, Span};
 use crate::base::input::Input;
 use crate::lang::check::ir::{
-    ExprKind, IrExpr, LoopClause, Loops, ParamType, Pattern, Program, SlotId, Statement, StatementKind,
-    Symbol, Type,
+    ExprKind, IfUndefined, IrExpr, LoopClause, Loops, ParamType, Pattern, Program, SlotId, Statement,
+    StatementKind, Symbol, Type,
 };
 use crate::lang::value::{Enumeration, Set, Shape, Val};
 
@@ -48,7 +48,8 @@ impl Fixture {
         let clause = |index: &Type| {
             let kind =
                 if let Type::Member(of) = index { ExprKind::Slot(*of) } else { ExprKind::Set(Vec::new()) };
-            LoopClause { pattern: Pattern::Ignore, source: IrExpr { kind, span }, filter: None }
+            let source = IrExpr { kind, span, if_undefined: IfUndefined::Error };
+            LoopClause { pattern: Pattern::Ignore, source, filter: None, is_over_collection: false }
         };
         let loops = Loops { clauses: indexes.iter().map(clause).collect(), sparse: false, span };
         let indexes = (!indexes.is_empty()).then_some(loops);

@@ -49,7 +49,7 @@ impl DataType {
     }
 
     /// The last element is the sample, because an empty set or list, which shows no type, sorts first.
-    pub(super) fn like_elements(set: &Set) -> Self {
+    pub(crate) fn like_elements(set: &Set) -> Self {
         set.len().checked_sub(1).map_or(Self::Int, |last| Self::like(&set.get(last)))
     }
 

@@ -53,6 +53,8 @@ pub(crate) enum AstStatementKind {
     /// The domain is `None` for `bool`.
     Var {
         declared: Vec<Declarator>,
+        /// If there is one, the domain is its base.
+        collection: Option<crate::graph::CollectionKind>,
         domain: Option<AstExpr>,
     },
     /// With indexes, the pattern is one name.

@@ -5,6 +5,7 @@ use super::ast::{
 };
 use super::expression::{Built, TreeBuilder};
 use super::grammar::{Children, Pair, Rule};
+use crate::graph::CollectionKind;
 
 /// A statement, or the header of a block up to its `{`.
 pub(super) enum BlockItem {
@@ -40,6 +41,11 @@ impl TreeBuilder {
                 declared: std::iter::from_fn(|| parts.optional(Rule::declared))
                     .map(|pair| self.declared(pair))
                     .collect::<Built<_>>()?,
+                collection: parts.optional(Rule::collection).map(|word| match word.as_str() {
+                    "set" => CollectionKind::Set,
+                    "sequence" => CollectionKind::Sequence,
+                    _ => CollectionKind::Permutation,
+                }),
                 domain: self.optional_expression(parts)?,
             },
             Rule::LET => self.definition(parts)?,

@@ -1,6 +1,7 @@
 //! The values of the language, shared by data, the compiler and reports.
 
 mod array;
+mod collection;
 mod set;
 mod symbolic;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 pub(crate) use array::{ArrayVal, Shape};
+pub(crate) use collection::CollectionVal;
 pub(crate) use set::Set;
 pub(crate) use symbolic::{Sort, Symbolic};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Enumeration, Val};
+use super::{CollectionVal, Enumeration, Val};
 use crate::graph::ExprId;
 
 #[derive(Clone, Debug)]
@@ -15,6 +15,7 @@ pub(crate) enum Symbolic {
     Choice(ExprId, Arc<[Val]>),
     /// An item of a list that takes part only when the condition holds.
     Optional(ExprId, Arc<Val>),
+    Collection(Arc<CollectionVal>),
 }
 
 /// What the value of a graph expression stands for.

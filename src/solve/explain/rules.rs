@@ -20,6 +20,7 @@ impl<'a> OriginRules<'a> {
     pub(super) fn new(whole: &'a Graph) -> Self {
         let weights = whole.weights.iter().filter(|weight| may_forbid(whole, weight));
         let mut origins: Vec<_> = whole.constraints.iter().chain(weights).map(|it| it.origin).collect();
+        origins.retain(|&origin| !whole.is_structural(origin));
         origins.sort_unstable();
         origins.dedup();
         let part = Graph { domains: whole.domains.clone(), exprs: whole.exprs.clone(), ..Graph::default() };
@@ -38,7 +39,10 @@ impl<'a> OriginRules<'a> {
         let mut is_kept = vec![false; self.len()];
         kept.iter().for_each(|&rule| is_kept[rule] = true);
         let keep = |factors: &[Factor]| -> Vec<_> {
-            factors.iter().copied().filter(|it| self.rule_of(it).is_some_and(|rule| is_kept[rule])).collect()
+            let stays = |it: &Factor| {
+                self.rule_of(it).map_or(self.whole.is_structural(it.origin), |rule| is_kept[rule])
+            };
+            factors.iter().copied().filter(stays).collect()
         };
         (self.part.constraints, self.part.weights) =
             (keep(&self.whole.constraints), keep(&self.whole.weights));
@@ -49,6 +53,9 @@ impl<'a> OriginRules<'a> {
     /// The graph in which each rule holds only if its switch is on, and the switches.
     pub(super) fn switched(&self) -> (Graph, Vec<VarId>) {
         let mut graph = Graph { constraints: Vec::new(), weights: Vec::new(), ..self.part.clone() };
+        graph
+            .constraints
+            .extend(self.whole.constraints.iter().filter(|it| self.whole.is_structural(it.origin)));
         let first = graph.domains.len();
         let switches: Vec<_> = self.origins.iter().map(|_| graph.add_variable(IntSet::range(0, 1))).collect();
         let with_switch = |factor: &Factor| Some((*factor, switches[self.rule_of(factor)?]));

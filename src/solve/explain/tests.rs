@@ -23,7 +23,8 @@ fn breaches(graph: &Graph) -> Vec<Vec<Origin>> {
         valuation.evaluate_all(&graph.exprs, assignment);
         broken_rules(graph, &valuation)
     };
-    random::assignments(graph).iter().map(broken).collect()
+    let has_values = |rules: &Vec<Origin>| !rules.iter().any(|&it| graph.is_structural(it));
+    random::assignments(graph).iter().map(broken).filter(has_values).collect()
 }
 
 /// A random graph with so many further comparisons that it seldom has a solution.

@@ -3,7 +3,7 @@
 
 use super::objective_probing;
 use super::pooled_solver::PooledSolver;
-use crate::base::{Control, Method, MethodTotals};
+use crate::base::{Control, Method};
 use crate::engines::lcg::solver::CdclResult;
 
 #[derive(Debug)]
@@ -13,23 +13,16 @@ pub(super) struct BranchAndBound {
     leap: i64,
     /// The count of conflicts at the last solution or leap.
     since: u64,
-    may_guess: bool,
     may_probe: bool,
 }
 
 impl BranchAndBound {
-    pub(super) fn new(may_guess: bool) -> Self {
-        Self { leap: 0, since: 0, may_guess, may_probe: may_guess }
+    pub(super) fn new(may_probe: bool) -> Self {
+        Self { leap: 0, since: 0, may_probe }
     }
 
     /// One turn of about so many conflicts. Gives the method that it was spent on.
-    pub(super) fn advance(
-        &mut self,
-        pooled: &mut PooledSolver,
-        conflicts: u64,
-        seed: u64,
-        control: &Control,
-    ) -> Method {
+    pub(super) fn advance(&mut self, pooled: &mut PooledSolver, conflicts: u64, control: &Control) -> Method {
         let (standing, params) = (pooled.catch_up(), &control.params().lcg);
         let solver = &pooled.lowered.solver;
         if solver.work() >= control.params().bounds.probe_bisection_delay
@@ -41,18 +34,6 @@ impl BranchAndBound {
             return Method::ObjectiveProbing;
         }
         let (solver, goal) = (&mut pooled.lowered.solver, pooled.goal.view);
-        // The user's hint goes before a guess.
-        if !solver.has_hint()
-            && std::mem::take(&mut self.may_guess)
-            && solver.allows(Method::TourHeuristic)
-            && let Some(tour) = &pooled.goal.tour
-        {
-            let guess = tour.guess(seed, control);
-            // The work so far was not spent on the tour.
-            solver.record_turn(Method::Lcg, MethodTotals::default());
-            pooled.try_out(guess, params.tour_conflicts);
-            return Method::TourHeuristic;
-        }
         let mut hope = None;
         if let Some(best) = standing.best.filter(|_| solver.trail.level() == 0) {
             solver.add_clause([!goal.at_least(best.value)]);

@@ -68,13 +68,13 @@ impl<'a> Portfolio<'a> {
         self.pool.counters()
     }
 
+    /// Takes in a bound on the goal from elsewhere.
+    pub(super) fn raise(&self, bound: i64) {
+        self.pool.raise(bound);
+    }
+
     /// One short turn of one search.
     pub(super) fn advance(&mut self) {
-        if self.task.kept.is_empty()
-            && let Some(bound) = self.graph.circuit_bound(&self.settings.control)
-        {
-            self.pool.raise(bound);
-        }
         self.widen();
         self.worker.advance(&self.graph, &self.task, &self.settings.control);
     }

@@ -76,7 +76,7 @@ fn post_lex_leader(Lowered { solver, variables, .. }: &mut Lowered, swap: &[Exch
 impl Subsolver for ReducedSearch {
     fn advance(&mut self, pooled: &mut PooledSolver, conflicts: u64) -> bool {
         let control = pooled.lowered.solver.control().clone();
-        self.0.advance(pooled, conflicts, 0, &control);
+        self.0.advance(pooled, conflicts, &control);
         pooled.found.solutions + pooled.found.bounds > 0
     }
 }

@@ -74,7 +74,7 @@ impl Worker {
     pub(super) fn advance(&mut self, graph: &Presolved<'_>, task: &PortfolioTask, control: &Control) {
         if !self.advance_subsolver(graph, task, control) {
             let turn = control.params().lcg.portfolio_turn;
-            let method = self.branch_and_bound.advance(&mut self.lead, turn, task.seed, control);
+            let method = self.branch_and_bound.advance(&mut self.lead, turn, control);
             self.lead.end_turn(method);
         }
     }

@@ -10,7 +10,6 @@ mod held_karp;
 mod linear;
 mod throttle;
 mod tour;
-mod tour_heuristic;
 
 use super::lower::Structure;
 use super::solver::{Solver, View};

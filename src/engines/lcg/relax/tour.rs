@@ -2,8 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::tour_heuristic::find_tour;
-use crate::base::Control;
 use crate::engines::lcg::lower::{LinearSum, MODEST, Structure};
 use crate::engines::lcg::solver::{Literal, Solver, Var, View};
 
@@ -78,15 +76,5 @@ impl Tour {
         let differs =
             |a: usize, b: usize| self.costs[a][b].zip(self.costs[b][a]).is_some_and(|(to, fro)| to != fro);
         !(0..self.costs.len()).any(|a| (0..a).any(|b| differs(a, b)))
-    }
-
-    /// The successors' bounds in a short tour, found with no regard to the model's other constraints.
-    pub(crate) fn guess(&self, seed: u64, control: &Control) -> Vec<Literal> {
-        let order = find_tour(&self.costs, seed, control);
-        let arcs = order.iter().zip(order.iter().cycle().skip(1));
-        arcs.flat_map(|(&from, &to)| {
-            [self.successors[from].at_least(to as i64), self.successors[from].at_most(to as i64)]
-        })
-        .collect()
     }
 }

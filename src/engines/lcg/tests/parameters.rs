@@ -9,7 +9,7 @@ use crate::engines::Settings;
 use crate::engines::lcg::Lcg;
 use crate::graph::random::{Choices, assert_agrees_with_enumeration, for_all, for_all_slow, note};
 
-const SWITCHES: [&str; 6] = ["core_guided", "lns", "lp", "held_karp", "tour_heuristic", "clause_exchange"];
+const SWITCHES: [&str; 5] = ["core_guided", "lns", "lp", "held_karp", "clause_exchange"];
 
 #[test]
 fn any_switches_give_the_same_answer_and_only_those_that_are_on_do_work() {
@@ -40,7 +40,7 @@ fn any_switches_give_the_same_answer_and_only_those_that_are_on_do_work() {
         }
     });
     assert!(SWITCHES.iter().all(|name| seen[name].work > 0), "{seen:?}");
-    assert!(["lcg", "lns", "tour_heuristic"].iter().all(|name| seen[name].solutions > 0), "{seen:?}");
+    assert!(["lcg", "lns"].iter().all(|name| seen[name].solutions > 0), "{seen:?}");
     assert!(["lcg", "lp", "held_karp"].iter().all(|name| seen[name].bounds > 0), "{seen:?}");
 }
 

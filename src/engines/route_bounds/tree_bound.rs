@@ -5,22 +5,24 @@
 
 use rustc_hash::FxHashSet;
 
-use super::arcs::ArcCosts;
-use super::one_tree::{AscentSchedule, EdgeState, OneTree, TourEdge};
+use super::relaxed::RelaxedRoutes;
 use crate::base::Control;
+use crate::presolve::{AscentSchedule, EdgeState, OneTree, TourEdge};
 
 struct WholeGraph<'a> {
-    costs: &'a ArcCosts,
+    routes: &'a RelaxedRoutes,
+    /// With a copy of the depot for each vehicle.
+    size: usize,
     is_split: bool,
     scale: i64,
 }
 
 /// The least cost of a tour, and the steps that it took.
-pub(super) fn bound(costs: &ArcCosts, control: &Control) -> (Option<i64>, u64) {
-    let (size, params) = (costs.size, &control.params().bounds);
-    let differs = |a, b| costs.get(a, b).zip(costs.get(b, a)).is_some_and(|(to, fro)| to != fro);
+pub(super) fn bound(routes: &RelaxedRoutes, control: &Control) -> (Option<i64>, u64) {
+    let (size, params) = (routes.costs.size + routes.vehicles - 1, &control.params().bounds);
+    let differs = |a, b| routes.cost(a, b).zip(routes.cost(b, a)).is_some_and(|(to, fro)| to != fro);
     let is_split = (0..size).any(|a| (0..a).any(|b| differs(a, b)));
-    let whole = WholeGraph { costs, is_split, scale: costs.scale() };
+    let whole = WholeGraph { routes, size, is_split, scale: routes.scale() };
     let nodes = if is_split { 2 * size } else { size };
     let (mut tree, mut known) = (OneTree::new(nodes, Vec::new()), FxHashSet::default());
     let (mut best, mut stride, mut first_gap) = (None, 1.0, None);
@@ -47,12 +49,13 @@ pub(super) fn bound(costs: &ArcCosts, control: &Control) -> (Option<i64>, u64) {
 
 impl WholeGraph<'_> {
     fn edge(&self, a: usize, b: usize) -> Option<TourEdge> {
-        let (a, b, size) = (a.min(b), a.max(b), self.costs.size);
+        let (a, b, size) = (a.min(b), a.max(b), self.size);
         let (cost, state) = match self.is_split {
-            false => (self.costs.get(a, b).or_else(|| self.costs.get(b, a))?, EdgeState::Open),
+            false if a == b => return None,
+            false => (self.routes.cost(a, b).or_else(|| self.routes.cost(b, a))?, EdgeState::Open),
             true if a >= size || b < size => return None,
             true if b == a + size => (0, EdgeState::Taken),
-            true => (self.costs.get(a, b - size)?, EdgeState::Open),
+            true => (self.routes.cost(a, b - size)?, EdgeState::Open),
         };
         Some(TourEdge { ends: [a, b], cost: cost * self.scale, state })
     }

@@ -1,21 +1,23 @@
 //! The bounds on circuits, against the cheapest of all orders.
 
+use super::RouteBounds;
 use crate::base::{Control, Params};
+use crate::engines::{Engine, Progress, Settings};
 use crate::graph::random::{Choices, for_all};
 use crate::graph::{ExprId, Factor, Global, Graph, IntSet, Objective, Origin, Relation};
 use crate::presolve::Presolved;
 
 /// The first nodes are depots. Between two others the level rises within their windows.
-struct Routing {
+struct DrawnRoutes {
     depots: usize,
     costs: Vec<Vec<i64>>,
     rises: Vec<Vec<i64>>,
     windows: Vec<(i64, i64)>,
 }
 
-impl Routing {
+impl DrawnRoutes {
     fn drawn(random: &Choices, size: usize, depots: usize) -> Self {
-        let unit = [1, 1, 1000, 1 << 38][random.usize(..4)];
+        let unit = [1, 1, 1000, 1 << 30][random.usize(..4)];
         let table = |low, high, unit: i64| -> Vec<Vec<_>> {
             (0..size).map(|_| (0..size).map(|_| random.i64(low..high) * unit).collect()).collect()
         };
@@ -81,22 +83,30 @@ impl Routing {
     }
 }
 
-/// Of the bound that is on, with no wait.
-fn bound(graph: &Graph, off: &[&str]) -> Option<i64> {
+/// On the cost, by the one method that is on.
+fn bound(graph: &Graph, on: &str) -> Option<i64> {
     let mut params = Params::default();
-    (params.lcg.held_karp_nodes, params.bounds.tree_neighbours) = (0, 2);
+    params.bounds.tree_neighbours = 2;
     (params.bounds.tree_rounds, params.bounds.route_rounds, params.bounds.route_levels) = (20, 200, 12);
-    off.iter().for_each(|name| params.set(name, "false").unwrap());
-    Presolved::from(graph).circuit_bound(&Control::new(params))
+    ["held_karp", "q_routes", "route_cuts"]
+        .iter()
+        .for_each(|&it| params.set(it, &(it == on).to_string()).unwrap());
+    let (settings, mut found) = (Settings { threads: 1, seed: 0, control: Control::new(params) }, None);
+    RouteBounds::new(&Presolved::from(graph), &settings)?.optimize(&mut |progress| {
+        if let Progress::Bound(bound) = progress {
+            found = Some(if graph.objectives[0].maximize { -bound } else { bound });
+        }
+    });
+    found
 }
 
 /// Checks that no bound passes the optimum, and that so many in a hundred reach it.
-fn check(off: &str, depots: &[usize], percent: u64) {
+fn check(on: &str, depots: &[usize], percent: u64) {
     let (mut solvable, mut tight) = (0, 0);
     for_all(200, |random| {
-        let routing = Routing::drawn(random, random.usize(5..8), random.pick(depots));
+        let routing = DrawnRoutes::drawn(random, random.usize(5..8), random.pick(depots));
         let Some(optimum) = routing.cheapest(0, 0, 1) else { return };
-        let found = bound(&routing.graph(random), &[off]);
+        let found = bound(&routing.graph(random), on);
         assert!(found <= Some(optimum), "{found:?} is above {optimum}");
         let largest = routing.costs.iter().flatten().max().expect("there are arcs");
         (solvable, tight) = (solvable + 1, tight + u64::from(found >= Some(optimum - largest / 30)));
@@ -106,19 +116,26 @@ fn check(off: &str, depots: &[usize], percent: u64) {
 
 #[test]
 fn the_bound_by_trees_holds_and_is_mostly_tight() {
-    check("route_bound", &[0], 70);
-    check("route_bound", &[1, 2], 20);
+    check("held_karp", &[0], 70);
+    check("held_karp", &[1, 2], 20);
 }
 
 #[test]
 fn the_bound_by_routes_holds_and_is_often_tight() {
-    check("held_karp", &[1, 2], 25);
+    check("q_routes", &[1, 2], 25);
 }
 
 #[test]
-fn with_both_switched_off_there_is_no_bound() {
+fn the_tree_search_ends_at_the_optimum_of_its_relaxation() {
+    check("route_cuts", &[0], 100);
+    check("route_cuts", &[1], 90);
+    check("route_cuts", &[2], 15);
+}
+
+#[test]
+fn with_all_switched_off_there_is_no_bound() {
     let random = Choices::with_seed(0);
-    let graph = Routing::drawn(&random, 6, 2).graph(&random);
-    assert!(bound(&graph, &[]).is_some());
-    assert_eq!(bound(&graph, &["held_karp", "route_bound"]), None);
+    let graph = DrawnRoutes::drawn(&random, 6, 2).graph(&random);
+    assert!(bound(&graph, "held_karp").is_some());
+    assert_eq!(bound(&graph, "none"), None);
 }
