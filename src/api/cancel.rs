@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use super::Error;
+use super::{Error, Score, Value};
 use crate::base::{Control, Params};
 use crate::solve::Timer;
 
@@ -46,6 +46,12 @@ impl Cancel {
     /// The operations so far of the searches that are running, for a progress line.
     pub fn operations(&self) -> u64 {
         self.state().running.iter().filter_map(Weak::upgrade).map(|control| control.operations()).sum()
+    }
+
+    /// The bound that a running search has proved, in the unit of this score's first objective.
+    pub fn bound(&self, score: &Score) -> Option<Value> {
+        let bound = self.state().running.iter().filter_map(Weak::upgrade).find_map(|it| it.ledger().bound());
+        Value::of_objective(bound?, score.units.first().copied())
     }
 
     /// Each job gets a control of its own, so that one job's time limit stops no other.

@@ -22,7 +22,7 @@ pub struct BrokenPreference {
     /// Which one.
     pub citation: Citation,
     /// What it costs.
-    pub penalty: i64,
+    pub penalty: Value,
 }
 
 impl Citation {
@@ -44,6 +44,16 @@ impl Citation {
     /// Where it starts.
     pub fn location(&self) -> Location {
         self.texts.locate(self.span())
+    }
+
+    /// The same in a few words, such as `line 7`. It names the file only if that is not the model's own.
+    pub fn place(&self) -> String {
+        let (Location { file, line, .. }, sources) = (self.location(), &self.texts.0);
+        match file.as_str() {
+            _ if sources.first().is_some_and(|own| sources.name(own) == file) => format!("line {line}"),
+            "--with" => file,
+            _ => format!("{file}, line {line}"),
+        }
     }
 
     /// The name and the value of each loop around it, the outermost first.

@@ -45,7 +45,8 @@ impl fmt::Debug for SharedTexts {
 impl SharedTexts {
     pub(super) fn locate(&self, span: Span) -> Location {
         let (line, column) = self.0.position(span);
-        Location { file: self.0.name(span.file).to_owned(), line, column }
+        let (sheet, cell) = self.0.cell(span).map(|(sheet, cell)| (sheet.to_owned(), cell)).unzip();
+        Location { file: self.0.name(span.file).to_owned(), line, column, sheet, cell }
     }
 
     pub(super) fn attach(&self, diagnostics: Vec<Diag>) -> Vec<Diagnostic> {
@@ -74,8 +75,12 @@ pub struct Location {
     pub file: String,
     /// From 1.
     pub line: usize,
-    /// From 1, in characters.
+    /// From 1, in characters. In a workbook, the line and the column are those of the cell.
     pub column: usize,
+    /// The name of the sheet, in a workbook.
+    pub sheet: Option<String>,
+    /// Such as `C7`, in a workbook.
+    pub cell: Option<String>,
 }
 
 impl Diagnostic {

@@ -87,7 +87,12 @@ impl Excerpt {
         let (before, after) = (mark(start > line_start), mark(end < line_end));
         Self {
             file: span.file,
-            name: one_line(sources.name(span.file)).into_owned(),
+            name: match sources.cell(span) {
+                Some((sheet, cell)) => {
+                    one_line(&format!("{}, sheet {sheet}, cell {cell}", sources.name(span.file))).into_owned()
+                }
+                None => one_line(sources.name(span.file)).into_owned(),
+            },
             line: sources.position(span).0,
             window: start..end,
             offset,

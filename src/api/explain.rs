@@ -2,12 +2,22 @@
 
 use super::{Citation, Error, Model, Options, Status};
 use crate::base::stack::with_deep_stack;
-use crate::graph::Origin;
-use crate::solve::explain::{self, explain};
 
-/// With no time limit, what the search for the fewest constraints to drop may spend. It is far harder than
-/// finding a conflict, and should not keep the user from one.
-const CONFLICTS_FOR_A_REPAIR: u64 = 50_000;
+use crate::solve::explain::{self, Imbalance, explain};
+
+/// A conflict of counting: the rounds of one statement, taken together, against the other rules.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shortfall {
+    /// The statement's first round.
+    pub citation: Citation,
+    /// Whether the statement is what needs so many. Otherwise it is what makes so many available.
+    pub is_demand: bool,
+    /// At least so many are needed.
+    pub needed: i64,
+    /// At most so many are available.
+    pub available: i64,
+}
 
 /// Constraints that conflict, and the fewest to drop. Each list is in source order, then loop order.
 #[derive(Clone, Debug)]
@@ -19,6 +29,8 @@ pub struct Explanation {
     pub conflict: Vec<Citation>,
     /// Whether it is proved that they can without any one of them.
     pub is_minimal: bool,
+    /// The same in numbers, if it is a matter of counting.
+    pub shortfall: Option<Shortfall>,
     /// The fewest rules found without which there is a solution. `None` if the run was stopped too soon.
     pub drop: Option<Vec<Citation>>,
     /// Whether it is proved that no fewer will do.
@@ -28,6 +40,13 @@ pub struct Explanation {
 }
 
 impl Model {
+    pub(super) fn shortfall(
+        &self,
+        Imbalance { rule, is_demand, needed, available }: Imbalance,
+    ) -> Option<Shortfall> {
+        Some(Shortfall { citation: self.cite(rule)?, is_demand, needed, available })
+    }
+
     /// Finds a minimal unsatisfiable subset (MUS) of the constraints, and the fewest to drop. Of `options`, it heeds
     /// the time limit, the cancel and the parameters.
     ///
@@ -39,16 +58,15 @@ impl Model {
             Error::invalid_argument(message, "`cspc solve` tells whether this file has a solution")
         })?;
         let (control, _timer) = options.start()?;
-        let effort = if options.time_limit.is_some() { u64::MAX } else { CONFLICTS_FOR_A_REPAIR };
-        let found = with_deep_stack(|| explain(&model.graph, |rule| model.statement(rule), effort, &control));
-        let cite = |mut rules: Vec<Origin>| {
-            rules.sort_unstable_by_key(|&rule| (model.statement(rule), rule));
-            rules.into_iter().filter_map(|rule| self.cite(rule)).collect()
-        };
+        let (statement, is_timed) = (|rule| model.statement(rule), options.time_limit.is_some());
+        let found =
+            with_deep_stack(|| explain(&model.graph, statement, |it| model.is_plain(it), is_timed, &control));
+        let cite = |rules| self.cite_all(rules);
         let bare = |status| Explanation {
             status,
             conflict: Vec::new(),
             is_minimal: false,
+            shortfall: None,
             drop: None,
             is_fewest: false,
             drop_bound: 0,
@@ -60,6 +78,7 @@ impl Model {
                 status: Status::Unsatisfiable,
                 conflict: cite(conflict.rules),
                 is_minimal: conflict.is_minimal,
+                shortfall: conflict.imbalance.and_then(|it| self.shortfall(it)),
                 drop_bound: repair.bound,
                 is_fewest: repair.is_fewest(),
                 drop: repair.rules.map(cite),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::error::SharedTexts;
 use super::file_kind::refuse_other_tools;
 use super::problem::LoadedProblem;
-use super::{Cancel, Diagnostic, Error, FileKind, Files, Input, Model};
+use super::{Cancel, ChangeLimit, Diagnostic, Error, FileKind, Files, Input, Model};
 use crate::base::diagnostic::{Code, Diag, Sources};
 use crate::base::stack::with_deep_stack;
 use crate::base::{Params, input};
@@ -15,6 +15,7 @@ use crate::formats::{flatzinc, weighted};
 use crate::lang;
 use crate::lang::compile::{Incomplete, MissingData};
 use crate::lang::data::{DataFormat, DataInputs, Purpose};
+use crate::lang::what_if::WhatIf;
 
 /// Names a problem and its data. Nothing is read before [`Loader::load`] or [`Loader::check`].
 #[derive(Clone, Debug)]
@@ -26,6 +27,8 @@ pub struct Loader {
     data_format: Option<String>,
     evidence: Option<Input>,
     hint: Option<Input>,
+    what_if: WhatIf,
+    near: Option<(Input, ChangeLimit)>,
     free_search: bool,
     files: Option<Arc<dyn Files>>,
     cancel: Cancel,
@@ -48,9 +51,21 @@ pub struct CheckedModel {
 impl Loader {
     /// A problem in the format that [its name tells](FileKind::of).
     pub fn new(model: Input) -> Self {
-        let (data, cancel) = Default::default();
+        let (data, cancel, what_if, near) = Default::default();
         let (encoding, data_format, evidence, hint, files) = Default::default();
-        Self { model, data, encoding, data_format, evidence, hint, free_search: false, files, cancel }
+        Self {
+            model,
+            data,
+            encoding,
+            data_format,
+            evidence,
+            hint,
+            what_if,
+            near,
+            free_search: false,
+            files,
+            cancel,
+        }
     }
 
     /// A problem in a file.
@@ -106,7 +121,30 @@ impl Loader {
         Self { evidence: Some(input), ..self }
     }
 
-    /// Starts each search from a solution in JSON, whole or partial, valid or not.
+    /// Adds a constraint in the model's own names, as `--with` does.
+    pub fn with(mut self, condition: impl Into<String>) -> Self {
+        self.what_if.with.push(condition.into());
+        self
+    }
+
+    /// Drops the rules of a label, as `--without` does.
+    pub fn without(mut self, label: impl Into<String>) -> Self {
+        self.what_if.without.push(label.into());
+        self
+    }
+
+    /// Names the condition that [`Model::why`] is to answer for.
+    pub fn ask(mut self, condition: impl Into<String>) -> Self {
+        self.what_if.question = Some(condition.into());
+        self
+    }
+
+    /// Seeks solutions that change few variables of an earlier plan, as `--near` and `--max-changes` do.
+    pub fn near(self, plan: Input, limit: ChangeLimit) -> Self {
+        Self { near: Some((plan, limit)), ..self }
+    }
+
+    /// Starts each search from a solution in JSON or in a workbook, whole or partial, valid or not.
     pub fn hint(self, input: Input) -> Self {
         Self { hint: Some(input), ..self }
     }
@@ -171,7 +209,9 @@ impl Loader {
 
     /// Refuses the inputs that do not go together.
     fn validate(&self) -> Result<(), Error> {
-        self.hint.iter().try_for_each(|hint| self.check_solution(hint))?;
+        let solutions = self.hint.iter().chain(self.near.as_ref().map(|it| &it.0));
+        solutions.clone().try_for_each(|solution| self.check_solution(solution))?;
+        check_stdin(solutions, "give `-` for the hint or for the plan, and name a file for the other")?;
         if let Input::File(path) = &self.model {
             refuse_other_tools(path)?;
         }
@@ -186,6 +226,10 @@ impl Loader {
             FileKind::Wcsp | FileKind::Uai if self.has_data() => (
                 "a `.wcsp` or `.uai` file takes no data",
                 "leave out `-D` and `--data`; `--evidence` fixes variables of a `.uai` file",
+            ),
+            kind if kind != FileKind::Csp && !self.what_if.is_empty() => (
+                "only a `.csp` model has the names and labels that `why`, `--with` and `--without` refer to",
+                "change the file itself, and solve it again",
             ),
             kind if self.evidence.is_some() && kind != FileKind::Uai => (
                 "`--evidence` is only for a `.uai` file",
@@ -208,7 +252,9 @@ impl Loader {
             _ => return Err(Error::invalid_argument("the data format is unknown", "expected json or csv")),
         };
         let (mut sources, mut diagnostics) = (Sources::new(self.files.clone()), Vec::new());
-        let problem = with_deep_stack(|| self.read(missing, &mut sources, &mut diagnostics));
+        let mut decisive_texts = usize::MAX;
+        let problem =
+            with_deep_stack(|| self.read(missing, &mut decisive_texts, &mut sources, &mut diagnostics));
         let texts = SharedTexts(Arc::new(sources));
         let problem = match problem {
             Ok(problem) => Some(problem),
@@ -222,21 +268,44 @@ impl Loader {
                 return Err(texts.error(diagnostics));
             }
         };
-        let (warnings, kind, is_hinted) = (texts.attach(diagnostics), self.kind(), self.hint.is_some());
-        let model =
-            problem.map(|it| Model { problem: Some(it), kind, is_hinted, texts, warnings: warnings.clone() });
+        let (warnings, kind, is_hinted) =
+            (texts.attach(diagnostics), self.kind(), self.hint.is_some() || self.near.is_some());
+        let model = problem.map(|it| Model {
+            problem: Some(it),
+            kind,
+            is_hinted,
+            decisive_texts,
+            texts,
+            warnings: warnings.clone(),
+        });
         Ok(CheckedModel { name: self.model.name(), warnings, has_data: self.has_data(), model })
     }
 
     fn read(
         &self,
         missing: MissingData,
+        decisive_texts: &mut usize,
         sources: &mut Sources,
         diagnostics: &mut Vec<Diag>,
     ) -> Result<LoadedProblem, Incomplete> {
         let control = self.cancel.control(Params::default());
         if self.kind() == FileKind::Csp {
-            let mut model = lang::load(&self.model, &self.data, missing, &control, sources, diagnostics)?;
+            let mut model =
+                lang::load(&self.model, &self.data, &self.what_if, missing, &control, sources, diagnostics)?;
+            if let Some((plan, limit)) = &self.near {
+                if model.graph.weighted {
+                    let error = Diag::error(
+                        Code("mixed-goals"),
+                        "`--near` does not go with a model that has a `factor`",
+                    );
+                    diagnostics.push(error.help(
+                        "rank solutions with `prefer` or an objective, or start from the plan with `--hint`",
+                    ));
+                    return Err(Incomplete::Faulty);
+                }
+                model.stay_near(plan, *limit, sources, diagnostics).or(Err(Incomplete::Faulty))?;
+            }
+            *decisive_texts = sources.texts().len();
             if let Some(hint) = &self.hint {
                 let assignment = model.read_assignment(hint, Purpose::Hint, sources, diagnostics);
                 model.graph.hint = assignment.or(Err(Incomplete::Faulty))?.codes;

@@ -45,7 +45,8 @@ pub fn merge(results: &[Input], limit: Option<NonZeroU64>) -> Result<Merged, Err
     };
     let saved = whole.warnings.into_iter().map(|saved| {
         let place = saved.file.zip(saved.line).zip(saved.column);
-        let location = place.map(|((file, line), column)| Location { file, line, column });
+        let location =
+            place.map(|((file, line), column)| Location { file, line, column, sheet: None, cell: None });
         // A code lives as long as the program, and this one may be of another release.
         Diagnostic {
             help: saved.help,
@@ -58,6 +59,7 @@ pub fn merge(results: &[Input], limit: Option<NonZeroU64>) -> Result<Merged, Err
         wanted: whole.wanted,
         is_stopped: !whole.unfinished.is_empty(),
         size: whole.size,
+        unit: whole.unit,
         methods: Vec::new(),
         label: None,
         warnings: saved.chain(texts.attach(diagnostics)).collect(),

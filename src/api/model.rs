@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::error::SharedTexts;
 use super::problem::LoadedProblem;
-use super::{BrokenPreference, Citation, Diagnostic, FileKind};
+use super::{BrokenPreference, Citation, Diagnostic, FileKind, Value};
 use crate::base::stack::with_deep_stack;
 use crate::graph::{Graph, Origin, Preference, Valuation};
 use crate::lang::compile::{self, Compiled};
@@ -14,8 +14,10 @@ pub struct Model {
     /// `None` only while it is dropped.
     pub(super) problem: Option<LoadedProblem>,
     pub(super) kind: FileKind,
-    /// Whether the last of the texts is a hint.
+    /// Whether it has a hint or an earlier plan.
     pub(super) is_hinted: bool,
+    /// So many of the texts bear on its answers. The others are of a hint.
+    pub(super) decisive_texts: usize,
     pub(super) texts: SharedTexts,
     pub(super) warnings: Vec<Diagnostic>,
 }
@@ -35,6 +37,16 @@ impl Model {
     pub fn source(&self) -> (&str, &str) {
         let sources = &self.texts.0;
         sources.first().map(|file| (sources.name(file), sources.text(file))).unwrap_or_default()
+    }
+
+    /// The files that were read for it: its own, those that it includes, its data, and any hint or plan.
+    pub fn paths(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.texts.0.paths.iter().map(AsRef::as_ref)
+    }
+
+    /// A heading for each dimension of a variable, or of an output. A single value and a list have none.
+    pub fn index_names(&self, name: &str, is_output: bool) -> Vec<String> {
+        self.compiled().map_or_else(Vec::new, |model| model.index_names(name, is_output))
     }
 
     /// Whether it has an objective, preferences or weights.
@@ -61,11 +73,26 @@ impl Model {
     }
 
     pub(super) fn cite(&self, origin: Origin) -> Option<Citation> {
-        Some(self.with_texts(self.compiled()?.citation(origin)))
+        Some(self.with_texts(self.compiled().filter(|_| origin != Origin::GIVEN)?.citation(origin)))
+    }
+
+    /// In source order, then loop order.
+    pub(super) fn cite_all(&self, mut rules: Vec<Origin>) -> Vec<Citation> {
+        rules.sort_unstable();
+        rules.dedup();
+        let mut citations: Vec<_> = rules.into_iter().filter_map(|rule| self.cite(rule)).collect();
+        citations.sort_by_key(Citation::span);
+        citations
     }
 
     pub(super) fn with_texts(&self, cited: compile::Cited) -> Citation {
         Citation { cited, texts: self.texts.clone() }
+    }
+
+    /// By label. `None` if the model has no `prefer`.
+    pub(super) fn penalties(&self, valuation: &Valuation) -> Option<Vec<(String, Value)>> {
+        let totals = self.compiled().filter(|model| model.has_preferences)?.penalties(valuation);
+        Some(totals.iter().map(|(label, total)| ((*label).to_owned(), Value::quantity(total))).collect())
     }
 
     /// The preferences for which `charge` gives a penalty. `None` if the model has no `prefer`.
@@ -80,8 +107,10 @@ impl Model {
             .preferences
             .iter()
             .flat_map(|&it| model.rounds(it, valuation, |it| charge(it).is_some()));
-        let broken =
-            |(it, cited)| Some(BrokenPreference { penalty: charge(&it)?, citation: self.with_texts(cited) });
+        let broken = |(it, cited)| {
+            let penalty = Value::quantity(&model.price(&it, charge(&it)?));
+            Some(BrokenPreference { penalty, citation: self.with_texts(cited) })
+        };
         Some(rounds.filter_map(broken).collect())
     }
 }

@@ -18,6 +18,8 @@ pub struct Options {
     pub solutions: Solutions,
     /// Counted from the start of each search.
     pub time_limit: Option<Duration>,
+    /// Stops once the first objective is within this share of its bound, such as 0.01.
+    pub gap: Option<f64>,
     /// `None` for one on each core.
     pub threads: Option<NonZeroUsize>,
     /// The seed of any random choices.
@@ -51,8 +53,8 @@ impl Options {
                     && (is_traced || matches!(engine, EngineKind::Backtrack | EngineKind::Textbook(_))) =>
             {
                 refuse(
-                    "`--hint` does not go with the textbook search, whose order of values is fixed",
-                    "leave out the hint, or the options that choose `--engine backtrack`",
+                    "`--hint` and `--near` do not go with the textbook search, whose order of values is fixed",
+                    "leave them out, or the options that choose `--engine backtrack`",
                 )
             }
             _ if is_traced && self.shard.is_some() => {
@@ -84,7 +86,14 @@ impl Options {
             EngineKind::Local => EngineChoice::Local(Pace::Alone),
         };
         let wanted = self.solutions.wanted(solve_all);
-        Request { engine, wanted, threads: self.threads, seed: self.seed, control: control.clone() }
+        Request {
+            engine,
+            wanted,
+            threads: self.threads,
+            seed: self.seed,
+            gap: self.gap,
+            control: control.clone(),
+        }
     }
 }
 

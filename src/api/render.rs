@@ -59,7 +59,7 @@ struct Drawable<'a> {
 impl Display for Drawable<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A shard's warning has no text to point into, so it names its place.
-        if let (Some(Location { file, line, column }), []) =
+        if let (Some(Location { file, line, column, .. }), []) =
             (&self.diagnostic.location, &*self.diagnostic.labels)
         {
             write!(out, "{}:{line}:{column}: ", with_layout(file))?;

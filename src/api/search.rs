@@ -2,11 +2,13 @@
 
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use super::{EngineKind, Error, Found, Model, Options, Role, Shard, Solution, Summary, TraceStep};
 use crate::base::diagnostic::{Code, Diag};
 use crate::base::stack::with_deep_stack;
 use crate::engines::backtrack::Listener;
+use crate::graph::Unit;
 use crate::solve::shard::{Portion, ShardLabel};
 use crate::solve::{Verified, Wanted, complete_shard, solve, solve_traced};
 
@@ -62,14 +64,24 @@ impl Model {
         on_found: &mut dyn FnMut(&Found<'_>) -> ControlFlow<()>,
     ) -> Result<Summary, Error> {
         options.check(self.is_hinted, listener.is_some())?;
-        let (control, _timer) = options.start()?;
+        let has_share =
+            !(self.graph().weighted || matches!(self.graph().units.first(), Some(Unit::Calendar(_))));
+        if options.gap.is_some() && !has_share {
+            let message = "`--gap` needs a first objective that is a number";
+            return Err(Error::invalid_argument(
+                message,
+                "subtract a first date or time from it, or use `--time-limit`",
+            ));
+        }
+        let ((control, _timer), started) = (options.start()?, Instant::now());
         let request = options.request(self.asks_for_all(), &control);
         let (portion, mut label) = options.shard.map(|shard| self.portion(shard, request.wanted)).unzip();
         let graph = portion.as_ref().map_or(self.graph(), |it| &it.graph);
         let has_outputs = self.compiled().is_some_and(|model| model.has_outputs());
         let (mut notes, mut is_declined) = (Vec::new(), false);
         let mut observer = |role, verified: &Verified<'_>| {
-            let found = Found { model: self, role, verified, control: &control, outputs: OnceCell::new() };
+            let found =
+                Found { model: self, role, verified, control: &control, started, outputs: OnceCell::new() };
             // A solution on the way to the optimum is no answer, so its outputs cannot fail the run.
             if has_outputs && role != Role::Improved {
                 match found.evaluate_outputs() {
@@ -95,6 +107,7 @@ impl Model {
         }
         if let (Some(portion), Some(label)) = (&portion, &mut label) {
             label.ties = portion.weigh_ties(&request, &outcome);
+            label.note_outcome(&graph.units, &outcome);
         }
         let summary = Summary::new(self, outcome, &request);
         if !(summary.is_finished()
@@ -110,10 +123,7 @@ impl Model {
     fn portion(&self, shard: Shard, wanted: Wanted) -> (Portion, ShardLabel) {
         let mut portion = shard.portion(self.graph());
         complete_shard(self.graph(), &mut portion.graph, shard.index == 1, wanted);
-        // A hint changes no answer.
-        let texts = self.texts.0.texts();
-        let inputs = texts.len() - usize::from(self.is_hinted);
-        let label = ShardLabel::new(shard, &portion, texts.take(inputs), wanted);
+        let label = ShardLabel::new(shard, &portion, self.texts.0.texts().take(self.decisive_texts), wanted);
         (portion, label)
     }
 }

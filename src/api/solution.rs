@@ -1,10 +1,12 @@
 //! Solutions in the model's own terms: as the search finds them, and as plain data to keep.
 
 use std::cell::OnceCell;
+use std::time::{Duration, Instant};
 
 use super::{BrokenPreference, Model, Role, Score, Value};
 use crate::base::Control;
 use crate::base::diagnostic::Diag;
+use crate::lang::compile::ChangedValue;
 use crate::lang::value::Val;
 use crate::solve::Verified;
 
@@ -16,7 +18,26 @@ pub struct Found<'a> {
     pub(super) role: Role,
     pub(super) verified: &'a Verified<'a>,
     pub(super) control: &'a Control,
+    pub(super) started: Instant,
     pub(super) outputs: OnceCell<Result<Option<NamedValues<'a>>, Diag>>,
+}
+
+/// A variable, a set or a sequence with another value than before.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// Such as `shift[Ann, mon]`.
+    pub variable: String,
+    /// The earlier value, which may lie outside the domain.
+    pub from: Value,
+    /// The new one.
+    pub to: Value,
+}
+
+impl From<ChangedValue> for Change {
+    fn from((variable, from, to): ChangedValue) -> Self {
+        Self { variable, from: Value::new(&from), to: Value::new(&to) }
+    }
 }
 
 fn named<'a>(values: Vec<(&'a str, Val)>) -> NamedValues<'a> {
@@ -27,6 +48,42 @@ impl<'a> Found<'a> {
     /// Why it is reported.
     pub fn role(&self) -> Role {
         self.role
+    }
+
+    /// What it is a solution of.
+    pub fn model(&self) -> &'a Model {
+        self.model
+    }
+
+    /// The time since the search began.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// The limit of the first objective that is proved so far.
+    pub fn bound(&self) -> Option<Value> {
+        let graph = self.model.graph();
+        Value::of_objective(
+            self.control.ledger().bound().filter(|_| graph.unbounded.is_none())?,
+            graph.units.first().copied(),
+        )
+    }
+
+    /// The method that found it, by the name of its switch, if it is [`Role::Improved`].
+    pub fn method(&self) -> Option<&'static str> {
+        self.control.ledger().finder().filter(|_| self.role == Role::Improved)
+    }
+
+    /// The total price of the broken preferences of each label. `None` if the model has no `prefer`.
+    pub fn penalties(&self) -> Option<Vec<(String, Value)>> {
+        self.model.penalties(self.verified.valuation)
+    }
+
+    /// What it changes in the earlier plan, in the order of declaration. `None` if there is no such plan.
+    pub fn changes(&self) -> Option<Vec<Change>> {
+        Some(
+            self.model.compiled()?.changes(self.verified.assignment)?.into_iter().map(Change::from).collect(),
+        )
     }
 
     /// How good it is.
@@ -68,7 +125,8 @@ impl<'a> Found<'a> {
         let own =
             |values: NamedValues<'_>| values.into_iter().map(|(name, it)| (name.to_owned(), it)).collect();
         let outputs = own(self.outputs().unwrap_or_default().to_vec());
-        Solution { values: own(self.values()), outputs, score: self.score().clone() }
+        let (penalties, changes) = (self.penalties().unwrap_or_default(), self.changes().unwrap_or_default());
+        Solution { values: own(self.values()), outputs, penalties, changes, score: self.score().clone() }
     }
 }
 
@@ -77,6 +135,8 @@ impl<'a> Found<'a> {
 pub struct Solution {
     values: Vec<(String, Value)>,
     outputs: Vec<(String, Value)>,
+    penalties: Vec<(String, Value)>,
+    changes: Vec<Change>,
     score: Score,
 }
 
@@ -101,7 +161,22 @@ impl Solution {
         self.outputs().find_map(|(own, value)| (own == name).then_some(value))
     }
 
-    /// The value of each objective, in the model's order.
+    /// The total price of the broken preferences of each label.
+    pub fn penalties(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.penalties.iter().map(|(label, total)| (label.as_str(), total))
+    }
+
+    /// What it changes in the earlier plan, if there is one.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// How good it is. [`Score::values`] gives objectives of any type.
+    pub fn score(&self) -> &Score {
+        &self.score
+    }
+
+    /// The value of each objective that is an integer, in the model's order. Any other is a count of some unit.
     pub fn objective(&self) -> &[i64] {
         &self.score.objective
     }

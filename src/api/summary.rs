@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::text::counted;
-use super::{Diagnostic, MethodTotals, Model, Score, Shard, Solutions, Status, Weight};
+use super::{Diagnostic, MethodTotals, Model, Score, Shard, Solutions, Status, Value, Weight};
+use crate::graph::Unit;
 use crate::solve::shard::ShardLabel;
 use crate::solve::{Outcome, Request, Wanted};
 
@@ -17,6 +18,8 @@ pub struct Summary {
     pub(super) is_stopped: bool,
     /// The numbers of variables and of factors.
     pub(super) size: (usize, usize),
+    /// Of the first objective, unless that is whole.
+    pub(super) unit: Option<Unit>,
     pub(super) methods: Vec<(&'static str, MethodTotals)>,
     pub(super) label: Option<ShardLabel>,
     pub(super) warnings: Vec<Diagnostic>,
@@ -26,14 +29,15 @@ impl Summary {
     pub(super) fn new(model: &Model, outcome: Outcome, Request { wanted, control, .. }: &Request) -> Self {
         let (size, methods) = ((model.variables().len(), model.factor_count()), control.ledger().totals());
         let is_stopped = control.is_cancelled();
-        Self { outcome, wanted: *wanted, is_stopped, size, methods, label: None, warnings: Vec::new() }
+        let unit = model.graph().units.first().copied();
+        Self { outcome, wanted: *wanted, is_stopped, size, unit, methods, label: None, warnings: Vec::new() }
     }
 
     /// Of a search that was stopped before it had a model.
     pub fn unstarted(solutions: Solutions) -> Self {
         let (outcome, wanted) = (Outcome::unknown(), solutions.wanted(false));
-        let (size, methods, label, warnings) = Default::default();
-        Self { outcome, wanted, is_stopped: true, size, methods, label, warnings }
+        let (size, unit, methods, label, warnings) = Default::default();
+        Self { outcome, wanted, is_stopped: true, size, unit, methods, label, warnings }
     }
 
     /// What the search found out.
@@ -83,7 +87,17 @@ impl Summary {
 
     /// The proved limit of the first objective, if the search was stopped before it proved an optimum.
     pub fn bound(&self) -> Option<i64> {
-        self.outcome.bound
+        self.outcome.bound.filter(|_| self.unit != Some(Unit::Change))
+    }
+
+    /// The same for an objective of any type.
+    pub fn bound_value(&self) -> Option<Value> {
+        Value::of_objective(self.outcome.bound?, self.unit)
+    }
+
+    /// No solution has fewer changes than this. It takes the place of the bound where few changes come first.
+    pub fn least_changes(&self) -> Option<u64> {
+        self.outcome.bound.filter(|_| self.unit == Some(Unit::Change)).map(i64::unsigned_abs)
     }
 
     /// What the search itself has to say, such as why it gave up.
@@ -156,15 +170,26 @@ impl fmt::Display for Summary {
     }
 }
 
+impl Score {
+    /// The value of each objective: an integer if it is whole, and otherwise a real, a date or a time.
+    pub fn values(&self) -> Vec<Value> {
+        let units = self.units.iter().copied().map(Some).chain(std::iter::repeat(None));
+        self.ranks().zip(units).filter_map(|(count, unit)| Value::of_objective(count, unit)).collect()
+    }
+}
+
 /// Such as `objective 4` or `weight 0.3`; empty if nothing is optimised.
 impl fmt::Display for Score {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.weight, self.objective.as_slice()) {
+        let values: Vec<_> = self.values().iter().map(Value::to_string).collect();
+        match (self.weight, &values[..]) {
             (Some(weight), _) => write!(out, "weight {weight}"),
             (None, []) => Ok(()),
             (None, [only]) => write!(out, "objective {only}"),
-            (None, several) => write!(out, "objectives {several:?}"),
-        }
+            (None, several) => write!(out, "objectives [{}]", several.join(", ")),
+        }?;
+        let separator = if values.is_empty() { "" } else { " and " };
+        self.changes.map_or(Ok(()), |changes| write!(out, "{separator}{}", counted(changes, "change")))
     }
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 pub(crate) use crate::base::diagnostic::shortened;
+pub(crate) use crate::lang::data::sheet_names;
 
 /// Control characters, and the marks that reorder the text around them.
 pub(crate) fn is_command(character: char) -> bool {

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::lang::value::{ArrayVal, Set, Shape, Val};
+use super::Moment;
+use crate::graph::Unit;
+use crate::lang::value::{ArrayVal, Set, Shape, Sort, Val};
 
 /// The value of a variable or an output. It displays as in a model's strings, and serializes as in data files.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,14 +15,18 @@ pub enum Value {
     Bool(bool),
     /// An `int`.
     Int(i64),
-    /// A `real`, always finite.
+    /// A `real`, always finite. An exact one is given as its nearest double.
     Real(f64),
+    /// A `date`, a `time` or a `datetime`.
+    Moment(Moment),
     /// A `string`.
     String(String),
     /// The name of a member of an enum.
     Member(String),
     /// The parts of a tuple.
     Tuple(Vec<Value>),
+    /// The parts of a record, each with its name.
+    Record(Vec<(String, Value)>),
     /// The elements of a set, ascending.
     Set(Vec<Value>),
     /// An array or a list.
@@ -35,11 +41,30 @@ impl Value {
         if let Self::String(text) = self { format!("{text:?}") } else { self.to_string() }
     }
 
+    /// A price, an objective or a bound, which is an integer if it is whole.
+    pub(super) fn quantity(value: &Val) -> Self {
+        match value {
+            Val::Exact(real) if real.is_integer() => Self::Int(real.to_integer()),
+            _ => Self::new(value),
+        }
+    }
+
+    /// `None` for a count of changes, which is no objective of the model's.
+    pub(super) fn of_objective(count: i64, unit: Option<Unit>) -> Option<Self> {
+        (unit != Some(Unit::Change))
+            .then(|| Self::quantity(&Sort::from(unit.unwrap_or(Unit::Whole)).decode(count)))
+    }
+
     pub(super) fn new(value: &Val) -> Self {
         match value {
             Val::Bool(holds) => Self::Bool(*holds),
             Val::Int(number) => Self::Int(*number),
             Val::Real(number) => Self::Real(*number),
+            Val::Exact(_) => value.as_real().map_or(Self::Undefined, Self::Real),
+            Val::Moment(moment) => Self::Moment(*moment),
+            Val::Record(record) => {
+                Self::Record(record.0.iter().cloned().zip(record.1.iter().map(Self::new)).collect())
+            }
             Val::Str(text) => Self::String(text.to_string()),
             Val::Member(..) => Self::Member(value.to_string()),
             Val::Tuple(parts) => Self::Tuple(parts.iter().map(Self::new).collect()),
@@ -62,6 +87,14 @@ impl fmt::Display for Value {
             Self::Int(number) => number.fmt(out),
             Self::Real(number) => write!(out, "{number:?}"),
             Self::String(text) | Self::Member(text) => text.fmt(out),
+            Self::Moment(moment) => moment.fmt(out),
+            Self::Record(parts) => {
+                write!(
+                    out,
+                    "({})",
+                    Vec::from_iter(parts.iter().map(|(name, it)| format!("{name}: {it}"))).join(", ")
+                )
+            }
             Self::Tuple(parts) => write!(out, "({})", joined(parts)),
             Self::Set(elements) => write!(out, "{{{}}}", joined(elements)),
             Self::Array(array) => Val::Array(Arc::clone(&array.shared)).fmt(out),
@@ -92,11 +125,11 @@ impl Array {
         self.indexes.get_or_init(all).chunks(self.shared.shape.rank()).zip(self.elements())
     }
 
-    /// Whether it reads well on one line, without its indexes: it is empty, or a list with no string or array.
+    /// Whether it reads well on one line, without its indexes: it is empty, or a list with no string, array or record.
     pub fn is_flat_list(&self) -> bool {
         let ArrayVal { shape, items } = &*self.shared;
         let is_list = matches!(&**shape, Shape::Dense(sets) if sets.len() == 1 && sets[0].counts_from_one());
-        let is_long = |item: &Val| matches!(item, Val::Str(_) | Val::Array(_));
+        let is_long = |item: &Val| matches!(item, Val::Str(_) | Val::Array(_) | Val::Record(_));
         items.is_empty() || (is_list && !items.iter().any(is_long))
     }
 

@@ -4,7 +4,7 @@ use super::error::SharedTexts;
 use super::{BrokenPreference, Citation, Diagnostic, Error, Input, Model, Score, Value, Weight};
 use crate::base::diagnostic::Sources;
 use crate::base::stack::with_deep_stack;
-use crate::graph::{Audit, Expr, ExprId, Factor, Graph, Involved, Preference};
+use crate::graph::{Audit, Expr, ExprId, Factor, Graph, Involved, Origin, Preference};
 use crate::lang::compile::{Assignment, Blamed, Compiled};
 use crate::lang::data::Purpose;
 
@@ -21,6 +21,8 @@ pub struct Verification {
     pub not_judged: Vec<Citation>,
     /// `None` if the model has no `prefer`. One whose price is undefined is among the violations instead.
     pub broken: Option<Vec<BrokenPreference>>,
+    /// The total price of the broken preferences of each label.
+    pub penalties: Option<Vec<(String, Value)>>,
     /// Empty if any part of it is undefined or not judged.
     pub score: Score,
     /// What is suspect in the file of values.
@@ -54,7 +56,7 @@ pub enum ViolationKind {
 }
 
 impl Model {
-    /// Judges what `solve` wrote as JSON, or a JSON object keyed by variable.
+    /// Judges what `solve` wrote as JSON or as a workbook, or a JSON object keyed by variable.
     ///
     /// # Errors
     /// The problem is not a `.csp` model, or the input does not give each variable a value of its type.
@@ -85,8 +87,11 @@ impl Model {
         };
         let domains =
             strays.into_iter().map(|(cited, values)| violation(ViolationKind::Domain, cited, values, false));
-        let constraints = graph.constraints.iter().filter(|it| audit.fails(it.expr)).flat_map(
-            |&Factor { expr, origin }| {
+        let constraints = graph
+            .constraints
+            .iter()
+            .filter(|it| it.origin != Origin::GIVEN && audit.fails(it.expr))
+            .flat_map(|&Factor { expr, origin }| {
                 if matches!(graph.exprs[expr], Expr::Defined(_)) {
                     return vec![of_factor(ViolationKind::Undefined, expr, model.citation(origin))];
                 }
@@ -96,8 +101,7 @@ impl Model {
                     .into_iter()
                     .map(|(it, cited)| of_factor(ViolationKind::Constraint, it.condition, cited))
                     .collect()
-            },
-        );
+            });
         let factors = graph.weights.iter().filter(|it| audit.forbids(it.expr)).map(|it| {
             let is_zero = audit.valuation.int(it.expr).is_some();
             of_factor(
@@ -115,6 +119,7 @@ impl Model {
             violated,
             not_judged: not_judged(self, &audit),
             broken,
+            penalties: self.penalties(&audit.valuation).filter(|_| codes.iter().all(Option::is_some)),
             score: score(graph, &audit),
             warnings,
         }
@@ -151,11 +156,7 @@ fn not_judged(model: &Model, audit: &Audit<'_>) -> Vec<Citation> {
         .filter(|it| audit.is_open(it.condition) || (audit.fails(it.condition) && audit.is_open(it.price)));
     let mut origins: Vec<_> = rules.map(|it| it.origin).chain(preferences.map(|it| it.origin)).collect();
     origins.retain(|&origin| !graph.is_structural(origin));
-    origins.sort_unstable();
-    origins.dedup();
-    let mut citations: Vec<_> = origins.into_iter().filter_map(|origin| model.cite(origin)).collect();
-    citations.sort_by_key(Citation::span);
-    citations
+    model.cite_all(origins)
 }
 
 fn score(graph: &Graph, audit: &Audit<'_>) -> Score {
@@ -166,5 +167,5 @@ fn score(graph: &Graph, audit: &Audit<'_>) -> Score {
         return Score::default();
     }
     let zero = Weight { log10: f64::NEG_INFINITY, value: Some(0.0) };
-    Score::of(graph, &audit.valuation).unwrap_or(Score { objective: Vec::new(), weight: Some(zero) })
+    Score::of(graph, &audit.valuation).unwrap_or(Score { weight: Some(zero), ..Score::default() })
 }

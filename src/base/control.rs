@@ -1,7 +1,7 @@
 //! What a running job shares with whoever watches it.
 
 use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Instant;
 
 use super::diagnostic::{Code, Diag};
@@ -20,6 +20,10 @@ struct Signals {
     operations: AtomicU64,
     /// An operation is one unit. An engine whose operations vary adds more, about a unit for 2 µs.
     work: AtomicU64,
+    /// The amount of work at which the job is stopped, or 0.
+    last_work: u64,
+    /// What `stop` stops too.
+    parts: Mutex<Vec<Weak<Signals>>>,
     deadline: Mutex<Option<Instant>>,
     /// How many cores are borrowed. The whole job shares it.
     borrowed: Arc<AtomicUsize>,
@@ -38,7 +42,24 @@ impl Control {
 
     /// For a part of the job that is stopped on its own, such as another thread's.
     pub(crate) fn child(&self) -> Self {
+        self.child_ending_at(0)
+    }
+
+    /// For a step of the job that ends after so much work, or when the job is stopped.
+    pub(crate) fn part(&self, work: u64) -> Self {
+        let (part, mut parts) =
+            (self.child_ending_at(work), self.0.parts.lock().unwrap_or_else(PoisonError::into_inner));
+        parts.retain(|it| it.strong_count() > 0);
+        parts.push(Arc::downgrade(&part.0));
+        if self.is_cancelled() {
+            part.stop();
+        }
+        part
+    }
+
+    fn child_ending_at(&self, last_work: u64) -> Self {
         Self(Arc::new(Signals {
+            last_work,
             params: self.0.params.clone(),
             ledger: Arc::clone(&self.0.ledger),
             borrowed: Arc::clone(&self.0.borrowed),
@@ -87,6 +108,8 @@ impl Control {
 
     pub(crate) fn stop(&self) {
         self.0.stop.fetch_or(CANCELLED, Ordering::Relaxed);
+        let parts = self.0.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        parts.iter().filter_map(Weak::upgrade).for_each(|part| Self(part).stop());
     }
 
     /// Stops the run, because the search would need far more memory than the model does.
@@ -131,6 +154,9 @@ impl Control {
         let total = self.0.work.fetch_add(work, Ordering::Relaxed).saturating_add(work);
         if (1..=total).contains(&self.0.turn_end.load(Ordering::Relaxed)) {
             self.0.stop.fetch_or(TURN_OVER, Ordering::Relaxed);
+        }
+        if (1..=total).contains(&self.0.last_work) {
+            self.stop();
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::panic::RefUnwindSafe;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(super) const SIZE_LIMIT: u64 = 256 << 20;
 
@@ -19,6 +19,11 @@ pub trait Files: Debug + Send + Sync + RefUnwindSafe {
     /// Whether there is such a file.
     fn exists(&self, path: &Path) -> bool {
         self.read(path).is_ok()
+    }
+
+    /// What is the same for all paths that lead to one file.
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.to_owned()
     }
 }
 
@@ -39,6 +44,10 @@ impl Files for Disk {
 
     fn exists(&self, path: &Path) -> bool {
         path.is_file()
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
     }
 }
 

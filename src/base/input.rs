@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::files::{Files, SIZE_LIMIT, read_past};
+use super::files::{SIZE_LIMIT, read_past};
 use crate::base::diagnostic::{Code, Diag, FileId, Sources, Span};
 
-const WORKBOOKS: [&str; 6] = ["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"];
+const WORKBOOKS: [&str; 4] = ["xlsx", "xlsm", "xls", "ods"];
+const OTHER_WORKBOOKS: [&str; 2] = ["xlsb", "numbers"];
 const ARCHIVES: [&str; 5] = ["gz", "xz", "bz2", "zst", "zip"];
 
 /// Where a text comes from.
@@ -65,9 +66,11 @@ impl Input {
     }
 
     fn decode(&self, encoding: &'static Encoding, sources: &mut Sources) -> Result<FileId, InputError> {
-        let bytes = self.bytes(sources.store())?;
+        let bytes = self.bytes(sources)?;
         match self.extension().as_str() {
-            extension if WORKBOOKS.contains(&extension) => return Err(InputError::Workbook),
+            extension if self.is_workbook() || OTHER_WORKBOOKS.contains(&extension) => {
+                return Err(InputError::Workbook);
+            }
             extension if ARCHIVES.contains(&extension) => return Err(InputError::Compressed),
             _ => {}
         }
@@ -84,14 +87,25 @@ impl Input {
         Err(InputError::InvalidBytes { encoding, span })
     }
 
+    pub(crate) fn is_workbook(&self) -> bool {
+        WORKBOOKS.contains(&self.extension().as_str())
+    }
+
+    pub(crate) fn read_bytes(&self, sources: &mut Sources) -> Result<Cow<'_, [u8]>, Diag> {
+        self.bytes(sources).map_err(|error| InputError::from(error).diagnostic(&self.name()))
+    }
+
     /// In lower case; empty if there is none.
     pub(crate) fn extension(&self) -> String {
         PathBuf::from(self.name()).extension().unwrap_or_default().to_string_lossy().to_lowercase()
     }
 
-    fn bytes(&self, files: &dyn Files) -> io::Result<Cow<'_, [u8]>> {
+    fn bytes(&self, sources: &mut Sources) -> io::Result<Cow<'_, [u8]>> {
         let bytes: Cow<'_, [u8]> = match self {
-            Self::File(path) => files.read(path)?.into(),
+            Self::File(path) => {
+                sources.paths.push(path.clone());
+                sources.store().read(path)?.into()
+            }
             Self::Stdin => read_past(io::stdin().lock(), SIZE_LIMIT)?.into(),
             Self::Text { text, .. } => text.as_bytes().into(),
         };
@@ -145,16 +159,16 @@ impl InputError {
                     .help("check the path, and that you have permission to read the file")
             }
             Self::Workbook => {
-                Diag::error(Code("spreadsheet-file"), format!("`{name}` is a spreadsheet workbook, not text"))
+                Diag::error(Code("spreadsheet-file"), format!("`{name}` is a workbook that cannot be read here"))
                     .help(
-                        "open it in your spreadsheet, save each sheet as \"CSV UTF-8\", and pass those files",
+                        "a workbook holds data or a plan; save it as `.xlsx`, `.xls` or `.ods`, and pass it after `--data`",
                     )
             }
             Self::Compressed => Diag::error(Code("binary-file"), format!("`{name}` is compressed"))
                 .help("unpack it first, with `gunzip`, `unxz`, `bunzip2`, `unzstd` or `unzip`"),
             Self::Binary => {
                 Diag::error(Code("binary-file"), format!("`{name}` is not text: it holds zero bytes"))
-                    .help("save it as plain text in UTF-8; for a workbook, that is \"CSV UTF-8\"")
+                    .help("save it as plain text in UTF-8; the name of a workbook must end in `.xlsx`, `.xls` or `.ods`")
             }
             Self::InvalidBytes { encoding, span } => {
                 let encoding = encoding.name();

@@ -1,5 +1,6 @@
 //! What every other folder may use: texts and diagnostics, stopping, effort and parameters.
 
+pub(crate) mod calendar;
 mod control;
 pub(crate) mod diagnostic;
 mod files;

@@ -6,7 +6,9 @@ use clap::builder::PossibleValuesParser;
 use clap::{Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
-use super::commands::{CompareArguments, ExplainArguments, GraphArguments, MergeArguments, VerifyArguments};
+use super::commands::{
+    CompareArguments, ExplainArguments, GraphArguments, MergeArguments, VerifyArguments, WhyArguments,
+};
 use super::examples;
 use super::flags::ModelArguments;
 use super::solve_flags::SolveArguments;
@@ -38,6 +40,10 @@ pub(super) enum Command {
         after_help = "Exit status: 0 there is a solution, 1 there is none, 2 an error, 3 stopped before any answer"
     )]
     Explain(ExplainArguments),
+    /// Say whether a condition must hold, cannot hold, or makes the best solution better or worse
+    #[command(after_help = "Example: cspc why ward.csp 'shift[Bob, mon] == night'\n\
+        Exit status: 0 answered, 1 the model has no solution, 2 an error, 3 stopped before the answer")]
+    Why(WhyArguments),
     /// Run each search strategy, and tabulate solutions, operations and time
     Compare(CompareArguments),
     /// Print the factor graph, for Graphviz or as JSON

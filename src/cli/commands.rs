@@ -2,7 +2,7 @@
 
 use std::io;
 use std::mem::ManuallyDrop;
-use std::num::NonZeroU64;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,9 +13,10 @@ use super::console::{Console, palette};
 use super::exit::Exit;
 use super::flags::{ModelArguments, ParamFlags, WantedFlags, duration, formats, input, whole};
 use super::job::Launch;
-use crate::api::{self, Cancel, Error, Options, Parameter, Parameters, Status};
+use crate::api::{self, Answer, Cancel, Error, Options, Parameter, Parameters, Status};
 use crate::report::{
     Format, write_check, write_comparison, write_explanation, write_graph, write_merged, write_verification,
+    write_why,
 };
 
 pub(super) fn check(arguments: &ModelArguments, console: &Console) -> Result<Exit, Error> {
@@ -48,6 +49,41 @@ pub(super) fn explain(arguments: &ExplainArguments, console: &Console) -> Result
         monitor.end();
         console.write(|out| write_explanation(out, format, model, &explanation, palette(&io::stdout())));
         Ok(explanation.status.into())
+    }))
+}
+
+#[derive(Debug, Args)]
+#[command(mut_arg("file", |file| file.index(1).help("The model, or - for standard input")))]
+#[command(mut_arg("evidence", |evidence| evidence.hide(true)))]
+pub(super) struct WhyArguments {
+    #[command(flatten)]
+    model: ModelArguments,
+    /// A condition in the model's own names
+    #[arg(index = 2)]
+    condition: String,
+    /// Stop after this long, with the best found on each side: 30s, 500ms, 2m, or a number of seconds
+    #[arg(long, value_name = "TIME", value_parser = duration, allow_hyphen_values = true)]
+    time_limit: Option<Duration>,
+    /// Use at most N threads; 0 means all cores
+    #[arg(short = 'p', long, value_name = "N", default_value_t = 0, value_parser = whole::<usize>, allow_negative_numbers = true)]
+    threads: usize,
+    #[command(flatten)]
+    params: ParamFlags,
+}
+
+pub(super) fn why(arguments: &WhyArguments, console: &Console) -> Result<Exit, Error> {
+    let &WhyArguments { ref model, ref condition, time_limit, threads, ref params } = arguments;
+    let (loader, format) = (model.loader().ask(condition), model.format);
+    let options = Options { time_limit, threads: NonZeroUsize::new(threads), ..params.options()? };
+    Ok(Launch { loader, format, time_limit, cancel: &options.cancel, console }.run(|model, monitor| {
+        let why = model.why(&options)?;
+        monitor.end();
+        console.write(|out| write_why(out, format, model, &why));
+        Ok(match why.answer {
+            Answer::NoSolution => Exit::NoSolution,
+            Answer::Unknown => Exit::Stopped,
+            _ => Exit::Done,
+        })
     }))
 }
 
@@ -110,8 +146,8 @@ pub(super) fn graph(GraphArguments { model }: &GraphArguments, console: &Console
 pub(super) struct VerifyArguments {
     #[command(flatten)]
     model: ModelArguments,
-    /// What `solve` printed as JSON, an object keyed by variable, or - for standard input
-    #[arg(value_name = "SOLUTION.json", value_hint = ValueHint::FilePath, index = 2)]
+    /// What `solve` wrote as JSON or as a workbook, an object keyed by variable, or - for standard input
+    #[arg(value_name = "SOLUTION", value_hint = ValueHint::FilePath, index = 2)]
     solution: PathBuf,
 }
 

@@ -4,6 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
+use crate::api::Model;
+
 /// So many bytes of a file tell its kind.
 const OPENING: u64 = 4096;
 
@@ -34,20 +38,61 @@ impl<'a> Destination<'a> {
     }
 
     pub(super) fn write(self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        match self {
-            Self::Stream(mut stream) => fill(&mut stream),
-            Self::File(path, is_same_kind) => {
-                let mut draft = Draft::new(&path, is_same_kind)?;
-                fill(&mut draft.file)?;
-                draft.file.sync_all()?;
-                fs::rename(&draft.path, path)
-            }
-        }
+        let mut file = self.open()?;
+        fill(&mut file).and_then(|()| file.finish())
+    }
+
+    pub(super) fn open(self) -> io::Result<OpenFile> {
+        Ok(match self {
+            Self::Stream(stream) => OpenFile::Stream(stream),
+            Self::File(path, is_same_kind) => OpenFile::Draft(Draft::new(&path, is_same_kind)?, path),
+        })
+    }
+}
+
+/// Gives the reason why a result must not go to this path.
+pub(super) fn refuse_clash(path: &Path, model: &Model) -> Result<(), &'static str> {
+    // Handles see through links. Only plain files are opened, since a named pipe would wait for a writer.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let own = handle(path);
+    let is_own = |other: Option<Handle>| own.is_some() && other == own;
+    if path == Path::new("-") || is_own(Handle::stdout().ok()) {
+        Err("standard output is for the results")
+    } else if is_own(Handle::stderr().ok()) {
+        Err("standard error is for the messages")
+    } else if model.paths().map(handle).chain([Handle::stdin().ok()]).any(is_own) {
+        Err("it would replace a model or its data")
+    } else {
+        Ok(())
+    }
+}
+
+pub(super) enum OpenFile {
+    Stream(File),
+    /// With the path that it is to have.
+    Draft(Draft, PathBuf),
+}
+
+impl OpenFile {
+    pub(super) fn finish(self) -> io::Result<()> {
+        let Self::Draft(draft, path) = self else { return Ok(()) };
+        draft.file.sync_all().and_then(|()| fs::rename(&draft.path, path))
+    }
+}
+
+impl Write for OpenFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let (Self::Stream(file) | Self::Draft(Draft { file, .. }, _)) = self;
+        file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
 /// A new file beside the one that it is to replace. It is removed unless it has been renamed.
-struct Draft {
+pub(super) struct Draft {
     path: PathBuf,
     file: File,
 }

@@ -1,10 +1,13 @@
 //! `cspc example`: the models that are built into the binary.
 
+use std::io::IsTerminal;
+
 use super::console::Console;
 use super::exit::Exit;
+use crate::api::Error;
 
 /// Each starts with a comment of one line that describes it.
-const EXAMPLES: [(&str, &str); 15] = [
+const EXAMPLES: [(&str, &str); 16] = [
     ("queens", include_str!("../../examples/queens.csp")),
     ("map_colouring", include_str!("../../examples/map_colouring.csp")),
     ("sudoku", include_str!("../../examples/sudoku.csp")),
@@ -14,6 +17,7 @@ const EXAMPLES: [(&str, &str); 15] = [
     ("knapsack", include_str!("../../examples/knapsack.csp")),
     ("job_shop", include_str!("../../examples/job_shop.csp")),
     ("roster", include_str!("../../examples/roster.csp")),
+    ("ward", include_str!("../../examples/ward.csp")),
     ("deliveries", include_str!("../../examples/deliveries.csp")),
     ("pickup_delivery", include_str!("../../examples/pickup_delivery.csp")),
     ("set_ups", include_str!("../../examples/set_ups.csp")),
@@ -22,11 +26,22 @@ const EXAMPLES: [(&str, &str); 15] = [
     ("denoise", include_str!("../../examples/denoise.csp")),
 ];
 
+/// The data of the example `ward`.
+const WORKBOOK: (&str, &[u8]) = ("ward.xlsx", include_bytes!("../../examples/ward.xlsx"));
+
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    EXAMPLES.into_iter().map(|(name, _)| name)
+    EXAMPLES.into_iter().map(|(name, _)| name).chain([WORKBOOK.0])
 }
 
-pub(super) fn run(wanted: Option<&str>, console: &Console) -> Exit {
+pub(super) fn run(wanted: Option<&str>, console: &Console) -> Result<Exit, Error> {
+    if wanted == Some(WORKBOOK.0) && std::io::stdout().is_terminal() {
+        return Err(Error::invalid_argument(
+            "a workbook is not text",
+            "save it, as in `cspc example ward.xlsx > ward.xlsx`",
+        ));
+    } else if wanted == Some(WORKBOOK.0) {
+        console.write(|out| out.write_all(WORKBOOK.1));
+    }
     let width = names().map(str::len).max().unwrap_or(0);
     for (name, model) in EXAMPLES {
         if wanted == Some(name) {
@@ -36,5 +51,5 @@ pub(super) fn run(wanted: Option<&str>, console: &Console) -> Exit {
             console.write(|out| writeln!(out, "{name:width$}  {description}"));
         }
     }
-    Exit::Done
+    Ok(Exit::Done)
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
-use crate::api::{Error, FileKind, Input, Loader, Options, Solutions};
+use crate::api::{ChangeLimit, Error, FileKind, Input, Loader, Options, Solutions};
 use crate::report::Format;
 
 #[derive(Debug, Args)]
@@ -17,12 +17,18 @@ pub(super) struct ModelArguments {
     /// The model, a FlatZinc file (.fzn or .fzn.json), a .wcsp or .uai file, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
-    /// Give a parameter a value; NAME=@FILE reads it from a file
+    /// Give a parameter or one element a value; NAME=@FILE reads it from a file, and NAME=@FILE#SHEET from a sheet
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE")]
     defines: Vec<String>,
-    /// Read parameters from a file; may be repeated
+    /// Read parameters from JSON, CSV or a workbook; may be repeated
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     data: Vec<PathBuf>,
+    /// Add a constraint in the model's own names; may be repeated
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    with: Vec<String>,
+    /// Drop the constraints and preferences of this label; may be repeated
+    #[arg(long, value_name = "LABEL")]
+    without: Vec<String>,
     /// The encoding of data files that have no byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "LABEL", value_parser = Loader::known_encoding)]
     encoding: Option<String>,
@@ -58,13 +64,6 @@ pub(super) struct ParamFlags {
 }
 
 impl ModelArguments {
-    /// The model and its data files.
-    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
-        let defined = self.defines.iter().filter_map(|define| define.split_once('=')?.1.strip_prefix('@'));
-        let named = self.data.iter().chain([&self.file]).chain(&self.evidence);
-        named.map(PathBuf::as_path).chain(defined.map(Path::new))
-    }
-
     pub(super) fn is_flatzinc(&self) -> bool {
         FileKind::of(&self.file) == FileKind::FlatZinc
     }
@@ -72,6 +71,7 @@ impl ModelArguments {
     pub(super) fn loader(&self) -> Loader {
         let loader = self.defines.iter().fold(Loader::new(input(&self.file)), Loader::definition);
         let loader = self.data.iter().map(|path| input(path)).fold(loader, Loader::data);
+        let loader = self.without.iter().fold(self.with.iter().fold(loader, Loader::with), Loader::without);
         let loader = self.encoding.iter().fold(loader, Loader::encoding);
         let loader = self.data_format.iter().fold(loader, Loader::data_format);
         self.evidence.iter().map(|path| input(path)).fold(loader, Loader::evidence)
@@ -138,6 +138,20 @@ pub(super) fn whole<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'
         IntErrorKind::PosOverflow => "the number is too large",
         _ => "expected a whole number, or 0 for all",
     })
+}
+
+/// A bare number of 1 or more could be meant as a percentage or not.
+pub(super) fn share(text: &str) -> Result<f64, &'static str> {
+    let share = match text.strip_suffix('%') {
+        Some(percent) => percent.trim().parse().ok().map(|it: f64| it / 100.0),
+        None => text.parse().ok().filter(|&it| it < 1.0),
+    };
+    share.filter(|it| (0.0..f64::INFINITY).contains(it)).ok_or("expected a share such as 1% or 0.01")
+}
+
+pub(super) fn change_limit(text: &str) -> Result<ChangeLimit, &'static str> {
+    let most = text.parse().map(ChangeLimit::AtMost).or(Err("expected a whole number, or `least`"));
+    if text == "least" { Ok(ChangeLimit::Least) } else { most }
 }
 
 pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {

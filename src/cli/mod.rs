@@ -10,6 +10,7 @@ mod flags;
 mod job;
 mod minizinc;
 mod protocol;
+mod result_file;
 mod solve;
 mod solve_flags;
 mod trace;
@@ -43,11 +44,12 @@ pub fn run_command_line() -> ExitCode {
         }
         Ok(Command::Check(arguments)) => commands::check(&arguments, &console),
         Ok(Command::Explain(arguments)) => commands::explain(&arguments, &console),
+        Ok(Command::Why(arguments)) => commands::why(&arguments, &console),
         Ok(Command::Compare(arguments)) => commands::compare(&arguments, &console),
         Ok(Command::Graph(arguments)) => Ok(commands::graph(&arguments, &console)),
         Ok(Command::Verify(arguments)) => commands::verify(&arguments, &console),
         Ok(Command::Merge(arguments)) => commands::merge(&arguments, &console),
-        Ok(Command::Example { name }) => Ok(examples::run(name.as_deref(), &console)),
+        Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
         Ok(Command::Params) => Ok(commands::params(&console)),
         Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(dir, &console),
         Ok(Command::Completions { shell }) => Ok(print_completions(shell, &console)),

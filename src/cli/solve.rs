@@ -6,6 +6,7 @@ use std::time::Instant;
 use super::console::Console;
 use super::exit::Exit;
 use super::job::Launch;
+use super::result_file::ResultFile;
 use super::solve_flags::SolveArguments;
 use super::trace::Tracer;
 use super::watch::Monitor;
@@ -18,8 +19,13 @@ pub(super) fn run(arguments: &SolveArguments, console: &Console) -> Result<Exit,
     let options = arguments.options()?;
     let search = |model: &Model, monitor: &Monitor| {
         let options = Options { solutions: arguments.solutions(Some(model)), ..options.clone() };
-        let report = arguments.report(options.solutions);
-        Ok(Solving { arguments, model, report, monitor, console }.run(&options))
+        let report = |format| arguments.report(format, options.solutions);
+        let file = arguments
+            .output
+            .as_ref()
+            .map(|it| ResultFile::new(it, it.format.map_or_else(SolveReport::workbook, report), model));
+        Ok(Solving { arguments, model, report: report(format), file: file.transpose()?, monitor, console }
+            .run(&options))
     };
     Ok(Launch { loader, format, time_limit: options.time_limit, cancel: &options.cancel, console }
         .run_or_report_stop(|| stop_reporter(arguments, console), search)
@@ -33,7 +39,7 @@ fn stop_reporter(
 ) -> impl FnOnce(&[Diagnostic]) -> Exit + Send + use<> {
     let (format, solutions) = (arguments.model.format, arguments.solutions(None));
     let (report, exit) =
-        (arguments.report(solutions), Exit::Stopped.for_caller(arguments.protocol.is_solver_call));
+        (arguments.report(format, solutions), Exit::Stopped.for_caller(arguments.protocol.is_solver_call));
     let (started, console) = (Instant::now(), console.clone());
     move |warnings| {
         let (summary, total) = (Summary::unstarted(solutions), started.elapsed());
@@ -50,6 +56,7 @@ struct Solving<'a> {
     arguments: &'a SolveArguments,
     model: &'a Model,
     report: SolveReport,
+    file: Option<ResultFile<'a>>,
     monitor: &'a Monitor,
     console: &'a Console,
 }
@@ -58,6 +65,9 @@ impl Solving<'_> {
     fn run(mut self, options: &Options) -> Exit {
         let Self { arguments, model, monitor, console, .. } = self;
         let loading = monitor.started.elapsed();
+        if self.file.is_some() {
+            monitor.outlive_reader();
+        }
         let (variables, factors) = (model.variables().len(), model.factor_count());
         self.log(|| format!("read {} and {}", counted(variables, "variable"), counted(factors, "factor")));
         let (result, page_note) = self.search(options);
@@ -75,9 +85,13 @@ impl Solving<'_> {
             return Exit::Error;
         };
         let suggests_explain = model.kind() == FileKind::Csp && options.shard.is_none();
-        console.write(|out| {
-            self.report.close(out, &Closing { summary, suggests_explain, loading, total }, &notes)
-        });
+        let closing = Closing { summary, suggests_explain, loading, total };
+        if let Some(Err(error)) = self.file.map(|file| file.close(&closing, &notes)) {
+            console.tell(arguments.model.format, std::slice::from_ref(&error));
+            console.write(|out| self.report.fail(out, &[notes, vec![error]].concat()));
+            return Exit::Error;
+        }
+        console.write(|out| self.report.close(out, &closing, &notes));
         // A job scheduler retries on any status but 0, and that should be for the shards that need it.
         match options.shard {
             Some(_) if summary.is_finished() => Exit::Done,
@@ -93,7 +107,7 @@ impl Solving<'_> {
             return (model.search(options, |found| self.show(found)), None);
         }
         let mut tracer =
-            match Tracer::new(&arguments.tracing, &arguments.model, model.kind(), &options.cancel, console) {
+            match Tracer::new(&arguments.tracing, arguments.model.format, model, &options.cancel, console) {
                 Ok(tracer) => tracer,
                 Err(error) => return (Err(error), None),
             };
@@ -109,7 +123,8 @@ impl Solving<'_> {
     }
 
     fn show(&mut self, found: &Found<'_>) -> ControlFlow<()> {
-        self.monitor.record(found.role(), found.score());
+        self.monitor.record(found);
+        self.file.iter_mut().for_each(|file| file.add(found));
         if found.role() == Role::Improved {
             self.log(|| format!("found {}", found.score()));
         }
@@ -118,6 +133,10 @@ impl Solving<'_> {
             found.outputs();
             self.console.write(|out| self.report.solution(out, found));
         }
-        if self.console.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.console.is_closed() && self.file.is_none() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 }

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum, ValueHint};
 
-use super::flags::{ModelArguments, ParamFlags, WantedFlags, duration, input, whole};
+use super::flags::{ModelArguments, ParamFlags, WantedFlags, change_limit, duration, input, share, whole};
 use super::protocol::ProtocolFlags;
+use super::result_file::{ResultPath, result_path};
 use super::trace::TraceFlags;
-use crate::api::{EngineKind, Error, Loader, Model, Options, Shard, Solutions, Textbook};
+use crate::api::{ChangeLimit, EngineKind, Error, Loader, Model, Options, Shard, Solutions, Textbook};
 use crate::report::{Format, SolveReport};
 
 #[derive(Debug, Args)]
@@ -24,14 +25,26 @@ pub(super) struct SolveArguments {
     /// Stop after this long: 30s, 500ms, 2m, or a number of seconds
     #[arg(long, value_name = "TIME", value_parser = duration, allow_hyphen_values = true)]
     time_limit: Option<Duration>,
+    /// Stop once the first objective is within this share of its bound, such as 1%
+    #[arg(long, value_name = "SHARE", value_parser = share, allow_hyphen_values = true)]
+    gap: Option<f64>,
+    /// Also write the result to a file: .xlsx, .csv, .json, .jsonl or .txt
+    #[arg(short = 'o', long, value_name = "FILE", value_parser = result_path, value_hint = ValueHint::FilePath)]
+    pub(super) output: Option<ResultPath>,
+    /// Among the optimal solutions, find one that changes the fewest variables of this earlier result
+    #[arg(long, value_name = "PLAN", value_hint = ValueHint::FilePath)]
+    near: Option<PathBuf>,
+    /// Allow no more than N changes to that plan; `least` puts few changes before the model's objectives
+    #[arg(long, value_name = "N", value_parser = change_limit, requires = "near", allow_negative_numbers = true)]
+    max_changes: Option<ChangeLimit>,
     /// Use at most N threads; 0 means all cores [default: all cores]
     #[arg(short = 'p', long, value_name = "N", value_parser = whole::<usize>, allow_negative_numbers = true)]
     threads: Option<usize>,
     /// The seed of any random choices
     #[arg(short = 'r', long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     seed: u64,
-    /// Start from a solution in JSON, whole or partial, valid or not
-    #[arg(long, value_name = "SOLUTION.json", value_hint = ValueHint::FilePath)]
+    /// Start from a solution in JSON or in a workbook, whole or partial, valid or not
+    #[arg(long, value_name = "SOLUTION", value_hint = ValueHint::FilePath)]
     hint: Option<PathBuf>,
     /// Search only part K of N, for `cspc merge` to join with the others
     #[arg(long, value_name = "K/N", conflicts_with_all = ["trace", "trace_html"])]
@@ -88,11 +101,12 @@ impl SolveArguments {
             // MiniZinc expects one thread unless it asks for more.
             threads: NonZeroUsize::new(self.threads.unwrap_or(self.protocol.is_solver_call.into())),
             seed: self.seed,
+            gap: self.gap,
             engine: self.engine()?,
             shard: self.shard,
             ..self.params.options()?
         };
-        options.check(self.hint.is_some(), self.tracing.are_given())?;
+        options.check(self.hint.is_some() || self.near.is_some(), self.tracing.are_given())?;
         Ok(options)
     }
 
@@ -116,6 +130,10 @@ impl SolveArguments {
 
     pub(super) fn loader(&self) -> Loader {
         let loader = self.model.loader().free_search(self.protocol.free_search);
+        let loader = self
+            .near
+            .iter()
+            .fold(loader, |loader, path| loader.near(input(path), self.max_changes.unwrap_or_default()));
         self.hint.iter().map(|path| input(path)).fold(loader, Loader::hint)
     }
 
@@ -137,9 +155,9 @@ impl SolveArguments {
         }
     }
 
-    pub(super) fn report(&self, solutions: Solutions) -> SolveReport {
+    pub(super) fn report(&self, format: Format, solutions: Solutions) -> SolveReport {
         let is_one = [Solutions::AsModelAsks, Solutions::AtMost(NonZeroU64::MIN)].contains(&solutions);
-        match self.model.format {
+        match format {
             Format::Text if self.model.is_flatzinc() => {
                 SolveReport::flatzinc(self.shows_improving(), self.stats)
             }

@@ -4,11 +4,10 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use same_file::Handle;
 
 use super::console::Console;
-use super::destination::Destination;
-use super::flags::ModelArguments;
+use super::destination::{Destination, refuse_clash};
+
 use crate::api::{Cancel, Code, Diagnostic, Error, FileKind, Model, Summary, TraceStep};
 use crate::report::{Format, TracePage, trace_line};
 
@@ -49,12 +48,12 @@ impl<'a> Tracer<'a> {
     /// Checks the page's file, so that no search is spent on one that cannot be written.
     pub(super) fn new(
         flags: &'a TraceFlags,
-        model: &ModelArguments,
-        kind: FileKind,
+        format: Format,
+        model: &Model,
         cancel: &'a Cancel,
         console: &'a Console,
     ) -> Result<Self, Error> {
-        let is_for_people = model.format == Format::Text && kind == FileKind::Csp;
+        let is_for_people = format == Format::Text && model.kind() == FileKind::Csp;
         let text = flags.trace.then_some(if is_for_people { Stream::Results } else { Stream::Aside });
         let page = match &flags.trace_html {
             Some(path) => Some((TracePage::default(), path.as_path(), destination(path, model)?)),
@@ -103,20 +102,8 @@ impl<'a> Tracer<'a> {
     }
 }
 
-fn destination(path: &Path, model: &ModelArguments) -> Result<Destination<'static>, Error> {
-    // Handles see through links. Only plain files are opened, since a named pipe would wait for a writer.
-    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
-    let page = handle(path);
-    let is_page = |other: Option<Handle>| page.is_some() && other == page;
-    if path == Path::new("-") || is_page(Handle::stdout().ok()) {
-        return Err(unwritable(path, "standard output is for the results").into());
-    }
-    if is_page(Handle::stderr().ok()) {
-        return Err(unwritable(path, "standard error is for the messages").into());
-    }
-    if model.paths().map(handle).chain([Handle::stdin().ok()]).any(is_page) {
-        return Err(unwritable(path, "it would replace a model or its data").into());
-    }
+fn destination(path: &Path, model: &Model) -> Result<Destination<'static>, Error> {
+    refuse_clash(path, model).map_err(|reason| unwritable(path, reason))?;
     Destination::new(path, &is_web_page).map_err(|error| unwritable(path, &error.to_string()).into())
 }
 

@@ -1,5 +1,6 @@
 //! What goes on beside a search: Ctrl-C, the progress line, and showing results that wait in the buffer.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{process, thread};
@@ -7,7 +8,7 @@ use std::{process, thread};
 use super::console::Console;
 use super::exit::Exit;
 use crate::api::text::counted;
-use crate::api::{Cancel, Role, Score};
+use crate::api::{Cancel, Found, Role, Score, Value};
 
 const TICK: Duration = Duration::from_millis(50);
 /// A run that ends sooner shows no progress line.
@@ -22,7 +23,8 @@ enum Phase {
     Loading(LastWords),
     Searching {
         solutions: u64,
-        best: Option<Score>,
+        /// With the method that found it.
+        best: Option<(Score, Option<&'static str>)>,
     },
     Over,
 }
@@ -33,6 +35,7 @@ pub(super) struct Monitor {
     cancel: Cancel,
     phase: Arc<Mutex<Phase>>,
     console: Console,
+    needs_reader: Arc<AtomicBool>,
 }
 
 impl Monitor {
@@ -46,6 +49,7 @@ impl Monitor {
             cancel: cancel.clone(),
             phase: Arc::new(Mutex::new(Phase::Loading(Box::new(last_words)))),
             console: console.clone(),
+            needs_reader: Arc::new(true.into()),
         };
         // If the system has no thread to spare, the results are still right: they come later, and
         // Ctrl-C ends the process at once.
@@ -63,10 +67,15 @@ impl Monitor {
         *self.phase() = Phase::Searching { solutions: 0, best: None };
     }
 
-    pub(super) fn record(&self, role: Role, score: &Score) {
+    /// The search goes on if standard output is closed, as its result also goes to a file.
+    pub(super) fn outlive_reader(&self) {
+        self.needs_reader.store(false, Ordering::Relaxed);
+    }
+
+    pub(super) fn record(&self, found: &Found<'_>) {
         if let Phase::Searching { solutions, best } = &mut *self.phase() {
-            match role {
-                Role::Improved => *best = Some(score.clone()),
+            match found.role() {
+                Role::Improved => *best = Some((found.score().clone(), found.method())),
                 Role::Answer | Role::Unproved => *solutions += 1,
             }
         }
@@ -82,7 +91,7 @@ impl Monitor {
         loop {
             thread::sleep(TICK);
             self.console.flush();
-            if self.console.is_closed() {
+            if self.console.is_closed() && self.needs_reader.load(Ordering::Relaxed) {
                 self.cancel.cancel();
             }
             if self.cancel.is_cancelled() {
@@ -113,12 +122,30 @@ impl Monitor {
             Phase::Loading(_) => Some(format!("{seconds:.1}s loading")),
             Phase::Searching { solutions, best } => {
                 let mut parts = vec![counted(self.cancel.operations(), "operation")];
-                parts.extend(best.as_ref().map(|best| format!("best {best}")));
+                if let Some((best, method)) = best {
+                    parts.push(format!(
+                        "best {best}{}",
+                        method.map_or_else(String::new, |it| format!(" by {it}"))
+                    ));
+                    parts.extend(self.cancel.bound(best).map(|bound| describe_bound(best, &bound)));
+                }
                 parts.extend((*solutions > 0).then(|| counted(solutions, "solution")));
                 Some(format!("{seconds:.1}s searching: {}", parts.join(", ")))
             }
             Phase::Over => None,
         }
+    }
+}
+
+fn describe_bound(best: &Score, bound: &Value) -> String {
+    let number = |value: &Value| match *value {
+        Value::Int(number) => Some(number as f64),
+        Value::Real(number) => Some(number),
+        _ => None,
+    };
+    match best.values().first().and_then(number).zip(number(bound).filter(|&it| it != 0.0)) {
+        Some((best, limit)) => format!("bound {bound}, gap {:.1}%", 100.0 * ((best - limit) / limit).abs()),
+        None => format!("bound {bound}"),
     }
 }
 

@@ -89,9 +89,9 @@ impl Graph {
         collection
     }
 
-    /// Whether the factors of this origin only make a collection's variables stand for one.
+    /// Whether the factors of this origin are no rules: they are given, or make a collection's variables stand for one.
     pub(crate) fn is_structural(&self, origin: Origin) -> bool {
-        self.collections.binary_search_by_key(&origin, |it| it.origin).is_ok()
+        origin == Origin::GIVEN || self.collections.binary_search_by_key(&origin, |it| it.origin).is_ok()
     }
 }
 

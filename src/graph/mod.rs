@@ -20,6 +20,8 @@ mod unbounded;
 
 use std::sync::Arc;
 
+use crate::base::calendar::Calendar;
+
 pub(crate) use arithmetic::{LIMIT, within_limit};
 pub(crate) use audit::{Audit, Involved};
 pub(crate) use branching::{Branching, Choice, Selection};
@@ -56,6 +58,8 @@ pub(crate) struct Origin(pub(crate) u32);
 impl Origin {
     /// Of the last constraint of a shard's graph, which keeps the search within the shard.
     pub(crate) const SHARD: Self = Self(u32::MAX);
+    /// Of a constraint that a question takes for granted, so that it is never cited.
+    pub(crate) const GIVEN: Self = Self(u32::MAX - 1);
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +81,18 @@ pub(crate) struct Objective {
     pub(crate) maximize: bool,
     /// An integer expression. The constraints keep it defined.
     pub(crate) expr: ExprId,
+}
+
+/// What the values of an objective count. Engines need not read it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Unit {
+    Whole,
+    /// One over this.
+    Part(i64),
+    Calendar(Calendar),
+    /// A variable that differs from an earlier plan. Such an objective is not the model's own.
+    Change,
 }
 
 impl Objective {
@@ -104,6 +120,8 @@ pub(crate) struct Graph {
     pub(crate) preferences: Vec<Preference>,
     /// Optimised in this order.
     pub(crate) objectives: Vec<Objective>,
+    /// One for each objective, or none if all are whole.
+    pub(crate) units: Vec<Unit>,
     /// Solutions that agree on these variables, which are ascending and distinct, count as one.
     pub(crate) over: Option<Vec<VarId>>,
     /// To be followed in turn.

@@ -7,7 +7,9 @@ use super::csv::{CsvReport, CsvSheet, citation_cells};
 use super::json::JsonReport;
 use super::rounds::{binding_lines, by_statement};
 use crate::api::text::{counted, one_line};
-use crate::api::{Citation, Code, Diagnostic, Explanation, Model, Palette, Status, render_diagnostics};
+use crate::api::{
+    Citation, Code, Diagnostic, Explanation, Model, Palette, Shortfall, Status, render_diagnostics,
+};
 
 /// A conflict is drawn over at most so many statements.
 const MOST_STATEMENTS: usize = 40;
@@ -26,6 +28,7 @@ pub fn write_explanation(
             if *status == Status::Unsatisfiable {
                 object.citations("conflict", conflict)?;
                 object.field("minimal", is_minimal)?;
+                object.shortfall(explanation.shortfall.as_ref())?;
                 drop.iter().try_for_each(|rules| object.citations("drop", rules))?;
                 object.field("drop_bound", drop_bound)?;
             }
@@ -34,10 +37,22 @@ pub fn write_explanation(
         (Format::Csv, _) => CsvReport::new(false).section(out, |sheet| write_rows(sheet, explanation)),
         (_, Status::Unsatisfiable) => {
             out.write_all(render_diagnostics(&[drawn(explanation)], palette).as_bytes())?;
+            explanation.shortfall.iter().try_for_each(|it| writeln!(out, "{}\n", shortfall_sentence(it)))?;
             write_repair(out, explanation)
         }
         (_, Status::Unknown) => writeln!(out, "Stopped before it was known whether there is a solution"),
         _ => writeln!(out, "The model has a solution, so there is no conflict"),
+    }
+}
+
+pub(super) fn shortfall_sentence(Shortfall { citation, is_demand, needed, available }: &Shortfall) -> String {
+    let rule = citation
+        .name()
+        .map_or_else(|| format!("the rule at {}", one_line(&citation.place())), |name| format!("`{name}`"));
+    if *is_demand {
+        format!("In all, {needed} are needed by {rule}, but only {available} are available.")
+    } else {
+        format!("In all, {needed} are needed, but only {available} are available under {rule}.")
     }
 }
 
@@ -46,6 +61,10 @@ fn write_rows(sheet: &mut CsvSheet<'_>, explanation: &Explanation) -> io::Result
     if explanation.status == Status::Unsatisfiable {
         sheet.fact("minimal", explanation.is_minimal)?;
         sheet.fact("drop_bound", explanation.drop_bound)?;
+    }
+    if let Some(shortfall) = &explanation.shortfall {
+        sheet.fact("needed", shortfall.needed)?;
+        sheet.fact("available", shortfall.available)?;
     }
     explanation.conflict.iter().try_for_each(|rule| sheet.row("conflict:", citation_cells(rule)))?;
     explanation.drop.iter().flatten().try_for_each(|rule| sheet.row("drop:", citation_cells(rule)))
@@ -104,9 +123,8 @@ fn caption(name: Option<String>, rounds: &[Citation]) -> Vec<String> {
     if is_one_line { vec![parts.collect::<Vec<_>>().join(", ")] } else { parts.collect() }
 }
 
-fn write_rounds(out: &mut dyn Write, rounds: &[Citation]) -> io::Result<()> {
-    let line = rounds[0].location().line;
+pub(super) fn write_rounds(out: &mut dyn Write, rounds: &[Citation]) -> io::Result<()> {
     let lines = caption(Some(rounds[0].title()), rounds);
-    writeln!(out, "  {} (line {line})", lines[0])?;
+    writeln!(out, "  {} ({})", lines[0], one_line(&rounds[0].place()))?;
     lines[1..].iter().try_for_each(|bindings| writeln!(out, "    {bindings}"))
 }

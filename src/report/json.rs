@@ -8,7 +8,7 @@ use serde_json::ser::Formatter;
 use super::Format;
 use super::solving::{Closing, Report};
 use crate::api::text::is_command;
-use crate::api::{BrokenPreference, Citation, Diagnostic, Found, Location, Role, Score};
+use crate::api::{BrokenPreference, Change, Citation, Diagnostic, Found, Location, Role, Score, Shortfall};
 
 pub(super) struct JsonReport {
     /// Whether it is JSON Lines, and not one document.
@@ -90,7 +90,13 @@ impl Report for JsonReport {
         }
         write_object(out, |object| {
             object.field("type", if solution.role() == Role::Improved { "improved" } else { "solution" })?;
-            object.solution(solution)
+            object.solution(solution)?;
+            if solution.role() == Role::Improved {
+                write!(object.key("seconds")?, "{:.6}", solution.elapsed().as_secs_f64())?;
+                object.optional("bound", solution.bound())?;
+                object.optional("method", solution.method())?;
+            }
+            Ok(())
         })?;
         writeln!(out)
     }
@@ -104,7 +110,8 @@ impl Report for JsonReport {
                 object.key("solutions")?.write_all(b"[]")?;
             }
             object.score(summary.score())?;
-            object.optional("bound", summary.bound())?;
+            object.optional("bound", summary.bound_value())?;
+            object.optional("least_changes", summary.least_changes())?;
             object.optional("shard", summary.shard_label())?;
             write_object(object.key("stats")?, |stats| stats.statistics(closing))?;
             object.any_diagnostics(notes)
@@ -167,18 +174,37 @@ impl Object<'_> {
         self.field("values", &JsonFields(&solution.values()))?;
         self.optional("output", solution.outputs().map(JsonFields))?;
         self.score(solution.score())?;
-        self.broken(solution.broken().as_deref())
+        self.broken(solution.broken().as_deref())?;
+        self.optional("penalties", solution.penalties().as_deref().map(JsonFields))?;
+        solution.changes().map_or(Ok(()), |changes| self.changes(&changes))
     }
 
-    pub(super) fn score(&mut self, Score { objective, weight }: &Score) -> io::Result<()> {
-        self.optional("objective", (!objective.is_empty()).then_some(objective))?;
+    pub(super) fn changes(&mut self, changes: &[Change]) -> io::Result<()> {
+        self.field("changes", changes)
+    }
+
+    pub(super) fn shortfall(&mut self, shortfall: Option<&Shortfall>) -> io::Result<()> {
+        let Some(Shortfall { citation, needed, available, .. }) = shortfall else { return Ok(()) };
+        write_object(self.key("shortfall")?, |object| {
+            object.field("name", &citation.name())?;
+            object.place(Some(&citation.location()))?;
+            object.field("needed", needed)?;
+            object.field("available", available)
+        })
+    }
+
+    pub(super) fn score(&mut self, score @ Score { weight, .. }: &Score) -> io::Result<()> {
+        self.optional("objective", Some(score.values()).filter(|it| !it.is_empty()))?;
         self.optional("log10_weight", weight.map(|weight| weight.log10))?;
         self.optional("weight", weight.and_then(|weight| weight.value))
     }
 
     pub(super) fn broken(&mut self, broken: Option<&[BrokenPreference]>) -> io::Result<()> {
-        let Some(broken) = broken else { return Ok(()) };
-        self.objects("broken", broken, |object, it| {
+        broken.map_or(Ok(()), |broken| self.preferences("broken", broken))
+    }
+
+    pub(super) fn preferences(&mut self, name: &str, broken: &[BrokenPreference]) -> io::Result<()> {
+        self.objects(name, broken, |object, it| {
             object.citation(&it.citation)?;
             object.field("penalty", &it.penalty)
         })
@@ -198,7 +224,9 @@ impl Object<'_> {
     fn place(&mut self, location: Option<&Location>) -> io::Result<()> {
         self.field("file", &location.map(|it| &it.file))?;
         self.field("line", &location.map(|it| it.line))?;
-        self.field("column", &location.map(|it| it.column))
+        self.field("column", &location.map(|it| it.column))?;
+        self.optional("sheet", location.and_then(|it| it.sheet.as_ref()))?;
+        self.optional("cell", location.and_then(|it| it.cell.as_ref()))
     }
 
     fn statistics(&mut self, Closing { summary, loading, total, .. }: &Closing<'_>) -> io::Result<()> {

@@ -32,7 +32,7 @@ struct SavedPreference<'a> {
     line: u64,
     #[serde(borrow)]
     bindings: SavedFields<'a>,
-    penalty: i64,
+    penalty: serde_json::Number,
 }
 
 /// Writes the result of a whole search. A saved result does not hold the shapes that CSV needs, so that gives text.

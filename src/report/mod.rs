@@ -1,4 +1,4 @@
-//! Writes results as the `cspc` command does: as text, JSON, JSON Lines or CSV.
+//! Writes results as the `cspc` command does: as text, JSON, JSON Lines, CSV or a workbook.
 //!
 //! Only the JSON formats hold errors and warnings. Beside the others, draw them with
 //! [`render_diagnostics`](crate::render_diagnostics).
@@ -18,6 +18,8 @@ mod table;
 mod text;
 mod trace;
 mod verdict;
+mod why;
+mod workbook;
 
 pub use check::write_check;
 pub use comparison::write_comparison;
@@ -27,6 +29,7 @@ pub use merged::write_merged;
 pub use solving::{Closing, SolveReport};
 pub use trace::{TracePage, trace_line};
 pub use verdict::write_verification;
+pub use why::write_why;
 
 /// The form of results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@ use super::csv::CsvReport;
 use super::flatzinc::FlatZincReport;
 use super::json::JsonReport;
 use super::text::TextReport;
+use super::workbook::WorkbookReport;
 use crate::api::{Diagnostic, Found, Role, Summary};
 
 /// All that is known at the end of a search.
@@ -57,6 +58,11 @@ impl SolveReport {
             Format::Csv => Box::new(CsvReport::new(statistics)),
             Format::Json | Format::Jsonl => Box::new(JsonReport::new(format)),
         })
+    }
+
+    /// An `.xlsx` workbook of the first solution, which is written when the report is closed.
+    pub fn workbook() -> Self {
+        Self(Box::<WorkbookReport>::default())
     }
 
     /// What MiniZinc expects of a solver, with the solutions on the way to the optimum if `improving`.

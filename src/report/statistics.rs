@@ -14,7 +14,10 @@ pub(super) fn write_summary(out: &mut dyn Write, closing: &Closing<'_>) -> io::R
         write!(out, "In shard {}/{} alone: ", shard.index(), shard.of())?;
     }
     write!(out, "{summary}")?;
-    if let Some(bound) = summary.bound() {
+    if let Some(least) = summary.least_changes() {
+        write!(out, ", at least {}", counted(least, "change"))?;
+    }
+    if let Some(bound) = summary.bound_value() {
         write!(out, ", bound {bound}")?;
     }
     write!(out, ", {}", counted(summary.operations(), "operation"))?;

@@ -6,7 +6,7 @@ use super::solving::{Closing, Report};
 use super::statistics::{write_statistics, write_summary};
 use super::table::{TextCell, write_table};
 use crate::api::text::{one_line, with_layout};
-use crate::api::{Array, BrokenPreference, Diagnostic, Found, Role, Score, Value};
+use crate::api::{Array, BrokenPreference, Change, Diagnostic, Found, Role, Score, Value};
 
 pub(super) struct TextReport {
     /// Whether solutions get a heading with their number.
@@ -47,6 +47,12 @@ impl Report for TextReport {
             None => solution.values().iter().try_for_each(|(name, value)| write_named(out, name, value))?,
         }
         write_broken(out, &solution.broken().unwrap_or_default())?;
+        // With one label, the total is the objective or the sum of the lines above.
+        if let Some(totals @ [_, _, ..]) = solution.penalties().as_deref() {
+            let totals: Vec<_> = totals.iter().map(|(label, total)| format!("{label} {total}")).collect();
+            writeln!(out, "Penalties: {}", totals.join(", "))?;
+        }
+        write_changes(out, "Changes:", &solution.changes().unwrap_or_default(), usize::MAX)?;
         writeln!(out)
     }
 
@@ -67,7 +73,8 @@ fn write_named(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()>
 }
 
 fn is_lines(array: &Array) -> bool {
-    array.axes().len() == 1 && array.elements().iter().any(|item| matches!(item, Value::String(_)))
+    matches!(array.axes()[..], [only] if only.counts_from_one())
+        && array.elements().iter().any(|item| matches!(item, Value::String(_)))
 }
 
 fn write_lines(out: &mut dyn Write, array: &Array) -> io::Result<()> {
@@ -106,11 +113,41 @@ fn write_array(out: &mut dyn Write, name: &str, array: &Array) -> io::Result<()>
 }
 
 pub(super) fn write_broken(out: &mut dyn Write, broken: &[BrokenPreference]) -> io::Result<()> {
+    write_preferences(out, "Broken preferences:", broken)
+}
+
+pub(super) fn write_changes(
+    out: &mut dyn Write,
+    heading: &str,
+    changes: &[Change],
+    most: usize,
+) -> io::Result<()> {
+    if !changes.is_empty() {
+        writeln!(out, "{heading}")?;
+    }
+    for Change { variable, from, to } in changes.iter().take(most) {
+        writeln!(out, "  {}", one_line(&format!("{variable}: {} -> {}", from.quoted(), to.quoted())))?;
+    }
+    match changes.len().saturating_sub(most) {
+        0 => Ok(()),
+        more => writeln!(out, "  and {more} more; `--format json` lists all"),
+    }
+}
+
+pub(super) fn write_preferences(
+    out: &mut dyn Write,
+    heading: &str,
+    broken: &[BrokenPreference],
+) -> io::Result<()> {
     if !broken.is_empty() {
-        writeln!(out, "Broken preferences:")?;
+        writeln!(out, "{heading}")?;
     }
     broken.iter().try_for_each(|BrokenPreference { citation, penalty }| {
-        let line = citation.location().line;
-        writeln!(out, "  {} (line {line}): penalty {penalty}", one_line(&citation.to_string()))
+        writeln!(
+            out,
+            "  {} ({}): penalty {penalty}",
+            one_line(&citation.to_string()),
+            one_line(&citation.place())
+        )
     })
 }

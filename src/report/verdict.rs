@@ -44,7 +44,7 @@ fn write_text(out: &mut dyn Write, found: &Verification, palette: Palette) -> io
     for rounds in not_judged.chunk_by(is_same_statement) {
         let (first, cases) = (&rounds[0], counted(rounds.len(), "case"));
         let extent = if first.bindings().is_empty() { String::new() } else { format!(": {cases}") };
-        writeln!(out, "  {} (line {}){extent}", one_line(&first.title()), first.location().line)?;
+        writeln!(out, "  {} ({}){extent}", one_line(&first.title()), one_line(&first.place()))?;
     }
     write_broken(out, broken)?;
     if !(not_judged.is_empty() && broken.is_empty()) {
@@ -117,6 +117,7 @@ fn write_fields(object: &mut Object<'_>, found: &Verification) -> io::Result<()>
         object.citations("not_judged", &found.not_judged)?;
     }
     object.broken(found.broken.as_deref())?;
+    object.optional("penalties", found.penalties.as_deref().map(JsonFields))?;
     object.score(&found.score)
 }
 

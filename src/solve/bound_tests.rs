@@ -147,6 +147,7 @@ fn run(graph: &Graph, engine: EngineChoice, control: Control, flow: ControlFlow<
         wanted: Wanted::by_model(false),
         threads: Some(NonZeroUsize::MIN),
         seed: 0,
+        gap: None,
         control,
     };
     solve(graph, &request, &mut |_, _| flow).expect("no engine is at fault")

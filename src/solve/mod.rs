@@ -17,6 +17,7 @@ mod tests;
 mod timer;
 
 mod verify;
+pub(crate) mod why;
 mod widen;
 
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -65,6 +66,8 @@ pub(crate) struct Request {
     /// `None` for one on each core.
     pub(crate) threads: Option<NonZeroUsize>,
     pub(crate) seed: u64,
+    /// The share of its bound within which the first objective is good enough.
+    pub(crate) gap: Option<f64>,
     pub(crate) control: Control,
 }
 
@@ -146,7 +149,7 @@ impl Outcome {
 
     /// Whether the search gave all that was asked for, so that more time would add nothing.
     pub(crate) fn is_finished(&self, wanted: Wanted) -> bool {
-        let is_ranked = !self.score.objective.is_empty() || self.score.weight.is_some();
+        let is_ranked = self.score != Score::default();
         let has_enough = wanted.limit.is_some_and(|limit| self.count >= limit.get().into());
         self.complete || (has_enough && (self.status == Status::Optimal || !is_ranked))
     }
@@ -172,7 +175,7 @@ fn solve_bounded(graph: &Graph, request: &Request, observer: &mut Observer<'_>) 
     };
     let presolved = graph.into();
     let mut engine = components::ByComponents::new(&presolved, choice, &settings);
-    let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
+    let outcome = run::search(graph, &mut engine, request, observer)?;
     if let Some(refusal) = request.control.refusal().filter(|_| outcome.status == Status::Unknown) {
         return Err(refusal);
     }
@@ -200,7 +203,7 @@ pub(crate) fn solve_traced<'a>(
     let settings = Settings { threads: 1, seed: request.seed, control: request.control.clone() };
     let traced = move |request: &Request, observer: &mut Observer<'_>| {
         let mut engine = Backtrack::traced(graph, strategies, &settings, listener);
-        let outcome = run::search(graph, &mut engine, request.wanted, &request.control, observer)?;
+        let outcome = run::search(graph, &mut engine, request, observer)?;
         Ok(Outcome { engine: Some(EngineName::textbook(strategies)), ..outcome })
     };
     widen::solve(graph, request, Box::new(traced), observer)

@@ -169,13 +169,16 @@ impl Engine for EnginePortfolio<'_> {
     fn optimize(&mut self, report: &mut dyn FnMut(Progress<'_>)) -> Ending {
         let (mut best, mut best_bound, is_maximized) = (None::<Vec<i64>>, None, self.is_maximized);
         // By method: the count of solutions when it was last told of the best.
-        let (mut solutions, mut told) = (0_u64, BTreeMap::new());
+        let (mut solutions, mut told, control) = (0_u64, BTreeMap::new(), self.control.clone());
         self.interleave(self.control.params().solve.solve_longest_turn, |method, engine, found, _| {
             best.iter().filter(|_| told.get(&method) != Some(&solutions)).for_each(|best| engine.offer(best));
             best_bound.into_iter().for_each(|bound| engine.offer_bound(bound));
             let ending = engine.optimize(&mut |progress| {
                 match progress {
                     Progress::Improved(solution) => {
+                        if method != Method::Lcg {
+                            control.ledger().note_finder(method);
+                        }
                         (best, found.solutions, solutions) =
                             (Some(solution.to_vec()), found.solutions + 1, solutions + 1)
                     }

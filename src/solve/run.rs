@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use super::error::EngineFault;
-use super::{Observer, Outcome, Role, Score, Status, Verified, Wanted};
+use super::{Observer, Outcome, Request, Role, Score, Status, Verified, Wanted};
 use crate::base::Control;
 use crate::engines::{Ending, Engine, Progress};
 use crate::graph::{Graph, Valuation};
@@ -14,11 +14,11 @@ use crate::graph::{Graph, Valuation};
 pub(super) fn search(
     graph: &Graph,
     engine: &mut dyn Engine,
-    wanted: Wanted,
-    control: &Control,
+    &Request { wanted, gap, ref control, .. }: &Request,
     observer: &mut Observer<'_>,
 ) -> Result<Outcome, EngineFault> {
-    let mut run = SearchRun { graph, wanted, control, observer, valuation: Valuation::new(&graph.exprs) };
+    let mut run =
+        SearchRun { graph, wanted, gap, control, observer, valuation: Valuation::new(&graph.exprs) };
     let outcome = if graph.optimizes() { run.optimize(engine) } else { run.satisfy(engine) }?;
     Ok(Outcome { statistics: engine.statistics(), ..outcome })
 }
@@ -26,6 +26,7 @@ pub(super) fn search(
 struct SearchRun<'a, 'o> {
     graph: &'a Graph,
     wanted: Wanted,
+    gap: Option<f64>,
     control: &'a Control,
     observer: &'a mut Observer<'o>,
     valuation: Valuation,
@@ -53,18 +54,31 @@ impl SearchRun<'_, '_> {
         let range = first.map(|objective| self.graph.exprs.range(objective.expr));
         let mut bound = range.map(|range| if maximize { range.high } else { range.low });
         let mut best = Ok(None);
-        let ending = engine.optimize(&mut |progress| match (progress, &best) {
-            (Progress::Bound(new), _) => {
-                bound = bound.map(|old| if maximize { old.min(new) } else { old.max(new) });
-            }
-            (Progress::Improved(assignment), Ok(previous)) => {
-                best = self
-                    .improve(previous.as_ref(), assignment)
-                    .map(Some)
-                    .inspect_err(|_| self.control.stop());
-            }
-            (Progress::Improved(_), Err(_)) => {}
-        });
+        self.control.ledger().note_bound(bound);
+        let ending =
+            engine.optimize(&mut |progress| {
+                match (progress, &best) {
+                    (Progress::Bound(new), _) => {
+                        bound = bound.map(|old| if maximize { old.min(new) } else { old.max(new) });
+                        self.control.ledger().note_bound(bound);
+                    }
+                    (Progress::Improved(assignment), Ok(previous)) => {
+                        best = self
+                            .improve(previous.as_ref(), assignment)
+                            .map(Some)
+                            .inspect_err(|_| self.control.stop());
+                    }
+                    (Progress::Improved(_), Err(_)) => {}
+                }
+                // With no gap left, the engine is about to end the proof.
+                if let (Some(share), Some(bound), Ok(Some(best))) = (self.gap, bound, &best)
+                    && best.score.ranks().next().is_some_and(|it| {
+                        it != bound && it.abs_diff(bound) as f64 <= share * bound.abs() as f64
+                    })
+                {
+                    self.control.stop();
+                }
+            });
         let Some(best) = best? else {
             let is_proved = ending == Ending::Exhausted;
             return Ok(Outcome {

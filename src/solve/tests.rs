@@ -57,7 +57,15 @@ fn play(mut script: Script, wanted: Wanted) -> Result<(Outcome, Shown), EngineFa
     graph.add_variable(IntSet::range(0, 9));
     graph.objectives.push(Objective { maximize: true, expr });
     let mut shown = Vec::new();
-    let outcome = search(&graph, &mut script, wanted, &Control::default(), &mut |role, solution| {
+    let request = super::Request {
+        engine: super::EngineChoice::Auto,
+        wanted,
+        threads: None,
+        seed: 0,
+        gap: None,
+        control: Control::default(),
+    };
+    let outcome = search(&graph, &mut script, &request, &mut |role, solution| {
         if role != Role::Improved {
             shown.push((role, solution.assignment.to_vec()));
         }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::error::EngineFault;
-use crate::graph::{Graph, Valuation, WEIGHT_TIE};
+use crate::graph::{Graph, Unit, Valuation, WEIGHT_TIE};
 
 /// The relative error allowed in a logarithm, which engines sum in an order of their own.
 const ROUNDING: f64 = 1e-12;
@@ -12,8 +12,13 @@ const ROUNDING: f64 = 1e-12;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Score {
-    /// One value for each objective.
+    /// One value for each objective. That of a real, a date or a time is a count of some unit, and
+    /// [`Score::values`] gives what it stands for.
     pub objective: Vec<i64>,
+    /// How many variables differ from the earlier plan, if there is one.
+    pub changes: Option<u64>,
+    /// As the graph has them.
+    pub(crate) units: Vec<Unit>,
     /// Present if the model has weights.
     pub weight: Option<Weight>,
 }
@@ -46,7 +51,20 @@ impl Score {
     pub(crate) fn of(graph: &Graph, valuation: &Valuation) -> Option<Self> {
         let objective = graph.objective_values(valuation)?;
         let weight = if graph.weighted { Some(Weight::of(graph, valuation)?) } else { None };
-        Some(Self { objective, weight })
+        Some(Self::new(objective, &graph.units, weight))
+    }
+
+    /// From a value for each of the graph's objectives.
+    pub(crate) fn new(mut objective: Vec<i64>, units: &[Unit], weight: Option<Weight>) -> Self {
+        let changes = units.iter().position(|&it| it == Unit::Change).map(|at| objective.remove(at) as u64);
+        Self { objective, changes, units: units.to_vec(), weight }
+    }
+
+    /// The reverse.
+    pub(crate) fn ranks(&self) -> impl Iterator<Item = i64> {
+        let (before, after) =
+            self.objective.split_at(self.units.iter().position(|&it| it == Unit::Change).unwrap_or(0));
+        before.iter().copied().chain(self.changes.map(|it| it as i64)).chain(after.iter().copied())
     }
 
     /// `Greater` if this is better than `other`, and `Equal` if they tie.
@@ -61,9 +79,9 @@ impl Score {
             let gap = own.log10 - other.log10;
             return if gap.abs() <= tie { Ordering::Equal } else { gap.total_cmp(&0.0) };
         }
-        let pairs = maximize.zip(self.objective.iter().zip(&other.objective));
+        let pairs = maximize.zip(self.ranks().zip(other.ranks()));
         let mut orders =
-            pairs.map(|(maximize, (own, other))| if maximize { own.cmp(other) } else { other.cmp(own) });
+            pairs.map(|(maximize, (own, other))| if maximize { own.cmp(&other) } else { other.cmp(&own) });
         orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 }

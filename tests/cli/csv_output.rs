@@ -32,7 +32,10 @@ fn solutions_are_numbered_and_the_summary_is_last() {
 #[test]
 fn a_solution_has_its_objective_and_broken_preferences() {
     let found = sheet("var x: 1..2;\nfor i in 3..3 { prefer high: x >= i penalty x; }", "");
-    assert!(found.starts_with("solution:,1\nobjective:,1\nx,1\nbroken:,\"high, i = 3\",2,1\n\n"), "{found}");
+    assert!(
+        found.starts_with("solution:,1\nobjective:,1\nx,1\nbroken:,\"high, i = 3\",2,1\npenalty:,high,1\n\n"),
+        "{found}"
+    );
 }
 
 /// How each text is written, which is the same as an index and as a value.

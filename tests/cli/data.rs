@@ -357,7 +357,7 @@ fn the_extension_or_the_option_tells_the_format() {
     for option in ["--data T.CSV", "--data t.tsv", "--data t.txt", "--data-format csv --data t"] {
         check(option, &[(TASKS, CLEAN, CLEAN_VALUE)]);
     }
-    for (name, code) in [("t", "unknown-format"), ("t.xlsx", "spreadsheet-file"), ("t.dzn", "dzn-file")] {
+    for (name, code) in [("t", "unknown-format"), ("t.xlsx", "broken-workbook"), ("t.dzn", "dzn-file")] {
         check(&format!("--data {name}"), &[(TASKS, CLEAN, code)]);
     }
     let piped = |flags| cspc_reading(&format!("solve examples/queens.csp --data - --count {flags}"), "n,6");

@@ -12,6 +12,8 @@ use crate::run::{command, finish};
 /// These depend on the system, the clock, the calling program or other formats, so no model provokes them.
 const BEYOND_MODELS: &[&str] = &[
     "cancelled",
+    "unknown-sheet",
+    "unread-sheet",
     "file-too-large",
     "install-failed",
     "internal-error",
@@ -107,7 +109,7 @@ fn described(code: &str) -> Example {
             ..Example::of("param _n: int = 1;")
         },
         "spreadsheet-file" => Example {
-            options: "--data t.xlsx".to_owned(),
+            options: "--data t.numbers".to_owned(),
             data: "PK\x03\x04\0\0".to_owned(),
             ..Example::of("solve all;")
         },

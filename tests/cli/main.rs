@@ -20,6 +20,7 @@ mod limits;
 mod local;
 mod merge;
 mod mutations;
+mod planning;
 mod run;
 mod shards;
 mod stopping;

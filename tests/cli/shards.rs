@@ -271,7 +271,7 @@ fn results_that_do_not_add_up_to_one_search_are_refused() {
         ),
         (first("var x: 1..3; constraint y;", "--shard 1/6"), "failed-shard", "`y`"),
         (r#"{"status": "unknown"}"#.to_owned(), "failed-shard", "stopped before"),
-        (r#"{"status": "new", "shard": {"format": 2}}"#.to_owned(), "newer-shard", "has format 2"),
+        (r#"{"status": "new", "shard": {"format": 3}}"#.to_owned(), "newer-shard", "has format 3"),
     ];
     for (stray, code, message) in strays {
         refusal(&[&[stray], &good[1..]].concat(), code, message);

@@ -25,9 +25,10 @@ fn every_variable_is_shown_if_there_is_no_output() {
 }
 
 #[test]
-fn an_output_of_strings_is_shown_as_the_model_lays_it_out() {
-    let model = r#"enum Side = {left, right}; output a[s in Side] = " {s}|"; output b = 1;"#;
-    assert_eq!(shown(model), "a:\n left|\n right|\nb = 1");
+fn an_output_of_strings_keeps_its_labels_unless_it_is_a_list() {
+    let model =
+        r#"enum Side = {left, right}; output a[s in Side] = " {s}|"; output b = [" {s}|" for s in Side];"#;
+    assert_eq!(shown(model), "a:\n  left    left|\n  right   right|\nb:\n left|\n right|");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use crate::api::text::{counted, shortened};
 use crate::api::{Model, Score};
 use crate::engines::backtrack::{Aim, Cause, Failure, Reason, Removal, Step, Target};
 use crate::graph::{IntSet, LIMIT, Origin, Valuation, VarId};
+use crate::lang::value::Sort;
 
 /// The most values or ranges, constraints, and variables of a solution that one sentence lists.
 const MOST_VALUES: usize = 64;
@@ -132,7 +133,9 @@ impl Narrator<'_> {
     fn target(&self, Target { objective, low, high }: Target) -> String {
         let is_alone = self.0.graph().objectives.len() == 1;
         let name = if is_alone { "the objective".to_owned() } else { format!("objective {}", objective + 1) };
-        match (low > -LIMIT, high < LIMIT) {
+        let sort = self.0.graph().units.get(objective).map_or(Sort::Int, |&unit| unit.into());
+        let (ends, low, high) = ((low > -LIMIT, high < LIMIT), sort.decode(low), sort.decode(high));
+        match ends {
             _ if low == high => format!("{name} (exactly {low})"),
             (true, true) => format!("{name} ({low} to {high})"),
             (true, false) => format!("{name} (at least {low})"),

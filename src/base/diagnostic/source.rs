@@ -23,15 +23,17 @@ impl Span {
         Self { file, start: start as u32, end: end as u32 }
     }
 
-    /// From the start of this span to the end of a later one.
+    /// Over both spans, and all between them.
     pub(crate) fn to(self, last: Span) -> Self {
-        Self { end: last.end, ..self }
+        Self { start: self.start.min(last.start), end: self.end.max(last.end), ..self }
     }
 }
 
 #[derive(Debug)]
 struct Source {
     name: String,
+    /// If it shows a sheet of a workbook, with a line for each row and a tab after each cell.
+    sheet: Option<String>,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
     characters_before_block: OnceLock<Vec<usize>>,
@@ -56,11 +58,13 @@ pub(crate) struct Sources {
     files: Vec<Arc<Source>>,
     /// Where paths lead, if not to the disk.
     store: Option<Arc<dyn Files>>,
+    /// Of the files that have been read.
+    pub(crate) paths: Vec<std::path::PathBuf>,
 }
 
 impl Sources {
     pub(crate) fn new(store: Option<Arc<dyn Files>>) -> Self {
-        Self { files: Vec::new(), store }
+        Self { store, ..Self::default() }
     }
 
     pub(crate) fn store(&self) -> &dyn Files {
@@ -69,9 +73,44 @@ impl Sources {
 
     /// `text` is decoded, has `\n` line ends and no byte-order mark, and is shorter than 4 GiB.
     pub(crate) fn add(&mut self, name: impl Into<String>, text: String) -> FileId {
+        self.add_sheet(name, None, text)
+    }
+
+    pub(crate) fn add_sheet(
+        &mut self,
+        name: impl Into<String>,
+        sheet: Option<String>,
+        text: String,
+    ) -> FileId {
         let (line_starts, characters_before_block) = Default::default();
-        self.files.push(Arc::new(Source { name: name.into(), text, line_starts, characters_before_block }));
+        self.files.push(Arc::new(Source {
+            name: name.into(),
+            sheet,
+            text,
+            line_starts,
+            characters_before_block,
+        }));
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// The same text under an id that comes after all so far.
+    pub(crate) fn add_again(&mut self, file: FileId) -> FileId {
+        self.files.push(Arc::clone(&self.files[file.0 as usize]));
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// The id that the next text will get.
+    pub(crate) fn next_file(&self) -> FileId {
+        FileId(self.files.len() as u32)
+    }
+
+    /// The sheet and the cell, such as `C7`, if the span is in a workbook.
+    pub(crate) fn cell(&self, span: Span) -> Option<(&str, String)> {
+        let sheet = self.files[span.file.0 as usize].sheet.as_deref()?;
+        let (row, column) = self.position(span);
+        let places = std::iter::successors(Some(column - 1), |rest| (rest / 26).checked_sub(1));
+        let letters: Vec<_> = places.map(|place| char::from(b'A' + (place % 26) as u8)).collect();
+        Some((sheet, format!("{}{row}", String::from_iter(letters.into_iter().rev()))))
     }
 
     /// The model, which is read before its data.
@@ -96,7 +135,7 @@ impl Sources {
         &self.text(span.file)[span.start as usize..span.end as usize]
     }
 
-    /// The line and the column, in characters, where a span starts; both count from 1.
+    /// The line and the column where a span starts, from 1. A column is a character, or in a workbook a cell.
     pub(crate) fn position(&self, span: Span) -> (usize, usize) {
         let source = &self.files[span.file.0 as usize];
         let starts = source.line_starts.get_or_init(|| {
@@ -104,6 +143,12 @@ impl Sources {
             std::iter::once(0).chain(after_breaks).collect()
         });
         let line = starts.partition_point(|&start| start <= span.start);
+        if source.sheet.is_some() {
+            return (
+                line,
+                1 + source.text[starts[line - 1] as usize..span.start as usize].matches('\t').count(),
+            );
+        }
         let before = |offset: u32| source.characters_before(offset as usize);
         (line, before(span.start) - before(starts[line - 1]) + 1)
     }

@@ -172,6 +172,9 @@ numbers! { LcgParams {
     mus_first_turn: u64 = 500, 1..=1 << 30, "The conflicts that each of the two solvers first gets for a question. They double in each round.";
     mus_guess_conflicts: u64 = 1000, 0..=1 << 40, "What a question may cost whose answer is not needed for a minimal conflict.";
     mus_growth_percent: usize = 50, 0..=1000, "A conflict may have so many hundredths more rules if that spares a statement.";
+    repair_most_conflicts: usize = 50, 1..=1 << 20, "The search for rules to drop starts from at most so many disjoint conflicts.";
+    repair_conflicts: u64 = 50_000, 0..=1 << 62, "Its core-guided step may spend so many conflicts.";
+    repair_work: u64 = 2_000_000, 8..=1 << 62, "Each of its other steps may spend so much work, unless a time limit allows more.";
 
     // The linear relaxation.
     lp_most_size: usize = 4_000_000, 0..=1 << 30, "The nonzeros that the relaxation may have. Rules beyond them are left out of it.";

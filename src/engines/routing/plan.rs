@@ -11,7 +11,7 @@ pub(super) const ABSENT: u32 = u32::MAX;
 
 /// One clock at one place of a route.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Moment {
+pub(super) struct ClockState {
     /// The level on coming from the start, and the warp up to here.
     pub(super) earliest: i64,
     pub(super) warp_before: i64,
@@ -29,7 +29,7 @@ pub(super) struct Route {
     /// By load and place: the total up to it and with it.
     pub(super) loads: Vec<i64>,
     /// By clock and place.
-    pub(super) moments: Vec<Moment>,
+    pub(super) moments: Vec<ClockState>,
 }
 
 /// The price of a unit too much, by load and by clock.
@@ -193,7 +193,7 @@ impl<'a> RoutePlan<'a> {
             .loads
             .iter()
             .for_each(|amounts| loads.extend(nodes.iter().map(|&it| amounts[it as usize]).scan(0, running)));
-        moments.resize(profile.clocks.len() * nodes.len(), Moment::default());
+        moments.resize(profile.clocks.len() * nodes.len(), ClockState::default());
         for (clock, moments) in profile.clocks.iter().zip(moments.chunks_exact_mut(nodes.len())) {
             let last = nodes.len() - 1;
             (moments[0].earliest, moments[0].warp_before) = (clock.windows[nodes[0] as usize].0, 0);

@@ -52,7 +52,7 @@ pub(super) struct ActivityMode {
     /// Of the activity's choices.
     pub(super) values: Vec<i64>,
     pub(super) claims: Vec<Claim>,
-    pub(super) calendar: Calendar,
+    pub(super) calendar: StartWindow,
     /// How long after the start the makespan is at least, or `LONG_AGO`.
     pub(super) tail: Time,
 }
@@ -89,7 +89,7 @@ pub(super) struct TimeLag {
 
 /// When an activity may start, by direction.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Calendar {
+pub(super) struct StartWindow {
     pub(super) release: [Time; 2],
     /// The forbidden starts `low..high` between the two releases, ascending and apart.
     pub(super) gaps: [Vec<(Time, Time)>; 2],
@@ -97,7 +97,7 @@ pub(super) struct Calendar {
     pub(super) cursor: [Cell<usize>; 2],
 }
 
-impl Calendar {
+impl StartWindow {
     pub(super) fn deadline(&self) -> Time {
         -self.release[BACKWARD]
     }

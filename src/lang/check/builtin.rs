@@ -5,7 +5,7 @@ use super::ir::{Builtin, ExprKind, Type};
 use super::operator::arithmetic_type;
 use super::typed::{Traits, Typed, expressions};
 use super::types::{advice, element_of, is_number, is_ordered, list_of, set_of};
-use super::{Checked, Checker, StatementContext, SymbolRole, all};
+use super::{Checked, Checker, SymbolRole, all};
 use crate::base::diagnostic::Span;
 
 pub(super) fn find(name: &str) -> Option<Builtin> {
@@ -63,17 +63,17 @@ impl Checker<'_> {
         if several {
             arguments = vec![self.list(arguments, span)?];
         }
-        let (arguments, ty) = self.signature(builtin, arguments, span)?;
+        let (arguments, ty) = self.signature(builtin, arguments)?;
         let traits = match builtin {
             Builtin::Size if matches!(arguments[0].ty, Type::Collection(..)) => Traits::varying(true),
             Builtin::Size | Builtin::Indexes => Traits::varying(arguments[0].traits.chosen),
-            Builtin::Penalty => Traits::varying(self.place != StatementContext::Output),
+
             _ => Traits::computed(&arguments),
         };
         Ok(Typed::new(ExprKind::Builtin(builtin, expressions(arguments), ty.clone()), span, ty, traits))
     }
 
-    fn signature(&mut self, builtin: Builtin, mut arguments: Vec<Typed>, span: Span) -> Checked<Signature> {
+    fn signature(&mut self, builtin: Builtin, mut arguments: Vec<Typed>) -> Checked<Signature> {
         let on_collection = arguments.iter().any(|it| matches!(it.ty, Type::Collection(..)));
         let ty = match builtin {
             Builtin::Size if on_collection => Type::Int,
@@ -107,6 +107,13 @@ impl Checker<'_> {
             Builtin::Ord => self.member_type(&arguments[0]).map(|_| Type::Int)?,
             Builtin::Next | Builtin::Prev => self.member_type(&arguments[0])?,
             Builtin::Abs => self.expect_number(&arguments[0]).map(|()| arithmetic_type(&arguments[0].ty))?,
+            Builtin::Round if arguments.len() == 2 => {
+                let digits = arguments.remove(1);
+                self.expect_number(&arguments[0])?;
+                let digits = self.convert(digits, &Type::Int)?;
+                arguments.push(self.constant(digits, Need::Digits)?);
+                Type::Real
+            }
             Builtin::Round | Builtin::Floor | Builtin::Ceil => {
                 self.expect_number(&arguments[0]).map(|()| Type::Int)?
             }
@@ -115,13 +122,7 @@ impl Checker<'_> {
             }
             Builtin::Join | Builtin::Chars => return self.text_function(builtin, arguments),
             Builtin::Cycle => return self.cycle(arguments),
-            Builtin::Penalty if self.place == StatementContext::Model => {
-                return Err(self.fail(span, CheckError::MisplacedPenalty));
-            }
-            Builtin::Penalty => {
-                self.findings.penalty = true;
-                Type::Int
-            }
+            _ if builtin.is_of_calendar() => return self.calendar_function(builtin, arguments),
             _ => return Ok((self.global(builtin, arguments)?, Type::Bool)),
         };
         Ok((arguments, ty))
@@ -166,7 +167,7 @@ impl Checker<'_> {
     fn index_set_type(&mut self, array: &Typed) -> Checked<Type> {
         match &array.ty {
             Type::Array { indexes, .. } if indexes.len() == 1 => Ok(set_of(indexes[0].clone())),
-            Type::Array { indexes, .. } => Ok(set_of(Type::Tuple(indexes.clone()))),
+            Type::Array { indexes, .. } => Ok(set_of(Type::Tuple(indexes.iter().cloned().collect()))),
             Type::Unknown => Ok(set_of(Type::Unknown)),
             _ => Err(self.mismatch(
                 array,

@@ -129,7 +129,10 @@ impl Checker<'_> {
             Builtin::Position => self.as_element(it, &sequence, &element),
             _ => self.convert(it, &element),
         }))?;
-        let (uses, leg) = (&mut self.program.sequence_uses, Type::Tuple(vec![element.clone(); 2]));
+        let (uses, leg) = (
+            &mut self.program.sequence_uses,
+            Type::Tuple([element.clone(), element.clone()].into_iter().collect()),
+        );
         let (is_used, ty) = match builtin {
             Builtin::Position => (&mut uses.positions, Type::Int),
             Builtin::Legs if is_variable => {

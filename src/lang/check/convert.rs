@@ -38,7 +38,7 @@ impl Checker<'_> {
         self.expect(&value, ty)?;
         self.rewrite(&mut value.expr, &value.ty, ty, &value.traits.dependence)?;
         value.ty = unify(&value.ty, ty).unwrap_or_else(|| ty.clone());
-        self.note_real(&value);
+
         Ok(value)
     }
 
@@ -85,6 +85,9 @@ impl Checker<'_> {
             (ExprKind::Str(text), _, Type::Member(owner)) => {
                 self.findings.ambiguous.remove(&expr.span);
                 expr.kind = self.member(*owner, text, expr.span)?;
+            }
+            (ExprKind::Str(text), Type::Str, Type::Calendar(calendar)) => {
+                expr.kind = self.calendar_literal(*calendar, text, expr.span)?;
             }
             (ExprKind::If { then, otherwise, .. }, _, _) => {
                 let then = self.rewrite(then, from, to, dependence);
@@ -149,6 +152,7 @@ fn constant_needed(from: &Type, to: &Type, dependence: &Dependence) -> Option<Ne
     match (from, to) {
         _ if !dependence.varies() => None,
         (Type::Str, Type::Member(_)) => Some(Need::MemberName),
+        (Type::Str, Type::Calendar(_)) => Some(Need::Text),
         (Type::Array { .. }, Type::Set(_)) => Some(Need::Set),
         (Type::Tuple(from), Type::Tuple(to)) => {
             (0..from.len()).find_map(|at| constant_needed(&from[at], &to[at], dependence.part(at)))

@@ -20,7 +20,7 @@ pub(super) struct Indexes {
 }
 
 impl Indexes {
-    fn type_of(&self, element: Type) -> Type {
+    pub(super) fn type_of(&self, element: Type) -> Type {
         if self.loops.is_some() { array_of(self.dimensions.clone(), element) } else { element }
     }
 }
@@ -50,6 +50,7 @@ impl Checker<'_> {
         open: bool,
     ) -> Checked<StatementKind> {
         let slot = SlotId(self.facts.len() as u32);
+        self.findings.reads_data = open;
         let declared = self.declare(name, SymbolRole::Enum, set_of(Type::Member(slot)), Traits::default());
         let listed = all(written.iter().map(|member| self.list_member(member, slot)));
         let members: IndexSet<String> = written.iter().map(|member| member.text.clone()).collect();
@@ -99,13 +100,17 @@ impl Checker<'_> {
             AstParamType::Int => (ParamType::Int, Type::Int),
             AstParamType::Real => (ParamType::Real, Type::Real),
             AstParamType::Str => (ParamType::Str, Type::Str),
+            AstParamType::Calendar(calendar) => (ParamType::Calendar(*calendar), Type::Calendar(*calendar)),
+            AstParamType::Within(name) if let Some(calendar) = self.calendar_named(name) => {
+                self.param_type(&AstParamType::Calendar(calendar))?
+            }
             AstParamType::Within(set) => {
                 let (set, element) = self.allowed_values(set, Need::ParamType)?;
                 (ParamType::Within(set.expr), element)
             }
             AstParamType::Tuple(parts) => {
-                let (parts, types) = all(parts.iter().map(|part| self.param_type(part)))?.into_iter().unzip();
-                (ParamType::Tuple(parts), Type::Tuple(types))
+                let (kinds, types) = all(parts.iter().map(|part| self.param_type(part)))?.into_iter().unzip();
+                (ParamType::Tuple(parts.with(kinds)), Type::Tuple(parts.with(types)))
             }
             AstParamType::Set(element) => self
                 .param_type(element)
@@ -185,10 +190,15 @@ impl Checker<'_> {
     }
 
     fn domain(&mut self, written: &AstExpr, collection: Option<CollectionKind>) -> Checked<(IrExpr, Type)> {
+        if let Some(calendar) =
+            self.calendar_named(written).filter(|it| self.scopes.find(it.name()).is_none())
+        {
+            return Err(self.fail(written.span, CheckError::EndlessDomain(calendar)));
+        }
         let (set, element) = self.allowed_values(written, collection.map_or(Need::Domain, |_| Need::Base))?;
         self.lint_domain(written, &element);
         let help = match element {
-            Type::Int | Type::Member(_) | Type::Str => {
+            Type::Int | Type::Member(_) | Type::Str | Type::Calendar(_) => {
                 let ty = match collection {
                     None => element,
                     Some(CollectionKind::Set) => Type::Collection(CollectionForm::Set, element.into()),
@@ -218,13 +228,7 @@ impl Checker<'_> {
             None => this.expression(value),
         });
         let (indexes, value) = checked.map_err(|Reported| self.bind_faulty(pattern))?;
-        let first_slot = self.facts.len();
         let pattern = self.bind(pattern, &indexes.type_of(value.ty), &value.traits)?;
-        // Whether such a real is allowed depends on where the name is used.
-        let variable_real = self.findings.variable_real.take();
-        for facts in self.facts[first_slot..].iter_mut().filter(|facts| facts.traits.varies()) {
-            facts.variable_real = variable_real;
-        }
         Ok(StatementKind::Let { pattern, indexes: indexes.loops, value: value.expr })
     }
 

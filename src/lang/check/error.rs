@@ -1,5 +1,6 @@
 //! What can be wrong with a model's names and types.
 
+use crate::base::calendar::{Calendar, CalendarError};
 use crate::base::diagnostic::{Code, Diag, Span};
 use crate::lang::syntax::messages;
 use crate::lang::tabulated::tabulated;
@@ -33,7 +34,7 @@ messages! {
             format!("write `{}.{name}`", enums.join(&format!(".{name}` or `"))));
         NotAnEnum(name: String) => error(Code("not-an-enum"),
             format!("`{name}` is not an enum, so `.` cannot follow it"),
-            "`.` names a member, as in `Color.red`; functions are called as in `size(xs)`");
+            "`.` names a member, as in `Color.red`, or a part of a record; functions are called as in `size(xs)`");
         NotAVariable(name: String) => error(Code("not-a-variable"),
             format!("`over` takes variables, and `{name}` is not one"), "list names that `var` declares");
         UnknownFunction { name: String, help: Option<String> } => error(Code("unknown-function"),
@@ -77,19 +78,35 @@ messages! {
             } else {
                 "give one index for each of its dimensions"
             });
-        IndexType { array: String, expected: String, found: String, real: bool } => error(Code("index-type"),
+        IndexType { array: String, expected: String, found: String, help: Option<String> } => error(Code("index-type"),
             format!("this index of {array} must be {expected}, but it is {found}"),
-            if *real {
-                "divide with `div` rather than `/`, or use `round`".to_owned()
-            } else {
-                format!("write {expected} here, and check the order of the indexes")
-            });
+            help.clone().unwrap_or(format!("write {expected} here, and check the order of the indexes")));
         NotConstant(need: Need) => error(Code("not-constant"),
             format!("{} must be constant, but this depends on a variable", need.row().0),
             need.row().1);
-        VariableReal => error(Code("variable-real"),
-            "this computes a real from variables, which only a `factor` or an `output` may do",
-            "multiply both sides until every number is an integer, as in `2 * x == 3 * y` for `x / y == 1.5`; `div` divides and rounds down");
+        NotARecord { found: String, part: String } => error(Code("unknown-part"),
+            format!("this is {found}, which has no part `{part}`"),
+            "only a record has named parts, as in `(name: \"a\", hours: 2)`; take a tuple apart with `let (a, b) = pair;`");
+        UnknownPart { name: String, help: String } => error(Code("unknown-part"),
+            format!("this record has no part `{name}`"), help);
+        NotAMoment { text: String, calendar: Calendar, cause: CalendarError } => error(Code("invalid-date"),
+            format!("a {} is needed, but `{text}` {cause}", calendar.name()),
+            format!("write a {} such as {}", calendar.name(), calendar.example()));
+        CalendarArithmetic { left: String, right: String } => error(Code("type-mismatch"),
+            format!("this operator does not take {left} and {right}"),
+            "add or subtract whole days for a date, and minutes for a time; subtract two of one type for the distance between them");
+        EndlessDomain(calendar: Calendar) => error(Code("type-mismatch"),
+            format!("a variable needs a first and a last {}", calendar.name()),
+            format!("write a range, as in `{0}({1})..{0}({1}) + 6`", calendar.name(), calendar.example()));
+        UnknownLabel { name: String, what: &'static str, help: Option<String> } => error(Code("unknown-label"),
+            format!("no {what} has the label `{name}`"),
+            help.clone().unwrap_or(format!("a label stands before a rule's condition, as in `prefer {name}: x > 0;`")));
+        PenaltyArgument => error(Code("unknown-label"),
+            "`penalty` takes only the label of some preferences",
+            "write `penalty(label)`, without quotes, or `penalty()` for all preferences");
+        LabelIgnored { label: String, prefer: Span } => error(Code("penalty-ignored"),
+            format!("no objective counts the preferences labelled `{label}`"),
+            format!("add `penalty({label})` to an objective, or add `minimize penalty();` after the others")) at prefer: "this preference would have no effect";
         OptionalItems => error(Code("optional-items"),
             "a `where` on variables makes these items optional, which is not allowed here",
             "optional items go only to `sum`, `product`, `min`, `max`, `count`, `forall`, `exists`, \
@@ -158,6 +175,7 @@ tabulated! {
             "give the widest base, and narrow it with a rule such as `constraint forall(e <= n for e in v);`"),
         Cycle => ("the arguments of `cycle`", "use `cycle` in an `output`; the constraint is `circuit`"),
         Default => ("a parameter's default", "name an expression on variables with `let`"),
+        Digits => ("the number of digits", "write a number, as in `round(r, 2)`"),
         Domain => ("a domain",
             "give the widest range, and narrow it with a rule such as `constraint y <= x;`"),
         Exponent => ("an exponent", "look the power up in a list, as in `[2 ^ k for k in 1..9][x]`"),

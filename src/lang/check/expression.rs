@@ -1,13 +1,15 @@
 //! Checks expressions: the entry points, literals, generators and `if`.
 
+use std::sync::Arc;
+
 use super::error::{CheckError, CheckLimit, Need};
-use super::ir::{ExprKind, FormatPiece, IrExpr, Type};
+use super::ir::{ExprKind, FormatPiece, IrExpr, Parts, Type};
 use super::loops::Header;
 use super::typed::{Dependence, Traits, Typed, expressions};
 use super::types::{has_collection, is_ordered, list_of, node_count};
 use super::{Checked, Checker, all};
 use crate::base::diagnostic::Span;
-use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstLoops, AstPiece};
+use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstLoops, AstPiece, Ident};
 
 impl Checker<'_> {
     /// Checks any expression. Only a few places take optional items or a set that variables choose;
@@ -24,14 +26,7 @@ impl Checker<'_> {
         if node_count(&typed.ty) > CheckLimit::TypeSize.most() {
             return Err(self.fail(expr.span, CheckError::Beyond(CheckLimit::TypeSize)));
         }
-        self.note_real(&typed);
         Ok(typed)
-    }
-
-    pub(super) fn note_real(&mut self, value: &Typed) {
-        if value.traits.dependence.varies_real(&value.ty) {
-            self.findings.variable_real.get_or_insert(value.expr.span);
-        }
     }
 
     pub(super) fn value(&mut self, expr: &AstExpr) -> Checked<Typed> {
@@ -68,12 +63,14 @@ impl Checker<'_> {
         match kind {
             Written::Bool(value) => Ok(Typed::constant(ExprKind::Bool(*value), span, Type::Bool)),
             Written::Int(value) => Ok(Typed::constant(ExprKind::Int(*value), span, Type::Int)),
-            Written::Real(value) => Ok(Typed::constant(ExprKind::Real(*value), span, Type::Real)),
+            Written::Real(value) => Ok(Typed::constant(ExprKind::Constant(value.clone()), span, Type::Real)),
             Written::Str(text) => Ok(Typed::constant(ExprKind::Str(text.as_str().into()), span, Type::Str)),
             Written::Format(pieces) => self.format(pieces, span),
             Written::Name(name) => self.reference(name, span),
             Written::Member { owner, member } => self.qualified_member(owner, member, span),
-            Written::Tuple(parts) => self.tuple(parts, span),
+            Written::Tuple(parts) => self.tuple(parts, None, span),
+            Written::Record(parts) => self.tuple(parts, parts.names.clone(), span),
+            Written::Part(record, part) => self.value(record).and_then(|it| self.part_of(it, part, span)),
             Written::List(items) => self.values(items).and_then(|items| self.list(items, span)),
             Written::Set(items) => self.set(items, span),
             Written::ListGenerator(item, loops) => self.generator(item, loops, span),
@@ -110,9 +107,9 @@ impl Checker<'_> {
         Ok(Typed::constant(ExprKind::Format(pieces), span, Type::Str))
     }
 
-    fn tuple(&mut self, parts: &[AstExpr], span: Span) -> Checked<Typed> {
+    fn tuple(&mut self, parts: &[AstExpr], names: Option<Arc<[String]>>, span: Span) -> Checked<Typed> {
         let parts = self.values(parts)?;
-        let ty = Type::Tuple(parts.iter().map(|part| part.ty.clone()).collect());
+        let ty = Type::Tuple(Parts { items: parts.iter().map(|part| part.ty.clone()).collect(), names });
         let mut traits = Traits::merged(&parts);
         traits.dependence = if traits.varies() {
             Dependence::Parts(parts.iter().map(|part| part.traits.dependence.clone()).collect())
@@ -120,6 +117,41 @@ impl Checker<'_> {
             Dependence::Constant
         };
         Ok(Typed::new(ExprKind::Tuple(expressions(parts)), span, ty, traits))
+    }
+
+    pub(super) fn part_of(&mut self, record: Typed, part: &Ident, span: Span) -> Checked<Typed> {
+        let (parts, names) = match &record.ty {
+            Type::Tuple(parts @ Parts { names: Some(names), .. }) => (parts, names),
+            // An element of an empty list.
+            Type::Unknown => {
+                return Ok(Typed::new(
+                    ExprKind::Part(record.boxed(), 0),
+                    span,
+                    Type::Unknown,
+                    Traits::default(),
+                ));
+            }
+            ty => {
+                let (found, help) = (self.describe(ty), self.translated(span).map(|(help, _)| help));
+                return Err(self.fail_with(
+                    span,
+                    CheckError::NotARecord { found, part: part.text.clone() },
+                    help,
+                ));
+            }
+        };
+        let Some(at) = names.iter().position(|it| *it == part.text) else {
+            let help = self.suggest(&part.text, names.iter().map(String::as_str));
+            let help = help.unwrap_or_else(|| format!("its parts are `{}`", names.join("`, `")));
+            return Err(self.fail_on(
+                part.span,
+                &record,
+                CheckError::UnknownPart { name: part.text.clone(), help },
+            ));
+        };
+        let (ty, dependence) = (parts[at].clone(), record.traits.dependence.part(at).clone());
+        let traits = Traits { dependence, optional: false, chosen: record.traits.chosen && !is_ordered(&ty) };
+        Ok(Typed::new(ExprKind::Part(record.boxed(), at), span, ty, traits))
     }
 
     pub(super) fn list(&mut self, items: Vec<Typed>, span: Span) -> Checked<Typed> {

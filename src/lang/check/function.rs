@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::builtin;
 use super::error::{CheckError, CheckLimit};
-use super::ir::{DefInstance, ExprKind, Type};
+use super::goal::Counted;
+use super::ir::{Builtin, DefInstance, ExprKind, Type};
 use super::scope::NameMap;
 use super::typed::{Traits, Typed, expressions};
 use super::{Checked, Checker, Sightings, StatementContext, SymbolRole, all};
@@ -44,8 +45,8 @@ struct Instance {
     function: usize,
     ty: Type,
     traits: Traits,
-    variable_real: bool,
-    penalty: bool,
+    reads_data: bool,
+    penalties: Vec<Counted>,
 }
 
 impl Functions<'_> {
@@ -90,6 +91,9 @@ impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, name: &Ident, arguments: &[AstExpr], span: Span) -> Checked<Typed> {
         let definition = self.functions.definitions.get(&name.text).copied();
         self.lint_call(name, arguments);
+        if builtin::find(&name.text) == Some(Builtin::Penalty) {
+            return self.penalty(arguments, span);
+        }
         let count = arguments.len();
         // A rewrite of the whole call mends the calls inside it too.
         if !self.is_function(&name.text) && self.translated(span).is_some_and(|(_, whole)| whole) {
@@ -112,7 +116,7 @@ impl<'a> Checker<'a> {
         let text = name.text.clone();
         let error = if self.functions.declaring.is_some_and(|(declared, _)| declared.text == text) {
             CheckError::Recursive(text)
-        } else if self.scopes.doubtful.contains(&text) {
+        } else if self.is_partial || self.scopes.doubtful.contains(&text) {
             return Reported;
         } else if let Some(&declared) = self.scopes.functions_anywhere.get(&text) {
             CheckError::UsedBeforeDeclaration { name: text, declared }
@@ -174,10 +178,8 @@ impl<'a> Checker<'a> {
                 instance
             }
         }?;
-        self.findings.penalty |= instance.penalty;
-        if instance.variable_real {
-            self.findings.variable_real.get_or_insert(span);
-        }
+        self.findings.penalties.extend(instance.penalties);
+        self.findings.reads_data |= instance.reads_data;
         let kind = ExprKind::Call(instance.function, expressions(arguments));
         Ok(Typed::new(kind, span, instance.ty, instance.traits))
     }
@@ -197,10 +199,13 @@ impl<'a> Checker<'a> {
         });
         self.functions.calls.pop();
         self.scopes.locals = outer_locals;
-        let Sightings { variable_real, penalty, .. } = std::mem::replace(&mut self.findings, outer_findings);
+        let Sightings { reads_data, mut penalties, .. } =
+            std::mem::replace(&mut self.findings, outer_findings);
         let (arguments, Typed { expr, ty, traits }) = checked?;
         let function = self.program.functions.len();
         self.program.functions.push(DefInstance { arguments, body: expr });
-        Ok(Instance { function, ty, traits, variable_real: variable_real.is_some(), penalty })
+        penalties.sort();
+        penalties.dedup();
+        Ok(Instance { function, ty, traits, reads_data, penalties })
     }
 }

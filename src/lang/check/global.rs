@@ -61,7 +61,13 @@ impl Checker<'_> {
 
     /// Tuples of integers, with the named parts.
     fn rows(&mut self, rows: Typed, parts: &[&str]) -> Checked<Typed> {
-        let row = Type::Tuple(vec![Type::Int; parts.len()]);
+        // What has a length may start at a date or a time.
+        let given = if let Some(Type::Tuple(given)) = element_of(&rows.ty) { &given[..] } else { &[] };
+        let part = |at: usize| match given.get(at) {
+            Some(ty @ Type::Calendar(_)) if at < parts.len() / 2 => ty.clone(),
+            _ => Type::Int,
+        };
+        let row = Type::Tuple((0..parts.len()).map(part).collect());
         if element_of(&rows.ty).is_some_and(|element| fits(element, &row)) {
             return self.convert_elements(rows, row);
         }
@@ -86,7 +92,10 @@ impl Checker<'_> {
         let state = others.into_iter().fold(state, |state, other| unify(&state, other).unwrap_or(state));
         Ok(vec![
             self.convert_elements(xs, value.clone())?,
-            self.convert_elements(moves, Type::Tuple(vec![state.clone(), value, state.clone()]))?,
+            self.convert_elements(
+                moves,
+                Type::Tuple([state.clone(), value, state.clone()].into_iter().collect()),
+            )?,
             self.convert(first, &state)?,
             self.convert(accepting, &set_of(state))?,
         ])

@@ -17,7 +17,7 @@ const LONGEST_QUOTE: usize = 80;
 
 impl<'a> Checker<'a> {
     pub(super) fn text_of(&self, span: Span) -> &'a str {
-        &self.text[span.start as usize..span.end as usize]
+        &self.texts[&span.file][span.start as usize..span.end as usize]
     }
 
     /// A text to quote, or dots for a long one.
@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
 
     /// The operator between two operands, with the spaces around it.
     pub(super) fn between(&self, left: Span, right: Span) -> &'a str {
-        self.text.get(left.end as usize..right.start as usize).unwrap_or_default()
+        self.texts[&left.file].get(left.end as usize..right.start as usize).unwrap_or_default()
     }
 
     /// Reports an error with a better help than its own, if there is one.
@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
     pub(super) fn name_help(&self, name: &Ident) -> Option<String> {
         let is_array = |name: &str| matches!(self.type_named(name), Some(Type::Array { .. }));
         let is_integer = |name: &str| self.type_named(name) == Some(&Type::Int);
-        let is_indexed = self.text[name.span.end as usize..].starts_with('[');
+        let is_indexed = self.texts[&name.span.file][name.span.end as usize..].starts_with('[');
         let split = name.text.char_indices().skip(1).take(LONGEST_QUOTE).find_map(|(at, _)| {
             let (head, tail) = name.text.split_at(at);
             let indexes: Vec<&str> = tail.trim_start_matches('_').split('_').collect();

@@ -137,9 +137,15 @@ impl Checker<'_> {
         let (slice, found) = (is_slice(&index), index_type(&index).clone());
         let Some(index) = index else { return Ok(Index::All) };
         if !fits(&found, &expected) {
-            let (real, expected, found) =
-                (found == Type::Real, self.describe(&expected), self.describe(&found));
-            let error = CheckError::IndexType { array: self.subject(&array.expr), expected, found, real };
+            let help = match (&found, &expected) {
+                (Type::Int | Type::Real, Type::Calendar(calendar)) => {
+                    Some(format!("write it in quotes, as in {}", calendar.example()))
+                }
+                (Type::Real, _) => Some("divide with `div` rather than `/`, or use `round`".to_owned()),
+                _ => None,
+            };
+            let (expected, found) = (self.describe(&expected), self.describe(&found));
+            let error = CheckError::IndexType { array: self.subject(&array.expr), expected, found, help };
             return Err(self.fail_on(index.expr.span, array, error));
         }
         if slice {

@@ -5,10 +5,12 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use crate::base::calendar::Calendar;
 use crate::base::diagnostic::Span;
 use crate::graph::CollectionKind;
-pub(crate) use crate::lang::syntax::ast::{Align, ChainOp, CompareOp, FormatSpec, Piece, ValueType};
+pub(crate) use crate::lang::syntax::ast::{Align, ChainOp, CompareOp, FormatSpec, Parts, Piece, ValueType};
 use crate::lang::tabulated::tabulated;
+use crate::lang::value::Val;
 
 /// Where a name's value is kept. Nothing is recursive, so each declared name, loop variable and
 /// function argument has a slot of its own.
@@ -23,7 +25,8 @@ pub(crate) enum Type {
     Str,
     /// A member of the enum that is declared in this slot.
     Member(SlotId),
-    Tuple(Vec<Type>),
+    Calendar(Calendar),
+    Tuple(Parts<Type>),
     Set(Box<Type>),
     /// One index type for each dimension, with tuples spread into their parts. A list has one `Int`.
     Array {
@@ -34,6 +37,21 @@ pub(crate) enum Type {
     Collection(CollectionForm, Box<Type>),
     /// The element of an empty literal, or the type of something faulty. It fits anywhere.
     Unknown,
+}
+
+impl Type {
+    /// What a declaration calls it, unless it is an enum.
+    pub(crate) fn keyword(&self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Real => "real",
+            Self::Str => "string",
+            Self::Calendar(calendar) => calendar.name(),
+            Self::Set(_) => "set",
+            _ => "list",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +88,14 @@ pub(crate) struct Program {
     pub(crate) functions: Vec<DefInstance>,
     pub(crate) statements: Vec<Statement>,
     pub(crate) sequence_uses: SequenceUses,
+    /// In the model's order.
+    pub(crate) preference_labels: Vec<String>,
+    /// The labels of the rules that this run leaves out.
+    pub(crate) dropped: Vec<String>,
+    /// The condition that `why` asks about.
+    pub(crate) question: Option<IrExpr>,
+    /// The constraints and the loops that are the same for any data.
+    pub(crate) same_for_any_data: rustc_hash::FxHashSet<Span>,
 }
 
 impl Program {
@@ -151,6 +177,8 @@ pub(crate) enum StatementKind {
         name: String,
         indexes: Option<Loops>,
         value: IrExpr,
+        /// Of the whole.
+        ty: Type,
     },
     For {
         loops: Loops,
@@ -180,6 +208,20 @@ pub(crate) struct Loops {
     /// A declaration's array is sparse: a set uses an earlier name or holds tuples, or there is a `where`.
     pub(crate) sparse: bool,
     pub(crate) span: Span,
+}
+
+impl Loops {
+    /// For each dimension, the name of its index and that of its set. A set of tuples that no pattern takes apart
+    /// gives only one.
+    pub(crate) fn index_names<'p>(&self, program: &'p Program) -> Vec<(Option<&'p str>, Option<&'p str>)> {
+        let text = |slot: Option<SlotId>| slot.map(|slot| program.name(slot).text.as_str());
+        let of_clause = |clause: &LoopClause| {
+            let slots = clause.pattern.places();
+            let set = text(clause.source.slot()).filter(|_| slots.len() == 1);
+            slots.into_iter().map(move |slot| (text(slot), set))
+        };
+        self.clauses.iter().flat_map(of_clause).collect()
+    }
 }
 
 /// `pattern in source`, with the `where` that follows it.
@@ -223,6 +265,17 @@ pub(crate) struct IrExpr {
     pub(crate) if_undefined: IfUndefined,
 }
 
+impl IrExpr {
+    /// The name that it is, if it is no more than that.
+    pub(crate) fn slot(&self) -> Option<SlotId> {
+        match &self.kind {
+            ExprKind::Slot(slot) => Some(*slot),
+            ExprKind::Convert(inner, _) => inner.slot(),
+            _ => None,
+        }
+    }
+}
+
 /// What becomes of an expression that is undefined for one element of a collection. The names that a loop over a
 /// collection binds count as variables, although each round is compiled with constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -237,17 +290,21 @@ pub(crate) enum IfUndefined {
 pub(crate) enum ExprKind {
     Bool(bool),
     Int(i64),
-    Real(f64),
+    /// A real, a date or a time.
+    Constant(Val),
     Str(Arc<str>),
     /// A string with insertions.
     Format(Vec<FormatPiece>),
     Slot(SlotId),
     /// A member by name. For an open enum, only the data can tell whether it exists.
     Member(SlotId, String),
-    /// Converts to the type, inside containers too: bool to int to real, string to member, array to set.
+    /// Converts to the type, inside containers too: bool to int to real, string to member, array to set,
+    /// and a string or a count to a date or a time.
     /// Arithmetic, comparisons and indexing take any mix of bools and numbers without it.
     Convert(Box<IrExpr>, Type),
     Tuple(Vec<IrExpr>),
+    /// The part of a tuple at this position.
+    Part(Box<IrExpr>, usize),
     List(Vec<IrExpr>),
     /// The items are constant.
     Set(Vec<IrExpr>),
@@ -329,7 +386,7 @@ tabulated! {
         Ord => ("ord(member)", 1..=1),
         Next => ("next(member)", 1..=1),
         Prev => ("prev(member)", 1..=1),
-        Round => ("round(r)", 1..=1),
+        Round => ("round(r)` or `round(r, digits)", 1..=2),
         Floor => ("floor(r)", 1..=1),
         Ceil => ("ceil(r)", 1..=1),
         Sqrt => ("sqrt(r)", 1..=1),
@@ -338,7 +395,7 @@ tabulated! {
         Join => ("join(xs, separator)", 1..=2),
         Chars => ("chars(s)", 1..=1),
         Cycle => ("cycle(successor, first)", 2..=2),
-        Penalty => ("penalty()", 0..=0),
+        Penalty => ("penalty()` or `penalty(label)", 0..=1),
         AllDifferent => ("all_different(xs)", 1..=1),
         AllEqual => ("all_equal(xs)", 1..=1),
         Increasing => ("increasing(xs)", 1..=1),
@@ -359,12 +416,24 @@ tabulated! {
         Last => ("last(sequence)", 1..=1),
         Position => ("position(sequence, element)", 2..=2),
         Legs => ("legs(sequence)` or `legs(sequence, from, to)", 1..=3),
+        Date => ("date(text)` or `date(datetime)", 1..=1),
+        Time => ("time(text)` or `time(datetime)", 1..=1),
+        DateTime => ("datetime(text)` or `datetime(date, time)", 1..=2),
+        Weekday => ("weekday(date)", 1..=1),
+        Year => ("year(date)", 1..=1),
+        Month => ("month(date)", 1..=1),
+        Day => ("day(date)", 1..=1),
+        Week => ("week(date)", 1..=1),
     }
 }
 
 impl Builtin {
     pub(crate) fn may_be_hidden(self) -> bool {
         self as usize >= Self::Subset as usize
+    }
+
+    pub(crate) fn is_of_calendar(self) -> bool {
+        (Self::Date as usize..=Self::Week as usize).contains(&(self as usize))
     }
 
     /// Whether it reduces many items to one value.

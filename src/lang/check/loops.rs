@@ -51,6 +51,9 @@ impl Checker<'_> {
             return Err(self.report(error));
         }
         checked.loops.clauses = clauses?;
+        if header == Header::Block {
+            self.note_independence(written.span);
+        }
         Ok(checked)
     }
 
@@ -144,7 +147,7 @@ impl Checker<'_> {
             AstPattern::Tuple(parts, span) => (parts, *span),
         };
         let types = match ty {
-            Type::Tuple(types) if types.len() == parts.len() => types.clone(),
+            Type::Tuple(types) if types.len() == parts.len() => types.to_vec(),
             Type::Unknown => vec![Type::Unknown; parts.len()],
             _ => {
                 self.bind_faulty(pattern);

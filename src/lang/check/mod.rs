@@ -4,6 +4,7 @@
 //! siblings are still checked, so each mistake is reported once and none hides another.
 
 mod builtin;
+mod calendar;
 mod collections;
 mod convert;
 mod declaration;
@@ -22,30 +23,41 @@ mod operator;
 mod scope;
 mod statement;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod typed;
 mod types;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::diagnostic::{Code, Diag, Reported, Span};
-use crate::lang::syntax::ast::{Ident, SyntaxTree};
+use crate::base::diagnostic::{Code, Diag, FileId, Reported, Sources, Span};
+use crate::lang::include::ModelText;
+use crate::lang::syntax::ast::Ident;
+use crate::lang::what_if::Amendments;
 use error::CheckError;
 use ir::{ExprKind, Program, SlotId};
 use typed::{Traits, Typed};
+pub(crate) use types::settled;
 
 type Checked<T> = Result<T, Reported>;
 
-/// Checks a model, and leaves out each statement that has an error.
+/// What a run adds to a model, with the members that data gives each enum.
+pub(crate) type Amended<'a> = (&'a Amendments, &'a [(SlotId, Vec<String>)]);
+
+/// Checks a model, and leaves out each statement that has an error. Its slots are the same whatever is added.
 ///
 /// Warnings are added only if `diagnostics` ends up with no error.
-pub(crate) fn check(model: &SyntaxTree, diagnostics: &mut Vec<Diag>) -> Program {
-    // A help that quotes the model leaves its comments out.
-    let text = &model.uncommented();
-    let mut checker = Checker { text, scopes: scope::SymbolTable::new(model), ..Checker::default() };
-    checker.program.statements = checker.statements(&model.statements);
-    checker.check_goals();
+pub(crate) fn check(
+    model: &ModelText,
+    amended: Amended<'_>,
+    sources: &Sources,
+    diagnostics: &mut Vec<Diag>,
+) -> Program {
+    let mut checker = Checker::run(model, amended, sources, FxHashSet::default());
+    // A price that is a real may come after a use of its penalty.
+    if !checker.goals.real.is_disjoint(&checker.goals.whole) {
+        checker = Checker::run(model, amended, sources, checker.goals.real);
+    }
     if !diagnostics.iter().chain(&checker.diagnostics).any(Diag::is_error) {
         checker.warn_of_unused();
         checker.diagnostics.append(&mut checker.warnings);
@@ -54,9 +66,34 @@ pub(crate) fn check(model: &SyntaxTree, diagnostics: &mut Vec<Diag>) -> Program 
     checker.program
 }
 
+impl<'a> Checker<'a> {
+    fn run(
+        model: &'a ModelText,
+        (amendments, members): Amended<'_>,
+        sources: &'a Sources,
+        real: FxHashSet<goal::Counted>,
+    ) -> Self {
+        let mut checker = Self { scopes: scope::SymbolTable::new(&model.statements), ..Self::default() };
+        checker.texts.extend(model.uncommented.iter().map(|(&file, text)| (file, &**text)));
+        checker.texts.extend(amendments.files.iter().map(|&file| (file, sources.text(file))));
+        (checker.is_partial, checker.has_faulty_statement, checker.goals.real) =
+            (model.is_partial, model.is_partial, real);
+        checker.goals.find_labels(&model.statements);
+        checker.program.statements = checker.statements(&model.statements);
+        members.iter().for_each(|(owner, members)| checker.admit_members(*owner, members));
+        checker.amend(amendments);
+        checker.check_goals();
+        checker
+    }
+}
+
 #[derive(Default)]
 struct Checker<'a> {
-    text: &'a str,
+    /// Without comments, which a help that quotes the model leaves out.
+    texts: FxHashMap<FileId, &'a str>,
+    /// Whether an included file is missing, so that no name is known to be.
+    is_partial: bool,
+    has_faulty_statement: bool,
     program: Program,
     /// Indexed by slot, like `program.names`.
     facts: Vec<Facts>,
@@ -67,6 +104,8 @@ struct Checker<'a> {
     place: StatementContext,
     /// Whether a block around the statement runs over a collection.
     in_collection_loop: bool,
+    /// Whether data decides if the statement runs.
+    in_data_branch: bool,
     findings: Sightings,
     /// How many expressions are being checked, one inside another, through calls too.
     depth: usize,
@@ -81,8 +120,8 @@ struct Facts {
     role: SymbolRole,
     traits: Traits,
     uses: usize,
-    /// Where its definition computes a real from variables.
-    variable_real: Option<Span>,
+    /// Whether data bears on its value or its domain.
+    reads_data: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,9 +153,8 @@ enum StatementContext {
 /// What has been met so far in one statement, or in one function's body.
 #[derive(Default)]
 struct Sightings {
-    /// The first real that depends on variables.
-    variable_real: Option<Span>,
-    penalty: bool,
+    reads_data: bool,
+    penalties: Vec<goal::Counted>,
     /// Names that several enums share, by position, until their context tells which is meant.
     ambiguous: std::collections::BTreeMap<Span, Ident>,
 }

@@ -23,7 +23,12 @@ impl Checker<'_> {
         let clash = previous.or(member.map(|owners| owners[0].1));
         let role = if clash.is_some() { SymbolRole::Faulty } else { role };
         self.program.names.push(ir::Symbol { text: name.text.clone(), span: name.span, ty });
-        self.facts.push(Facts { role, traits, uses: 0, variable_real: None });
+        self.facts.push(Facts {
+            role,
+            traits,
+            uses: 0,
+            reads_data: role == SymbolRole::Param || self.findings.reads_data,
+        });
         match clash {
             Some(first) => Err(self.redeclared(name, first)),
             None => Ok(slot),
@@ -51,6 +56,7 @@ impl Checker<'_> {
         let Some(slot) = self.scopes.find(&name.text) else { return Err(self.unknown_name(name)) };
         let facts = &mut self.facts[slot.0 as usize];
         facts.uses += 1;
+        self.findings.reads_data |= facts.reads_data;
         if facts.role == SymbolRole::Faulty { Err(Reported) } else { Ok(slot) }
     }
 
@@ -63,16 +69,23 @@ impl Checker<'_> {
         if self.place == StatementContext::Output {
             return Ok(Typed::constant(ExprKind::Slot(slot), span, settled(&ty)));
         }
-        if self.facts(slot).variable_real.is_some() {
-            self.findings.variable_real.get_or_insert(span);
-        }
+
         Ok(Typed::new(ExprKind::Slot(slot), span, ty, self.facts(slot).traits.clone()))
+    }
+
+    /// Lets the members that data gives be written bare from here on.
+    pub(super) fn admit_members(&mut self, owner: SlotId, members: &[String]) {
+        let span = self.program.name(owner).span;
+        for member in members {
+            let owners = self.scopes.members.entry(member.clone()).or_default();
+            owners.extend(owners.iter().all(|it| it.0 != owner).then_some((owner, span)));
+        }
     }
 
     /// The enums that list this member before it is used. A function's body does not see later ones.
     fn owners(&self, name: &Ident) -> Vec<SlotId> {
         let owners = self.scopes.members.get(&name.text).into_iter().flatten();
-        owners.filter(|(_, listed)| listed.start < name.span.start).map(|&(owner, _)| owner).collect()
+        owners.filter(|(_, listed)| *listed < name.span).map(|&(owner, _)| owner).collect()
     }
 
     /// A member of several enums stands as its name, of unknown type, until a conversion settles it.
@@ -97,7 +110,10 @@ impl Checker<'_> {
 
     pub(super) fn qualified_member(&mut self, owner: &Ident, member: &Ident, span: Span) -> Checked<Typed> {
         let slot = self.resolve(owner)?;
-        if self.facts(slot).role != SymbolRole::Enum {
+        let ty = &self.program.name(slot).ty;
+        if matches!(ty, Type::Tuple(parts) if parts.names.is_some()) || *ty == Type::Unknown {
+            return self.reference(owner, owner.span).and_then(|record| self.part_of(record, member, span));
+        } else if self.facts(slot).role != SymbolRole::Enum {
             let help = self.translated(span).map(|(help, _)| help);
             return Err(self.fail_with(owner.span, CheckError::NotAnEnum(owner.text.clone()), help));
         }
@@ -116,7 +132,10 @@ impl Checker<'_> {
 
     fn unknown_name(&mut self, name: &Ident) -> Reported {
         let text = name.text.clone();
-        if self.scopes.doubtful.contains(&text) || !self.scopes.missing.insert(text.clone()) {
+        if self.is_partial
+            || self.scopes.doubtful.contains(&text)
+            || !self.scopes.missing.insert(text.clone())
+        {
             return Reported;
         }
         let error = if let Some(&declared) = self.scopes.anywhere.get(&text) {

@@ -1,5 +1,6 @@
 //! Checks the operators.
 
+use super::calendar::of_literals;
 use super::collections::item_of;
 use super::error::{CheckError, Need};
 use super::ir::{ChainOp, CompareOp, ExprKind, IrExpr, Type};
@@ -111,6 +112,13 @@ impl Checker<'_> {
             return self.concatenation(first, rest, span);
         }
         let operands = all(operands(first, rest).map(|operand| self.value(operand)))?;
+        if operands.iter().any(|operand| matches!(operand.ty, Type::Calendar(_))) {
+            let (operands, ty) = self.calendar_run(operands, &Vec::from_iter(rest.iter().map(|it| it.0)))?;
+            let traits = Traits::computed(&operands);
+            let (first, rest) = linked(operands, rest);
+            let count = Typed::new(ExprKind::Chain(first, rest), span, Type::Int, traits.clone());
+            return Ok(Typed::new(ExprKind::Convert(count.boxed(), ty.clone()), span, ty, traits));
+        }
         if let Some(odd) = operands.iter().find(|operand| !is_number(&operand.ty)) {
             let help = self.arithmetic_help(&operands, rest);
             let help = help.as_deref().unwrap_or(advice(&odd.ty, &Type::Int));
@@ -234,6 +242,10 @@ impl Checker<'_> {
         let (from, to) = (from?, to?);
         let element = match (&from.ty, &to.ty) {
             (Type::Member(owner), _) | (_, Type::Member(owner)) => Type::Member(*owner),
+            (ty @ Type::Calendar(_), _) | (_, ty @ Type::Calendar(_)) => ty.clone(),
+            (Type::Str, Type::Str) if let Some(calendar) = of_literals([&from, &to]) => {
+                Type::Calendar(calendar)
+            }
             (Type::Unknown, Type::Unknown) => Type::Unknown,
             _ => Type::Int,
         };

@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::ir::SlotId;
 use crate::base::diagnostic::Span;
-use crate::lang::syntax::ast::{AstPattern, AstStatementKind, Ident, SyntaxTree};
+use crate::lang::syntax::ast::{AstPattern, AstStatement, AstStatementKind, Ident};
 
 /// Ordered, so that suggestions are repeatable.
 pub(super) type NameMap<T> = IndexMap<String, T, FxBuildHasher>;
@@ -38,9 +38,9 @@ pub(super) struct Locals {
 }
 
 impl SymbolTable {
-    pub(super) fn new(model: &SyntaxTree) -> Self {
+    pub(super) fn new(statements: &[AstStatement]) -> Self {
         let mut scopes = Self::default();
-        for statement in model.statements.iter().rev() {
+        for statement in statements.iter().rev() {
             let is_function = matches!(statement.kind, AstStatementKind::Def { .. });
             let table = if is_function { &mut scopes.functions_anywhere } else { &mut scopes.anywhere };
             table.extend(

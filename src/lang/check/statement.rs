@@ -4,10 +4,12 @@ use super::error::{CheckError, Need};
 use super::ir::{IrExpr, Statement, StatementKind, Type};
 use super::loops::Header;
 use super::scope::declared_names;
+use super::typed::Typed;
 use super::{Checked, Checker, Sightings, StatementContext, all};
 use crate::base::diagnostic::{Reported, Span};
 use crate::lang::syntax::ast::AstStatementKind as Written;
 use crate::lang::syntax::ast::{AstExpr, AstStatement, Declarator, Ident};
+use crate::lang::what_if::Amendments;
 
 fn label_text(label: &Option<Ident>) -> Option<String> {
     label.as_ref().map(|label| label.text.clone())
@@ -24,6 +26,7 @@ fn outermost_keyword(kind: &Written) -> Option<&'static str> {
         Written::Objective { maximize: false, .. } => "minimize",
         Written::Solve { .. } => "solve",
         Written::Output { .. } => "output",
+        Written::Include { .. } => "include",
         _ => return None,
     })
 }
@@ -61,17 +64,38 @@ impl<'a> Checker<'a> {
     fn part<T>(&mut self, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         let result = check(self).and_then(|checked| self.settle_members().map(|()| checked));
         self.place = StatementContext::Model;
-        let Sightings { variable_real, .. } = std::mem::take(&mut self.findings);
-        match variable_real {
-            Some(span) if result.is_ok() => Err(self.fail(span, CheckError::VariableReal)),
-            _ => result,
+        self.findings = Sightings::default();
+        result
+    }
+
+    /// Notes if what has been checked of this statement, and of the headers around it, reads no data.
+    pub(super) fn note_independence(&mut self, span: Span) {
+        self.program
+            .same_for_any_data
+            .extend((!self.findings.reads_data && !self.in_data_branch).then_some(span));
+    }
+
+    /// Adds what the run asks beside the model, after all its statements.
+    pub(super) fn amend(&mut self, amendments: &Amendments) {
+        for condition in &amendments.with {
+            let span = condition.span;
+            let checked = self.part(|this| this.condition(condition));
+            let rule = checked.map(|it| Statement {
+                kind: StatementKind::Constraint { name: None, condition: it.expr },
+                span,
+            });
+            self.program.statements.extend(rule);
         }
+        let question = amendments.question.as_ref().map(|it| self.part(|this| this.condition(it)));
+        self.program.question = question.and_then(Result::ok).map(|it| it.expr);
+        amendments.without.iter().for_each(|label| self.drop_label(label));
     }
 
     /// Notes a statement that could not be checked, so that nothing which it may have provided is missed.
     fn doubt<'n>(&mut self, names: impl IntoIterator<Item = &'n Ident>) {
         self.scopes.doubtful.extend(names.into_iter().map(|name| name.text.clone()));
-        self.goals.penalty_counted = true;
+        self.goals.counted.insert(None);
+        self.has_faulty_statement = true;
     }
 
     /// An error also stands for a statement that leaves nothing to compile.
@@ -86,20 +110,24 @@ impl<'a> Checker<'a> {
                 Err(Reported)
             }
             Written::Require { condition, message } => self.require(condition, message.as_ref()),
-            Written::Constraint { label, condition } => Ok(StatementKind::Constraint {
-                name: label_text(label),
-                condition: self.condition(condition)?.expr,
-            }),
+            Written::Constraint { label, condition } => {
+                let condition = self.condition(condition)?.expr;
+                self.note_independence(span);
+                Ok(StatementKind::Constraint { name: label_text(label), condition })
+            }
             Written::Prefer { label, condition, price } => {
-                self.goals.prefer.get_or_insert(span);
                 let condition = self.condition(condition);
-                let price = price.as_ref().map(|price| self.integer(price)).transpose()?;
+                let price = price.as_ref().map(|price| self.quantity(price)).transpose()?;
+                if price.as_ref().is_some_and(|it| it.ty == Type::Real) {
+                    self.goals.real.extend([None, label_text(label)]);
+                }
+                let price = price.map(|it| it.expr);
                 Ok(StatementKind::Prefer { name: label_text(label), condition: condition?.expr, price })
             }
             Written::Factor { label, weight } => {
                 self.goals.factor.get_or_insert(span);
                 let weight = self.number(weight)?.expr;
-                self.findings.variable_real = None;
+
                 Ok(StatementKind::Factor { name: label_text(label), weight })
             }
             Written::Objective { maximize, value } => self.objective(*maximize, value, span),
@@ -118,16 +146,21 @@ impl<'a> Checker<'a> {
                 Ok(StatementKind::For { loops: loops?.loops, body })
             }),
             Written::If { branches, otherwise } => {
+                let outside = self.in_data_branch;
                 let branches = all(branches.iter().map(|(condition, body)| {
-                    let condition =
-                        self.part(|this| this.constant_as(condition, &Type::Bool, Need::BlockCondition));
+                    let condition = self.part(|this| {
+                        let condition = this.constant_as(condition, &Type::Bool, Need::BlockCondition);
+                        this.in_data_branch |= this.findings.reads_data;
+                        condition
+                    });
                     let body = self.block(body);
                     Ok((condition?, body))
                 }));
                 let otherwise = self.block(otherwise);
+                self.in_data_branch = outside;
                 Ok(StatementKind::If { branches: branches?, otherwise })
             }
-            Written::Empty => Err(Reported),
+            Written::Empty | Written::Include { .. } => Err(Reported),
             Written::Faulty { names } => {
                 self.doubt(names);
                 Err(Reported)
@@ -136,8 +169,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn integer(&mut self, value: &AstExpr) -> Checked<IrExpr> {
-        Ok(self.value_as(value, &Type::Int)?.expr)
+    /// An integer or a real.
+    fn quantity(&mut self, value: &AstExpr) -> Checked<Typed> {
+        let value = self.value(value)?;
+        self.as_quantity(value)
+    }
+
+    fn as_quantity(&mut self, value: Typed) -> Checked<Typed> {
+        if value.ty == Type::Real { Ok(value) } else { self.convert(value, &Type::Int) }
     }
 
     fn constant_as(&mut self, value: &AstExpr, ty: &Type, need: Need) -> Checked<IrExpr> {
@@ -154,9 +193,11 @@ impl<'a> Checker<'a> {
     fn objective(&mut self, maximize: bool, value: &AstExpr, span: Span) -> Checked<StatementKind> {
         self.goals.objective.get_or_insert((span, if maximize { "maximize" } else { "minimize" }));
         self.place = StatementContext::Objective;
-        let value = self.integer(value);
-        self.goals.penalty_counted |= self.findings.penalty || value.is_err();
-        Ok(StatementKind::Objective { maximize, value: value? })
+        let is_moment = |it: &Typed| matches!(it.ty, Type::Calendar(_));
+        let value =
+            self.value(value).and_then(|it| if is_moment(&it) { Ok(it) } else { self.as_quantity(it) });
+        self.goals.counted.extend(self.findings.penalties.drain(..).chain(value.is_err().then_some(None)));
+        Ok(StatementKind::Objective { maximize, value: value?.expr })
     }
 
     fn output(&mut self, declared: &Declarator, value: &AstExpr) -> Checked<StatementKind> {
@@ -165,7 +206,12 @@ impl<'a> Checker<'a> {
         let (indexes, value) = self.indexed(declared.indexes.as_ref(), |this, _| this.value(value))?;
         unique?;
         let name = declared.name.text.clone();
-        Ok(StatementKind::Output { name, indexes: indexes.loops, value: value.expr })
+        Ok(StatementKind::Output {
+            name,
+            ty: indexes.type_of(value.ty),
+            indexes: indexes.loops,
+            value: value.expr,
+        })
     }
 
     fn block(&mut self, body: &'a [AstStatement]) -> Vec<Statement> {

@@ -1,9 +1,10 @@
 //! Which models check, and where each mistake is reported.
 
 use super::check;
-use super::ir::{ExprKind, ParamDefault, StatementKind};
+use super::ir::{ExprKind, ParamDefault, Program, StatementKind};
 use crate::base::diagnostic::{Diag, FileId, Sources};
 use crate::graph::random::{for_all, note};
+use crate::lang::include::ModelText;
 use crate::lang::syntax::parse;
 use crate::lang::syntax::tests::{assert_one_each, findings};
 
@@ -32,7 +33,14 @@ const SOUND: [&str; 16] = [
 ];
 
 fn diagnose(file: FileId, text: &str, diagnostics: &mut Vec<Diag>) {
-    check(&parse(file, text, diagnostics), diagnostics);
+    checked(file, text, diagnostics);
+}
+
+pub(crate) fn checked(file: FileId, text: &str, diagnostics: &mut Vec<Diag>) -> Program {
+    let tree = parse(file, text, diagnostics);
+    let uncommented = [(file, tree.uncommented().into())].into_iter().collect();
+    let model = ModelText { statements: tree.statements, uncommented, is_partial: false };
+    check(&model, (&Default::default(), &[]), &Sources::default(), diagnostics)
 }
 
 fn errors(file: FileId, text: &str, diagnostics: &mut Vec<Diag>) {
@@ -92,8 +100,8 @@ fn each_mistake_in_types_is_one_error_in_its_place() {
         ("constraint sum(§allowed[x]) > 1;", "not-constant"),
         ("constraint y in {§x, 1};", "not-constant"),
         ("constraint 2 ^ §x > 1;", "not-constant"),
-        ("let half = x / 2; constraint §half > 1;", "variable-real"),
-        ("def half(v) = round(v / 2); minimize §half(x);", "variable-real"),
+        ("let d = date(\"2027-03-01\"); let e = §d + d;", "type-mismatch"),
+        ("let r = [(a: 1, b: x)]; let c = r[y].§c;", "unknown-part"),
         ("constraint increasing(§v for v in q where v > 1);", "optional-items"),
         ("constraint §penalty() < 3;", "misplaced-penalty"),
         ("factor x; §minimize x;", "mixed-goals"),
@@ -123,7 +131,7 @@ fn growth_through_names_is_limited() {
 fn defaults_and_sparseness_are_told_apart() {
     let text = "param a[i in 1..2, 1..i]: real = i; param b[1..2, 1..1]: int = [[1], [2]];";
     let file = Sources::default().add("model.csp", String::new());
-    let program = check(&parse(file, text, &mut Vec::new()), &mut Vec::new());
+    let program = checked(file, text, &mut Vec::new());
     let forms = program.statements.iter().map(|statement| match &statement.kind {
         StatementKind::Param { indexes: Some(loops), default: Some(default), .. } => (loops.sparse, default),
         other => panic!("{other:?}"),

@@ -110,15 +110,4 @@ impl Dependence {
             _ => Self::Variable,
         }
     }
-
-    /// Whether a value of this type has a real that depends on variables.
-    pub(super) fn varies_real(&self, ty: &Type) -> bool {
-        match ty {
-            _ if *self == Self::Constant => false,
-            Type::Real => true,
-            Type::Tuple(parts) => parts.iter().enumerate().any(|(at, part)| self.part(at).varies_real(part)),
-            Type::Set(element) | Type::Array { element, .. } => self.varies_real(element),
-            _ => false,
-        }
-    }
 }

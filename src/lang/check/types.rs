@@ -1,7 +1,7 @@
 //! How types relate to each other, and how messages name them.
 
 use super::Checker;
-use super::ir::{CollectionForm, Type};
+use super::ir::{CollectionForm, Parts, Type};
 
 pub(super) fn list_of(element: Type) -> Type {
     array_of(vec![Type::Int], element)
@@ -33,9 +33,9 @@ pub(super) fn has_collection(ty: &Type) -> bool {
 }
 
 /// The type in an output, where each collection has its elements.
-pub(super) fn settled(ty: &Type) -> Type {
+pub(crate) fn settled(ty: &Type) -> Type {
     match ty {
-        Type::Tuple(parts) => Type::Tuple(parts.iter().map(settled).collect()),
+        Type::Tuple(parts) => Type::Tuple(parts.with(parts.iter().map(settled).collect())),
         Type::Array { element, .. } => with_element(ty, settled(element)),
         Type::Collection(CollectionForm::Set, element) => Type::Set(element.clone()),
         Type::Collection(_, element) => list_of((**element).clone()),
@@ -81,6 +81,11 @@ pub(super) fn node_count(ty: &Type) -> usize {
     }
 }
 
+/// A plain tuple goes with any record of its length.
+fn are_alike(a: &Parts<Type>, b: &Parts<Type>) -> bool {
+    a.len() == b.len() && (a.names.is_none() || b.names.is_none() || a.names == b.names)
+}
+
 /// Whether a value of one type can stand where another is expected.
 pub(super) fn fits(from: &Type, to: &Type) -> bool {
     match (from, to) {
@@ -88,9 +93,9 @@ pub(super) fn fits(from: &Type, to: &Type) -> bool {
         | (_, Type::Unknown)
         | (Type::Bool, Type::Int | Type::Real)
         | (Type::Int, Type::Real)
-        | (Type::Str, Type::Member(_)) => true,
+        | (Type::Str, Type::Member(_) | Type::Calendar(_)) => true,
         (Type::Tuple(from), Type::Tuple(to)) => {
-            from.len() == to.len() && from.iter().zip(to).all(|(from, to)| fits(from, to))
+            are_alike(from, to) && from.iter().zip(to).all(|(from, to)| fits(from, to))
         }
         (Type::Set(from) | Type::Array { element: from, .. }, Type::Set(to)) => fits(from, to),
         (Type::Array { indexes, element }, Type::Array { indexes: to_indexes, element: to }) => {
@@ -112,9 +117,10 @@ pub(super) fn fits(from: &Type, to: &Type) -> bool {
 pub(super) fn unify(left: &Type, right: &Type) -> Option<Type> {
     match (left, right) {
         (Type::Unknown, other) | (other, Type::Unknown) => Some(other.clone()),
-        (Type::Tuple(left), Type::Tuple(right)) if left.len() == right.len() => {
+        (Type::Tuple(left), Type::Tuple(right)) if are_alike(left, right) => {
             let parts = left.iter().zip(right).map(|(left, right)| unify(left, right));
-            parts.collect::<Option<_>>().map(Type::Tuple)
+            let named = if left.names.is_some() { left } else { right };
+            Some(Type::Tuple(named.with(parts.collect::<Option<_>>()?)))
         }
         (Type::Array { indexes, element }, Type::Array { indexes: others, element: other }) => {
             (indexes == others).then_some(array_of(indexes.clone(), unify(element, other)?))
@@ -146,6 +152,12 @@ impl Checker<'_> {
             Type::Real => format!("real{plural}"),
             Type::Str => format!("string{plural}"),
             Type::Unknown => format!("value{plural}"),
+            Type::Calendar(calendar) => format!("{}{plural}", calendar.name()),
+            Type::Tuple(parts @ Parts { names: Some(names), .. }) => {
+                let parts =
+                    names.iter().zip(parts).map(|(name, part)| format!("{name}: {}", self.noun(part, "")));
+                format!("record{plural} ({})", Vec::from_iter(parts).join(", "))
+            }
             Type::Member(slot) => format!("member{plural} of `{}`", self.program.name(*slot).text),
             Type::Tuple(parts) => {
                 let parts: Vec<String> = parts.iter().map(|part| self.noun(part, "")).collect();
@@ -186,6 +198,15 @@ pub(super) fn advice(found: &Type, expected: &Type) -> &'static str {
             "write `forall($x)` if all must hold, or `exists($x)` if one must, or pick one element"
         }
         (_, Type::Bool) => "compare it with something, using `==`, `!=` or `in`",
+        (Type::Calendar(_), Type::Int | Type::Real) => {
+            "dates and times are not numbers; subtract another for the days or minutes between them"
+        }
+        (Type::Calendar(_), Type::Calendar(_)) => {
+            "`date(t)` and `time(t)` split a datetime, and `datetime(d, t)` makes one"
+        }
+        (Type::Int | Type::Real, Type::Calendar(_)) => {
+            "write a date or a time in quotes, as in \"2027-03-01\" or \"09:30\", or add the number to one"
+        }
         (Type::Real, Type::Int) => {
             "only a whole number fits here; divide with `div` rather than `/`, or use `round`, `floor` or `ceil`"
         }
@@ -210,6 +231,7 @@ pub(super) fn advice(found: &Type, expected: &Type) -> &'static str {
         (Type::Set(_), Type::Array { .. }) => "make a list of it, as in `[v for v in $x]`",
         (_, Type::Array { .. }) => "write a list such as `[a, b]`, or an array with the same kind of indexes",
         (_, Type::Tuple(_)) => "write a tuple with those parts, in that order",
+        (Type::Tuple(Parts { names: Some(_), .. }), _) => "take one part of the record, as in `$x.name`",
         (Type::Tuple(_), _) => "take the tuple apart first, as in `let (a, b) = pair;`",
         _ => "use a value of the expected kind",
     }

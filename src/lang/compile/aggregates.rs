@@ -23,11 +23,19 @@ pub(super) fn have_codes(items: &[Val]) -> bool {
 }
 
 impl ModelEvaluator<'_> {
+    /// The same, or whether they are exact reals that one scale serves.
+    pub(super) fn share_codes(&self, items: &[Val]) -> bool {
+        let values = items.iter().map(|it| optional(it).item);
+        have_codes(items) || (values.clone().all(is_single) && self.common_scale(values).is_some())
+    }
+
     /// The item, or `neutral` when it does not take part.
     fn or_neutral(&mut self, value: &Val, neutral: i64, span: Span) -> Eval<Val> {
         match optional(value) {
             Optional { when: ExprId::TRUE, item } => defined(item.clone(), span),
-            Optional { when, item } if neutral == 0 && item.as_int().is_some() => {
+            Optional { when, item }
+                if neutral == 0 && item.as_fraction().is_some() && !(self.in_factor && is_real(item)) =>
+            {
                 self.multiply(item, &truth(when), span)
             }
             Optional { when, item } => self.select(when, &[Val::Int(neutral), item.clone()], span),
@@ -37,8 +45,7 @@ impl ModelEvaluator<'_> {
     pub(super) fn sum(&mut self, items: &[Val], result: &Type, span: Span) -> Eval<Val> {
         if *result == Type::Real {
             let items = items.iter().map(|item| self.or_neutral(item, 0, span)).collect::<Eval<Vec<_>>>()?;
-            let total = self.reduce(&items, &|this, a, b| this.real_binary(RealBinary::Add, a, b, span))?;
-            return self.convert(&total.unwrap_or(Val::Int(0)), result, span);
+            return self.sum_of_reals(&items, span);
         }
         let mut sum = RunningSum::default();
         for item in items {
@@ -55,7 +62,7 @@ impl ModelEvaluator<'_> {
     }
 
     /// Combines constants from the left, and anything else as a balanced tree, which stays shallow.
-    fn reduce(
+    pub(super) fn reduce(
         &mut self,
         items: &[Val],
         combine: &impl Fn(&mut Self, &Val, &Val) -> Eval<Val>,
@@ -76,7 +83,7 @@ impl ModelEvaluator<'_> {
                 if greatest { ("max", items.iter().max()) } else { ("min", items.iter().min()) };
             return found.cloned().ok_or_else(|| EvalError::NoItems { function }.at(span));
         }
-        if have_codes(items) {
+        if self.share_codes(items) {
             let (items, sort) = self.encode_optional(items, span)?;
             let extreme = if greatest { Expr::Max } else { Expr::Min };
             let id = self.graph.exprs.add(extreme(items.into()));
@@ -139,7 +146,7 @@ impl ModelEvaluator<'_> {
         if items.iter().all(is_constant) {
             return Ok(Val::Int(Set::from_values(items.to_vec()).len() as i64));
         }
-        if have_codes(items) {
+        if self.share_codes(items) {
             let (items, _) = self.encode_optional(items, span)?;
             return Ok(term(self.graph.exprs.add(Expr::CountDistinct(items.into())), Sort::Int));
         }

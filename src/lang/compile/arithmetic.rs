@@ -4,11 +4,14 @@ use smallvec::SmallVec;
 
 use super::error::{Eval, EvalError};
 use super::evaluator::ModelEvaluator;
-use super::terms::{is_real, term};
+use super::exact::Scaled;
+use super::inexact::Inexactness;
+use super::terms::{is_inexact, is_real, term};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, Arithmetic, ExprId, Real, RealBinary, RealUnary, Rounding, within_limit};
-use crate::lang::check::ir::{ChainOp, IrExpr};
-use crate::lang::value::{Sort, Val};
+use crate::lang::check::ir::{ChainOp, IrExpr, Type};
+use crate::lang::value::exact::{Fraction, decimal, rounded, widened};
+use crate::lang::value::{Sort, Symbolic, Val};
 
 /// An integer sum in the making, which becomes one expression however long it is.
 #[derive(Default)]
@@ -63,8 +66,12 @@ pub(super) fn whole(value: i128, span: Span) -> Eval<Val> {
     within_limit(value).map(Val::Int).ok_or_else(|| EvalError::IntegerOverflow.at(span))
 }
 
-fn finite(value: f64, span: Span) -> Eval<Val> {
-    if value.is_finite() { Ok(Val::Real(value + 0.0)) } else { Err(EvalError::RealOverflow.at(span)) }
+fn finite(value: Val, span: Span) -> Eval<Val> {
+    if matches!(value, Val::Real(it) if !it.is_finite()) {
+        Err(EvalError::RealOverflow.at(span))
+    } else {
+        Ok(value)
+    }
 }
 
 impl ModelEvaluator<'_> {
@@ -128,7 +135,23 @@ impl ModelEvaluator<'_> {
         }
     }
 
-    fn integer_binary(&mut self, operator: Arithmetic, left: &Val, right: &Val, span: Span) -> Eval<Val> {
+    pub(super) fn sum_of_integers<'v>(
+        &mut self,
+        items: impl IntoIterator<Item = &'v Val>,
+        span: Span,
+    ) -> Eval<Val> {
+        let mut sum = RunningSum::default();
+        items.into_iter().try_for_each(|item| sum.add(self, 1, item, span))?;
+        Ok(sum.total(self))
+    }
+
+    pub(super) fn integer_binary(
+        &mut self,
+        operator: Arithmetic,
+        left: &Val,
+        right: &Val,
+        span: Span,
+    ) -> Eval<Val> {
         if let (Some(a), Some(b)) = (left.as_int(), right.as_int()) {
             return whole(operator.apply(a, b).ok_or_else(|| EvalError::DivisionByZero.at(span))?, span);
         }
@@ -148,45 +171,115 @@ impl ModelEvaluator<'_> {
         right: &Val,
         span: Span,
     ) -> Eval<Val> {
-        if let (Some(a), Some(b)) = (left.as_real(), right.as_real()) {
-            return finite(operator.apply(a, b), span);
+        if let Some(constant) = Val::real_result(operator, left, right) {
+            return finite(constant, span);
+        } else if let Some(exact) =
+            (!self.in_factor).then(|| self.exact_binary(operator, left, right)).flatten()
+        {
+            return Ok(exact.into());
         }
+        let cause = match operator {
+            RealBinary::Divide if right.as_real().is_none() => Inexactness::VariableDivisor,
+            _ if is_inexact(left) || is_inexact(right) => Inexactness::Constant,
+            _ => Inexactness::TooManyDigits,
+        };
         let real = Real::Binary(operator, self.real(left, span)?, self.real(right, span)?);
-        Ok(term(self.graph.exprs.add(graph::Expr::Real(real)), Sort::Real))
+        Ok(term(self.add_real(real, cause, span), Sort::Real))
     }
 
     pub(super) fn real_unary(&mut self, operator: RealUnary, operand: &Val, span: Span) -> Eval<Val> {
-        let outside = |function, value| Err(EvalError::OutsideRealDomain { function, value }.at(span));
+        let function = match operator {
+            RealUnary::Abs => "abs",
+            RealUnary::Sqrt => "sqrt",
+            RealUnary::Exp => "exp",
+            RealUnary::Log => "log",
+        };
+        let outside = |value| Err(EvalError::OutsideRealDomain { function, value }.at(span));
         match (operator, operand.as_real()) {
-            (RealUnary::Sqrt, Some(value)) if value < 0.0 => outside("sqrt", value),
-            (RealUnary::Log, Some(value)) if value <= 0.0 => outside("log", value),
-            (_, Some(value)) => finite(operator.apply(value), span),
+            (RealUnary::Sqrt, Some(value)) if value < 0.0 => outside(value),
+            (RealUnary::Log, Some(value)) if value <= 0.0 => outside(value),
+            (_, Some(value)) => finite(Val::Real(operator.apply(value) + 0.0), span),
             (_, None) => {
                 let real = Real::Unary(operator, self.real(operand, span)?);
-                Ok(term(self.graph.exprs.add(graph::Expr::Real(real)), Sort::Real))
+                Ok(term(self.add_real(real, Inexactness::Function(function), span), Sort::Real))
             }
         }
     }
 
     pub(super) fn absolute(&mut self, operand: &Val, span: Span) -> Eval<Val> {
-        match operand.as_int() {
-            Some(value) => Ok(Val::Int(value.abs())),
-            None if is_real(operand) => self.real_unary(RealUnary::Abs, operand, span),
-            None => {
-                let operand = self.integer(operand, span)?;
-                Ok(term(self.graph.exprs.add(graph::Expr::Abs(operand)), Sort::Int))
+        match operand {
+            _ if let Some(value) = operand.as_int() => Ok(Val::Int(value.abs())),
+            Val::Exact(value) => Ok(Val::Exact(*value.max(&-value))),
+            _ if is_inexact(operand) => self.real_unary(RealUnary::Abs, operand, span),
+            _ => {
+                let (id, scale) =
+                    (self.integer(operand, span)?, self.scaled(operand).filter(|_| is_real(operand)));
+                Ok(term(
+                    self.graph.exprs.add(graph::Expr::Abs(id)),
+                    scale.map_or(Sort::Int, |it| Sort::Exact(it.scale)),
+                ))
             }
         }
     }
 
     pub(super) fn round(&mut self, rounding: Rounding, operand: &Val, span: Span) -> Eval<Val> {
-        match operand {
-            Val::Real(value) => whole(rounding.apply(*value), span),
-            _ if is_real(operand) => {
-                let real = Real::Round(rounding, self.real(operand, span)?);
-                Ok(term(self.graph.exprs.add(graph::Expr::Real(real)), Sort::Int))
+        let quotient = match *operand {
+            Val::Real(value) => return whole(rounding.apply(value), span),
+            Val::Exact(value) => return whole(rounded(widened(value), rounding), span),
+            Val::Symbolic(Symbolic::Term(id, Sort::Exact(scale))) => {
+                Some((id, self.graph.exprs.constant(scale)))
             }
-            _ => self.multiply(&Val::Int(1), operand, span),
+            Val::Symbolic(Symbolic::Term(id, Sort::Real)) => {
+                (!self.in_factor).then(|| self.as_quotient(id)).flatten()
+            }
+            _ => return self.multiply(&Val::Int(1), operand, span),
+        };
+        let exact =
+            quotient.and_then(|(dividend, divisor)| self.rounded_quotient(rounding, dividend, divisor));
+        let id = match exact {
+            Some(id) => id,
+            None => {
+                let real = Real::Round(rounding, self.real(operand, span)?);
+                self.add_real(real, Inexactness::TooManyDigits, span)
+            }
+        };
+        Ok(term(id, Sort::Int))
+    }
+
+    /// `round(r, digits)`, which is exact whatever `r` is.
+    pub(super) fn round_to(&mut self, operand: &Val, digits: &Val, span: Span) -> Eval<Val> {
+        let digits = digits.as_int().ok_or_else(|| EvalError::VariableShape.at(span))?;
+        let unit = decimal(&format!("1e{}", -digits)).ok_or_else(|| EvalError::Digits(digits).at(span))?;
+        // A double stands for the shortest decimal that gives it.
+        let operand = if let Val::Real(it) = *operand {
+            Val::written_real(&format!("{it:e}"), it)
+        } else {
+            operand.clone()
+        };
+        let units = match operand.as_fraction() {
+            Some(value) => whole(rounded(widened(value) / widened(unit), Rounding::Nearest), span)?,
+            None => {
+                let units =
+                    self.real_binary(RealBinary::Multiply, &operand, &Val::Exact(unit.recip()), span)?;
+                self.round(Rounding::Nearest, &units, span)?
+            }
+        };
+        match (&units, unit.into_raw()) {
+            (&Val::Symbolic(Symbolic::Term(expr, _)), (1, scale)) => Ok(Scaled { expr, scale }.into()),
+            _ => self.real_binary(RealBinary::Multiply, &units, &Val::Exact(unit), span),
         }
+    }
+
+    /// The sum of any numbers, as one expression if it is exact.
+    pub(super) fn sum_of_reals(&mut self, items: &[Val], span: Span) -> Eval<Val> {
+        let varies = items.iter().any(|it| matches!(it, Val::Symbolic(_)));
+        if let Some(sum) = (varies && !self.in_factor)
+            .then(|| self.exact_sum(items.iter().map(|it| (Fraction::ONE, it))))
+            .flatten()
+        {
+            return Ok(sum.into());
+        }
+        let total = self.reduce(items, &|this, a, b| this.real_binary(RealBinary::Add, a, b, span))?;
+        self.convert(&total.unwrap_or(Val::Int(0)), &Type::Real, span)
     }
 }

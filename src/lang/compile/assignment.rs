@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::compiled::{Compiled, Variables, collection_value};
+use super::compiled::{Compiled, Variables};
 use super::origins::Cited;
 use crate::base::diagnostic::{Diag, Reported, Sources};
 use crate::base::input::Input;
 use crate::graph::{Collection, CollectionKind, VarId};
-use crate::lang::check::ir::StatementKind;
-use crate::lang::data::{DataType, DecisionVar, DecisionVars, Purpose, read_assignment};
+use crate::lang::check::ir::{StatementKind, Type};
+use crate::lang::data::{AssignedModel, DataType, DecisionVar, DecisionVars, Purpose, read_assignment};
 use crate::lang::value::{Set, Sort, Val};
 
 #[derive(Debug, Default)]
@@ -29,6 +29,25 @@ pub(crate) struct Blamed {
 }
 
 impl Compiled {
+    /// For each declaration, an entry for each element.
+    pub(super) fn read_values(
+        &self,
+        input: &Input,
+        purpose: Purpose,
+        sources: &mut Sources,
+        diagnostics: &mut Vec<Diag>,
+    ) -> Result<Vec<Vec<Option<Val>>>, Reported> {
+        let decisions: DecisionVars<'_> = self.variables.iter().map(|it| self.decision(it)).collect();
+        let enums = self.inputs.iter().filter_map(|&(slot, _)| match &self.slots[slot.0 as usize] {
+            Some(Val::Set(set)) if self.program.name(slot).ty == Type::Set(Type::Member(slot).into()) => {
+                Some((slot, set.enumeration()?.members.iter().map(String::as_str).collect()))
+            }
+            _ => None,
+        });
+        let model = AssignedModel { program: &self.program, members: enums.collect(), decisions };
+        read_assignment(input, &model, purpose, sources, diagnostics)
+    }
+
     pub(crate) fn read_assignment(
         &self,
         input: &Input,
@@ -36,8 +55,7 @@ impl Compiled {
         sources: &mut Sources,
         diagnostics: &mut Vec<Diag>,
     ) -> Result<Assignment, Reported> {
-        let decisions: DecisionVars<'_> = self.variables.iter().map(|it| self.decision(it)).collect();
-        let given = read_assignment(input, &decisions, purpose, sources, diagnostics)?;
+        let given = self.read_values(input, purpose, sources, diagnostics)?;
         let mut assignment = Assignment::default();
         for (variables, values) in self.variables.iter().zip(given) {
             let mut strays = Vec::new();
@@ -46,7 +64,7 @@ impl Compiled {
                 strays.extend(
                     value.filter(|_| codes.is_none()).map(|value| self.stray(variables, position, value)),
                 );
-                let width = variables.collections.as_ref().map_or(1, |all| all[position].0.variables.len());
+                let width = variables.element_ids(position).len();
                 assignment.codes.extend((0..width).map(|at| codes.as_ref().map(|codes| codes[at])));
             }
             if !strays.is_empty() {
@@ -61,13 +79,8 @@ impl Compiled {
         let mut elements: Vec<_> = variables.iter().map(|&it| (self.declaration(it), it)).collect();
         elements.dedup_by_key(|((declared, position), _)| (declared.slot, *position));
         let valued = elements.into_iter().filter_map(|((declared, position), variable)| {
-            let code = codes[variable.index()]?;
-            let value = match &declared.collections {
-                Some(all) => {
-                    collection_value(&self.graph, &all[position], |it| codes[it.index()].unwrap_or(0))
-                }
-                None => self.sort(variable).decode(code),
-            };
+            codes[variable.index()]?;
+            let value = declared.element(&self.graph, position, |it| codes[it.index()].unwrap_or(0));
             Some(Blamed { name: self.element_name(declared, position), text: value.quoted(), value })
         });
         valued.collect()
@@ -97,8 +110,7 @@ impl Compiled {
     fn domain_name(&self, variable: VarId) -> String {
         let codes = self.graph.domains[variable.index()].clone();
         let set = match self.sort(variable) {
-            Sort::Int | Sort::Real => Set::from_codes(None, codes),
-            Sort::Member(of) => Set::from_codes(Some(of.clone()), codes),
+            sort @ (Sort::Int | Sort::Member(_) | Sort::Calendar(_)) => Set::from_codes(sort.clone(), codes),
             sort => Set::Items(codes.iter().map(|code| sort.decode(code)).collect()),
         };
         set.describe()
@@ -107,7 +119,8 @@ impl Compiled {
     fn decision<'a>(&'a self, variables: &'a Variables) -> (&'a str, DecisionVar<'a>) {
         let kinds = variables.sorts.iter().map(|sort| match sort {
             Sort::Bool => DataType::Bool,
-            Sort::Int | Sort::Real => DataType::Int,
+            Sort::Int | Sort::Exact(_) | Sort::Real => DataType::Int,
+            Sort::Calendar(calendar) => DataType::Calendar(*calendar),
             Sort::Member(of) => DataType::Within(Arc::new(Set::all_members(of.clone()))),
             Sort::Str(_) => DataType::Str,
         });
@@ -129,7 +142,7 @@ impl Compiled {
     }
 
     /// The value of each variable of one element. `None` if it is outside the domain.
-    fn codes(&self, declared: &Variables, position: usize, value: &Val) -> Option<Vec<i64>> {
+    pub(super) fn codes(&self, declared: &Variables, position: usize, value: &Val) -> Option<Vec<i64>> {
         let Some((collection, base)) = declared.collections.as_ref().map(|all| &all[position]) else {
             let variable = VarId((declared.ids.start + position) as u32);
             let code = self.sort(variable).code(value)?;

@@ -40,10 +40,17 @@ impl ModelEvaluator<'_> {
                 });
             }
         }
-        let Some(first) = arguments.first() else {
-            return defined(self.penalty.clone().ok_or(Halt::Unavailable)?, span);
-        };
+        if builtin == Builtin::Penalty {
+            let labels = &self.program.preference_labels;
+            let at =
+                arguments.first().and_then(|it| labels.iter().position(|label| *label == it.to_string()));
+            let total = self.penalties.get(at.map_or(0, |at| at + 1)).cloned().ok_or(Halt::Unavailable)?;
+            return self.convert(&defined(total, span)?, result, span);
+        }
+        let first = &arguments[0];
         match builtin {
+            _ if builtin.is_of_calendar() => self.calendar_function(builtin, &arguments, span),
+            Builtin::Round if let [_, digits] = &arguments[..] => self.round_to(first, digits, span),
             Builtin::Min | Builtin::Max
                 if let Val::Set(set) = first
                     && !set.is_empty() =>
@@ -131,7 +138,10 @@ impl ModelEvaluator<'_> {
                 Builtin::Intersection => left.intersection(&right),
                 _ => left.difference(&right),
             };
-            return Ok(Set::from_codes(a.enumeration().or(b.enumeration()).cloned(), codes));
+            return Ok(Set::from_codes(
+                if matches!(a.sort(), Sort::Int) { b.sort() } else { a.sort() }.clone(),
+                codes,
+            ));
         }
         let size = a.len().saturating_add(b.len());
         self.make(size, span)?;

@@ -4,10 +4,12 @@ use smallvec::SmallVec;
 
 use super::error::{Eval, EvalError};
 use super::evaluator::ModelEvaluator;
-use super::terms::{is_constant, is_real, is_single, is_string, truth};
+use super::inexact::Inexactness;
+use super::terms::{is_constant, is_inexact, is_real, is_single, is_string, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, ExprId, Exprs, Formula, LIMIT, Real, Relation, Rounding, within_limit};
 use crate::lang::check::ir::{CompareOp, IrExpr};
+use crate::lang::value::exact::{rounded, widened};
 use crate::lang::value::{Sort, Symbolic, Val};
 
 /// A double holds every integer up to this magnitude.
@@ -36,7 +38,13 @@ impl ModelEvaluator<'_> {
             match self.compare(relation, a, b, span)? {
                 ExprId::FALSE => return Ok(ExprId::FALSE),
                 ExprId::TRUE => {}
-                link => links.push(self.undivided(link)),
+                link => {
+                    let has_unit = |it: &Val| {
+                        matches!(it, Val::Symbolic(Symbolic::Term(_, Sort::Exact(2..) | Sort::Calendar(_))))
+                    };
+                    self.in_other_units.extend((has_unit(a) || has_unit(b)).then_some(link));
+                    links.push(self.undivided(link));
+                }
             }
             left = right;
         }
@@ -77,9 +85,7 @@ impl ModelEvaluator<'_> {
                 let parts = [self.all_defined(a, span)?, self.all_defined(b, span)?, holds];
                 Ok(self.graph.exprs.and(&parts))
             }
-            _ if is_single(a) && is_single(b) && is_real(a) != is_real(b) => {
-                self.compare_mixed(relation, a, b, span)
-            }
+            _ if is_single(a) && is_single(b) && is_mixed(a, b) => self.compare_mixed(relation, a, b, span),
             _ if is_constant(a) && is_constant(b) => constant(relation.holds(a, b)),
             (Val::Undefined, _) | (_, Val::Undefined) => constant(false),
             _ if is_single(a) && is_single(b) => self.compare_singles(relation, a, b, span),
@@ -88,10 +94,15 @@ impl ModelEvaluator<'_> {
     }
 
     fn compare_singles(&mut self, relation: Relation, a: &Val, b: &Val, span: Span) -> Eval<ExprId> {
-        let (a, b) = if is_real(a) || is_string(a) {
+        let (a, b) = if is_real(a) || is_real(b) || is_string(a) {
             let (ids, sort) = self.encode([a, b].into_iter(), span)?;
             if let Sort::Real = sort {
-                return Ok(self.graph.exprs.add(graph::Expr::Real(Real::Compare(relation, ids[0], ids[1]))));
+                let cause = if is_inexact(a) || is_inexact(b) {
+                    Inexactness::Constant
+                } else {
+                    Inexactness::TooManyDigits
+                };
+                return Ok(self.add_real(Real::Compare(relation, ids[0], ids[1]), cause, span));
             }
             (ids[0], ids[1])
         } else {
@@ -102,19 +113,28 @@ impl ModelEvaluator<'_> {
             .unwrap_or_else(|| self.graph.exprs.add(graph::Expr::Compare(relation, a, b))))
     }
 
-    /// Compares an integer and a real, in either order, by their exact values.
+    /// Compares a pair that `is_mixed`, in either order, by their exact values.
     fn compare_mixed(&mut self, relation: Relation, a: &Val, b: &Val, span: Span) -> Eval<ExprId> {
-        let is_real_first = is_real(a);
+        let is_real_first = !is_counted(a, b);
         let (integer, real) = in_order(a, b, is_real_first);
-        let Val::Real(real) = *real else {
+        if real.as_real().is_none() {
             let (integer, real) = (self.integer(integer, span)?, self.real(real, span)?);
             return Ok(compare_with_real_term(&mut self.graph.exprs, relation, integer, real, is_real_first));
-        };
+        }
         // No real enters the graph: the integer is compared with the whole number that gives the same answers.
+        let scale = self.scaled(integer).map_or(1, |it| it.scale);
+        let in_units = |rounding: Rounding| match real.as_fraction() {
+            Some(exact) => rounded(widened(exact) * i128::from(scale), rounding),
+            None => rounding.apply(real.as_real().unwrap_or_default() * scale as f64),
+        };
         let bound = match (relation, is_real_first) {
-            (Relation::Equal | Relation::NotEqual, _) if real.fract() != 0.0 => i128::MAX,
-            (Relation::Less, false) | (Relation::LessOrEqual, true) => Rounding::Up.apply(real),
-            _ => Rounding::Down.apply(real),
+            (Relation::Equal | Relation::NotEqual, _)
+                if in_units(Rounding::Up) != in_units(Rounding::Down) =>
+            {
+                i128::MAX
+            }
+            (Relation::Less, false) | (Relation::LessOrEqual, true) => in_units(Rounding::Up),
+            _ => in_units(Rounding::Down),
         };
         let holds_for = |value: i64| {
             let (a, b) = in_order(value.into(), bound, is_real_first);
@@ -160,6 +180,17 @@ impl ModelEvaluator<'_> {
         }
         Ok(holds)
     }
+}
+
+/// Whether `a` is a count of units, and `b` a real that is constant or not exact.
+fn is_counted(a: &Val, b: &Val) -> bool {
+    let is_exact_term = matches!(a, Val::Symbolic(Symbolic::Term(_, Sort::Exact(_))));
+    let is_constant = matches!(b, Val::Exact(_) | Val::Real(_));
+    if is_real(a) { is_exact_term && is_constant } else { is_constant || is_inexact(b) }
+}
+
+fn is_mixed(a: &Val, b: &Val) -> bool {
+    is_counted(a, b) || is_counted(b, a)
 }
 
 fn in_order<T>(a: T, b: T, is_swapped: bool) -> (T, T) {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::origins::{Cited, Origins};
 use super::rounds::RoundsByOrigin;
 use crate::base::diagnostic::Span;
-use crate::graph::{Collection, CollectionKind, CollectionPart, Graph, Origin, VarId};
-use crate::lang::check::ir::{Program, SlotId};
+use crate::graph::{Collection, CollectionKind, CollectionPart, ExprId, Graph, Origin, Unit, VarId};
+use crate::lang::check::ir::{Program, SlotId, StatementKind, Type};
 use crate::lang::value::{ArrayVal, Set, Shape, Sort, Val};
 
 /// The variables of one `var` statement.
@@ -46,14 +46,28 @@ impl Variables {
         self.collections.as_ref().map_or(variable.index() - self.ids.start, among)
     }
 
-    fn value(&self, graph: &Graph, assignment: &[i64]) -> Val {
-        if let Some(collections) = &self.collections {
-            let values =
-                collections.iter().map(|it| collection_value(graph, it, |part| assignment[part.index()]));
-            return assembled(self.shape.clone(), values.collect());
+    /// The variables of the element at a position.
+    pub(super) fn element_ids(&self, position: usize) -> Range<usize> {
+        let own = self.ids.start + position;
+        self.collections.as_ref().map_or(own..own + 1, |all| all[position].0.variables.clone())
+    }
+
+    pub(super) fn element_count(&self) -> usize {
+        self.shape.as_ref().map_or(1, |shape| shape.len())
+    }
+
+    pub(super) fn element(&self, graph: &Graph, position: usize, code: impl Fn(VarId) -> i64) -> Val {
+        match &self.collections {
+            Some(all) => collection_value(graph, &all[position], code),
+            None => self.sorts[position % self.sorts.len()]
+                .decode(code(VarId((self.ids.start + position) as u32))),
         }
-        let codes = assignment[self.ids.clone()].iter().zip(self.sorts.iter().cycle());
-        assembled(self.shape.clone(), codes.map(|(&code, sort)| sort.decode(code)).collect())
+    }
+
+    fn value(&self, graph: &Graph, assignment: &[i64]) -> Val {
+        let elements =
+            (0..self.element_count()).map(|at| self.element(graph, at, |it| assignment[it.index()]));
+        assembled(self.shape.clone(), elements.collect())
     }
 }
 
@@ -82,7 +96,15 @@ pub(crate) struct Compiled {
     pub(super) slots: Vec<Option<Val>>,
     /// The top-level names whose values may depend on variables.
     pub(super) symbolic_slots: Vec<SlotId>,
-    pub(super) penalty: Option<Val>,
+    /// Of all preferences, and then of each label.
+    pub(super) penalties: Vec<Val>,
+    /// Of the prices that are not whole.
+    pub(super) price_units: rustc_hash::FxHashMap<Origin, Unit>,
+    pub(super) in_other_units: rustc_hash::FxHashSet<ExprId>,
+    /// The condition that `why` asks about.
+    pub(crate) question: Option<ExprId>,
+    /// The earlier plan, if changes to one count.
+    pub(super) plan: Option<Vec<super::near::Planned>>,
 }
 
 impl Compiled {
@@ -93,6 +115,40 @@ impl Compiled {
     /// The same for every round of a statement, and ordered as the source is.
     pub(crate) fn statement(&self, origin: Origin) -> Span {
         self.origins.span(origin)
+    }
+
+    /// Whether a comparison is of the very numbers that the model writes.
+    pub(crate) fn is_plain(&self, comparison: ExprId) -> bool {
+        !self.in_other_units.contains(&comparison)
+    }
+
+    /// A heading for each dimension of a variable or an output, or none for a single value or a list.
+    pub(crate) fn index_names(&self, name: &str, is_output: bool) -> Vec<String> {
+        let found = self.program.statements.iter().find_map(|statement| match &statement.kind {
+            StatementKind::Output { name: own, indexes, ty, .. } if is_output && own == name => {
+                Some((indexes, ty))
+            }
+            StatementKind::Var { slot, indexes, .. }
+                if !is_output && self.program.name(*slot).text == name =>
+            {
+                Some((indexes, &self.program.name(*slot).ty))
+            }
+            _ => None,
+        });
+        let Some((loops, Type::Array { indexes, .. })) = found else { return Vec::new() };
+        let mut names = loops.as_ref().map_or_else(Vec::new, |it| it.index_names(&self.program));
+        if names.len() != indexes.len() {
+            names = vec![
+                (None, None);
+                if loops.is_none() && indexes[..] == [Type::Int] { 0 } else { indexes.len() }
+            ];
+        }
+        let heading = |((own, set), ty): ((Option<&str>, Option<&str>), &Type)| match ty {
+            _ if let Some(name) = set.or(own) => name.to_owned(),
+            Type::Member(slot) => self.program.name(*slot).text.clone(),
+            _ => ty.keyword().to_owned(),
+        };
+        names.into_iter().zip(indexes).map(heading).collect()
     }
 
     /// The name, source and value of each parameter and enum, in order. A default has no source.

@@ -1,7 +1,7 @@
 //! The state of a compilation, which reports one error for each statement that fails.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::compiled::{Compiled, Variables};
 use super::error::{Eval, EvalError, Halt, LocatedError};
@@ -12,9 +12,10 @@ use super::rounds::{OpenLoop, RoundsByOrigin};
 use super::statements::Incomplete;
 use crate::base::Control;
 use crate::base::diagnostic::{Diag, Sources, Span};
-use crate::graph::ExprId;
+use crate::graph::{ExprId, Origin, Unit};
 use crate::lang::check::ir::{Program, SlotId, Statement, StatementKind};
 use crate::lang::data::Data;
+use crate::lang::value::Val;
 
 /// What to do about a parameter or an enum that has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +42,9 @@ pub(super) struct Compiler<'a> {
     pub(super) open_loop: Option<OpenLoop>,
     pub(super) rounds: RoundsByOrigin,
     /// What each preference costs.
-    pub(super) charges: Vec<ExprId>,
+    pub(super) charges: Vec<Val>,
+    pub(super) price_units: FxHashMap<Origin, Unit>,
+    pub(super) question: Option<ExprId>,
     /// A warning for each place that has looked idle in every round so far, or `None` once it has not.
     pub(super) suspicions: IndexMap<Span, Option<EvalError>, FxBuildHasher>,
     /// The places that have a message, so that later rounds and other callers add none.
@@ -98,14 +101,29 @@ pub(crate) fn compile(
         open_loop: None,
         rounds: RoundsByOrigin::default(),
         charges: Vec::new(),
+        price_units: FxHashMap::default(),
+        question: None,
         suspicions: IndexMap::default(),
         reported: FxHashSet::default(),
         skipped: false,
         unmet_requirement: false,
     };
     compiler.run()?;
-    let Compiler { evaluator, origins, rounds, variables, symbolic_slots, solve_all, .. } = compiler;
-    let ModelEvaluator { graph, slots, penalty, .. } = evaluator;
+    let Compiler {
+        evaluator,
+        origins,
+        rounds,
+        variables,
+        symbolic_slots,
+        solve_all,
+        price_units,
+        question,
+        ..
+    } = compiler;
+    let ModelEvaluator { mut graph, slots, penalties, in_other_units, .. } = evaluator;
+    if graph.units.iter().all(|&unit| unit == Unit::Whole) {
+        graph.units.clear();
+    }
     let inputs = program.statements.iter().filter_map(|statement| match statement.kind {
         StatementKind::Enum { slot, .. } | StatementKind::Param { slot, .. } => {
             Some((slot, data.source(slot, sources).map(str::to_owned)))
@@ -124,7 +142,11 @@ pub(crate) fn compile(
         variables,
         slots,
         symbolic_slots,
-        penalty,
+        penalties,
+        in_other_units,
+        price_units,
+        question,
+        plan: None,
     })
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::calendar::{counted_in, parsed};
 use super::error::{Eval, EvalError, Halt};
 use super::evaluator::ModelEvaluator;
 use super::terms::{is_constant, term};
@@ -59,7 +60,11 @@ impl ModelEvaluator<'_> {
     pub(super) fn convert(&mut self, value: &Val, target: &Type, span: Span) -> Eval<Val> {
         Ok(match (value, target) {
             (Val::Bool(holds), Type::Int) => Val::Int((*holds).into()),
-            (Val::Bool(_) | Val::Int(_), Type::Real) => value.as_real().map_or(Val::Undefined, Val::Real),
+            (Val::Bool(_) | Val::Int(_), Type::Real) => {
+                value.as_fraction().map_or(Val::Undefined, Val::Exact)
+            }
+            (Val::Str(text), Type::Calendar(calendar)) => parsed(*calendar, text, span)?,
+            (Val::Int(_), Type::Calendar(calendar)) => counted_in(*calendar, value.clone()),
             (Val::Str(name), Type::Member(slot)) => self.member(*slot, name, span)?,
             (Val::Symbolic(symbolic), _) => self.convert_symbolic(symbolic, target, span)?,
             (Val::Tuple(parts), Type::Tuple(types)) => {
@@ -98,9 +103,11 @@ impl ModelEvaluator<'_> {
         let value = Val::Symbolic(symbolic.clone());
         Ok(match (symbolic, target) {
             (Symbolic::Term(id, Sort::Bool), Type::Int) => term(*id, Sort::Int),
-            (Symbolic::Term(_, Sort::Bool | Sort::Int), Type::Real) => {
+            (Symbolic::Term(_, Sort::Bool | Sort::Int), Type::Real) if self.in_factor => {
                 term(self.real(&value, span)?, Sort::Real)
             }
+            (Symbolic::Term(id, Sort::Bool | Sort::Int), Type::Real) => term(*id, Sort::Exact(1)),
+            (Symbolic::Term(_, Sort::Int), Type::Calendar(calendar)) => counted_in(*calendar, value),
             (Symbolic::Term(id, Sort::Str(strings)), Type::Member(_)) => {
                 self.for_each_option(*id, strings, span, |this, name| this.convert(name, target, span))?
             }

@@ -75,7 +75,9 @@ impl Compiler<'_> {
             (_, None) if length == 0 => Vec::new(),
             (_, None) => return Err(self.lacks_data(EvalError::MissingParameter, slot)),
         };
-        self.evaluator.write(slot, assembled(shape, items));
+        let value =
+            self.data.changed(assembled(shape.clone(), items), &wanted, self.sources, self.diagnostics)?;
+        self.evaluator.write(slot, value);
         Ok(())
     }
 
@@ -174,7 +176,7 @@ impl ModelEvaluator<'_> {
                 (IntSet::range(0, strings.len() as i64 - 1), Sort::Str(Arc::new(strings.clone())))
             }
             Set::Items(_) => (codes(&domain), Sort::Bool),
-            _ => (codes(&domain), domain.enumeration().cloned().map_or(Sort::Int, Sort::Member)),
+            _ => (codes(&domain), domain.sort().clone()),
         })
     }
 
@@ -184,9 +186,10 @@ impl ModelEvaluator<'_> {
             ParamType::Int => DataType::Int,
             ParamType::Real => DataType::Real,
             ParamType::Str => DataType::Str,
+            ParamType::Calendar(calendar) => DataType::Calendar(*calendar),
             ParamType::Within(set) => DataType::Within(self.constant_set(set)?),
             ParamType::Tuple(parts) => {
-                DataType::Tuple(parts.iter().map(|part| self.kind(part)).collect::<Eval<_>>()?)
+                DataType::Tuple(parts.with(parts.iter().map(|part| self.kind(part)).collect::<Eval<_>>()?))
             }
             ParamType::Set(element) => DataType::Set(Box::new(self.kind(element)?)),
             ParamType::List(element) => DataType::List(Box::new(self.kind(element)?)),

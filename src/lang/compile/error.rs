@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::inexact::Inexactness;
 use super::limits::SizeLimit;
+use crate::base::calendar::{Calendar, CalendarError};
 use crate::base::diagnostic::{Code, Diag, Reported, Span, grouped, nearest};
 use crate::lang::check::ir::{Program, SlotId};
 use crate::lang::syntax::messages;
@@ -102,6 +104,23 @@ messages! {
         RealOverflow => error(Code("real-overflow"),
             "this value is too large for a real",
             "reals go up to about 1.8e308; split a large weight into several `factor` statements") at span: "too large";
+        Inexact(cause: Inexactness) => error(Code("inexact-real"),
+            match cause {
+                Inexactness::Function(name) => format!("`{name}` is not exact, so only a `factor` or an `output` may use this"),
+                Inexactness::VariableDivisor => "a division by a variable is not exact, so only a `factor` or an `output` may use this".into(),
+                Inexactness::Constant => "this computes with a variable and a real that is not exact, such as a root or one of over 18 digits".into(),
+                Inexactness::TooManyDigits => "to be exact over the declared domains, this needs integers beyond ±2^62".into(),
+            },
+            format!("round the real to the digits that matter, as in `round(r, 2)`, which is exact{}",
+                if matches!(cause, Inexactness::VariableDivisor) { "; or multiply both sides by the divisor, or divide integers with `div`" } else { "" })) at span: "not exact";
+        TooWideToRound(most: u64) => error(Code("inexact-real"),
+            format!("a real that is not exact is rounded here, and its integers have more than {} combinations of values", grouped(*most)),
+            "narrow the domains, or round each constant and each function on its own") at span;
+        Digits(digits: i64) => error(Code("integer-overflow"),
+            format!("a real cannot be rounded to {digits} digits"), "ask for between -18 and 18") at span;
+        NotAMoment { text: String, calendar: Calendar, cause: CalendarError } => error(Code("invalid-date"),
+            format!("a {} is needed, but `{text}` {cause}", calendar.name()),
+            format!("write a {} such as {}", calendar.name(), calendar.example())) at span;
         NegativeExponent(exponent: i64) => error(Code("negative-exponent"),
             format!("the exponent {exponent} is negative"),
             "for a reciprocal, write `1 / x ^ n`") at span: "must be 0 or more";

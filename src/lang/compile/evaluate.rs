@@ -11,7 +11,7 @@ use super::terms::{is_single, truth, void};
 use crate::base::diagnostic::Span;
 use crate::graph::{ExprId, Relation};
 use crate::lang::check::ir::{ExprKind, IfUndefined, IrExpr};
-use crate::lang::value::{Set, Symbolic, Val};
+use crate::lang::value::{Set, Sort, Symbolic, Val};
 
 impl ModelEvaluator<'_> {
     /// Never gives `Val::Undefined`, which lives only in containers and slots.
@@ -71,7 +71,10 @@ impl ModelEvaluator<'_> {
         match &expr.kind {
             ExprKind::Int(_) | ExprKind::Slot(_) => self.evaluate(expr),
             ExprKind::Bool(holds) => Ok(Val::Bool(*holds)),
-            ExprKind::Real(value) => Ok(Val::Real(*value)),
+            ExprKind::Constant(value) => Ok(value.clone()),
+            ExprKind::Part(record, at) => {
+                Ok(self.evaluate(record)?.parts().map_or_else(void, |it| it[*at].clone()))
+            }
             ExprKind::Str(text) => Ok(Val::Str(text.clone())),
             ExprKind::Format(pieces) => self.format(pieces, span),
             ExprKind::Member(enumeration, name) => self.member(*enumeration, name, span),
@@ -153,7 +156,7 @@ impl ModelEvaluator<'_> {
         let (from, to) = (self.evaluate(from)?, self.evaluate(to)?);
         let shortfall = i64::from(!inclusive);
         if let (Some(low), Some(high)) = (from.as_int(), to.as_int()) {
-            let of = if let Val::Member(enumeration, _) = from { Some(enumeration) } else { None };
+            let of = Sort::of_coded(&from).unwrap_or(Sort::Int);
             return Ok(Set::Range { of, low, high: high - shortfall }.into());
         }
         let (low, high) = (self.integer(&from, span)?, self.integer(&to, span)?);

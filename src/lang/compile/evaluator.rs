@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::{Eval, EvalError, Halt};
 use super::index_cache::{OptionLists, SparseOrders};
+use super::inexact::InexactReals;
 use super::limits::{SizeLimit, Usage};
 use crate::base::Control;
 use crate::base::diagnostic::Span;
@@ -18,8 +19,13 @@ pub(super) struct ModelEvaluator<'a> {
     pub(super) control: &'a Control,
     pub(super) graph: Graph,
     pub(super) slots: Vec<Option<Val>>,
-    /// Known once every preference is.
-    pub(super) penalty: Option<Val>,
+    /// The total of all preferences, and then that of each label. They are known once every preference is.
+    pub(super) penalties: Vec<Val>,
+    /// There reals are doubles, so that the engines can take a weight apart.
+    pub(super) in_factor: bool,
+    pub(super) inexact: InexactReals,
+    /// The comparisons whose integers are not the numbers that the model writes.
+    pub(super) in_other_units: FxHashSet<ExprId>,
     /// In an output every value is a constant, and an undefined one is no error.
     pub(super) in_output: bool,
     /// How many loops over collections are running.
@@ -32,7 +38,8 @@ pub(super) struct ModelEvaluator<'a> {
     /// By the address of the set or list of rows, which the entry keeps alive.
     pub(super) tables: FxHashMap<usize, (Val, Arc<Table>)>,
     pub(super) sparse_orders: SparseOrders,
-    pub(super) option_lists: OptionLists,
+    /// Outside factors, and in them.
+    pub(super) option_lists: [OptionLists; 2],
 }
 
 impl<'a> ModelEvaluator<'a> {
@@ -42,7 +49,10 @@ impl<'a> ModelEvaluator<'a> {
             control,
             graph: Graph::default(),
             slots,
-            penalty: None,
+            penalties: Vec::new(),
+            in_factor: false,
+            inexact: InexactReals::default(),
+            in_other_units: FxHashSet::default(),
             in_output: false,
             collection_loops: 0,
             sequence_sizes: FxHashMap::default(),
@@ -50,7 +60,7 @@ impl<'a> ModelEvaluator<'a> {
             usage: Usage::default(),
             tables: FxHashMap::default(),
             sparse_orders: SparseOrders::default(),
-            option_lists: OptionLists::default(),
+            option_lists: Default::default(),
         }
     }
 

@@ -20,7 +20,7 @@ impl ModelEvaluator<'_> {
         let items = self.items(first, span)?;
         let interval = |start, length| Interval { start, length };
         let global = match builtin {
-            Builtin::AllDifferent if have_codes(&items) => {
+            Builtin::AllDifferent if self.share_codes(&items) => {
                 Global::AllDifferent(self.encode_optional(&items, span)?.0)
             }
             Builtin::AllDifferent => return self.all_different_by_pairs(&items, span),

@@ -250,7 +250,7 @@ impl ModelEvaluator<'_> {
         index: ExprId,
         span: Span,
     ) -> Eval<Val> {
-        if let Some((_, ids, sort)) = self.option_lists.get(&among).cloned() {
+        if let Some((_, ids, sort)) = self.option_lists[usize::from(self.in_factor)].get(&among).cloned() {
             return self.select_encoded(index, ids, sort, span);
         }
         let options: Vec<_> = (0..among.len()).map(|at| array.items[among.position(at)].clone()).collect();
@@ -260,7 +260,8 @@ impl ModelEvaluator<'_> {
         self.spend(options.len() as u64, span)?;
         let (ids, sort) = self.encode(options.iter(), span)?;
         let ids = self.graph.exprs.options(ids.into());
-        self.option_lists.insert(among, (Arc::downgrade(array), ids.clone(), sort.clone()));
+        self.option_lists[usize::from(self.in_factor)]
+            .insert(among, (Arc::downgrade(array), ids.clone(), sort.clone()));
         self.select_encoded(index, ids, sort, span)
     }
 

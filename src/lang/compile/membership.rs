@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::collections::address;
 use super::error::{Eval, EvalError};
 use super::evaluator::ModelEvaluator;
-use super::terms::{codes, is_constant, is_real, is_single, is_string, truth};
+use super::terms::{codes, is_constant, is_inexact, is_real, is_single, is_string, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{self, ExprId, Global, LIMIT, RealBinary, Relation, Rounding, Table};
 use crate::lang::check::ir::{ExprKind, IrExpr, Type};
@@ -89,8 +89,11 @@ impl ModelEvaluator<'_> {
 
     /// Whether a real equals one of a set of integers.
     fn contains_whole(&mut self, integers: &Val, real: &Val, span: Span) -> Eval<ExprId> {
-        let capped = self.real_binary(RealBinary::Min, real, &Val::Int(LIMIT), span)?;
-        let capped = self.real_binary(RealBinary::Max, &capped, &Val::Int(-LIMIT), span)?;
+        let mut capped = real.clone();
+        if is_inexact(real) {
+            capped = self.real_binary(RealBinary::Min, real, &Val::Int(LIMIT), span)?;
+            capped = self.real_binary(RealBinary::Max, &capped, &Val::Int(-LIMIT), span)?;
+        }
         let floor = self.round(Rounding::Down, &capped, span)?;
         let parts =
             [self.compare(Relation::Equal, &floor, real, span)?, self.contains(integers, &floor, span)?];

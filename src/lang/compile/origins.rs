@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::evaluator::ModelEvaluator;
+use super::outputs::with_part_names;
 use crate::base::diagnostic::Span;
 use crate::graph::Origin;
 use crate::lang::check::ir::{Program, SlotId};
@@ -60,6 +61,10 @@ impl Origins {
         Origin(self.rounds.len() as u32 - 1)
     }
 
+    pub(super) fn name(&self, origin: Origin) -> Option<&str> {
+        self.sites[self.rounds[origin.0 as usize].0 as usize].name.as_deref()
+    }
+
     pub(super) fn span(&self, origin: Origin) -> Span {
         self.sites[self.rounds[origin.0 as usize].0 as usize].span
     }
@@ -77,7 +82,9 @@ impl Origins {
             .bindings(origin)
             .map(|(slot, value)| (slot, settle(value)))
             .filter(|(_, value)| super::terms::is_constant(value));
-        let bindings = constants.map(|(slot, value)| (program.name(slot).text.clone(), value)).collect();
+        let named =
+            |(slot, value)| (program.name(slot).text.clone(), with_part_names(value, &program.name(slot).ty));
+        let bindings = constants.map(named).collect();
         Cited { name: name.clone(), span: *span, bindings }
     }
 }

@@ -10,7 +10,7 @@ use super::terms::is_constant;
 use crate::base::Control;
 use crate::base::diagnostic::Diag;
 use crate::graph::Valuation;
-use crate::lang::check::ir::StatementKind;
+use crate::lang::check::ir::{StatementKind, Type};
 use crate::lang::value::{ArrayVal, Set, Sort, Symbolic, Val};
 
 /// The best solution is shown after a stop, so outputs may go on for a fraction of a second.
@@ -34,18 +34,19 @@ impl Compiled {
         let mut note = |value: &Val, base: &Arc<Set>| {
             bases.extend(address(value).map(|it| (it, (value.clone(), base.clone()))))
         };
-        evaluator.penalty = self.penalty.as_ref().map(|penalty| known(penalty, valuation, &mut note));
+        evaluator.penalties =
+            self.penalties.iter().map(|penalty| known(penalty, valuation, &mut note)).collect();
         for slot in &self.symbolic_slots {
             let value = &mut evaluator.slots[slot.0 as usize];
             *value = value.as_ref().map(|value| known(value, valuation, &mut note));
         }
         let mut shown = Vec::new();
         for statement in &self.program.statements {
-            let StatementKind::Output { name, indexes, value } = &statement.kind else { continue };
+            let StatementKind::Output { name, indexes, value, ty } = &statement.kind else { continue };
             let outcome =
                 evaluator.definition(indexes.as_ref(), 1, value, statement.span).and_then(|value| {
                     evaluator.usage.elements = 0;
-                    evaluator.account_for_text(&value, statement.span).map(|()| value)
+                    evaluator.account_for_text(&value, statement.span).map(|()| with_part_names(value, ty))
                 });
             shown.push(match evaluator.absorbing(outcome, Val::Undefined) {
                 Err(Halt::Fault(fault)) => return Err(fault.diagnostic(&self.program)),
@@ -54,6 +55,36 @@ impl Compiled {
             });
         }
         Ok(Some(shown))
+    }
+}
+
+fn has_record(ty: &Type) -> bool {
+    match ty {
+        Type::Tuple(parts) => parts.names.is_some() || parts.iter().any(has_record),
+        Type::Set(element) | Type::Array { element, .. } => has_record(element),
+        _ => false,
+    }
+}
+
+/// A value to be shown, in which each record has the names that its type gives.
+pub(super) fn with_part_names(value: Val, ty: &Type) -> Val {
+    match (&value, ty) {
+        _ if !has_record(ty) => value,
+        (Val::Tuple(parts), Type::Tuple(types)) => {
+            let parts = parts.iter().zip(types).map(|(part, ty)| with_part_names(part.clone(), ty));
+            match types.names.clone() {
+                Some(names) => Val::Record(Arc::new((names, parts.collect()))),
+                None => Val::Tuple(parts.collect()),
+            }
+        }
+        (Val::Set(set), Type::Set(element)) if !set.is_empty() => {
+            Set::Items(set.iter().map(|it| with_part_names(it, element)).collect()).into()
+        }
+        (Val::Array(array), Type::Array { element, .. }) => {
+            let items = array.items.iter().map(|it| with_part_names(it.clone(), element)).collect();
+            ArrayVal { shape: Arc::clone(&array.shape), items }.into()
+        }
+        _ => value,
     }
 }
 

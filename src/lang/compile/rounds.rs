@@ -5,17 +5,15 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::arithmetic::RunningSum;
 use super::compiled::Compiled;
 use super::compiler::Compiler;
 use super::error::Eval;
 use super::loops::{Round, RoundStep};
 use super::origins::Cited;
 use super::outputs::known;
-use super::terms::term;
+
 use crate::base::diagnostic::Span;
-use crate::graph::{ExprId, Origin, Preference, Valuation};
-use crate::lang::value::Sort;
+use crate::graph::{ExprId, Origin, Preference, Unit, Valuation};
 
 /// One statement in one round.
 #[derive(Debug)]
@@ -46,21 +44,20 @@ impl Compiler<'_> {
         let statements = self.open_loop.take().unwrap_or_default().statements;
         outcome?;
         for (span, (name, is_preference, rounds)) in statements {
-            let origin = self.origin_within(outer, name.as_deref(), span)?;
             let conditions: Vec<_> = rounds.iter().map(|it| it.rule.condition).collect();
             let condition = self.evaluator.graph.exprs.and(&conditions);
-            if is_preference {
-                let mut total = RunningSum::default();
-                for round in &rounds {
-                    let charge = self.charge_of(round.rule);
-                    total.add(&mut self.evaluator, 1, &term(charge, Sort::Int), span)?;
-                }
-                let total = total.total(&mut self.evaluator);
-                let price = self.evaluator.integer(&total, span)?;
-                self.add_preference(Preference { condition, price, origin }, price);
+            let origin = if is_preference {
+                let charges: Vec<_> = rounds.iter().map(|round| self.charge_of(round.rule)).collect();
+                let total = self.total(&charges, span)?;
+                let price = self.quantity(&total, span)?;
+                let preference = self.priced(name.as_deref(), condition, price, outer, span)?;
+                self.add_preference(preference, &total, span)?;
+                preference.origin
             } else {
+                let origin = self.origin_within(outer, name.as_deref(), span)?;
                 self.impose(condition, origin);
-            }
+                origin
+            };
             self.rounds.insert(origin, rounds);
         }
         Ok(())
@@ -85,17 +82,20 @@ impl Compiler<'_> {
         &mut self,
         name: Option<&str>,
         condition: ExprId,
-        price: Option<ExprId>,
+        price: Option<(ExprId, Unit)>,
         span: Span,
     ) -> Eval<()> {
-        let origin = self.origin(name, span)?;
-        let (open, exprs) = (self.open_loop.get_or_insert_default(), &mut self.evaluator.graph.exprs);
-        let takes_place = exprs.and(&open.conditions);
-        let rule = Preference {
-            condition: exprs.implies(takes_place, condition),
-            price: price.unwrap_or(ExprId::TRUE),
-            origin,
-        };
+        let takes_place = self.evaluator.graph.exprs.and(&self.open_loop.get_or_insert_default().conditions);
+        let takes_place = self.evaluator.without_reals(takes_place, span)?;
+        let condition = self.evaluator.graph.exprs.implies(takes_place, condition);
+        let rule = self.priced(
+            name,
+            condition,
+            price.unwrap_or((ExprId::TRUE, Unit::Whole)),
+            self.loop_variables.len(),
+            span,
+        )?;
+        let open = self.open_loop.get_or_insert_default();
         let entry = open
             .statements
             .entry(span)

@@ -1,15 +1,14 @@
-//! Constraints, preferences, factors and objectives.
+//! Constraints, factors and objectives.
 
-use super::arithmetic::RunningSum;
 use super::compiler::Compiler;
 use super::error::{Eval, EvalError};
 use super::evaluator::ModelEvaluator;
 use super::limits::SizeLimit;
-use super::terms::{is_real, term};
+use super::terms::is_real;
 use crate::base::diagnostic::Span;
-use crate::graph::{ExprId, Factor, Formula, Objective, Origin, Preference, Valuation};
+use crate::graph::{ExprId, Factor, Formula, Objective, Origin, Unit, Valuation};
 use crate::lang::check::ir::{IrExpr, Statement, StatementKind};
-use crate::lang::value::Sort;
+use crate::lang::value::{Sort, Val};
 
 /// A factor whose range goes below 0 is tried on every assignment, if it has no more than this.
 const MOST_ASSIGNMENTS_TRIED: u64 = 1 << 20;
@@ -33,19 +32,36 @@ impl Compiler<'_> {
     }
 
     /// An assignment that leaves an objective or a price undefined is not a solution.
-    fn keep_defined(&mut self, expr: ExprId, origin: Origin) {
+    pub(super) fn keep_defined(&mut self, expr: ExprId, origin: Origin) {
         let defined = self.evaluator.graph.exprs.defined(expr);
         self.impose(defined, origin);
     }
 
-    pub(super) fn constraint(&mut self, name: Option<&str>, condition: &IrExpr, span: Span) -> Eval<()> {
+    pub(super) fn exact_condition(&mut self, condition: &IrExpr) -> Eval<ExprId> {
         let expr = self.evaluator.condition(condition)?;
+        self.evaluator.without_reals(expr, condition.span)
+    }
+
+    /// A price or an objective, as a count of its unit.
+    pub(super) fn quantity(&mut self, value: &Val, span: Span) -> Eval<(ExprId, Unit)> {
+        let (ids, sort) = self.evaluator.encode([value].into_iter(), span)?;
+        let unit = match sort {
+            Sort::Real => return Err(self.evaluator.refuse_inexact(ids[0], span)),
+            Sort::Exact(scale @ 2..) => Unit::Part(scale),
+            Sort::Calendar(calendar) => Unit::Calendar(calendar),
+            _ => Unit::Whole,
+        };
+        Ok((self.evaluator.without_reals(ids[0], span)?, unit))
+    }
+
+    pub(super) fn constraint(&mut self, name: Option<&str>, condition: &IrExpr, span: Span) -> Eval<()> {
+        let expr = self.exact_condition(condition)?;
         if self.open_loop.is_some() {
             return if expr == ExprId::TRUE { Ok(()) } else { self.add_round(name, expr, None, span) };
         }
         let verdict = self.evaluator.graph.exprs.range(expr).fixed();
         self.suspect(span, (verdict == Some(1)).then_some(EvalError::AlwaysTrue));
-        if verdict == Some(0) {
+        if verdict == Some(0) && self.evaluator.program.same_for_any_data.contains(&span) {
             self.report_in_round(EvalError::AlwaysFalse.into_fault(span));
         }
         if expr != ExprId::TRUE {
@@ -55,48 +71,11 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    pub(super) fn preference(
-        &mut self,
-        name: Option<&str>,
-        condition: &IrExpr,
-        price: Option<&IrExpr>,
-        span: Span,
-    ) -> Eval<()> {
-        let condition = self.evaluator.condition(condition)?;
-        let price = price.map_or(Ok(ExprId::TRUE), |price| self.integer(price))?;
-        if self.open_loop.is_some() {
-            return self.add_round(name, condition, Some(price), span);
-        }
-        let preference = Preference { condition, price, origin: self.origin(name, span)? };
-        let charge = self.charge_of(preference);
-        self.add_preference(preference, charge);
-        Ok(())
-    }
-
-    /// The price if it is broken, and otherwise 0.
-    pub(super) fn charge_of(&mut self, Preference { condition, price, .. }: Preference) -> ExprId {
-        let exprs = &mut self.evaluator.graph.exprs;
-        if exprs.as_constant(price).is_some() {
-            let broken = exprs.not(condition);
-            exprs.multiply(price, broken)
-        } else {
-            exprs.choose(condition, ExprId::FALSE, price)
-        }
-    }
-
-    pub(super) fn add_preference(&mut self, preference: Preference, charge: ExprId) {
-        self.keep_defined(charge, preference.origin);
-        self.charges.push(charge);
-        self.evaluator.graph.preferences.push(preference);
-    }
-
-    fn integer(&mut self, expr: &IrExpr) -> Eval<ExprId> {
-        let value = self.evaluator.evaluate(expr)?;
-        self.evaluator.integer(&value, expr.span)
-    }
-
     pub(super) fn factor(&mut self, name: Option<&str>, weight: &IrExpr, span: Span) -> Eval<()> {
-        let value = self.evaluator.evaluate(weight)?;
+        self.evaluator.in_factor = true;
+        let value = self.evaluator.evaluate(weight);
+        self.evaluator.in_factor = false;
+        let value = value?;
         let encode = if is_real(&value) { ModelEvaluator::real } else { ModelEvaluator::integer };
         let expr = encode(&mut self.evaluator, &value, span)?;
         let origin = self.origin(name, span)?;
@@ -106,7 +85,7 @@ impl Compiler<'_> {
 
     /// What needs every other statement to have run.
     pub(super) fn finish(&mut self, statements: &[Statement]) -> Eval<()> {
-        let outcome = self.total_penalty();
+        let outcome = self.total_penalties();
         self.recover(outcome)?;
         for Statement { kind, span } in statements {
             if let StatementKind::Objective { maximize, value } = kind {
@@ -117,29 +96,26 @@ impl Compiler<'_> {
         let first_preference =
             self.evaluator.graph.preferences.first().map(|it| self.origins.span(it.origin));
         if self.has_preferences && self.evaluator.graph.objectives.is_empty() {
-            let expr = match self.evaluator.penalty.clone().zip(first_preference) {
-                Some((penalty, span)) => self.evaluator.integer(&penalty, span)?,
-                None => ExprId::FALSE,
+            let (expr, unit) = match self.evaluator.penalties.first().cloned().zip(first_preference) {
+                Some((penalty, span)) => self.quantity(&penalty, span)?,
+                None => (ExprId::FALSE, Unit::Whole),
             };
+            self.evaluator.graph.units.push(unit);
             self.evaluator.graph.objectives.push(Objective { maximize: false, expr });
+        }
+        if let Some(question) = &self.evaluator.program.question {
+            let outcome = self.exact_condition(question).map(|it| self.question = Some(it));
+            self.recover(outcome)?;
         }
         // Citations are listed in source order, then loop order.
         self.evaluator.graph.preferences.sort_by_key(|preference| self.origins.span(preference.origin));
         self.refuse_negative_factors()
     }
 
-    fn total_penalty(&mut self) -> Eval<()> {
-        let mut sum = RunningSum::default();
-        for (at, &charge) in self.charges.iter().enumerate() {
-            let span = self.origins.span(self.evaluator.graph.preferences[at].origin);
-            sum.add(&mut self.evaluator, 1, &term(charge, Sort::Int), span)?;
-        }
-        self.evaluator.penalty = Some(sum.total(&mut self.evaluator));
-        Ok(())
-    }
-
     fn objective(&mut self, maximize: bool, value: &IrExpr, span: Span) -> Eval<()> {
-        let expr = self.integer(value)?;
+        let evaluated = self.evaluator.evaluate(value)?;
+        let (expr, unit) = self.quantity(&evaluated, value.span)?;
+        self.evaluator.graph.units.push(unit);
         let origin = self.origin(None, span)?;
         self.keep_defined(expr, origin);
         self.evaluator.graph.objectives.push(Objective { maximize, expr });

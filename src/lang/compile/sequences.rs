@@ -39,7 +39,7 @@ impl ModelEvaluator<'_> {
         if let Set::Range { of, low, .. } = &*collection.base
             && end.is_none_or(|end| end.as_int() == Some(low - 1))
         {
-            let sort = of.clone().map_or(Sort::Int, Sort::Member);
+            let sort = of.clone();
             return Ok(Decoder::Shift { least: end.is_none().into(), by: low - 1, sort });
         }
         self.spend(collection.items.len() as u64, span)?;

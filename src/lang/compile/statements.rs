@@ -40,7 +40,9 @@ impl Compiler<'_> {
         if self.needs_data || self.skipped {
             return Err(Incomplete::NeedsData);
         }
-        for (span, problem) in std::mem::take(&mut self.suspicions) {
+        let suspicions = std::mem::take(&mut self.suspicions).into_iter();
+        let certain = &self.evaluator.program.same_for_any_data;
+        for (span, problem) in suspicions.filter(|it| certain.contains(&it.0)) {
             problem.into_iter().for_each(|problem| self.report(&problem.into_fault(span)));
         }
         Ok(())
@@ -64,6 +66,13 @@ impl Compiler<'_> {
     fn statement(&mut self, Statement { kind, span }: &Statement, in_block: bool) -> Eval<()> {
         self.evaluator.spend(1, *span)?;
         match kind {
+            StatementKind::Constraint { name: Some(name), .. }
+            | StatementKind::Prefer { name: Some(name), .. }
+            | StatementKind::Factor { name: Some(name), .. }
+                if self.evaluator.program.dropped.contains(name) =>
+            {
+                Ok(())
+            }
             StatementKind::Enum { slot, members, open } => self.declare_enum(*slot, members, *open),
             StatementKind::Param { slot, indexes, ty, default } => {
                 self.declare_parameter(*slot, indexes.as_ref(), ty, default.as_ref())

@@ -9,6 +9,7 @@ use super::terms::is_constant;
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::{Align, FormatPiece, FormatSpec};
 use crate::lang::value::Val;
+use crate::lang::value::exact::with_places;
 
 impl ModelEvaluator<'_> {
     pub(super) fn format(&mut self, pieces: &[FormatPiece], span: Span) -> Eval<Val> {
@@ -88,9 +89,10 @@ impl ModelEvaluator<'_> {
 
 /// As Rust would format it, except that a precision applies to an integer too.
 fn laid_out(value: &Val, layout: FormatSpec) -> String {
-    let is_number = matches!(value, Val::Int(_) | Val::Real(_));
+    let is_number = matches!(value, Val::Int(_) | Val::Exact(_) | Val::Real(_));
     let mut text = match (value, layout.precision.map(usize::from)) {
         (Val::Real(real), Some(digits)) => format!("{real:.digits$}"),
+        (Val::Exact(real), Some(digits)) => with_places(*real, digits),
         (Val::Int(whole), Some(digits @ 1..)) => format!("{whole}.{}", "0".repeat(digits)),
         (_, Some(length)) if !is_number => value.to_string().chars().take(length).collect(),
         _ => value.to_string(),

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::error::{Eval, EvalError};
 use super::evaluator::ModelEvaluator;
+use super::inexact::Inexactness;
+use crate::base::calendar::Moment;
 use crate::base::diagnostic::Span;
-use crate::graph::{Expr, ExprId, IntSet, Real, Relation};
+use crate::graph::{ExprId, IntSet, Real, RealBinary, Relation};
 use crate::lang::value::{ArrayVal, Set, Sort, Symbolic, Val};
 
 /// A set of indexes that spans more values than this, for each of its elements, is not tabulated.
@@ -23,10 +25,20 @@ pub(super) fn truth(id: ExprId) -> Val {
     }
 }
 
-/// Whether a value is one bool, number, member or string, constant or not.
+/// Whether a value is one bool, number, date, time, member or string, constant or not.
 pub(super) fn is_single(value: &Val) -> bool {
-    use Val::{Bool, Int, Member, Real, Str};
-    matches!(value, Bool(_) | Int(_) | Real(_) | Str(_) | Member(..) | Val::Symbolic(Symbolic::Term(..)))
+    use Val::{Bool, Exact, Int, Member, Moment, Real, Str};
+    matches!(
+        value,
+        Bool(_)
+            | Int(_)
+            | Exact(_)
+            | Real(_)
+            | Moment(_)
+            | Str(_)
+            | Member(..)
+            | Val::Symbolic(Symbolic::Term(..))
+    )
 }
 
 pub(super) fn is_bool(value: &Val) -> bool {
@@ -34,6 +46,10 @@ pub(super) fn is_bool(value: &Val) -> bool {
 }
 
 pub(super) fn is_real(value: &Val) -> bool {
+    is_inexact(value) || matches!(value, Val::Exact(_) | Val::Symbolic(Symbolic::Term(_, Sort::Exact(_))))
+}
+
+pub(super) fn is_inexact(value: &Val) -> bool {
     matches!(value, Val::Real(_) | Val::Symbolic(Symbolic::Term(_, Sort::Real)))
 }
 
@@ -84,13 +100,19 @@ impl ModelEvaluator<'_> {
         }
     }
 
+    /// The expression for a number as a double.
     pub(super) fn real(&mut self, value: &Val, span: Span) -> Eval<ExprId> {
         let real = match value.as_real() {
             Some(constant) => Real::Const(constant),
-            None if is_real(value) => return self.integer(value, span),
+            None if is_inexact(value) => return self.integer(value, span),
+            None if let Val::Symbolic(Symbolic::Term(id, Sort::Exact(scale @ 2..))) = *value => {
+                let (units, scale) =
+                    (self.real(&term(id, Sort::Int), span)?, self.real(&Val::Int(scale), span)?);
+                Real::Binary(RealBinary::Divide, units, scale)
+            }
             None => Real::FromInt(self.integer(value, span)?),
         };
-        Ok(self.graph.exprs.add(Expr::Real(real)))
+        Ok(self.add_real(real, Inexactness::TooManyDigits, span))
     }
 
     pub(super) fn as_condition(&mut self, value: &Val, span: Span) -> Eval<ExprId> {
@@ -108,9 +130,13 @@ impl ModelEvaluator<'_> {
         values: impl Iterator<Item = &'v Val> + Clone,
         span: Span,
     ) -> Eval<(Vec<ExprId>, Sort)> {
-        let sort = common_sort(values.clone());
+        let sort = match common_sort(values.clone()) {
+            Sort::Real => self.common_scale(values.clone()).map_or(Sort::Real, Sort::Exact),
+            sort => sort,
+        };
         let ids = values.map(|value| match &sort {
             Sort::Real => self.real(value, span),
+            Sort::Exact(scale) => Ok(self.at_scale(value, *scale).unwrap_or(ExprId::UNDEFINED)),
             Sort::Str(strings) => self.string_position(value, strings, span),
             _ => self.integer(value, span),
         });
@@ -145,7 +171,9 @@ impl ModelEvaluator<'_> {
             Val::Symbolic(Symbolic::Term(id, Sort::Str(own))) => {
                 Ok(self.look_up(*id, own.iter().map(position)))
             }
-            Val::Symbolic(Symbolic::Term(_, Sort::Real)) | Val::Tuple(_) if !is_constant(value) => {
+            Val::Symbolic(Symbolic::Term(_, Sort::Real | Sort::Exact(_))) | Val::Tuple(_)
+                if !is_constant(value) =>
+            {
                 self.position_by_comparing(set, value, span)
             }
             Val::Symbolic(_) | Val::Undefined => {
@@ -294,6 +322,9 @@ fn common_sort<'v>(values: impl Iterator<Item = &'v Val> + Clone) -> Sort {
         Some(Val::Member(of, _) | Val::Symbolic(Symbolic::Term(_, Sort::Member(of)))) => {
             Sort::Member(of.clone())
         }
+        Some(
+            Val::Moment(Moment { calendar, .. }) | Val::Symbolic(Symbolic::Term(_, Sort::Calendar(calendar))),
+        ) => Sort::Calendar(*calendar),
         Some(first) if is_string(first) => {
             let possible = typed.flat_map(|value| match value {
                 Val::Symbolic(Symbolic::Term(_, Sort::Str(strings))) => strings.as_slice(),

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod collections;
+mod exact;
 mod generator;
 mod grammar;
 mod oracle;
@@ -11,14 +12,14 @@ use super::{Compiled, MissingData, compile};
 use crate::base::Control;
 use crate::base::diagnostic::{Diag, Sources};
 use crate::graph::{Valuation, random};
+use crate::lang::check;
 use crate::lang::data::Data;
 use crate::lang::value::Val;
-use crate::lang::{check, syntax};
 
 fn compiled(text: &str) -> (Option<Compiled>, Vec<Diag>) {
     let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
     let file = sources.add("model.csp", text.into());
-    let program = check::check(&syntax::parse(file, text, &mut diagnostics), &mut diagnostics);
+    let program = check::tests::checked(file, text, &mut diagnostics);
     let control = Control::default();
     let result = compile(program, &Data::default(), &sources, MissingData::Error, &control, &mut diagnostics);
     (result.ok(), diagnostics)

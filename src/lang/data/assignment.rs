@@ -1,16 +1,19 @@
-//! Reads values for a model's variables: what `solve` wrote, or a bare `values` object.
+//! Reads values for a model's variables: what `solve` wrote, a bare `values` object, or a workbook.
 
 use std::ops::Range;
 
 use indexmap::IndexMap;
 
+use super::declarations::Declarations;
 use super::document::{Datum, Document, NodeForm, NodeId, shortened};
 use super::error::{AssignmentError, SourceError};
+use super::table::cell::folded;
+use super::table::{self, KnownMembers, Schema};
 use super::typing::{Purpose, Typing};
-use super::{DataType, ERROR_LIMIT, ParamSpec, elements, json};
+use super::{DataType, ERROR_LIMIT, ParamSpec, elements, json, sheet_names, workbook};
 use crate::base::diagnostic::{Diag, Reported, Sources, Span, nearest};
 use crate::base::input::Input;
-use crate::lang::check::ir::SlotId;
+use crate::lang::check::ir::{Program, SlotId};
 use crate::lang::length::Length;
 use crate::lang::value::{Shape, Val};
 
@@ -25,15 +28,26 @@ pub(crate) struct DecisionVar<'a> {
 
 pub(crate) type DecisionVars<'a> = IndexMap<&'a str, DecisionVar<'a>>;
 
+pub(crate) struct AssignedModel<'a> {
+    pub(crate) program: &'a Program,
+    /// Of each enum.
+    pub(crate) members: KnownMembers<'a>,
+    pub(crate) decisions: DecisionVars<'a>,
+}
+
 /// For each decision, an entry for each element. Only a hint has entries without a value.
 pub(crate) fn read_assignment(
     input: &Input,
-    decisions: &DecisionVars<'_>,
+    model: &AssignedModel<'_>,
     purpose: Purpose,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diag>,
 ) -> Result<Vec<Vec<Option<Val>>>, Reported> {
+    let decisions = &model.decisions;
     let mut reader = SolutionReader { decisions, purpose, diagnostics };
+    if input.is_workbook() {
+        return reader.workbook(input, model, sources);
+    }
     let document = read_document(input, sources).map_err(|error| reader.report(error))?;
     let values = reader.values_in(document.node(NodeId::default(), sources));
     let values = values.map_err(|error| reader.report(error))?;
@@ -42,14 +56,8 @@ pub(crate) fn read_assignment(
     let is_misnamed = reader.diagnostics.len() > earlier;
     let read = decisions.iter().zip(given).map(|((name, decision), given)| match given {
         Some((_, node)) => reader.elements(name, decision, node),
-        None if purpose == Purpose::Hint => Ok(vec![None; decision.shape.map_or(1, Shape::len)]),
-        None if decision.shape.is_some_and(|shape| shape.len() == 0) => Ok(Vec::new()),
         // After a misspelt name, the variable that it meant is not a second mistake.
-        None if is_misnamed => Err(Reported),
-        None => {
-            let (span, name, declaration) = (values.place(), (*name).to_owned(), decision.declaration);
-            Err(reader.report(AssignmentError::MissingVariable { span, name, declaration }))
-        }
+        None => reader.missing(name, decision, (!is_misnamed).then(|| values.place())),
     });
     let read: Vec<_> = read.collect();
     let is_faulty = diagnostics[earlier..].iter().any(Diag::is_error);
@@ -105,6 +113,52 @@ impl SolutionReader<'_> {
         Reported
     }
 
+    /// It is reported at `span`, if there is one.
+    fn missing(
+        &mut self,
+        name: &str,
+        decision: &DecisionVar<'_>,
+        span: Option<Span>,
+    ) -> Result<Vec<Option<Val>>, Reported> {
+        let length = decision.shape.map_or(1, Shape::len);
+        if self.purpose.may_have_gaps() || length == 0 {
+            return Ok(vec![None; length]);
+        }
+        let (name, declaration) = (name.to_owned(), decision.declaration);
+        Err(self.report(AssignmentError::MissingVariable { span: span.ok_or(Reported)?, name, declaration }))
+    }
+
+    /// Each variable's sheet is read as a parameter's would be. The others hold outputs, or notes.
+    fn workbook(
+        &mut self,
+        input: &Input,
+        model: &AssignedModel<'_>,
+        sources: &mut Sources,
+    ) -> Result<Vec<Vec<Option<Val>>>, Reported> {
+        let sheets = workbook::read(input, sources).map_err(|error| self.report(error))?;
+        let names = sheet_names(self.decisions.keys().copied());
+        let own = |name: &String| {
+            let is_alike = |it: &&(String, _)| folded(&it.0) == folded(name) && !names.contains(&it.0);
+            sheets.iter().find(|it| it.0 == *name).or_else(|| sheets.iter().find(is_alike)).map(|it| &it.1)
+        };
+        let Some(first) = names.iter().find_map(own) else {
+            return Err(self.report(AssignmentError::NoSheet { name: input.name() }));
+        };
+        let declarations = Declarations::of(model.program, sources);
+        let read = self.decisions.iter().zip(&names).map(|((name, decision), sheet)| {
+            let (Some(sheet), Some(declared)) =
+                (own(sheet), declarations.iter().find(|it| it.slot == decision.slot))
+            else {
+                return self.missing(name, decision, Some(first.start()));
+            };
+            let target = Schema::of(&declared, &declarations, &model.members);
+            let document = table::read_one(sheet, &target, decision.shape, self.diagnostics)
+                .map_err(|error| self.report(error))?;
+            self.elements(name, decision, document.node(NodeId::default(), sources))
+        });
+        Vec::from_iter(read).into_iter().collect()
+    }
+
     /// The object that is keyed by variable. A variable may have the name of any field of a result.
     fn values_in<'n>(&self, root: Datum<'n>) -> Result<Datum<'n>, AssignmentError> {
         if root.form() != NodeForm::Object {
@@ -157,7 +211,7 @@ impl SolutionReader<'_> {
         let suggestion = nearest(key.text(), self.decisions.keys().copied()).map(str::to_owned);
         let error =
             AssignmentError::UnknownVariable { span: key.span(), name: shortened(key.text()), suggestion };
-        self.report(Diag { is_warning: self.purpose == Purpose::Hint, ..error.into() });
+        self.report(Diag { is_warning: self.purpose.may_have_gaps(), ..error.into() });
     }
 
     fn elements(
@@ -167,7 +221,7 @@ impl SolutionReader<'_> {
         node: Datum<'_>,
     ) -> Result<Vec<Option<Val>>, Reported> {
         let &DecisionVar { slot, declaration, shape, ref kinds } = decision;
-        let wanted = ParamSpec { slot, shape, kinds, has_default: self.purpose == Purpose::Hint };
+        let wanted = ParamSpec { slot, shape, kinds, has_default: self.purpose.may_have_gaps() };
         let mut typing = Typing::new(name, declaration);
         typing.purpose = self.purpose;
         let values = elements::read(node, &wanted, &mut typing);

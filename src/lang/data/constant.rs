@@ -4,25 +4,40 @@ use super::declarations::{Declaration, Declarations};
 use super::document::{Document, NodeForm};
 use super::error::SourceError;
 use super::{members, number};
-use crate::base::diagnostic::{Diag, FileId, Span};
+use crate::base::diagnostic::{Diag, Span};
 use crate::graph::{Arithmetic, RealBinary, within_limit};
 use crate::lang::check::ir::Type;
 use crate::lang::syntax::ast::{AstExpr, AstExprKind, ChainOp, Ident};
 use crate::lang::syntax::parse_expression;
 use crate::lang::value::Val;
 
-/// `text` is the whole of `file`.
-pub(super) fn read(
-    file: FileId,
+/// Adds a value of the type `ty`, which is the text of the document's file from `start` on.
+pub(super) fn append(
+    document: Document,
     text: &str,
+    start: usize,
+    ty: &Type,
     target: &Declaration<'_>,
     declarations: &Declarations<'_>,
 ) -> Result<Document, Diag> {
-    let mut writer = Writer { document: Document::new(file), text, target, declarations };
-    if writer.is_bare_text(file) {
-        writer.document.push_text(NodeForm::Word, Span::new(file, 0, text.len()), text);
-    } else {
-        writer.write(&parse_expression(file, text)?)?;
+    let (file, value) = (document.file, &text[start..]);
+    // With spaces in place of the rest, spans are those of the file.
+    let parsed = parse_expression(file, &(" ".repeat(start) + value));
+    let is_quoted = value.len() > 1 && value.starts_with('"') && value.ends_with('"');
+    let is_qualified = matches!(&parsed, Ok(AstExpr { kind: AstExprKind::Member { owner, .. }, .. }) if declarations.get(&owner.text).is_some());
+    let mut writer = Writer { document, text, target, declarations };
+    match ty {
+        Type::Str | Type::Calendar(_) | Type::Member(_)
+            if !(is_quoted || (is_qualified && *ty != Type::Str)) =>
+        {
+            writer.document.push_text(NodeForm::Word, Span::new(file, start, text.len()), value);
+        }
+        Type::Set(item) | Type::Array { element: item, .. }
+            if matches!(**item, Type::Calendar(_)) && !value.contains('"') =>
+        {
+            writer.write_bare_items(start);
+        }
+        _ => writer.write(&parsed?)?,
     }
     Ok(writer.document)
 }
@@ -35,18 +50,21 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// A string or a member may be any text, unless it is in quotes or follows an enum's name.
-    fn is_bare_text(&self, file: FileId) -> bool {
-        let is_quoted = self.text.len() > 1 && self.text.starts_with('"') && self.text.ends_with('"');
-        let is_qualified = || match parse_expression(file, self.text).map(|expr| expr.kind) {
-            Ok(AstExprKind::Member { owner, .. }) => self.declarations.get(&owner.text).is_some(),
-            _ => false,
-        };
-        match self.target.name.ty {
-            Type::Str => !is_quoted,
-            Type::Member(_) => !is_quoted && !is_qualified(),
-            _ => false,
+    /// Dates or times without quotes: a range, or a list with or without brackets.
+    fn write_bare_items(&mut self, start: usize) {
+        let inner = self.text[start..].trim_matches(['[', ']', '{', '}', ' ']);
+        let marks = [("..<", NodeForm::RangeBelow), ("..", NodeForm::Range)];
+        let (mark, form) = marks.into_iter().find(|it| inner.contains(it.0)).unwrap_or((",", NodeForm::List));
+        let node = self.document.open(form, start as u32);
+        for item in inner.split(mark).map(str::trim).filter(|it| !it.is_empty()) {
+            let from = item.as_ptr().addr() - self.text.as_ptr().addr();
+            self.document.push_text(
+                NodeForm::Word,
+                Span::new(self.document.file, from, from + item.len()),
+                item,
+            );
         }
+        self.document.close(node, self.text.len() as u32);
     }
 
     fn write(&mut self, expr: &AstExpr) -> Result<(), SourceError> {
@@ -63,6 +81,14 @@ impl Writer<'_> {
             AstExprKind::Tuple(items) | AstExprKind::List(items) => {
                 self.write_items(NodeForm::List, span, items)?
             }
+            AstExprKind::Record(parts) => {
+                let node = self.document.open(NodeForm::Object, span.start);
+                for (name, part) in parts.names.iter().flat_map(|it| it.iter()).zip(parts) {
+                    self.document.push_text(NodeForm::Word, part.span, name);
+                    self.write(part)?;
+                }
+                self.document.close(node, span.end);
+            }
             AstExprKind::Set(items) => self.write_items(NodeForm::Set, span, items)?,
             AstExprKind::Range { from, to, inclusive } => {
                 let form = if *inclusive { NodeForm::Range } else { NodeForm::RangeBelow };
@@ -70,7 +96,12 @@ impl Writer<'_> {
             }
             // The digits are kept, since they may name a member or be more exact than a double.
             _ if number::real(written).is_ok() => self.document.push_written(NodeForm::Number, span),
-            _ => self.document.push_text(NodeForm::Number, span, &evaluate(expr)?.to_string()),
+            _ => match evaluate(expr)? {
+                Val::Exact(value) if !value.is_integer() => {
+                    self.document.push_text(NodeForm::Quotient, span, &value.to_string())
+                }
+                value => self.document.push_text(NodeForm::Number, span, &value.to_string()),
+            },
         }
         Ok(())
     }
@@ -109,8 +140,9 @@ fn integer(result: Option<i128>) -> Result<Val, NoResult> {
 }
 
 fn real(operator: RealBinary, a: &Val, b: &Val) -> Result<Val, NoResult> {
-    let result = a.as_real().zip(b.as_real()).map(|(a, b)| operator.apply(a, b));
-    result.filter(|it| it.is_finite()).map(Val::Real).ok_or("it is too large for a real")
+    Val::real_result(operator, a, b)
+        .filter(|it| it.as_real().is_some_and(f64::is_finite))
+        .ok_or("it is too large for a real")
 }
 
 fn apply(operator: ChainOp, left: &Val, right: &Val) -> Result<Val, NoResult> {
@@ -143,7 +175,7 @@ fn evaluate(expr: &AstExpr) -> Result<Val, SourceError> {
     let located = |cause| SourceError::Arithmetic { span: expr.span, cause };
     match &expr.kind {
         AstExprKind::Int(value) => Ok(Val::Int(*value)),
-        AstExprKind::Real(value) => Ok(Val::Real(*value)),
+        AstExprKind::Real(value) => Ok(value.clone()),
         AstExprKind::Negate(it) => apply(ChainOp::Subtract, &Val::Int(0), &evaluate(it)?).map_err(located),
         AstExprKind::Power(base, exponent) => power(&evaluate(base)?, &evaluate(exponent)?).map_err(located),
         AstExprKind::Chain(first, rest) => rest.iter().try_fold(evaluate(first)?, |left, (operator, it)| {

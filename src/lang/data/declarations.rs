@@ -10,7 +10,7 @@ use super::error::SourceError;
 use super::table::cell::{folded, spellings};
 use crate::base::diagnostic::{Sources, Span, nearest};
 use crate::lang::check::ir::{
-    ExprKind, IrExpr, Loops, ParamType, Pattern, Program, SlotId, StatementKind, Symbol, Type,
+    IrExpr, Loops, ParamType, Pattern, Program, SlotId, StatementKind, Symbol, Type,
 };
 
 #[derive(Clone, Copy)]
@@ -26,8 +26,11 @@ pub(super) enum DataRole<'a> {
     },
     /// A parameter or an enum whose statement has an error.
     Faulty,
-    /// A name that data cannot give; holds what it is instead.
-    Other(&'static str),
+    /// Only a solution gives it.
+    Variable {
+        indexes: Option<&'a Loops>,
+    },
+    Definition,
 }
 
 #[derive(Clone, Copy)]
@@ -40,12 +43,22 @@ pub(super) struct Declaration<'a> {
 impl<'a> Declaration<'a> {
     /// The type of each index, none for a single value, and the type of an element.
     pub(super) fn layout(&self) -> (&'a [Type], &'a Type) {
-        match (self.role, &self.name.ty) {
-            (DataRole::Parameter { indexes: Some(_), .. }, Type::Array { indexes, element }) => {
-                (indexes, element)
-            }
+        match (self.loops(), &self.name.ty) {
+            (Some(_), Type::Array { indexes, element }) => (indexes, element),
             (_, ty) => (&[], ty),
         }
+    }
+
+    fn loops(&self) -> Option<&'a Loops> {
+        if let DataRole::Parameter { indexes, .. } | DataRole::Variable { indexes } = self.role {
+            indexes
+        } else {
+            None
+        }
+    }
+
+    fn takes_data(&self) -> bool {
+        !matches!(self.role, DataRole::Variable { .. } | DataRole::Definition)
     }
 
     pub(super) fn misspelt_as(&self, name: &str, span: Span) -> SourceError {
@@ -66,7 +79,7 @@ impl<'a> Declaration<'a> {
     }
 
     pub(super) fn is_sparse(&self) -> bool {
-        matches!(self.role, DataRole::Parameter { indexes: Some(loops), .. } if loops.sparse)
+        self.loops().is_some_and(|loops| loops.sparse)
     }
 
     /// The dimensions whose index set is the whole of an enum.
@@ -76,17 +89,8 @@ impl<'a> Declaration<'a> {
             _ => &[],
         };
         (0..clauses.len())
-            .filter(|&dimension| slot_of(&clauses[dimension].source) == Some(enumeration))
+            .filter(|&dimension| clauses[dimension].source.slot() == Some(enumeration))
             .collect()
-    }
-}
-
-/// The name that an expression is, if it is no more than that.
-fn slot_of(expr: &IrExpr) -> Option<SlotId> {
-    match &expr.kind {
-        ExprKind::Slot(slot) => Some(*slot),
-        ExprKind::Convert(inner, _) => slot_of(inner),
-        _ => None,
     }
 }
 
@@ -109,10 +113,10 @@ impl<'a> Declarations<'a> {
                 *slot,
                 DataRole::Parameter { indexes: indexes.as_ref(), ty, has_default: default.is_some() },
             )),
-            StatementKind::Var { slot, .. } => Some((*slot, DataRole::Other("a variable"))),
-            StatementKind::Let { pattern: Pattern::Bind(slot), .. } => {
-                Some((*slot, DataRole::Other("a `let`")))
+            StatementKind::Var { slot, indexes, .. } => {
+                Some((*slot, DataRole::Variable { indexes: indexes.as_ref() }))
             }
+            StatementKind::Let { pattern: Pattern::Bind(slot), .. } => Some((*slot, DataRole::Definition)),
             _ => None,
         });
         // A faulty statement leaves only its name behind, so the keyword in front tells what it was.
@@ -124,7 +128,7 @@ impl<'a> Declarations<'a> {
             by_name.entry(name.text.as_str()).or_insert(Declaration { slot, name, role });
         }
         let (mut by_folded, mut listed) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
-        for &declared in by_name.values().filter(|declared| !matches!(declared.role, DataRole::Other(_))) {
+        for &declared in by_name.values().filter(|declared| declared.takes_data()) {
             by_folded.entry(folded(&declared.name.text)).or_default().push(declared);
             if let DataRole::Enum { members, .. } = declared.role {
                 listed.extend(members.iter().map(|member| folded(member)));
@@ -139,7 +143,7 @@ impl<'a> Declarations<'a> {
 
     /// The parameter or enum with this name.
     pub(super) fn get(&self, name: &str) -> Option<Declaration<'a>> {
-        self.by_name.get(name).copied().filter(|declaration| !matches!(declaration.role, DataRole::Other(_)))
+        self.by_name.get(name).copied().filter(Declaration::takes_data)
     }
 
     /// The parameters that a header may mean, or failing those the enums: `Shift` may head `shift`.
@@ -162,20 +166,13 @@ impl<'a> Declarations<'a> {
     }
 
     pub(super) fn name_of(&self, expr: &IrExpr) -> Option<&'a str> {
-        Some(&self.program.name(slot_of(expr)?).text)
+        Some(&self.program.name(expr.slot()?).text)
     }
 
     /// For each dimension of an array, the name of its index and that of its set.
     pub(super) fn index_names(&self, array: &Declaration<'_>) -> Vec<(Option<&'a str>, Option<&'a str>)> {
-        let DataRole::Parameter { indexes: Some(loops), .. } = array.role else { return Vec::new() };
-        let mut names = Vec::new();
-        for clause in &loops.clauses {
-            let slots = clause.pattern.places();
-            let set = self.name_of(&clause.source).filter(|_| slots.len() == 1);
-            names.extend(
-                slots.into_iter().map(|slot| (slot.map(|slot| self.program.name(slot).text.as_str()), set)),
-            );
-        }
+        let Some(loops) = array.loops() else { return Vec::new() };
+        let names = loops.index_names(self.program);
         // A set of tuples that no pattern takes apart leaves its dimensions without names.
         let rank = array.layout().0.len();
         if names.len() == rank { names } else { vec![(None, None); rank] }
@@ -190,7 +187,7 @@ impl<'a> Declarations<'a> {
     ) -> Option<Declaration<'a>> {
         let bare = name.split(['(', '[']).next()?.trim().trim_end_matches([':', '?', '*']);
         let is_comparable = |other: &str| bare.len().min(other.len()) > 2 || bare.eq_ignore_ascii_case(other);
-        let candidates = self.iter().filter(|it| !matches!(it.role, DataRole::Other(_)) && is_candidate(it));
+        let candidates = self.iter().filter(|it| it.takes_data() && is_candidate(it));
         let names = candidates.map(|it| it.name.text.as_str());
         self.get(nearest(bare, names.filter(|other| is_comparable(other)))?)
     }
@@ -202,7 +199,8 @@ impl<'a> Declarations<'a> {
     /// Why data cannot give a name that `get` does not find.
     pub(super) fn refusal(&self, name: &str, span: Span) -> SourceError {
         match self.by_name.get(name) {
-            Some(&Declaration { name: declared, role: DataRole::Other(what), .. }) => {
+            Some(&Declaration { name: declared, role, .. }) => {
+                let what = if matches!(role, DataRole::Definition) { "a `let`" } else { "a variable" };
                 SourceError::NotAParameter { span, name: name.to_owned(), what, declaration: declared.span }
             }
             _ => match self.nearest(name) {

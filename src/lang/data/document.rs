@@ -10,6 +10,8 @@ pub(super) enum NodeForm {
     Null,
     Bool,
     Number,
+    /// What arithmetic after `-D` gave, such as `1/3`.
+    Quotient,
     /// Text in quotes: a string or a member.
     Quoted,
     /// Text that is read as whichever type is expected, such as an object's key.
@@ -66,7 +68,7 @@ const AS_WRITTEN: u32 = u32::MAX;
 /// A tree in one flat list, each node in front of its items.
 #[derive(Debug)]
 pub(super) struct Document {
-    file: FileId,
+    pub(super) file: FileId,
     pub(super) decimals: Decimals,
     /// Some cell has marks between its members, so spaces do not serve for that.
     pub(super) has_marks: bool,
@@ -227,7 +229,7 @@ impl<'a> Datum<'a> {
                 format!("`{text}`")
             }
             NodeForm::Blank => "an empty cell".to_owned(),
-            NodeForm::Number => format!("the number {text}"),
+            NodeForm::Number | NodeForm::Quotient => format!("the number {text}"),
             NodeForm::Quoted => format!("the string \"{text}\""),
             NodeForm::List | NodeForm::Rows => "a list".to_owned(),
             NodeForm::Set => "a set".to_owned(),

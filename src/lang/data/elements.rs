@@ -6,13 +6,22 @@ use rustc_hash::FxHashMap;
 
 use super::document::{Datum, NodeForm};
 use super::error::ValueError;
-use super::typing::{Purpose, Typing};
+use super::typing::Typing;
 use super::{DataType, ParamSpec};
 use crate::base::diagnostic::{Reported, Span};
 use crate::lang::value::{Shape, Val};
 
 /// One entry for each element; `None` takes the default. Meaningless if `typing` gained errors.
 pub(super) fn read<'a>(node: Datum<'_>, wanted: &ParamSpec<'a>, typing: &mut Typing<'a>) -> Vec<Option<Val>> {
+    let values = read_once(node, wanted, typing);
+    if !typing.has_waited {
+        return values;
+    }
+    (typing.errors, typing.skipped, typing.is_patient) = (Vec::new(), None, false);
+    read_once(node, wanted, typing)
+}
+
+fn read_once<'a>(node: Datum<'_>, wanted: &ParamSpec<'a>, typing: &mut Typing<'a>) -> Vec<Option<Val>> {
     let Some(shape) = wanted.shape else {
         let takes_default = matches!(node.form(), NodeForm::Null | NodeForm::Blank) && wanted.has_default;
         return vec![if takes_default { None } else { typing.value(node, &wanted.kinds[0]).ok() }];
@@ -73,7 +82,7 @@ impl Filling<'_, '_> {
             };
             self.fail(node, ValueError::WrongLength { expected, found, set });
             // A hint for fewer or more days still serves for the days that both have.
-            if self.typing.purpose != Purpose::Hint {
+            if !self.typing.purpose.may_have_gaps() {
                 return;
             }
         }
@@ -101,7 +110,7 @@ impl Filling<'_, '_> {
             if self.typing.is_saturated() {
                 return;
             }
-            let Ok(index) = self.typing.index(key, &kind) else { continue };
+            let Ok(index) = self.typing.index(key, &kind, self.prefix.len()) else { continue };
             self.prefix.push(index);
             if let Ok(inner) = self.claim(key, &mut seen) {
                 self.block(item, inner);
@@ -145,8 +154,8 @@ impl Filling<'_, '_> {
         if self.values.is_empty() {
             return Err(self.fail(row, ValueError::NoSuchElement));
         }
-        for (index, kind) in row.items().zip(kinds) {
-            self.prefix.push(self.typing.index(index, kind)?);
+        for (dimension, (index, kind)) in row.items().zip(kinds).enumerate() {
+            self.prefix.push(self.typing.index(index, kind, dimension)?);
         }
         Ok(value)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::DEPTH_LIMIT;
 use super::document::shortened;
 use super::table::cell::Doubt;
+use crate::base::calendar::{Calendar, CalendarError};
 use crate::base::diagnostic::{Code, Diag, Span};
 use crate::lang::syntax::messages;
 use crate::lang::value::Enumeration;
@@ -28,7 +29,7 @@ messages! {
             "no key of this file names a parameter or an enum",
             "put the model's names at the top level, or read the file as one parameter with `-D name=@FILE`") at span;
         MiniZinc { span: Span } => error(Code("dzn-file"),
-            "this is MiniZinc data (`.dzn`), but data must be JSON or CSV",
+            "this is MiniZinc data (`.dzn`), but data must be JSON, CSV or a workbook",
             "write `n = 3; cost = [4, 5];` as the JSON {\"n\": 3, \"cost\": [4, 5]}, or pass each value as in `-D n=3`") at span;
         TooDeep { span: Span } => error(Code("data-too-deep"),
             format!("the data is nested more than {DEPTH_LIMIT} deep"),
@@ -39,6 +40,12 @@ messages! {
         NotADefinition { span: Span } => error(Code("malformed-define"),
             "`-D` needs a name, `=` and a value",
             "write it without spaces, as in `-D n=12`; a whole file is read with `--data FILE`") at span;
+        NoElement { span: Span, name: String } => error(Code("malformed-define"),
+            format!("this names no element of `{name}`"),
+            "only an array or a list takes indexes, as in `-D 'demand[mon, early]=3'`") at span;
+        NoSheetRead { name: String } => error(Code("unread-file"),
+            format!("no sheet of `{name}` gives a parameter or an enum"),
+            "name a sheet after a parameter, or head its columns with parameters' names; `-D name=@FILE#Sheet` takes any sheet");
         NoValue { span: Span, name: String } => error(Code("malformed-define"),
             format!("`-D` gives `{name}` no value"), "write the value straight after the `=`") at span;
         NotAConstant { span: Span } => error(Code("define-not-constant"),
@@ -113,6 +120,16 @@ messages! {
         ErrorValue { text: String } => error(Code("data-type"),
             format!("the cell for {subject} holds `{text}`, a spreadsheet's error value"),
             "correct the formula, and save the file again");
+        UnsavedFormula => error(Code("data-type"),
+            format!("the cell for {subject} holds a formula with no saved value"),
+            "open the workbook in a spreadsheet, let it calculate, and save it again");
+        NotAMoment { text: String, calendar: Calendar, cause: CalendarError } => error(Code("invalid-date"),
+            format!("{subject} needs a {}, but `{text}` {cause}", calendar.name()),
+            format!("write it as in {}, or in a workbook format the cell as a {}", calendar.example().trim_matches('"'), calendar.name()));
+        MissingPart { part: String } => error(Code("missing-element"),
+            format!("the data leaves out the part `{part}` of {subject}"), "give each record every part that its type declares");
+        UnreadPart { key: String } => warning(Code("unread-column"),
+            format!("nothing reads the key `{key}` in {subject}"), "remove it, or add such a part to the record's type");
         OneOrSeveral { text: String } => error(Code("data-ambiguous-name"),
             format!("`{text}` could be one member of {subject}, or one for each word"),
             "put `;` between names, or after a name that stands alone; or list the enum's members");
@@ -189,6 +206,9 @@ messages! {
         NoSolution { span: Span, status: String } => error(Code("result-without-solution"),
             format!("this result holds no solution: its status is `{status}`"),
             "use the result of a run that found a solution, and had no `--count`") at span;
+        NoSheet { name: String } => error(Code("result-without-solution"),
+            format!("no sheet of `{name}` is named after a variable"),
+            "use a workbook that `cspc solve -o FILE.xlsx` wrote for a solution, or name a sheet after each variable");
         UnknownVariable { span: Span, name: String, suggestion: Option<String> } => error(Code("unknown-variable"),
             format!("the model has no variable `{name}`"),
             suggested(suggestion, "remove it; parameters are given with `-D` or `--data`")) at span;

@@ -4,7 +4,7 @@ use super::declarations::Declarations;
 use super::document::Document;
 use super::error::SourceError;
 use super::table::InputSheet;
-use super::{DataInputs, csv, json};
+use super::{DataInputs, csv, json, workbook};
 use crate::base::diagnostic::{Code, Diag, Sources, Span};
 use crate::base::input::Input;
 use crate::lang::length::Length;
@@ -18,6 +18,8 @@ pub(crate) enum DataFormat {
 pub(super) enum Content {
     Json(Document),
     Table(InputSheet),
+    /// Each sheet with its name.
+    Workbook(Vec<(String, InputSheet)>),
 }
 
 pub(super) fn read(
@@ -26,6 +28,9 @@ pub(super) fn read(
     declarations: &Declarations<'_>,
     sources: &mut Sources,
 ) -> Result<Content, Diag> {
+    if input.is_workbook() {
+        return workbook::read(input, sources).map(Content::Workbook);
+    }
     let file = input.read_data(inputs.encoding, sources)?;
     let text = sources.text(file);
     Length::DATA.check(file, text)?;
@@ -42,7 +47,7 @@ pub(super) fn read(
         _ => {
             let message = format!("the name `{}` does not tell the format of the data", input.name());
             return Err(Diag::error(Code("unknown-format"), message).help(
-                "end the name with `.json` or `.csv`, or add `--data-format json` or `--data-format csv`",
+                "end the name with `.json`, `.csv` or `.xlsx`, or add `--data-format json` or `--data-format csv`",
             ));
         }
     };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::lang::check::ir::ValueType;
+use crate::lang::check::ir::{Parts, ValueType};
 use crate::lang::value::{Set, Val};
 
 pub(crate) type DataType = ValueType<Arc<Set>>;
@@ -38,13 +38,14 @@ impl DataType {
     pub(super) fn like(sample: &Val) -> Self {
         match sample {
             Val::Bool(_) => Self::Bool,
-            Val::Real(_) => Self::Real,
+            Val::Exact(_) | Val::Real(_) => Self::Real,
+            Val::Moment(moment) => Self::Calendar(moment.calendar),
             Val::Str(_) => Self::Str,
             Val::Member(enumeration, _) => Self::Within(Arc::new(Set::all_members(enumeration.clone()))),
             Val::Tuple(parts) => Self::Tuple(parts.iter().map(Self::like).collect()),
             Val::Set(set) => Self::Set(Box::new(Self::like_elements(set))),
             Val::Array(array) => Self::List(Box::new(array.items.last().map_or(Self::Int, Self::like))),
-            Val::Int(_) | Val::Undefined | Val::Symbolic(_) => Self::Int,
+            Val::Int(_) | Val::Record(_) | Val::Undefined | Val::Symbolic(_) => Self::Int,
         }
     }
 
@@ -60,6 +61,8 @@ impl DataType {
             Self::Int => "an integer".to_owned(),
             Self::Real => "a number".to_owned(),
             Self::Str => "a string".to_owned(),
+            Self::Calendar(calendar) => format!("a {}", calendar.name()),
+            Self::Tuple(Parts { names: Some(names), .. }) => format!("a record of `{}`", names.join("`, `")),
             Self::Within(set) => format!("one of {}", set.describe()),
             Self::Tuple(parts) => format!("a tuple of {} parts", parts.len()),
             Self::Set(_) => "a set".to_owned(),
@@ -74,9 +77,10 @@ impl DataType {
             Self::Int => "12".to_owned(),
             Self::Real => "0.5".to_owned(),
             Self::Str => "\"text\"".to_owned(),
+            Self::Calendar(calendar) => calendar.example().to_owned(),
             Self::Within(set) => match set.iter().next() {
-                Some(member @ Val::Member(..)) => format!("\"{member}\""),
-                Some(single @ (Val::Int(_) | Val::Real(_) | Val::Str(_))) => single.quoted(),
+                Some(member @ (Val::Member(..) | Val::Moment(_))) => format!("\"{member}\""),
+                Some(single @ (Val::Int(_) | Val::Exact(_) | Val::Real(_) | Val::Str(_))) => single.quoted(),
                 _ => Self::like_elements(set).example(),
             },
             Self::Tuple(parts) => {

@@ -7,9 +7,10 @@ use super::declarations::{DataRole, Declaration, Declarations};
 use super::document::{Datum, Document, NodeForm, NodeId};
 use super::error::{SourceError, ValueError};
 use super::format::{self, Content};
-use super::table::{self, InputSheet, KnownMembers, Schema, Unread};
+use super::table::cell::is_same_name;
+use super::table::{self, InputSheet, KnownMembers, Schema, Unread, UnreadKind};
 use super::typing::Typing;
-use super::{Data, DataInputs, ERROR_LIMIT, Given, constant, members};
+use super::{Data, DataInputs, ERROR_LIMIT, Given, change, constant, members, workbook};
 use crate::base::diagnostic::{Diag, Reported, Sources, Span};
 use crate::base::input::{Input, with_plain_line_ends};
 use crate::lang::check::ir::{Program, SlotId, Type};
@@ -53,40 +54,102 @@ struct DataLoader<'a> {
     data: Data,
     /// Where each name was first given.
     named: FxHashMap<SlotId, Span>,
-    /// The sheets of `-D name=@FILE`, with their places in `documents`. Their headers depend on the other data.
+    /// The sheets that each hold one parameter, with their places in `documents`. Their headers depend on the other data.
     waiting: Vec<(Declaration<'a>, InputSheet, usize)>,
     diagnostics: &'a mut Vec<Diag>,
 }
 
 impl<'a> DataLoader<'a> {
     fn file(&mut self, input: &Input, sources: &mut Sources) -> Result<(), Diag> {
-        let content = format::read(input, self.inputs, &self.declarations, sources)?;
-        let is_table = matches!(content, Content::Table(_));
-        let (document, mut unread) = match content {
-            Content::Json(document) => (keyed_by_name(document, sources)?, Vec::new()),
-            Content::Table(sheet) => table::read_named(&sheet, &self.declarations)?,
+        let sheet = match format::read(input, self.inputs, &self.declarations, sources)? {
+            Content::Workbook(sheets) => return self.workbook(input, sheets, sources),
+            Content::Table(sheet) => sheet,
+            Content::Json(document) => match table::sheet_of(document.node(NodeId::default(), sources)) {
+                Some(sheet) => sheet,
+                None => {
+                    let document = keyed_by_name(document, sources)?;
+                    let span = document.node(NodeId::default(), sources).place();
+                    return self
+                        .give_named(document, Vec::new(), sources)
+                        .map_err(|it| self.nothing_read(&it, SourceError::NoKeyRead { span }));
+                }
+            },
         };
-        let (root, mut gives_any) = (document.node(NodeId::default(), sources), false);
-        for (key, value) in root.pairs() {
+        let (document, unread) = table::read_named(&sheet, &self.declarations)?;
+        let span = document.node(NodeId::default(), sources).place();
+        self.give_named(document, unread, sources)
+            .map_err(|it| self.nothing_read(&it, SourceError::NoColumnRead { span }))
+    }
+
+    /// Takes what an object keyed by name gives. If that is nothing, the error has all the names in it.
+    fn give_named(
+        &mut self,
+        document: Document,
+        mut unread: Vec<Unread>,
+        sources: &Sources,
+    ) -> Result<(), Vec<Unread>> {
+        let mut gives_any = false;
+        for (key, value) in document.node(NodeId::default(), sources).pairs() {
             if let Some(declaration) = self.declarations.get(key.text()) {
                 self.give(declaration, key.span(), Ok(value.id()));
                 gives_any = true;
             } else {
-                unread.push(Unread { span: key.span(), name: key.text().to_owned(), is_column: false });
+                unread.push(Unread { span: key.span(), name: key.text().to_owned(), kind: UnreadKind::Key });
             }
         }
         if !gives_any {
-            let slip = unread.iter().find_map(|name| {
-                Some(self.declarations.slip_of(&name.name, |_| true)?.misspelt_as(&name.name, name.span))
-            });
-            let span = root.place();
-            let unread =
-                if is_table { SourceError::NoColumnRead { span } } else { SourceError::NoKeyRead { span } };
-            return Err(slip.unwrap_or(unread).into());
+            return Err(unread);
         }
         self.unread.push(unread);
         self.data.documents.push(document);
         Ok(())
+    }
+
+    /// The error for a file that gives nothing, unless a slip explains that.
+    fn nothing_read(&self, names: &[Unread], otherwise: SourceError) -> Diag {
+        let slip = |name: &Unread| {
+            Some(self.declarations.slip_of(&name.name, |_| true)?.misspelt_as(&name.name, name.span))
+        };
+        names.iter().find_map(slip).unwrap_or(otherwise).into()
+    }
+
+    fn workbook(
+        &mut self,
+        input: &Input,
+        sheets: Vec<(String, InputSheet)>,
+        sources: &Sources,
+    ) -> Result<(), Diag> {
+        let (before, mut idle) = (self.data.documents.len(), Vec::new());
+        for (name, sheet) in sheets {
+            let span = sheet.start();
+            if let Some(declaration) = table::owner(&name, &sheet, &self.declarations) {
+                self.give(declaration, span, Ok(NodeId::default()));
+                let placeholder = self.wait(declaration, sheet);
+                self.data.documents.push(placeholder);
+            } else if !sheet.is_empty() {
+                match table::read_named(&sheet, &self.declarations) {
+                    Ok((document, unread)) => {
+                        let Err(cells) = self.give_named(document, unread, sources) else { continue };
+                        idle.push(Unread { span, name, kind: UnreadKind::Sheet });
+                        idle.extend(cells.into_iter().map(|cell| Unread { kind: UnreadKind::Note, ..cell }));
+                    }
+                    Err(error) => self.lose(error),
+                }
+            }
+        }
+        if self.data.documents.len() == before && !self.data.is_incomplete {
+            return Err(self.nothing_read(&idle, SourceError::NoSheetRead { name: input.name() }));
+        }
+        self.unread.push(idle);
+        Ok(())
+    }
+
+    /// Keeps a sheet for later, and gives a document to add next in its place.
+    fn wait(&mut self, declaration: Declaration<'a>, sheet: InputSheet) -> Document {
+        let mut document = Document::new(sheet.file);
+        document.push_written(NodeForm::Null, Span::new(sheet.file, 0, 0));
+        self.waiting.push((declaration, sheet, self.data.documents.len()));
+        document
     }
 
     /// A slip for a name that nothing gives is an error, so that no default takes its place.
@@ -103,10 +166,11 @@ if !open || self.data.members.contains_key(&declared.slot));
                     self.diagnostics.push(meant.misspelt_as(&unread.name, unread.span).into());
                     self.data.given.insert(meant.slot, Err(Reported));
                     self.data.members.insert(meant.slot, Err(Reported));
-                } else if warnings < ERROR_LIMIT {
+                } else if warnings < ERROR_LIMIT && unread.kind != UnreadKind::Note {
                     warnings += 1;
                     let refusal = || self.declarations.refusal(&unread.name, unread.span).into();
-                    let diagnostic = if unread.is_column { unread.column_warning() } else { refusal() };
+                    let diagnostic =
+                        if unread.kind == UnreadKind::Key { refusal() } else { unread.warning() };
                     self.diagnostics.push(Diag { is_warning: true, ..diagnostic });
                 }
             }
@@ -140,14 +204,29 @@ if !open || self.data.members.contains_key(&declared.slot));
         let text = with_plain_line_ends(define.to_owned());
         let argument = sources.add("-D", text.clone());
         let whole = Span::new(argument, 0, text.len());
-        let Some((name, value)) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty()) else {
+        let Some(equals) = change::unquoted(&text, '=').next().filter(|&at| !text[..at].trim().is_empty())
+        else {
             return self.lose(SourceError::NotADefinition { span: whole }.into());
         };
-        let name_span = Span::new(argument, 0, name.len());
+        let (name, value) = (text[..equals].split('[').next().unwrap_or_default(), &text[equals + 1..]);
+        let (name_span, is_element) = (Span::new(argument, 0, name.len()), name.len() < equals);
         let name = normalised(name.trim());
         let Some(declaration) = self.declarations.get(&name) else { return self.misnamed(&name, name_span) };
         let read = match (declaration.role, value.strip_prefix('@')) {
             (DataRole::Faulty, _) => return,
+            _ if is_element => {
+                match change::read(argument, &text, equals, &declaration, &self.declarations) {
+                    Ok(document) => {
+                        let (declared, node) = (declaration.name.span, NodeId::default());
+                        let change =
+                            Given { name, declaration: declared, document: self.data.documents.len(), node };
+                        self.data.changes.entry(declaration.slot).or_default().push(change);
+                        self.data.documents.push(document);
+                    }
+                    Err(error) => self.diagnostics.push(error),
+                }
+                return;
+            }
             _ if value == "@" || (value.is_empty() && declaration.name.ty != Type::Str) => {
                 Err(SourceError::NoValue { span: whole, name }.into())
             }
@@ -157,8 +236,15 @@ if !open || self.data.members.contains_key(&declared.slot));
             (_, None) => {
                 let file = sources.add(format!("-D {name}"), value.to_owned());
                 self.data.in_place.push(file);
-                constant::read(file, value, &declaration, &self.declarations)
-                    .map(|read| (read, NodeId::default()))
+                constant::append(
+                    Document::new(file),
+                    value,
+                    0,
+                    &declaration.name.ty,
+                    &declaration,
+                    &self.declarations,
+                )
+                .map(|read| (read, NodeId::default()))
             }
         };
         match read {
@@ -180,24 +266,43 @@ if !open || self.data.members.contains_key(&declared.slot));
         declaration: Declaration<'a>,
         sources: &mut Sources,
     ) -> Result<(Document, NodeId), Diag> {
+        let is_workbook = |&at: &usize| Input::File(path[..at].into()).is_workbook();
+        let mark = path.match_indices('#').map(|it| it.0).find(is_workbook);
+        let (path, chosen) = mark.map_or((path, None), |at| (&path[..at], Some(&path[at + 1..])));
         let input = if path == "-" { Input::Stdin } else { Input::File(path.into()) };
         let sheet = match format::read(&input, self.inputs, &self.declarations, sources)? {
             Content::Table(sheet) => sheet,
+            Content::Workbook(mut sheets) => {
+                sheets.retain(|it| chosen.is_some() || !it.1.is_empty());
+                let is_own = |name: &&String| is_same_name(name, &declaration.name.text) || sheets.len() == 1;
+                let own =
+                    sheets.iter().map(|it| &it.0).find(is_own).unwrap_or(&declaration.name.text).clone();
+                workbook::choose(sheets, chosen.unwrap_or(&own), &input)?
+            }
             Content::Json(document) => {
-                let node =
-                    value_of(document.node(NodeId::default(), sources), &declaration, &self.declarations);
-                return Ok((document, node));
+                let root = document.node(NodeId::default(), sources);
+                let has_column = || {
+                    root.items().take(1).flat_map(Datum::pairs).any(|it| it.0.text() == declaration.name.text)
+                };
+                match (declaration.is_array() && has_column()).then(|| table::sheet_of(root)).flatten() {
+                    Some(sheet) => sheet,
+                    None => {
+                        let node = value_of(root, &declaration, &self.declarations);
+                        return Ok((document, node));
+                    }
+                }
             }
         };
-        let mut document = Document::new(sheet.file);
-        document.push_written(NodeForm::Null, Span::new(sheet.file, 0, 0));
-        self.waiting.push((declaration, sheet, self.data.documents.len()));
-        Ok((document, NodeId::default()))
+        Ok((self.wait(declaration, sheet), NodeId::default()))
     }
 
     /// Enums go first, then arrays, since the members that they give tell other headers from data.
     fn read_waiting(&mut self, sources: &Sources) {
         let mut waiting = std::mem::take(&mut self.waiting);
+        // A `-D` may have replaced what a sheet gave.
+        waiting.retain(|(declaration, _, position)| {
+            matches!(self.data.given.get(&declaration.slot), Some(Ok(given)) if given.document == *position)
+        });
         waiting.sort_by_key(|(declaration, ..)| (!declaration.is_enum(), !declaration.is_array()));
         for (declaration, sheet, position) in waiting {
             let target =

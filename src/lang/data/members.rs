@@ -8,8 +8,8 @@ use super::document::{Datum, NodeForm, shortened};
 use super::error::ValueError;
 use super::misspellings;
 use super::table::cell::{folded, is_error_value};
-use super::typing::Typing;
-use crate::lang::check::ir::{SlotId, Type};
+use super::typing::{Typing, part_named};
+use crate::lang::check::ir::{Parts, SlotId, Type};
 
 /// Parameters, each with the node that gives it.
 type Users<'d, 'a> = [(Declaration<'d>, Datum<'a>)];
@@ -196,6 +196,12 @@ impl<'a> UseFinder<'a> {
     fn value(&mut self, node: Datum<'a>, ty: &Type) {
         match ty {
             Type::Member(slot) if *slot == self.enumeration => self.take(node),
+            Type::Tuple(parts @ Parts { names: Some(names), .. }) if node.form() == NodeForm::Object => {
+                let given = node
+                    .pairs()
+                    .filter_map(|(key, part)| Some((part, &parts[part_named(names, key.text())?])));
+                given.for_each(|(part, ty)| self.value(part, ty));
+            }
             Type::Tuple(parts) => node.items().zip(parts).for_each(|(part, ty)| self.value(part, ty)),
             Type::Set(item) | Type::Array { element: item, .. } => {
                 node.items().for_each(|it| self.value(it, item))

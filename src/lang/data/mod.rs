@@ -1,11 +1,12 @@
 //! Turns `-D` arguments and data files into the values of a model's parameters and enums.
 //!
-//! A reader for each format (`json`, `constant`, and `table` for the cells that `csv` finds) builds an untyped
+//! A reader for each format (`json`, `constant`, and `table` for the cells that `csv` or `workbook` finds) builds an untyped
 //! `document` with spans. `load` decides which node gives each name, and `members` completes the enums. The compiler then asks for parameters one
 //! by one, since their index sets and types may depend on earlier ones: `elements` lays a node over an
 //! array, and `typing` reads each value. `assignment` reads values for variables in the same way.
 
 mod assignment;
+mod change;
 mod constant;
 mod csv;
 mod declarations;
@@ -26,6 +27,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod typing;
+mod workbook;
 
 use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
@@ -34,12 +36,13 @@ use crate::base::diagnostic::{Diag, FileId, Reported, Sources, Span};
 use crate::base::input::Input;
 use crate::lang::check::ir::SlotId;
 use crate::lang::value::{Shape, Val};
-pub(crate) use assignment::{DecisionVar, DecisionVars, read_assignment};
+pub(crate) use assignment::{AssignedModel, DecisionVar, DecisionVars, read_assignment};
 use document::{Datum, Document, NodeId};
 pub(crate) use format::DataFormat;
 pub(crate) use kind::DataType;
 pub(crate) use typing::Purpose;
 use typing::Typing;
+pub(crate) use workbook::sheet_names;
 
 /// The most errors for one parameter, and the most unknown names for one file.
 const ERROR_LIMIT: usize = 10;
@@ -83,6 +86,8 @@ pub(crate) struct Data {
     given: FxHashMap<SlotId, Result<Given, Reported>>,
     /// With the file that gives the first of them.
     members: FxHashMap<SlotId, Result<(Vec<String>, FileId), Reported>>,
+    /// The elements that `-D` changes, in order.
+    changes: FxHashMap<SlotId, Vec<Given>>,
     /// The texts of the values that follow `-D name=`.
     in_place: Vec<FileId>,
     /// Arrays with a sheet of their own, whose layout depends on their shape.
@@ -95,6 +100,14 @@ impl Data {
     /// All members of an open enum, those the model lists first. `Ok(None)`: no data says anything about it.
     pub(crate) fn members(&self, slot: SlotId) -> Result<Option<Vec<String>>, Reported> {
         Ok(self.members.get(&slot).cloned().transpose()?.map(|(members, _)| members))
+    }
+
+    /// Those of each enum that data has given any.
+    pub(crate) fn all_members(&self) -> Vec<(SlotId, Vec<String>)> {
+        let mut all: Vec<_> =
+            self.members.iter().filter_map(|(&slot, it)| Some((slot, it.clone().ok()?.0))).collect();
+        all.sort_unstable_by_key(|it| it.0.0);
+        all
     }
 
     /// The name of the file that gives a parameter or an enum, or `-D` for a value in place.

@@ -46,7 +46,11 @@ fn single_values_take_their_declared_type() {
         ("\"cafe\u{301}\"", shift(), "café"),
         ("[3, 1, 3]", set_of(DataType::Int), "{1, 3}"),
         ("[[2, 1, 2], []]", list_of(list_of(DataType::Int)), "[[2, 1, 2], []]"),
-        (r#"["night", true]"#, DataType::Tuple(vec![shift(), DataType::Bool]), "(night, true)"),
+        (
+            r#"["night", true]"#,
+            DataType::Tuple([shift(), DataType::Bool].into_iter().collect()),
+            "(night, true)",
+        ),
         ("[2, 3]", arc.clone(), "(2, 3)"),
         ("[3, 2]", arc, "data-out-of-range at [3, 2]"),
         ("2.5", DataType::Int, "data-type at 2.5"),
@@ -55,7 +59,7 @@ fn single_values_take_their_declared_type() {
         ("null", DataType::Int, "data-type at null"),
         ("1e19", DataType::Int, "data-too-large at 1e19"),
         ("1", DataType::Within(range(1, 0)), "data-out-of-range at 1"),
-        ("[1]", DataType::Tuple(vec![DataType::Int, DataType::Int]), "data-length at [1]"),
+        ("[1]", DataType::Tuple([DataType::Int, DataType::Int].into_iter().collect()), "data-length at [1]"),
         (
             "[4, 1, 5]",
             list_of(DataType::Within(range(1, 3))),
@@ -154,7 +158,7 @@ fn malformed_json_is_located_and_hides_what_is_missing() {
 fn mutated_json_gives_values_or_a_located_error() {
     let sound = r#"{"ann": {"0": [["café", 1.0e1]], "1": null}, "bob": [[], [["e\u0061rly", -2]]]}"#;
     let alphabet: Vec<char> = "[]{}\",:\\ \n-.e0ué設t".chars().collect();
-    let kinds = [set_of(DataType::Tuple(vec![shift(), DataType::Int]))];
+    let kinds = [set_of(DataType::Tuple([shift(), DataType::Int].into_iter().collect()))];
     for_all(1500, |random| {
         let mut text: Vec<char> = sound.chars().collect();
         for _ in random.rounds(1, 3) {
@@ -270,7 +274,12 @@ fn a_define_is_a_constant_or_bare_text() {
         ("{night, \"café\", Shift.early}", members.clone(), set_of(shift()), "{early, night, café}"),
         ("early..night", members, set_of(shift()), "{early, night}"),
         ("1..<4", Type::Unknown, set_of(DataType::Within(range(1, 3))), "{1, 2, 3}"),
-        ("[(1, a)]", Type::Unknown, list_of(DataType::Tuple(vec![DataType::Int, DataType::Str])), "[(1, a)]"),
+        (
+            "[(1, a)]",
+            Type::Unknown,
+            list_of(DataType::Tuple([DataType::Int, DataType::Str].into_iter().collect())),
+            "[(1, a)]",
+        ),
         (
             "1..10^15",
             Type::Unknown,
@@ -294,7 +303,8 @@ fn a_define_is_a_constant_or_bare_text() {
 
 #[test]
 fn a_misfit_is_the_first_part_outside_its_set() {
-    let kind = DataType::Tuple(vec![DataType::Int, set_of(DataType::Within(range(1, 1 << 50)))]);
+    let kind =
+        DataType::Tuple([DataType::Int, set_of(DataType::Within(range(1, 1 << 50)))].into_iter().collect());
     let misfit = |low, high| {
         let value = Val::Tuple([Val::Int(0), Set::range(low, high).into()].into());
         kind.misfit(&value).and_then(|(part, _)| part.as_int())

@@ -2,13 +2,23 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::document::{Datum, NodeForm, shortened};
 use super::error::ValueError;
 use super::number::{self, NumberError};
 use super::table::cell::{self, LooseMembers};
 use super::{DataType, ERROR_LIMIT};
+use crate::base::calendar::{Calendar, CalendarError, DateOrder, Moment};
 use crate::base::diagnostic::{Diag, Reported, Span, nearest};
-use crate::lang::value::{Enumeration, Set, Shape, Val};
+use crate::lang::check::ir::Parts;
+use crate::lang::value::{Enumeration, Set, Shape, Sort, Val};
+
+/// The part of a record that a key gives.
+pub(super) fn part_named(names: &[String], key: &str) -> Option<usize> {
+    let is_alike = |name: &String| cell::folded(name) == cell::folded(key);
+    names.iter().position(|name| name == key).or_else(|| names.iter().position(is_alike))
+}
 
 /// What values are read for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +28,14 @@ pub(crate) enum Purpose {
     Solution,
     /// As `Solution`, but it may have gaps, and what the model has no place for is skipped.
     Hint,
+    /// As `Hint`, but a value that is no member is read as a string.
+    Plan,
+}
+
+impl Purpose {
+    pub(super) fn may_have_gaps(self) -> bool {
+        matches!(self, Self::Hint | Self::Plan)
+    }
 }
 
 /// Reads the values of one parameter, and collects their errors.
@@ -30,7 +48,16 @@ pub(super) struct Typing<'a> {
     path: Vec<usize>,
     /// The node being read is an index, not a value.
     in_index: bool,
+    /// Which index, and which parts of tuples, lead to the node. All dates with the same are one column.
+    column: Vec<usize>,
+    /// The order of day and month that each column has shown, or `None` if it has shown both.
+    pub(super) orders: FxHashMap<Vec<usize>, Option<DateOrder>>,
+    /// Whether a date with two readings waits for the rest of its column, and whether one has.
+    pub(super) is_patient: bool,
+    pub(super) has_waited: bool,
     loose: LooseMembers,
+    /// A warning for each key of a record that nothing reads.
+    unread: Vec<Diag>,
     pub(super) errors: Vec<Diag>,
     pub(super) purpose: Purpose,
     /// The first part of a hint that was skipped, and how many others were.
@@ -45,6 +72,11 @@ impl<'a> Typing<'a> {
             element: None,
             path: Vec::new(),
             in_index: false,
+            column: Vec::new(),
+            orders: FxHashMap::default(),
+            is_patient: true,
+            has_waited: false,
+            unread: Vec::new(),
             loose: LooseMembers::default(),
             errors: Vec::new(),
             purpose: Purpose::Parameter,
@@ -61,7 +93,7 @@ impl<'a> Typing<'a> {
     pub(super) fn finish<T>(self, read: T, diagnostics: &mut Vec<Diag>) -> Result<T, Reported> {
         let result = if self.errors.is_empty() { Ok(read) } else { Err(Reported) };
         // A label in a CSV file serves many elements, and a mistake in it is still one mistake.
-        for error in self.errors {
+        for error in self.errors.into_iter().chain(self.unread) {
             let is_same = |other: &Diag| other.code == error.code && other.span() == error.span();
             if !diagnostics.iter().any(is_same) {
                 diagnostics.push(error);
@@ -82,7 +114,10 @@ impl<'a> Typing<'a> {
 
     /// Reports an error in a named part of the parameter.
     pub(super) fn fail_in(&mut self, part: &str, node: Datum<'_>, error: ValueError) -> Reported {
-        let is_skipped = self.purpose == Purpose::Hint && error.may_be_outdated();
+        if self.is_patient && self.has_waited {
+            return Reported;
+        }
+        let is_skipped = self.purpose.may_have_gaps() && error.may_be_outdated();
         if let Some((_, others)) = self.skipped.as_mut().filter(|_| is_skipped) {
             *others += 1;
         } else if !self.is_saturated() {
@@ -99,15 +134,53 @@ impl<'a> Typing<'a> {
         Reported
     }
 
-    pub(super) fn index(&mut self, node: Datum<'_>, kind: &DataType) -> Result<Val, Reported> {
+    pub(super) fn index(
+        &mut self,
+        node: Datum<'_>,
+        kind: &DataType,
+        dimension: usize,
+    ) -> Result<Val, Reported> {
         self.in_index = true;
-        let index = self.value(node, kind);
+        let index = self.in_column(usize::MAX - dimension, node, kind);
         self.in_index = false;
         index
     }
 
+    fn in_column(&mut self, column: usize, node: Datum<'_>, kind: &DataType) -> Result<Val, Reported> {
+        self.column.push(column);
+        let value = self.value(node, kind);
+        self.column.pop();
+        value
+    }
+
+    fn moment(&mut self, node: Datum<'_>, calendar: Calendar) -> Result<Val, Reported> {
+        match calendar
+            .parse(node.text(), self.orders.get(&self.column).copied().flatten().filter(|_| !self.is_patient))
+        {
+            Ok((count, shown)) => {
+                if let Some(shown) = shown.filter(|_| self.is_patient) {
+                    self.orders
+                        .entry(self.column.clone())
+                        .or_insert(Some(shown))
+                        .take_if(|order| *order != shown);
+                }
+                Ok(Val::Moment(Moment { calendar, count }))
+            }
+            Err(CalendarError::TwoReadings(_)) if self.is_patient => {
+                self.has_waited = true;
+                Err(Reported)
+            }
+            Err(cause) => {
+                Err(self.fail(node, ValueError::NotAMoment { text: shortened(node.text()), calendar, cause }))
+            }
+        }
+    }
+
     pub(super) fn value(&mut self, node: Datum<'_>, kind: &DataType) -> Result<Val, Reported> {
         match (kind, node.form()) {
+            (_, NodeForm::Cell) if node.text() == cell::UNSAVED_FORMULA => {
+                Err(self.fail(node, ValueError::UnsavedFormula))
+            }
             (_, NodeForm::Cell) if cell::is_error_value(node.text()) => {
                 Err(self.fail(node, ValueError::ErrorValue { text: shortened(node.text()) }))
             }
@@ -134,6 +207,16 @@ impl<'a> Typing<'a> {
             (DataType::Str, NodeForm::Quoted | NodeForm::Word | NodeForm::Cell) => {
                 Ok(Val::Str(node.text().into()))
             }
+            (DataType::Real, NodeForm::Quotient) => {
+                node.text().parse().map(Val::Exact).map_err(|_| self.wrong_type(node, kind))
+            }
+            (
+                DataType::Calendar(calendar),
+                NodeForm::Quoted | NodeForm::Word | NodeForm::Cell | NodeForm::Number,
+            ) => self.moment(node, *calendar),
+            (DataType::Tuple(parts @ Parts { names: Some(names), .. }), NodeForm::Object) => {
+                self.record(node, names, parts)
+            }
             (DataType::Within(set), _) => self.within(node, set),
             (DataType::Tuple(parts), NodeForm::List) => self.tuple(node, parts),
             (DataType::List(item), NodeForm::List) => self.items(node, item, true).map(Val::list),
@@ -153,7 +236,7 @@ impl<'a> Typing<'a> {
     fn number(&mut self, node: Datum<'_>, kind: &DataType, text: &str) -> Result<Val, Reported> {
         let read = match kind {
             DataType::Int => number::integer(text).map(Val::Int),
-            _ => number::real(text).map(Val::Real),
+            _ => number::real(text).map(|nearest| Val::written_real(text, nearest)),
         };
         let number = || shortened(node.text());
         read.or_else(|error| match error {
@@ -168,7 +251,10 @@ impl<'a> Typing<'a> {
 
     fn within(&mut self, node: Datum<'_>, set: &Arc<Set>) -> Result<Val, Reported> {
         let value = match (set.enumeration(), node.member_name()) {
-            (Some(enumeration), Some(name)) => self.member(node, name, enumeration)?,
+            (Some(enumeration), Some(name)) => match self.member(node, name, enumeration)? {
+                stranger @ Val::Str(_) => return Ok(stranger),
+                member => member,
+            },
             (Some(_), None) => return Err(self.wrong_type(node, &DataType::Within(set.clone()))),
             (None, _) if set.is_empty() => return Err(self.outside(node, shortened(node.text()), set)),
             (None, _) => self.value(node, &DataType::like_elements(set))?,
@@ -198,6 +284,7 @@ impl<'a> Typing<'a> {
                 let members = [first, second].map(|position| shortened(&of.members[position]));
                 ValueError::AmbiguousMember { name: shortened(name), members }
             }
+            [] if self.purpose == Purpose::Plan && !self.in_index => return Ok(Val::Str(name.into())),
             [] => {
                 let suggestion = nearest(name, of.members.iter().map(String::as_str)).map(shortened);
                 ValueError::UnknownMember { name: shortened(name), of: of.clone(), suggestion }
@@ -218,9 +305,39 @@ impl<'a> Typing<'a> {
         if found != kinds.len() {
             return Err(self.fail(node, ValueError::TupleLength { expected: kinds.len(), found }));
         }
-        let parts: Result<_, _> =
-            node.items().zip(kinds).map(|(part, kind)| self.value(part, kind)).collect();
-        parts.map(Val::Tuple)
+        self.parts(node.items(), kinds)
+    }
+
+    /// Goes on after a faulty part, which may only be waiting for its column.
+    fn parts<'n>(
+        &mut self,
+        nodes: impl Iterator<Item = Datum<'n>>,
+        kinds: &[DataType],
+    ) -> Result<Val, Reported> {
+        let parts: Vec<_> =
+            nodes.zip(kinds).enumerate().map(|(at, (part, kind))| self.in_column(at, part, kind)).collect();
+        parts.into_iter().collect::<Result<_, _>>().map(Val::Tuple)
+    }
+
+    fn record(&mut self, node: Datum<'_>, names: &[String], kinds: &[DataType]) -> Result<Val, Reported> {
+        let mut given = vec![None; names.len()];
+        for (key, value) in node.pairs() {
+            if let Some(at) = part_named(names, key.text()) {
+                if let Some(first) = given[at].replace(value) {
+                    return Err(self.fail(key, ValueError::GivenTwice { first: first.place() }));
+                }
+                continue;
+            }
+            let warning =
+                ValueError::UnreadPart { key: shortened(key.text()) }.describe(&format!("`{}`", self.name));
+            if self.unread.len() < ERROR_LIMIT && self.unread.iter().all(|it| it.message != warning.message) {
+                self.unread.push(warning.label(key.span(), ""));
+            }
+        }
+        match given.iter().position(Option::is_none) {
+            Some(at) => Err(self.fail(node, ValueError::MissingPart { part: names[at].clone() })),
+            None => self.parts(given.into_iter().flatten(), kinds),
+        }
     }
 
     /// Goes on after a faulty item, to report the others too. Messages name `numbered` items by position.
@@ -251,9 +368,11 @@ impl<'a> Typing<'a> {
             if let DataType::Within(set) = item { DataType::like_elements(set) } else { item.clone() };
         let left_out = i64::from(node.form() == NodeForm::RangeBelow);
         let range = match self.items(node, &end_kind, false)?.as_slice() {
-            [Val::Int(low), Val::Int(high)] => Set::range(*low, high - left_out),
-            [Val::Member(of, low), Val::Member(_, high)] => {
-                Set::Range { of: Some(of.clone()), low: i64::from(*low), high: i64::from(*high) - left_out }
+            [first, last]
+                if let (Some(of), Some(low), Some(high)) =
+                    (Sort::of_coded(first), first.as_int(), last.as_int()) =>
+            {
+                Set::Range { of, low, high: high - left_out }
             }
             _ => return Err(self.wrong_type(node, kind)),
         };

@@ -1,6 +1,10 @@
 //! The syntax tree: a model as it was written, with a span on every part.
 
+use std::sync::Arc;
+
+use crate::base::calendar::Calendar;
 use crate::base::diagnostic::Span;
+use crate::lang::value::Val;
 
 /// Whatever the text, its statements and comments together cover all of it but white space.
 #[derive(Debug, Default)]
@@ -97,6 +101,9 @@ pub(crate) enum AstStatementKind {
         declared: Declarator,
         value: AstExpr,
     },
+    Include {
+        path: String,
+    },
     For {
         loops: AstLoops,
         body: Vec<AstStatement>,
@@ -132,10 +139,48 @@ pub(crate) enum ValueType<S> {
     Int,
     Real,
     Str,
+    Calendar(Calendar),
     Within(S),
-    Tuple(Vec<Self>),
+    Tuple(Parts<Self>),
     Set(Box<Self>),
     List(Box<Self>),
+}
+
+/// The parts of a tuple. Those of a *record* have names.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Parts<T> {
+    pub(crate) items: Vec<T>,
+    pub(crate) names: Option<Arc<[String]>>,
+}
+
+impl<T> Parts<T> {
+    /// Other parts under the same names.
+    pub(crate) fn with<U>(&self, items: Vec<U>) -> Parts<U> {
+        Parts { items, names: self.names.clone() }
+    }
+}
+
+impl<T> std::ops::Deref for Parts<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl<T> FromIterator<T> for Parts<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self { items: items.into_iter().collect(), names: None }
+    }
+}
+
+impl<'a, T> IntoIterator for &'a Parts<T> {
+    type Item = &'a T;
+    type IntoIter = std::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.items.iter()
+    }
 }
 
 pub(crate) type AstParamType = ValueType<AstExpr>;
@@ -174,20 +219,23 @@ pub(crate) enum AstExprKind {
     Bool(bool),
     /// From 0 to 2^62: a minus sign is `Negate`.
     Int(i64),
-    /// Finite, and not negative.
-    Real(f64),
+    /// Not negative.
+    Real(Val),
     /// In NFC, with escapes resolved.
     Str(String),
     /// A string with insertions.
     Format(Vec<AstPiece>),
     Name(Ident),
-    /// `Color.red`
+    /// `Color.red`, or a part of a record.
     Member {
         owner: Ident,
         member: Ident,
     },
     /// Two parts or more.
     Tuple(Vec<AstExpr>),
+    Record(Parts<AstExpr>),
+    /// A part of a record that is more than a name.
+    Part(Box<AstExpr>, Ident),
     List(Vec<AstExpr>),
     Set(Vec<AstExpr>),
     /// In `[ ]`, or bare as a call's only argument.

@@ -18,6 +18,10 @@ messages! {
             format!("add the matching `{closer}`")) at found: &format!("no `{closer}` before this");
         UnmatchedBracket(closer: String) => error(Code("unmatched-bracket"),
             format!("this `{closer}` closes nothing"), "remove it, or add the bracket that it should close");
+        PartTwice(name: String) => error(Code("redeclared"),
+            format!("this record has two parts named `{name}`"), "rename one of them");
+        ComputedPath => error(Code("not-constant"),
+            "the name of an included file cannot hold an insertion", "write it out, as in `include \"rules.csp\";`");
         UnclosedBlock => error(Code("unclosed-block"),
             "this block's `{` is never closed", "add `}` after the block's last statement");
         MissingBlock { uses_range: bool } => error(Code("missing-block"),

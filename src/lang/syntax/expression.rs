@@ -6,7 +6,7 @@ use std::iter::Peekable;
 use pest::iterators::Pairs;
 use smallvec::SmallVec;
 
-use super::ast::{AstExpr, AstExprKind, ChainOp, CompareOp, Ident};
+use super::ast::{AstExpr, AstExprKind, ChainOp, CompareOp, Ident, Parts};
 use super::error::{Mistake, SyntaxError};
 use super::grammar::{Children, Pair, Rule};
 use super::nesting::DEEPEST;
@@ -217,7 +217,8 @@ impl TreeBuilder {
     fn subscripted(&mut self, primary: Pair, run: &mut Sequence) -> Built<AstExpr> {
         let suffix = run.next_if(|pair| matches!(pair.as_rule(), Rule::name | Rule::arguments));
         let subscripts: SmallVec<[Pair; 1]> =
-            std::iter::from_fn(|| run.next_if(|pair| pair.as_rule() == Rule::subscript)).collect();
+            std::iter::from_fn(|| run.next_if(|pair| matches!(pair.as_rule(), Rule::subscript | Rule::part)))
+                .collect();
         self.nested(subscripts.len().saturating_sub(1), self.span(&primary), |this| {
             let mut array = match suffix {
                 Some(suffix) => this.call_or_member(this.name(&primary), suffix)?,
@@ -225,6 +226,11 @@ impl TreeBuilder {
             };
             for subscript in subscripts {
                 let span = array.span.to(this.span(&subscript));
+                if subscript.as_rule() == Rule::part {
+                    let part = this.name(&Children::of(subscript).required());
+                    array = AstExpr { kind: AstExprKind::Part(Box::new(array), part), span };
+                    continue;
+                }
                 let indexes = Children::of(subscript)
                     .map(|index| {
                         (index.as_rule() == Rule::expression).then(|| this.expression(index)).transpose()
@@ -244,6 +250,7 @@ impl TreeBuilder {
             Rule::number => self.number(&pair)?,
             Rule::string => self.string(pair)?,
             Rule::list => self.items(pair)?,
+            Rule::record => AstExprKind::Record(self.record(pair, Self::expression)?),
             Rule::set => match self.items(pair)? {
                 AstExprKind::ListGenerator(item, loops) => AstExprKind::SetGenerator(item, loops),
                 AstExprKind::List(items) => AstExprKind::Set(items),
@@ -256,6 +263,23 @@ impl TreeBuilder {
             rule => AstExprKind::Bool(rule == Rule::TRUE),
         };
         Ok(AstExpr { kind, span })
+    }
+
+    /// Names, each with what `build` makes of the pair after it.
+    pub(super) fn record<T>(
+        &mut self,
+        pair: Pair,
+        build: fn(&mut Self, Pair) -> Built<T>,
+    ) -> Built<Parts<T>> {
+        let (mut children, mut names, mut items) =
+            (Children::of(pair), indexmap::IndexSet::new(), Vec::new());
+        while let Some(name) = children.next().map(|pair| self.name(&pair)) {
+            if !names.insert(name.text.clone()) {
+                return Err(SyntaxError::PartTwice(name.text).at(name.span));
+            }
+            items.push(build(self, children.required())?);
+        }
+        Ok(Parts { items, names: Some(names.into_iter().collect()) })
     }
 
     fn expressions(&mut self, parts: Children) -> Built<Vec<AstExpr>> {

@@ -6,6 +6,7 @@ use super::expression::{Built, TreeBuilder};
 use super::grammar::{Children, Pair, Rule};
 use super::token::normalised;
 use crate::graph::LIMIT;
+use crate::lang::value::Val;
 
 impl TreeBuilder {
     pub(super) fn number(&self, pair: &Pair) -> Built<AstExprKind> {
@@ -16,7 +17,7 @@ impl TreeBuilder {
             integer.map(AstExprKind::Int).ok_or(SyntaxError::IntegerTooLarge)
         } else {
             let real = digits.parse().ok().filter(|value: &f64| value.is_finite());
-            real.map(AstExprKind::Real).ok_or(SyntaxError::RealTooLarge)
+            real.map(|it| AstExprKind::Real(Val::written_real(digits, it))).ok_or(SyntaxError::RealTooLarge)
         };
         value.map_err(|error| error.at(self.span(pair)))
     }

@@ -1,8 +1,10 @@
 //! Builds statements from the grammar's pairs.
 
 use super::ast::{
-    AstClause, AstExpr, AstLoops, AstParamType, AstPattern, AstStatementKind as Kind, Declarator, Ident,
+    AstClause, AstExpr, AstExprKind, AstLoops, AstParamType, AstPattern, AstStatementKind as Kind,
+    Declarator, Ident,
 };
+use super::error::SyntaxError;
 use super::expression::{Built, TreeBuilder};
 use super::grammar::{Children, Pair, Rule};
 use crate::graph::CollectionKind;
@@ -70,6 +72,13 @@ impl TreeBuilder {
             Rule::OUTPUT => {
                 Kind::Output { declared: self.declared(parts.required())?, value: self.value(parts)? }
             }
+            Rule::INCLUDE => {
+                let path = parts.required();
+                match (self.span(&path), self.string(path)?) {
+                    (_, AstExprKind::Str(path)) => Kind::Include { path },
+                    (span, _) => return Err(SyntaxError::ComputedPath.at(span)),
+                }
+            }
             keyword => Kind::Objective { maximize: keyword == Rule::MAXIMIZE, value: self.value(parts)? },
         })
     }
@@ -121,6 +130,7 @@ impl TreeBuilder {
             Rule::tuple_type => AstParamType::Tuple(
                 Children::of(pair).map(|part| self.param_type(part)).collect::<Built<_>>()?,
             ),
+            Rule::record_type => AstParamType::Tuple(self.record(pair, Self::param_type)?),
             _ => AstParamType::Within(self.expression(pair)?),
         })
     }

@@ -99,7 +99,9 @@ fn operators_group_by_precedence() {
 fn literals_have_their_values() {
     let kind = |text| expression(text).unwrap().kind;
     assert!(matches!(kind("4_611_686_018_427_387_904"), AstExprKind::Int(value) if value == 1 << 62));
-    assert!(matches!(kind("1e-3"), AstExprKind::Real(value) if value == 0.001));
+    assert!(
+        matches!(kind("1e-3"), AstExprKind::Real(value) if value.as_fraction() == Some((1, 1000).into()))
+    );
     assert!(matches!(kind("\"e\u{301}\\n{{#;}}\\\"\""), AstExprKind::Str(text) if text == "é\n{#;}\""));
     let AstExprKind::Format(pieces) = kind("\"{x:*^+08.2}\"") else { panic!("not a format") };
     let (fill, align, precision) = (Some('*'), Some(Align::Center), Some(2));

@@ -5,7 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::ast::Ident;
 use crate::base::diagnostic::Span;
 
-pub(super) const STATEMENT_KEYWORDS: [&str; 15] = [
+pub(super) const STATEMENT_KEYWORDS: [&str; 16] = [
+    "include",
     "constraint",
     "var",
     "param",

@@ -2,6 +2,7 @@
 
 mod array;
 mod collection;
+pub(crate) mod exact;
 mod set;
 mod symbolic;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use crate::base::calendar::Moment;
 pub(crate) use array::{ArrayVal, Shape};
 pub(crate) use collection::CollectionVal;
 pub(crate) use set::Set;
@@ -38,15 +40,18 @@ impl Enumeration {
 pub(crate) enum Val {
     Bool(bool),
     Int(i64),
-    /// Always finite.
+    Exact(exact::Fraction),
+    /// A real that is not exact. It is always finite.
     Real(f64),
+    Moment(Moment),
     Str(Arc<str>),
     /// An enum and a position in it, from 1.
     Member(Arc<Enumeration>, u32),
     Tuple(Arc<[Val]>),
     Set(Arc<Set>),
     Array(Arc<ArrayVal>),
-    /// Occurs only in what an output shows.
+    /// A tuple with the names of its parts. Like the next, it occurs only in what is shown.
+    Record(Arc<(Arc<[String]>, Vec<Val>)>),
     Undefined,
     /// Depends on variables, so it occurs only while compiling.
     Symbolic(Symbolic),
@@ -57,11 +62,11 @@ impl Val {
         ArrayVal::list(items).into()
     }
 
-    /// The integer that stands for a bool, an integer or a member in the factor graph.
+    /// The integer that stands for a bool, an integer, a member, a date or a time in the factor graph.
     pub(crate) fn as_int(&self) -> Option<i64> {
         match *self {
             Self::Bool(holds) => Some(i64::from(holds)),
-            Self::Int(value) => Some(value),
+            Self::Int(value) | Self::Moment(Moment { count: value, .. }) => Some(value),
             Self::Member(_, ordinal) => Some(i64::from(ordinal)),
             _ => None,
         }
@@ -69,16 +74,17 @@ impl Val {
 
     /// The same, or a real that is a whole number.
     pub(crate) fn as_whole(&self) -> Option<i64> {
-        if let Self::Real(real) = *self {
-            (real.fract() == 0.0).then_some(real as i64)
-        } else {
-            self.as_int()
+        match *self {
+            Self::Real(real) => (real.fract() == 0.0).then_some(real as i64),
+            Self::Exact(real) => real.is_integer().then(|| real.to_integer()),
+            _ => self.as_int(),
         }
     }
 
     pub(crate) fn as_real(&self) -> Option<f64> {
         match *self {
             Self::Real(value) => Some(value),
+            Self::Exact(value) => Some(exact::approximated(value)),
             _ => self.as_int().map(|value| value as f64),
         }
     }
@@ -87,6 +93,7 @@ impl Val {
     pub(crate) fn parts(&self) -> Option<&[Val]> {
         match self {
             Self::Tuple(parts) => Some(parts),
+            Self::Record(record) => Some(&record.1),
             Self::Array(array) => Some(&array.items),
             _ => None,
         }
@@ -121,11 +128,13 @@ impl Ord for Val {
         match (self, other) {
             (Self::Str(a), Self::Str(b)) => a.cmp(b),
             (Self::Tuple(a), Self::Tuple(b)) => a.cmp(b),
+            (Self::Record(a), Self::Record(b)) => a.1.cmp(&b.1),
             (Self::Set(a), Self::Set(b)) => a.compare(b),
             (Self::Array(a), Self::Array(b)) => a.items.cmp(&b.items),
             (Self::Undefined, Self::Undefined) => Ordering::Equal,
             (Self::Undefined, _) => Ordering::Greater,
             (_, Self::Undefined) => Ordering::Less,
+            _ if let Some((a, b)) = self.as_fraction().zip(other.as_fraction()) => a.cmp(&b),
             _ => self.as_real().partial_cmp(&other.as_real()).unwrap_or(Ordering::Equal),
         }
     }
@@ -152,6 +161,13 @@ impl fmt::Display for Val {
             Self::Bool(holds) => write!(out, "{holds}"),
             Self::Int(value) => write!(out, "{value}"),
             Self::Real(value) => write!(out, "{value:?}"),
+            Self::Exact(value) => Self::Real(exact::approximated(*value)).fmt(out),
+            Self::Moment(moment) => moment.fmt(out),
+            Self::Record(record) => write_items(
+                out,
+                ["(", ")"],
+                record.0.iter().zip(&record.1).map(|(name, it)| format!("{name}: {it}")),
+            ),
             Self::Str(text) => out.write_str(text),
             Self::Member(enumeration, ordinal) => out.write_str(enumeration.member_name(*ordinal)),
             Self::Tuple(parts) => write_items(out, ["(", ")"], parts.iter()),

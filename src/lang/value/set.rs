@@ -4,30 +4,30 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Enumeration, Val, write_items};
+use super::{Enumeration, Sort, Val, write_items};
 use crate::graph::IntSet;
 
 /// The elements are numbered from 0 in ascending order.
 #[derive(Clone, Debug)]
 pub(crate) enum Set {
-    /// Integers, or the members at those positions, with no gap: `low..=high`, perhaps empty.
-    Range { of: Option<Arc<Enumeration>>, low: i64, high: i64 },
+    /// Integers, or the members, dates or times with those codes, with no gap: `low..=high`, perhaps empty.
+    Range { of: Sort, low: i64, high: i64 },
     /// The same with gaps. `before[k]` counts the elements in front of range `k`.
-    Ranges { of: Option<Arc<Enumeration>>, codes: IntSet, before: Vec<u64> },
+    Ranges { of: Sort, codes: IntSet, before: Vec<u64> },
     /// Any other type: ascending, distinct and not empty.
     Items(Vec<Val>),
 }
 
 impl Set {
     pub(crate) fn range(low: i64, high: i64) -> Self {
-        Self::Range { of: None, low, high }
+        Self::Range { of: Sort::Int, low, high }
     }
 
     pub(crate) fn all_members(enumeration: Arc<Enumeration>) -> Self {
-        Self::Range { low: 1, high: enumeration.members.len() as i64, of: Some(enumeration) }
+        Self::Range { low: 1, high: enumeration.members.len() as i64, of: Sort::Member(enumeration) }
     }
 
-    pub(crate) fn from_codes(of: Option<Arc<Enumeration>>, codes: IntSet) -> Self {
+    pub(crate) fn from_codes(of: Sort, codes: IntSet) -> Self {
         if codes.ranges().len() <= 1 {
             let (low, high) = codes.bounds().unwrap_or((1, 0));
             return Self::Range { of, low, high };
@@ -39,11 +39,8 @@ impl Set {
 
     /// The set of some constants of one type, in any order and with repeats.
     pub(crate) fn from_values(mut values: Vec<Val>) -> Self {
-        if values.iter().all(|value| matches!(value, Val::Int(_) | Val::Member(..))) {
-            let of = match values.first() {
-                Some(Val::Member(enumeration, _)) => Some(enumeration.clone()),
-                _ => None,
-            };
+        if values.iter().all(|value| matches!(value, Val::Int(_) | Val::Member(..) | Val::Moment(_))) {
+            let of = values.first().and_then(Sort::of_coded).unwrap_or(Sort::Int);
             return Self::from_codes(of, values.iter().filter_map(Val::as_int).collect());
         }
         values.sort();
@@ -53,13 +50,18 @@ impl Set {
 
     /// The enum, if the elements are members.
     pub(crate) fn enumeration(&self) -> Option<&Arc<Enumeration>> {
+        if let Sort::Member(of) = self.sort() { Some(of) } else { None }
+    }
+
+    /// What its codes stand for.
+    pub(crate) fn sort(&self) -> &Sort {
         match self {
-            Self::Range { of, .. } | Self::Ranges { of, .. } => of.as_ref(),
-            Self::Items(_) => None,
+            Self::Range { of, .. } | Self::Ranges { of, .. } => of,
+            Self::Items(_) => &Sort::Int,
         }
     }
 
-    /// The integers that stand for the elements, if they are integers or members.
+    /// The integers that stand for the elements, if they have codes.
     pub(crate) fn codes(&self) -> Option<IntSet> {
         match self {
             Self::Range { low, high, .. } => Some(IntSet::range(*low, *high)),
@@ -86,7 +88,7 @@ impl Set {
 
     /// Whether this is the integers `1..n`, so that an array over it reads as a list.
     pub(crate) fn counts_from_one(&self) -> bool {
-        matches!(self, Self::Range { of: None, low, high } if *low == 1 || low > high)
+        matches!(self, Self::Range { of: Sort::Int, low, high } if *low == 1 || low > high)
     }
 
     /// The element at a position below `len`.
@@ -99,7 +101,7 @@ impl Set {
             }
             Self::Items(items) => return items[position as usize].clone(),
         };
-        self.enumeration().map_or(Val::Int(code), |of| Val::Member(of.clone(), code as u32))
+        self.sort().decode(code)
     }
 
     pub(crate) fn position(&self, value: &Val) -> Option<u64> {
@@ -136,8 +138,12 @@ impl Set {
     /// A short form for messages, such as `1..9`, `Color` or `{1, 3, 5, ...}`.
     pub(crate) fn describe(&self) -> String {
         match self {
-            Self::Range { of: Some(of), .. } if self.len() == of.members.len() as u64 => of.name.clone(),
-            Self::Range { of: None, low, high } => format!("{low}..{high}"),
+            Self::Range { of: Sort::Member(of), .. } if self.len() == of.members.len() as u64 => {
+                of.name.clone()
+            }
+            Self::Range { of: of @ (Sort::Int | Sort::Calendar(_)), low, high } => {
+                format!("{}..{}", of.decode(*low), of.decode(*high))
+            }
             _ => self.first_elements(),
         }
     }

@@ -10,7 +10,9 @@ use csv::{ErrorKind, WriterBuilder};
 
 use super::solving::{Closing, Report};
 use super::statistics::each_statistic;
-use crate::api::{Array, Axis, BrokenPreference, Citation, Diagnostic, Found, Role, Score, Value};
+use crate::api::{
+    Array, Axis, BrokenPreference, Calendar, Change, Citation, Diagnostic, Found, Role, Score, Value,
+};
 pub(super) use text::text_cell;
 
 /// Without it Excel reads the file in the system's legacy encoding.
@@ -52,7 +54,11 @@ impl Report for CsvReport {
                 Some(outputs) => write(outputs)?,
                 None => write(&solution.values())?,
             }
-            solution.broken().iter().flatten().try_for_each(|broken| sheet.broken(broken))
+            solution.broken().iter().flatten().try_for_each(|broken| sheet.broken(broken))?;
+            for (label, total) in solution.penalties().unwrap_or_default() {
+                sheet.row("penalty:", [text_cell(&label), cell(&total)])?;
+            }
+            solution.changes().iter().flatten().try_for_each(|change| sheet.change(change))
         })?;
         self.shown += 1;
         Ok(())
@@ -65,7 +71,7 @@ impl Report for CsvReport {
             sheet.fact("count", summary.count_in_decimal())?;
             sheet.fact("complete", summary.is_complete())?;
             sheet.score(summary.score())?;
-            sheet.optional("bound", summary.bound())?;
+            sheet.optional("bound", summary.bound_value())?;
             if let Some(shard) = summary.shard() {
                 sheet.row("shard:", [shard.index(), shard.of()].map(|number| number.to_string()))?;
             }
@@ -116,9 +122,9 @@ impl CsvSheet<'_> {
         value.map_or(Ok(()), |value| self.fact(name, value))
     }
 
-    pub(super) fn score(&mut self, Score { objective, weight }: &Score) -> io::Result<()> {
+    pub(super) fn score(&mut self, score @ Score { objective, weight, .. }: &Score) -> io::Result<()> {
         if !objective.is_empty() {
-            self.row("objective:", objective.iter().map(i64::to_string))?;
+            self.row("objective:", score.values().iter().map(cell))?;
         }
         self.optional("log10_weight", weight.map(|weight| Value::Real(weight.log10)))?;
         self.optional("weight", weight.and_then(|weight| weight.value).map(Value::Real))
@@ -147,6 +153,10 @@ impl CsvSheet<'_> {
         })
     }
 
+    pub(super) fn change(&mut self, Change { variable, from, to }: &Change) -> io::Result<()> {
+        self.row("change:", [text_cell(variable), cell(from), cell(to)])
+    }
+
     pub(super) fn broken(&mut self, broken: &BrokenPreference) -> io::Result<()> {
         self.row("broken:", citation_cells(&broken.citation).into_iter().chain([broken.penalty.to_string()]))
     }
@@ -160,6 +170,7 @@ pub(super) fn citation_cells(citation: &Citation) -> [String; 2] {
 fn cell(value: &Value) -> String {
     match value {
         Value::Bool(_) | Value::Int(_) | Value::Real(_) => value.to_string(),
+        Value::Moment(moment) if moment.count >= 0 || moment.calendar != Calendar::Time => value.to_string(),
         Value::Undefined => String::new(),
         _ => text_cell(&value.to_string()),
     }

@@ -18,7 +18,7 @@ pub(super) fn simplest<S: Ord + Copy>(
         OracleAnswer::Conflict(core) => core,
         OracleAnswer::Hold | OracleAnswer::Undecided => return (everything, false),
     };
-    let mut best = match minimise(oracle, first) {
+    let mut best = match minimise(oracle, first, u64::MAX) {
         Ok(minimal) => minimal,
         Err(so_far) => return (so_far, false),
     };
@@ -31,7 +31,7 @@ pub(super) fn simplest<S: Ord + Copy>(
             everything.iter().copied().filter(|&it| others.contains(&statement(it))).collect();
         // More rounds of one statement read more easily than another statement, up to a point.
         if let OracleAnswer::Conflict(core) = oracle.ask(&rounds, params.mus_guess_conflicts)
-            && let Ok(other) = minimise(oracle, core)
+            && let Ok(other) = minimise(oracle, core, u64::MAX)
             && other.len() <= best.len() + best.len() * params.mus_growth_percent / 100
         {
             best = other;
@@ -40,15 +40,19 @@ pub(super) fn simplest<S: Ord + Copy>(
     (best, true)
 }
 
-/// If the run is stopped, the error has the smallest conflict so far.
-fn minimise(oracle: &mut MusOracle<'_>, mut doubtful: Vec<usize>) -> Result<Vec<usize>, Vec<usize>> {
+/// If the run is stopped, or one question takes more than so many conflicts, the error has the smallest conflict so far.
+pub(super) fn minimise(
+    oracle: &mut MusOracle<'_>,
+    mut doubtful: Vec<usize>,
+    conflicts: u64,
+) -> Result<Vec<usize>, Vec<usize>> {
     let mut needed = Vec::new();
     // How many to leave out at once. It grows while rules prove needless, as cores do not always help.
     let mut bite = 1;
     while !doubtful.is_empty() {
         bite = doubtful.len().min(bite);
         let rest = doubtful.len() - bite;
-        match oracle.ask(&[&needed[..], &doubtful[..rest]].concat(), u64::MAX) {
+        match oracle.ask(&[&needed[..], &doubtful[..rest]].concat(), conflicts) {
             OracleAnswer::Conflict(mut core) => {
                 core.sort_unstable();
                 doubtful.retain(|rule| core.binary_search(rule).is_ok());

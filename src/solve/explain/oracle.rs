@@ -11,15 +11,15 @@ use crate::lp::ParityVerdict;
 use crate::presolve::Presolved;
 
 pub(super) struct MusOracle<'a> {
-    rules: OriginRules<'a>,
+    pub(super) rules: OriginRules<'a>,
     switched: IncrementalSolver,
     /// Set up when it is first asked. `None` within if there is no relaxation.
     relaxed: Option<Option<IncrementalSolver>>,
     /// Whether that has found a conflict.
     is_counting: bool,
     control: &'a Control,
-    /// The fewest rules that any solution so far breaks.
-    fewest_broken: Option<Vec<usize>>,
+    /// The fewest rules that any solution so far breaks, and that solution.
+    pub(super) closest: Option<(usize, Vec<i64>)>,
 }
 
 enum Asked {
@@ -40,7 +40,7 @@ impl<'a> MusOracle<'a> {
     pub(super) fn new(rules: OriginRules<'a>, control: &'a Control) -> Option<Self> {
         let (graph, switches) = rules.switched();
         let switched = IncrementalSolver::new(&graph, &switches, false, control)?;
-        Some(Self { rules, switched, relaxed: None, is_counting: false, control, fewest_broken: None })
+        Some(Self { rules, switched, relaxed: None, is_counting: false, control, closest: None })
     }
 
     /// Gives up after about so many conflicts.
@@ -79,7 +79,10 @@ impl<'a> MusOracle<'a> {
                 }
                 (Satisfiability::Core(_), Asked::Fresh) => return OracleAnswer::Conflict(kept.to_vec()),
                 (Satisfiability::Solution(solution), _) => {
-                    keep_fewer(&mut self.fewest_broken, self.rules.broken_by(&solution));
+                    let broken = self.rules.broken_by(&solution).len();
+                    if self.closest.as_ref().is_none_or(|it| broken < it.0) {
+                        self.closest = Some((broken, solution));
+                    }
                     return OracleAnswer::Hold;
                 }
                 (Satisfiability::Undecided, _) => budget.end_round(),
@@ -100,21 +103,8 @@ impl<'a> MusOracle<'a> {
         verdict == ParityVerdict::Refuted
     }
 
-    /// The fewest rules found without which there is a solution, and a lower bound on their number.
-    pub(super) fn fewest_to_drop(self, conflict: &[usize], conflicts: u64) -> (Option<Vec<usize>>, usize) {
-        let Self { rules, switched, relaxed, is_counting, mut fewest_broken, .. } = self;
-        let switched = relaxed.flatten().filter(|_| is_counting).unwrap_or(switched);
-        if fewest_broken.as_ref().is_some_and(|broken| broken.len() == 1) {
-            return (fewest_broken, 1);
-        }
-        let visit = |solution: &[i64]| keep_fewer(&mut fewest_broken, rules.broken_by(solution));
-        let bound = switched.fewest_off(conflict, conflicts, visit);
-        (fewest_broken, bound)
+    /// The rules, and the solver with a switch on each that has done the best.
+    pub(super) fn into_solver(self) -> (OriginRules<'a>, IncrementalSolver) {
+        (self.rules, self.relaxed.flatten().filter(|_| self.is_counting).unwrap_or(self.switched))
     }
-}
-
-/// Gives the number of those kept.
-fn keep_fewer(fewest: &mut Option<Vec<usize>>, broken: Vec<usize>) -> usize {
-    fewest.take_if(|fewest| broken.len() < fewest.len());
-    fewest.get_or_insert(broken).len()
 }

@@ -1,6 +1,6 @@
 //! A graph as a list of rules that can be left out. A *rule* is all the factors of one origin.
 
-use crate::graph::{Expr, ExprId, Factor, Graph, IntSet, Origin, Real, Valuation, VarId};
+use crate::graph::{Expr, ExprId, Factor, Graph, IntSet, Objective, Origin, Real, Valuation, VarId};
 
 pub(super) struct OriginRules<'a> {
     whole: &'a Graph,
@@ -33,6 +33,33 @@ impl<'a> OriginRules<'a> {
 
     fn rule_of(&self, factor: &Factor) -> Option<usize> {
         self.origins.binary_search(&factor.origin).ok()
+    }
+
+    pub(super) fn is_rule(&self, factor: &Factor) -> bool {
+        self.rule_of(factor).is_some()
+    }
+
+    pub(super) fn is_weighted(&self) -> bool {
+        self.whole.weights.iter().any(|it| self.is_rule(it))
+    }
+
+    /// The graph that counts how many of these rules break, which are ascending, and keeps the others. `None` if
+    /// weights are among the rules.
+    pub(super) fn softened(&self, soft: &[usize]) -> Option<Graph> {
+        (!self.is_weighted()).then_some(())?;
+        let (mut graph, mut parts) =
+            (Graph { constraints: Vec::new(), ..self.part.clone() }, vec![Vec::new(); soft.len()]);
+        for factor in &self.whole.constraints {
+            match self.rule_of(factor).and_then(|rule| soft.binary_search(&rule).ok()) {
+                Some(at) => parts[at].push(factor.expr),
+                None => graph.constraints.push(*factor),
+            }
+        }
+        let exprs = &mut graph.exprs;
+        let holding: Vec<_> = parts.iter().map(|parts| exprs.and(parts)).collect();
+        let broken: Vec<_> = holding.into_iter().map(|it| (1, exprs.not(it))).collect();
+        graph.objectives.push(Objective { maximize: false, expr: exprs.linear(&broken, 0) });
+        Some(graph)
     }
 
     pub(super) fn only(&mut self, kept: &[usize]) -> &Graph {

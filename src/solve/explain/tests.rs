@@ -6,7 +6,7 @@ use crate::graph::random::{Choices, for_all};
 use crate::graph::{Factor, Graph, IntSet, Origin, Relation, Valuation, random};
 
 fn explained(graph: &Graph) -> Diagnosis {
-    explain(graph, |origin| origin.0 / 3, u64::MAX, &Control::default()).unwrap()
+    explain(graph, |origin| origin.0 / 3, |_| true, true, &Control::default()).unwrap()
 }
 
 /// The rules, ascending, that are broken under the assignment that `valuation` was evaluated for.

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 use super::saved::{SavedDiagnostic, ShardResult};
 use super::share::Share;
 use crate::engines::Statistics;
+use crate::graph::Unit;
 use crate::solve::shard::{Direction, ShardLabel};
 use crate::solve::{Outcome, Score, Status, Wanted};
 
@@ -28,6 +29,8 @@ pub(crate) struct Combined<'a> {
     /// Those of the shards, each once.
     pub(crate) warnings: IndexSet<SavedDiagnostic>,
     pub(crate) size: (usize, usize),
+    /// Of the bound.
+    pub(crate) unit: Option<Unit>,
     /// Sums over the shards.
     pub(crate) loading: Duration,
     pub(crate) total: Duration,
@@ -89,6 +92,7 @@ pub(super) fn combine<'a>(shards: &[ShardResult<'a>], limit: Option<NonZeroU64>)
         undercounted,
         warnings: shards.iter().flat_map(|shard| &shard.warnings).cloned().collect(),
         size: shards[0].size,
+        unit: label.counts.as_ref().and_then(|it| it.units.first().copied()),
         loading: time(|shard| shard.loading),
         total: time(|shard| shard.total),
     }
@@ -113,12 +117,13 @@ fn outranks(one: &ShardResult<'_>, other: &ShardResult<'_>) -> bool {
 
 /// Whether a shard is known to hold nothing better than the best that any shard found.
 fn cannot_beat(shard: &ShardResult<'_>, best: &Score) -> bool {
+    let first = best.ranks().next().unwrap_or_default();
     match (shard.outcome.status, shard.outcome.bound, shard.label.objectives.as_slice()) {
         (Status::Optimal | Status::Unsatisfiable, ..) => true,
         // A bound says nothing of the later objectives.
-        (_, Some(bound), [_, later @ ..]) if bound == best.objective[0] => later.is_empty(),
-        (_, Some(bound), [Direction::Minimize, ..]) => bound > best.objective[0],
-        (_, Some(bound), [Direction::Maximize, ..]) => bound < best.objective[0],
+        (_, Some(bound), [_, later @ ..]) if bound == first => later.is_empty(),
+        (_, Some(bound), [Direction::Minimize, ..]) => bound > first,
+        (_, Some(bound), [Direction::Maximize, ..]) => bound < first,
         _ => false,
     }
 }
@@ -127,8 +132,7 @@ fn cannot_beat(shard: &ShardResult<'_>, best: &Score) -> bool {
 fn bound(shards: &[ShardResult<'_>], label: &ShardLabel) -> Option<i64> {
     let direction = label.objectives.first()?;
     let open = shards.iter().map(|shard| &shard.outcome).filter(|it| it.status != Status::Unsatisfiable);
-    let limits =
-        open.map(|it| if it.status == Status::Optimal { Some(it.score.objective[0]) } else { it.bound });
+    let limits = open.map(|it| if it.status == Status::Optimal { it.score.ranks().next() } else { it.bound });
     let limits = limits.collect::<Option<Vec<_>>>()?.into_iter();
     if *direction == Direction::Maximize { limits.max() } else { limits.min() }
 }

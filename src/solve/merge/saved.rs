@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use super::error::{Flaw, MergeError};
 use crate::engines::Statistics;
+use crate::graph::Unit;
 use crate::solve::shard::{FORMAT, Shard, ShardLabel};
 use crate::solve::{Outcome, Score, Status, Weight};
 
@@ -65,10 +66,10 @@ struct Contents<'a> {
     #[serde(borrow)]
     solutions: Vec<&'a RawValue>,
     #[serde(default)]
-    objective: Vec<i64>,
+    objective: Vec<serde_json::Value>,
     log10_weight: Option<f64>,
     weight: Option<f64>,
-    bound: Option<i64>,
+    bound: Option<serde_json::Value>,
     stats: Totals,
 }
 
@@ -118,7 +119,25 @@ fn result<'a>(file: &'a str, document: &'a str) -> Result<ShardResult<'a>, Flaw>
     let count = contents.count.get().parse().map_err(|_| damaged("its `count` is not a whole number"))?;
     let weight = contents.log10_weight.map(|log10| Weight { log10, value: contents.weight });
     let statistics = Statistics { operations: stats.operations, ..Statistics::default() };
-    let score = Score { objective, weight };
+    let whole = |value: serde_json::Value| {
+        value.as_i64().ok_or_else(|| damaged("its objective or its bound is not a whole number"))
+    };
+    let (score, bound) = match &label.counts {
+        Some(counts)
+            if counts.units.len() != label.objectives.len()
+                || counts.units.iter().any(|it| matches!(it, Unit::Part(..=0))) =>
+        {
+            return Err(damaged("its units do not fit its objectives"));
+        }
+        Some(counts) if counts.objective.len() == counts.units.len() => {
+            (Score::new(counts.objective.clone(), &counts.units, weight), counts.bound)
+        }
+        Some(counts) => (Score::default(), counts.bound),
+        None => (
+            Score::new(objective.into_iter().map(whole).collect::<Result<_, _>>()?, &[], weight),
+            bound.map(whole).transpose()?,
+        ),
+    };
     let outcome = Outcome { status, complete, count, score, bound, engine: None, statistics };
     let time = |seconds| Duration::try_from_secs_f64(seconds).map_err(|_| damaged("a time is out of range"));
     let (loading, total) = (time(stats.load_seconds)?, time(stats.seconds)?);
@@ -138,7 +157,7 @@ fn open_envelope(document: &str) -> Result<Vec<SavedDiagnostic>, Flaw> {
             let first = diagnostics.into_iter().find(|note| note.severity == "error");
             Err(Flaw::Failed(first.map_or_else(|| "no cause is given".to_owned(), |note| note.message)))
         }
-        (Some(Version { format: FORMAT }), _) => Ok(diagnostics),
+        (Some(Version { format: 1.. }), _) => Ok(diagnostics),
         (None, Some("unknown")) => Err(Flaw::StoppedEarly),
         _ => Err(Flaw::NotAShard),
     }
@@ -164,7 +183,7 @@ impl ShardResult<'_> {
             (Shard::new(label.index, label.of).is_some(), "its `index` and `of` name no shard"),
             (status_fits, "its `status` does not fit its `count` and `complete`"),
             (
-                (score.objective.len(), score.weight.is_some()) == scores,
+                (score.ranks().count(), score.weight.is_some()) == scores,
                 "its objective does not fit its `shard`",
             ),
             (*listed == self.solutions.len().into(), "its `count` is not the number of its `solutions`"),

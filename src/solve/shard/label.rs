@@ -6,10 +6,20 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{METHOD, Portion, Shard};
-use crate::solve::Wanted;
+use crate::graph::Unit;
+use crate::solve::{Outcome, Wanted};
 
-/// Raise it with any change that an earlier `merge` would misread, and keep reading the earlier formats.
-pub(crate) const FORMAT: u64 = 1;
+/// Raise it with any change that an earlier `merge` would misread, and keep reading the earlier formats. Format 2
+/// adds `counts`, and a result that needs none is still in format 1.
+pub(crate) const FORMAT: u64 = 2;
+
+/// The objectives and the bound as the search has them, where the result shows reals, dates or no changes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ExactScore {
+    pub(crate) units: Vec<Unit>,
+    pub(crate) objective: Vec<i64>,
+    pub(crate) bound: Option<i64>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -40,6 +50,8 @@ pub(crate) struct ShardLabel {
     /// What `Portion::weigh_ties` gave, once the search is over.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) ties: Option<Vec<(f64, u64)>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) counts: Option<ExactScore>,
 }
 
 impl ShardLabel {
@@ -57,7 +69,7 @@ impl ShardLabel {
         }
         let direction = |maximize| if maximize { Direction::Maximize } else { Direction::Minimize };
         Self {
-            format: FORMAT,
+            format: if graph.units.is_empty() { 1 } else { FORMAT },
             index,
             of,
             method: METHOD,
@@ -69,7 +81,17 @@ impl ShardLabel {
             weighted: graph.weighted,
             projected: graph.weighted && graph.over.is_some(),
             ties: None,
+            counts: None,
         }
+    }
+
+    pub(crate) fn note_outcome(&mut self, units: &[Unit], outcome: &Outcome) {
+        let exact = || ExactScore {
+            units: units.to_vec(),
+            objective: outcome.score.ranks().collect(),
+            bound: outcome.bound,
+        };
+        self.counts = (!units.is_empty()).then(exact);
     }
 
     pub(crate) fn wanted(&self) -> Wanted {

@@ -32,7 +32,7 @@ fn settings() -> Settings {
 
 fn counted(graph: &Graph, engine: EngineChoice) -> Outcome {
     let (wanted, threads) = (Wanted { limit: None, count_only: true }, Some(NonZeroUsize::MIN));
-    let request = Request { engine, wanted, threads, seed: 0, control: Control::default() };
+    let request = Request { engine, wanted, threads, seed: 0, gap: None, control: Control::default() };
     let outcome = solve(graph, &request, &mut |_, _| ControlFlow::Continue(())).unwrap();
     assert!(outcome.complete);
     outcome

@@ -14,7 +14,7 @@ mod windows;
 use rustc_hash::FxHashSet;
 
 use super::project::{
-    Activity, ActivityMode, Calendar, LONG_AGO, LONGEST, Project, Renewable, Time, TimeLag,
+    Activity, ActivityMode, LONG_AGO, LONGEST, Project, Renewable, StartWindow, Time, TimeLag,
 };
 use crate::base::ScheduleParams;
 use crate::graph::{ExprId, Exprs, Formula, Graph, IntSet, Objective, Scopes, Valuation};
@@ -174,7 +174,7 @@ impl ProjectReader<'_> {
         let mode = |values| ActivityMode {
             values,
             claims: Vec::new(),
-            calendar: Calendar::default(),
+            calendar: StartWindow::default(),
             tail: LONG_AGO,
         };
         let modes: Vec<_> = self.list_modes(&choices, rules)?.into_iter().map(mode).collect();

@@ -2,7 +2,7 @@
 
 use super::ProjectReader;
 use super::inequalities::sum;
-use crate::engines::schedule::project::{Calendar, Time};
+use crate::engines::schedule::project::{StartWindow, Time};
 use crate::graph::{Expr, ExprId, Formula, IntSet, VarId};
 
 impl ProjectReader<'_> {
@@ -75,9 +75,13 @@ impl ProjectReader<'_> {
 }
 
 /// The windows lie within `±LONGEST`. `None` if there are none.
-pub(super) fn calendar(windows: &IntSet) -> Option<Calendar> {
+pub(super) fn calendar(windows: &IntSet) -> Option<StartWindow> {
     let (low, high) = windows.bounds()?;
     let gaps: Vec<_> = windows.ranges().windows(2).map(|it| (it[0].1 as Time + 1, it[1].0 as Time)).collect();
     let mirrored = gaps.iter().rev().map(|&(low, high)| (1 - high, 1 - low)).collect();
-    Some(Calendar { release: [low as Time, -high as Time], gaps: [gaps, mirrored], ..Calendar::default() })
+    Some(StartWindow {
+        release: [low as Time, -high as Time],
+        gaps: [gaps, mirrored],
+        ..StartWindow::default()
+    })
 }

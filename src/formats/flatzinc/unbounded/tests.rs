@@ -22,7 +22,7 @@ fn run(text: &str, limit: u64, most_work: u64) -> (Outcome, Vec<Vec<i64>>) {
     let wanted = Wanted { limit: NonZeroU64::new(limit), count_only: false };
     let (threads, control) = (Some(NonZeroUsize::MIN), Control::default());
 
-    let request = Request { engine: EngineChoice::Auto, wanted, threads, seed: 0, control };
+    let request = Request { engine: EngineChoice::Auto, wanted, threads, seed: 0, gap: None, control };
     let (finished, running) = std::sync::mpsc::channel::<()>();
     let control = request.control.clone();
     std::thread::spawn(move || {

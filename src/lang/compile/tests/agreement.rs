@@ -58,7 +58,7 @@ pub(super) fn assert_engines_find<K: Ord + std::fmt::Debug>(
     };
     for run @ (engine, wanted) in runs() {
         let threads = Some(NonZeroUsize::MIN);
-        let request = Request { engine, wanted, threads, seed: 0, control: Control::default() };
+        let request = Request { engine, wanted, threads, seed: 0, gap: None, control: Control::default() };
         let mut found = Vec::new();
         let outcome = solve(graph, &request, &mut |role, solution| {
             if role != Role::Improved {

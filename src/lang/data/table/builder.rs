@@ -1,9 +1,9 @@
 //! Copies cells into a document, and splits those that stand for several values.
 
-use super::Unread;
 use super::cell::{is_grouped_number, unmarked};
 use super::error::TableError;
 use super::sheet::{CsvCell, CsvRow, InputSheet};
+use super::{Unread, UnreadKind};
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Type;
 use crate::lang::data::document::{Decimals, Document, NodeForm};
@@ -27,8 +27,7 @@ impl<'a> DocWriter<'a> {
 
     /// Where a message about the whole sheet points.
     pub(super) fn start(&self) -> Span {
-        let first = self.sheet.all_rows().into_iter().find_map(|row| row.filled().next());
-        first.map_or(Span::new(self.sheet.file, 0, 0), |cell| cell.span)
+        self.sheet.start()
     }
 
     pub(super) fn misfit(&self, name: &str, expected: impl Into<String>) -> TableError {
@@ -38,7 +37,8 @@ impl<'a> DocWriter<'a> {
 
     /// Notes a name under which nothing is read.
     pub(super) fn leave(&mut self, name: CsvCell<'_>, is_column: bool) {
-        self.unread.push(Unread { span: name.span, name: name.text.to_owned(), is_column });
+        let kind = if is_column { UnreadKind::Column } else { UnreadKind::Key };
+        self.unread.push(Unread { span: name.span, name: name.text.to_owned(), kind });
     }
 
     pub(super) fn group<T>(&mut self, form: NodeForm, span: Span, fill: impl FnOnce(&mut Self) -> T) -> T {
@@ -75,7 +75,11 @@ impl<'a> DocWriter<'a> {
 
     pub(super) fn single(&mut self, cell: CsvCell<'_>) {
         let form = if cell.is_empty() { NodeForm::Blank } else { NodeForm::Cell };
-        self.document.push_text(form, cell.span, &unmarked(cell.text));
+        self.document.push_text(
+            form,
+            cell.span,
+            &if self.sheet.is_typed { cell.text.into() } else { unmarked(cell.text) },
+        );
     }
 
     pub(super) fn value(&mut self, cell: CsvCell<'_>, ty: &Type) {

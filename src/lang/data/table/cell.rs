@@ -10,6 +10,9 @@ use crate::lang::syntax::normalised;
 use crate::lang::tabulated::tabulated;
 use crate::lang::value::Enumeration;
 
+/// The text of a workbook's cell whose formula has no saved value. It reads as an error value.
+pub(in crate::lang::data) const UNSAVED_FORMULA: &str = "#UNSAVED FORMULA!";
+
 /// What is left of a name when case is ignored and a space is `_`.
 pub(in crate::lang::data) fn folded(name: &str) -> String {
     normalised(name).to_lowercase().split_whitespace().collect::<Vec<_>>().join("_")
@@ -108,7 +111,7 @@ tabulated! {
         DecimalComma => ("has a comma, which is a decimal mark only in a file that has no commas between cells and no decimal points",
             "write a decimal point, as in 12.5, and no thousands separator"),
         Date => ("looks like a date or a time",
-            "write a plain number, such as a count of days or minutes, or declare a `string`"),
+            "write a plain number, or declare a `date`, a `time` or a `datetime`"),
         Unit => ("has a unit, a currency or a percent sign",
             "format the column as plain numbers, and save it again"),
         Formula => ("is a spreadsheet's formula", "correct the cell, and save its value"),

@@ -67,7 +67,7 @@ pub(super) fn read(builder: &mut DocWriter<'_>, declarations: &Declarations<'_>)
 }
 
 /// The first of the rows that name the most, arrays first.
-fn find_header(rows: &[CsvRow<'_>], declarations: &Declarations<'_>) -> Option<usize> {
+pub(super) fn find_header(rows: &[CsvRow<'_>], declarations: &Declarations<'_>) -> Option<usize> {
     let score = |row: &CsvRow<'_>| {
         let named: Vec<_> =
             row.filled().filter_map(|cell| declarations.headed(cell.text).first().copied()).collect();

@@ -37,6 +37,12 @@ messages! {
             format!("the header does not tell which column holds the {} of `{name}`",
                 if field == name { "values".to_owned() } else { format!("`{field}`") }),
             format!("head exactly one column with `{field}`; index columns with other headers must come first")) at span;
+        MissingColumn { span: Span, field: String, name: String } => error(Code("csv-layout"),
+            format!("no column holds the part `{field}` of `{name}`"),
+            format!("head a column with `{field}`; the columns of records are matched by name")) at span;
+        UnreadSheet { span: Span, text: String } => warning(Code("unread-sheet"),
+            format!("nothing reads the sheet `{}`", shortened(text)),
+            "if it holds data, name it after a parameter, or head its columns with parameters' names") at span;
         Misplaced { span: Span, name: String } => error(Code("csv-layout"),
             format!("`{name}` does not belong to the table in this file"),
             "give it in a file of its own or with `-D`; a file holds one table, or one list of settings") at span;

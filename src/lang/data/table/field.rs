@@ -6,14 +6,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cell::{boolean, folded, is_same_name, plain_number};
 use super::sheet::CsvCell;
+use crate::base::calendar::DateOrder;
 use crate::base::diagnostic::nearest;
 use crate::lang::check::ir::{ParamType, SlotId, Type};
+use crate::lang::check::settled;
 use crate::lang::data::declarations::{DataRole, Declaration, Declarations};
 use crate::lang::data::document::Decimals;
 use crate::lang::data::number;
 
 /// The members of each enum that other data has settled, beside those that the model lists.
-pub(in crate::lang::data) type KnownMembers<'a> = FxHashMap<SlotId, Vec<&'a str>>;
+pub(crate) type KnownMembers<'a> = FxHashMap<SlotId, Vec<&'a str>>;
 
 /// Whether a cell is a value of its field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,14 +50,7 @@ impl Field {
             Some(DataRole::Enum { members, open }) => (members, open),
             _ => (&[][..], true),
         };
-        let type_name = match ty {
-            Type::Bool => "bool",
-            Type::Int => "int",
-            Type::Real => "real",
-            Type::Str => "string",
-            Type::Set(_) => "set",
-            _ => enumeration.map_or("list", |declared| &declared.name.text),
-        };
+        let type_name = enumeration.map_or(ty.keyword(), |declared| &declared.name.text);
         let members = listed.iter().map(String::as_str).chain(found.into_iter().flatten().copied());
         Self {
             own_name: None,
@@ -65,6 +60,11 @@ impl Field {
             members: members.map(folded).collect(),
             is_closed: !open || found.is_some(),
         }
+    }
+
+    /// Whether a grid must label it, since a position could not stand for it.
+    pub(super) fn needs_labels(&self) -> bool {
+        matches!(self.ty, Type::Member(_) | Type::Str | Type::Calendar(_))
     }
 
     pub(super) fn name(&self) -> &str {
@@ -89,6 +89,12 @@ impl Field {
         match &self.ty {
             _ if cell.is_empty() => Fit::Unknown,
             Type::Int | Type::Real => number_fit(text),
+            Type::Calendar(calendar) => match calendar.parse(text, Some(DateOrder::DayFirst)) {
+                Ok(_) => Fit::Yes,
+                Err(_) => {
+                    unless_slip(number_fit(text) != Fit::No || text.matches(char::is_numeric).count() > 2)
+                }
+            },
             Type::Bool if boolean(text).is_some() => Fit::Yes,
             Type::Bool => unless_slip(nearest(text, ["true", "false", "yes", "no"]).is_some()),
             Type::Member(_) if self.members.contains(&folded(text)) => Fit::Yes,
@@ -136,6 +142,7 @@ pub(in crate::lang::data) struct Schema {
     /// The type of the whole, or of an array's element.
     pub(super) ty: Type,
     pub(super) is_sparse: bool,
+    pub(super) is_of_records: bool,
     /// The members that the model lists, folded. None of them is a line of totals.
     pub(super) listed: Arc<FxHashSet<String>>,
 }
@@ -148,6 +155,7 @@ impl Schema {
     ) -> Self {
         let field = |ty: &Type, set| Field::new(ty, set, declarations, known);
         let (index_types, ty) = declared.layout();
+        let ty = &settled(ty);
         let indexes = index_types.iter().zip(declarations.index_names(declared));
         let (written, has_default) = match declared.role {
             DataRole::Parameter { ty, has_default, .. } => (Some(ty), has_default),
@@ -166,8 +174,17 @@ impl Schema {
             Some(ParamType::Within(set)) => declarations.name_of(set),
             _ => None,
         };
-        let part_sets = if let Some(ParamType::Tuple(parts)) = written { parts.as_slice() } else { &[] };
-        let parts = if let Type::Tuple(parts) = item { parts.as_slice() } else { &[] };
+        let part_sets = if let Some(ParamType::Tuple(parts)) = written { &parts[..] } else { &[] };
+        let (parts, names) =
+            if let Type::Tuple(parts) = item { (&parts[..], parts.names.as_ref()) } else { (&[][..], None) };
+        let part = |(at, ty): (usize, _)| Field {
+            own_name: names.map(|it| it[at].clone()),
+            ..field(ty, set_of(part_sets.get(at)))
+        };
+        let mut listed = declarations.listed_members();
+        if matches!(declared.role, DataRole::Variable { .. }) {
+            Arc::make_mut(&mut listed).extend(known.values().flatten().map(|member| folded(member)));
+        }
         let mut value = Field { own_name: Some(declared.name.text.clone()), ..field(item, set_of(written)) };
         value.may_be_empty |= has_default && !index_types.is_empty();
         Self {
@@ -176,10 +193,11 @@ impl Schema {
                 .map(|(ty, (own, set))| Field { own_name: own.map(str::to_owned), ..field(ty, set) })
                 .collect(),
             value,
-            parts: parts.iter().enumerate().map(|(at, ty)| field(ty, set_of(part_sets.get(at)))).collect(),
+            parts: parts.iter().enumerate().map(part).collect(),
+            is_of_records: names.is_some(),
             ty: ty.clone(),
             is_sparse: declared.is_sparse(),
-            listed: declarations.listed_members(),
+            listed,
         }
     }
 

@@ -8,7 +8,7 @@ use super::error::{TableError, TableResult};
 use super::field::{Field, Fit, Schema};
 use super::header::{CsvTable, header_of, named_header, refuse_totals};
 use super::sheet::{CsvCell, CsvRow};
-use crate::lang::check::ir::Type;
+
 use crate::lang::data::document::NodeForm;
 
 /// Tells rows of indexes and a value from a grid. `size` is `None` for a sparse array, and while unknown.
@@ -36,8 +36,7 @@ pub(super) fn read(
     {
         grid.iter_mut().for_each(|row| *row = row.without(1));
     }
-    let (top, is_numbered) =
-        (grid[0], fields[..2].iter().all(|index| !matches!(index.ty, Type::Member(_) | Type::Str)));
+    let (top, is_numbered) = (grid[0], fields[..2].iter().all(|index| !index.needs_labels()));
     if top.width() == 3 && grid.len() > 1 && !top.cell(0).is_empty() {
         let is_header = value.fit(top.cell(2)) < Fit::Slip && fields[1].fit(top.cell(2)) < Fit::Slip;
         let has_no_labels =
@@ -161,8 +160,7 @@ fn read_unlabelled<'a>(
     target: &Schema,
     size: Option<[usize; 2]>,
 ) -> TableResult<()> {
-    if target.is_sparse || target.indexes.iter().any(|index| matches!(index.ty, Type::Member(_) | Type::Str))
-    {
+    if target.is_sparse || target.indexes.iter().any(Field::needs_labels) {
         return Err(builder.misfit(&target.name, "a grid with row and column labels"));
     }
     let is_title = |row: &&CsvRow<'_>| {

@@ -212,7 +212,11 @@ pub(super) fn named_columns(header: CsvRow<'_>, fields: &[&Field]) -> Vec<Option
         let is_free = |&column: &usize| {
             !columns.contains(&Some(column)) && is_same_name(header.cell(column).text, name)
         };
-        let found: Vec<_> = (0..header.width()).filter(is_free).collect();
+        let mut found: Vec<_> = (0..header.width()).filter(is_free).collect();
+        // `Task` heads the index, and `task` the values.
+        if wanting.len() == 1 {
+            found.sort_by_key(|&column| header.cell(column).text != name);
+        }
         if found.len() >= wanting.len() {
             wanting.into_iter().zip(found).for_each(|(at, column)| columns[at] = Some(column));
         }

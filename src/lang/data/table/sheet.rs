@@ -10,6 +10,8 @@ use crate::lang::syntax::normalised;
 pub(in crate::lang::data) struct InputSheet {
     pub(in crate::lang::data) file: FileId,
     pub(in crate::lang::data) decimals: Decimals,
+    /// Whether the file tells text from numbers, so that no apostrophe has to.
+    pub(in crate::lang::data) is_typed: bool,
     /// The texts of all cells, one after another.
     text: String,
     /// The range of each cell in the file, and in `text`.
@@ -20,7 +22,14 @@ pub(in crate::lang::data) struct InputSheet {
 
 impl InputSheet {
     pub(in crate::lang::data) fn new(file: FileId) -> Self {
-        Self { file, decimals: Decimals::Point, text: String::new(), cells: Vec::new(), bounds: vec![0] }
+        Self {
+            file,
+            decimals: Decimals::Point,
+            is_typed: false,
+            text: String::new(),
+            cells: Vec::new(),
+            bounds: vec![0],
+        }
     }
 
     /// Adds a cell to the open row, trimmed, in NFC and with plain spaces.
@@ -37,6 +46,16 @@ impl InputSheet {
     /// A row needs a cell, though that may be empty.
     pub(in crate::lang::data) fn end_row(&mut self) {
         self.bounds.push(self.cells.len() as u32);
+    }
+
+    pub(in crate::lang::data) fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    /// The first cell that holds something.
+    pub(in crate::lang::data) fn start(&self) -> Span {
+        let first = self.cells.iter().find(|[_, (from, to)]| from < to);
+        first.map_or(Span::new(self.file, 0, 0), |&[(start, end), _]| Span { file: self.file, start, end })
     }
 
     /// Empty rows and columns too.
