@@ -9,7 +9,7 @@ numbers! { AnnealParams {
     anneal_stall_loss: f64 = 2.0, 1.0..=100.0, "A run that does not beat the runs before divides its share by this.";
     anneal_tight_gap: f64 = 0.15, 0.0..=1e9, "Once the bound is within this share of the best cost, its lag is measured against that gap.";
     anneal_narrow_gap: f64 = 0.01, 1e-9..=1.0, "A bound within this share of the best cost is near.";
-    anneal_narrow_merit: f64 = 3.0, 0.01..=100.0, "Its work for each unit of learning's at most, once the bound is near.";
+    anneal_narrow_merit: f64 = 1.0, 0.01..=100.0, "Its work for each unit of learning's at most, once the bound is near.";
     anneal_patience: u64 = 1 << 17, 1..=1 << 40, "Where the cost is a rule, so much work in vain quarters its share.";
     anneal_fast_pace: f64 = 0.015, 0.0..=1.0, "A bound that closes this share of the gap in a turn is rising fast.";
     anneal_pace_memory: f64 = 0.7, 0.0..=1.0, "Such a rise counts for this much a turn later.";

@@ -42,7 +42,7 @@ numbers! { BacktrackParams {
         "In a longer `all_different` only one item is pruned, as all would put n² changes on the trail.";
     backtrack_values_per_item: u64 = 4, 0..=64,
         "With more values for each item, none is likely to have just one place left.";
-    backtrack_table_words: usize = 1 << 24, 0..=1 << 32,
+    backtrack_table_words: usize = 1 << 24, 0..=1 << 31,
         "The words that all tables of supports may take: 128 MB.";
     backtrack_largest_table: usize = 1 << 15, 0..=1 << 24,
         "The words of one such table. A larger one would be mostly unread.";

@@ -180,6 +180,7 @@ numbers! { LcgParams {
     lp_most_size: usize = 4_000_000, 0..=1 << 30, "The nonzeros that the relaxation may have. Rules beyond them are left out of it.";
     lp_delay: u64 = 1 << 16, 0..=1 << 40, "Unless the objective is a sum, it waits so much work, as it then seldom adds to a quick proof.";
     lp_delay_by_size: u64 = 4, 0..=1 << 20, "It then waits so much more for each 16 terms of the model, to pay for setting it up.";
+    lp_beside_learning: u64 = 0, 0..=1 << 40, "In a model of at most this size, the first search has the relaxation too, and learns from it.";
     lp_solve_work: u64 = 10_000, 1..=1 << 30, "The work of a solve at the root before other methods get a turn. One in the tree may take 16 times as much.";
     lp_conflict_work: u64 = 20, 1..=1 << 20, "Where each node solves it, an allowance of one conflict stands for so much work.";
     lp_doubt: i32 = 24, 1..=100, "Beside another search, it gets a share of its strength to this power: learning does better unless it is very tight.";

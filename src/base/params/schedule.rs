@@ -6,7 +6,7 @@ numbers! { ScheduleParams {
     // Reading the graph.
     schedule_most_modes: usize = 256, 1..=1 << 10, "A graph is no schedule if a task's choices have more combinations.";
     schedule_free_values: u64 = 16, 1..=256, "A variable of no task is searched as a choice if it has no more values. A wider one is kept low.";
-    schedule_reading_steps: usize = 1 << 25, 0..=1 << 40, "The most evaluations for listing modes, and for trying rules at each time.";
+    schedule_reading_steps: usize = 1 << 25, 0..=1 << 31, "The most evaluations for listing modes, and for trying rules at each time.";
     schedule_side_rules: usize = 16, 0..=1 << 20, "A graph is no schedule if it has more other rules for each claim on a resource.";
 
     // Its share of the work, in units of about 2 µs.

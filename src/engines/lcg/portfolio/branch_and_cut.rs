@@ -10,7 +10,7 @@ use super::subsolver::{Recipe, Subsolver};
 use crate::base::Method;
 use crate::engines::lcg::relax::{BranchingAim, LinearRelaxation};
 use crate::engines::lcg::solver::{CdclResult, Literal};
-use crate::graph::{Graph, Objective, Range, VarId};
+use crate::graph::{Expr, ExprId, Graph, Range, Relation, VarId};
 use crate::lp::{CutKind, INTEGRALITY, LpStatus, Separator};
 use crate::presolve::{LinearForm, Meaning, Presolved};
 
@@ -74,10 +74,23 @@ pub(super) fn recipe(graph: &Graph, lead: &PooledSolver) -> Option<Recipe> {
     )
 }
 
+/// Whether an objective is a sum, or a variable that an equation ties to one, as in FlatZinc.
 pub(super) fn has_sum(graph: &Graph) -> bool {
-    let terms =
-        |it: &Objective| LinearForm::expanded(&graph.exprs, 1, it.expr).map_or(0, |form| form.terms.len());
-    graph.objectives.iter().any(|objective| terms(objective) > 1)
+    let terms = |id| LinearForm::expanded(&graph.exprs, 1, id).map(|form| form.terms).unwrap_or_default();
+    let is_tied = |variable: ExprId| {
+        graph.constraints.iter().any(|it| match graph.exprs[it.expr] {
+            Expr::Compare(Relation::Equal, a, b) => {
+                let all = [terms(a), terms(b)].concat();
+                all.len() > 3 && all.iter().any(|term| term.1 == variable)
+            }
+            _ => false,
+        })
+    };
+    graph.objectives.iter().any(|objective| match terms(objective.expr)[..] {
+        [] => false,
+        [(_, only)] => graph.exprs.as_variable(only).is_some() && is_tied(only),
+        _ => true,
+    })
 }
 
 fn start(graph: &Presolved<'_>, pooled: &mut PooledSolver) -> Box<dyn Subsolver> {
