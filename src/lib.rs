@@ -44,8 +44,11 @@ mod formats;
 mod graph;
 mod lang;
 mod lp;
+#[cfg(feature = "cli")]
+mod lsp;
 mod presolve;
 pub mod report;
+pub mod request;
 mod solve;
 
 pub use api::*;

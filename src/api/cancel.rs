@@ -1,7 +1,7 @@
 //! Cancellation from another thread.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Error, Score, Value};
 use crate::base::{Control, Params};
@@ -15,7 +15,7 @@ pub struct Cancel(Arc<Mutex<Jobs>>);
 struct Jobs {
     cancelled: bool,
     /// Of the last `cancel_after`.
-    deadline: Option<Instant>,
+    deadline: Option<Duration>,
     running: Vec<Weak<Control>>,
 }
 
@@ -30,7 +30,7 @@ impl Cancel {
     /// Cancels once `limit` has passed, so that one time limit can cover both loading and searching.
     ///
     /// # Errors
-    /// The system has no thread to keep the time, as in WebAssembly.
+    /// The system has no thread to keep the time, as in WebAssembly before [`set_clock`](super::set_clock).
     pub fn cancel_after(&self, limit: Duration) -> Result<Timer, Error> {
         let cancel = self.clone();
         let timer = Timer::calling(limit, move || cancel.cancel()).map_err(Error::unplaced)?;

@@ -48,12 +48,18 @@ impl Citation {
 
     /// The same in a few words, such as `line 7`. It names the file only if that is not the model's own.
     pub fn place(&self) -> String {
-        let (Location { file, line, .. }, sources) = (self.location(), &self.texts.0);
+        let Location { file, line, .. } = self.location();
         match file.as_str() {
-            _ if sources.first().is_some_and(|own| sources.name(own) == file) => format!("line {line}"),
+            _ if self.is_in_model() => format!("line {line}"),
             "--with" => file,
             _ => format!("{file}, line {line}"),
         }
+    }
+
+    /// Whether it stands in the model's own file, and not in one that is included or on the command line.
+    pub fn is_in_model(&self) -> bool {
+        let sources = &self.texts.0;
+        sources.first().is_some_and(|own| sources.name(own) == sources.name(self.span().file))
     }
 
     /// The name and the value of each loop around it, the outermost first.

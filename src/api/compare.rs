@@ -2,9 +2,10 @@
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{EngineKind, Error, Model, Options, Summary, Textbook};
+use crate::base::clock;
 use crate::base::stack::with_deep_stack;
 use crate::solve::solve;
 
@@ -30,7 +31,7 @@ pub struct Trial {
     pub name: &'static str,
     /// What it found.
     pub summary: Summary,
-    /// How long it took; 0 in WebAssembly, which has no clock.
+    /// How long it took.
     pub time: Duration,
     /// Why it ended.
     pub end: TrialEnd,
@@ -68,10 +69,10 @@ impl Model {
             let (control, _timer) = options.start()?;
             let request = options.request(self.asks_for_all(), &control);
             controls.push(control);
-            let started = cfg!(not(target_family = "wasm")).then(Instant::now);
+            let started = clock::now();
             let outcome =
                 with_deep_stack(|| solve(self.graph(), &request, &mut |_, _| ControlFlow::Continue(())));
-            let time = started.map(|it| it.elapsed()).unwrap_or_default();
+            let time = clock::now().saturating_sub(started);
             let summary = Summary::new(self, outcome.map_err(|it| self.texts.error(vec![it]))?, &request);
             let end = match (summary.is_finished(), options.cancel.is_cancelled(), summary.is_stopped()) {
                 (true, ..) => TrialEnd::Finished,

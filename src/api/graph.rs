@@ -113,6 +113,12 @@ impl<'a> VariableNode<'a> {
         self.model.problem().variable_name(self.id)
     }
 
+    /// The name of its array and its indexes there, if it is an element of one in a `.csp` model.
+    pub fn element(self) -> Option<(&'a str, Vec<Value>)> {
+        let (array, key) = self.model.compiled()?.element_key(self.id)?;
+        Some((array, key.iter().map(Value::new).collect()))
+    }
+
     /// The number of its values.
     pub fn size(self) -> u64 {
         self.model.graph().domains[self.id()].len()

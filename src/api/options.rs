@@ -128,6 +128,45 @@ pub struct Textbook {
     pub ac3: bool,
 }
 
+impl Textbook {
+    /// With the strategies that the command line calls so, such as `forward-check`.
+    ///
+    /// # Errors
+    /// A name is unknown.
+    pub fn named<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Self, Error> {
+        let mut chosen = Self::default();
+        for name in names {
+            *match name {
+                "mcv" => &mut chosen.mcv,
+                "lcv" => &mut chosen.lcv,
+                "forward-check" => &mut chosen.forward_check,
+                "ac3" => &mut chosen.ac3,
+                _ => {
+                    return Err(Error::invalid_argument(
+                        format!("there is no strategy `{name}`"),
+                        "`cspc solve --help` lists them",
+                    ));
+                }
+            } = true;
+        }
+        Ok(chosen)
+    }
+}
+
+impl EngineKind {
+    /// Any strategy implies the textbook search.
+    pub(crate) fn with_strategies(self, strategies: Textbook) -> Result<Self, Error> {
+        let name = match self {
+            _ if strategies == Textbook::default() => return Ok(self),
+            Self::Learn => "learn",
+            Self::Local => "local",
+            _ => return Ok(Self::Textbook(strategies)),
+        };
+        let message = format!("the textbook strategies do not go with `--engine {name}`");
+        Err(Error::invalid_argument(message, "leave out the engine, or the strategies"))
+    }
+}
+
 /// A switch for each method, and every tuned number. The names are for experiments, and may change.
 #[derive(Clone, Debug, Default)]
 pub struct Parameters(Params);
@@ -165,6 +204,17 @@ pub enum Solutions {
 }
 
 impl Solutions {
+    /// From `--all`, `-n` and `--count`.
+    pub(crate) fn of_flags(all: bool, limit: Option<u64>, count: bool) -> Self {
+        match (limit.and_then(NonZeroU64::new), count) {
+            (Some(limit), true) => Self::CountAtMost(limit),
+            (Some(limit), false) => Self::AtMost(limit),
+            (None, true) => Self::Count,
+            (None, false) if all || limit.is_some() => Self::All,
+            (None, false) => Self::AsModelAsks,
+        }
+    }
+
     pub(super) fn wanted(self, solve_all: bool) -> Wanted {
         match self {
             Self::AsModelAsks => Wanted::by_model(solve_all),

@@ -2,9 +2,9 @@
 
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
-use std::time::Instant;
 
 use super::{EngineKind, Error, Found, Model, Options, Role, Shard, Solution, Summary, TraceStep};
+use crate::base::clock;
 use crate::base::diagnostic::{Code, Diag};
 use crate::base::stack::with_deep_stack;
 use crate::engines::backtrack::Listener;
@@ -73,7 +73,7 @@ impl Model {
                 "subtract a first date or time from it, or use `--time-limit`",
             ));
         }
-        let ((control, _timer), started) = (options.start()?, Instant::now());
+        let ((control, _timer), started) = (options.start()?, clock::now());
         let request = options.request(self.asks_for_all(), &control);
         let (portion, mut label) = options.shard.map(|shard| self.portion(shard, request.wanted)).unzip();
         let graph = portion.as_ref().map_or(self.graph(), |it| &it.graph);

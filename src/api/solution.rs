@@ -1,11 +1,11 @@
 //! Solutions in the model's own terms: as the search finds them, and as plain data to keep.
 
 use std::cell::OnceCell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{BrokenPreference, Model, Role, Score, Value};
-use crate::base::Control;
 use crate::base::diagnostic::Diag;
+use crate::base::{Control, clock};
 use crate::lang::compile::ChangedValue;
 use crate::lang::value::Val;
 use crate::solve::Verified;
@@ -18,7 +18,7 @@ pub struct Found<'a> {
     pub(super) role: Role,
     pub(super) verified: &'a Verified<'a>,
     pub(super) control: &'a Control,
-    pub(super) started: Instant,
+    pub(super) started: Duration,
     pub(super) outputs: OnceCell<Result<Option<NamedValues<'a>>, Diag>>,
 }
 
@@ -57,7 +57,7 @@ impl<'a> Found<'a> {
 
     /// The time since the search began.
     pub fn elapsed(&self) -> Duration {
-        self.started.elapsed()
+        clock::now().saturating_sub(self.started)
     }
 
     /// The limit of the first objective that is proved so far.

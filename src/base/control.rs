@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::Instant;
+use std::time::Duration;
 
 use super::diagnostic::{Code, Diag};
-use super::{Ledger, Params};
+use super::{Ledger, Params, clock};
 
 /// Shared between a running job and whoever watches it: its parameters, a request to stop, and what it has done.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,9 @@ struct Signals {
     last_work: u64,
     /// What `stop` stops too.
     parts: Mutex<Vec<Weak<Signals>>>,
-    deadline: Mutex<Option<Instant>>,
+    /// By `clock::now`.
+    deadline: Mutex<Option<Duration>>,
+    parent: Weak<Signals>,
     /// How many cores are borrowed. The whole job shares it.
     borrowed: Arc<AtomicUsize>,
     params: Params,
@@ -64,6 +66,7 @@ impl Control {
             ledger: Arc::clone(&self.0.ledger),
             borrowed: Arc::clone(&self.0.borrowed),
             deadline: Mutex::new(*self.deadline()),
+            parent: Arc::downgrade(&self.0),
             ..Signals::default()
         }))
     }
@@ -81,17 +84,17 @@ impl Control {
     }
 
     /// Tells of a time at which someone will call `stop`. The earliest counts.
-    pub(crate) fn expect_stop_at(&self, time: Instant) {
+    pub(crate) fn expect_stop_at(&self, time: Duration) {
         let deadline = &mut *self.deadline();
         *deadline = Some(deadline.map_or(time, |earlier| earlier.min(time)));
     }
 
     /// The seconds until the time limit, if one lies ahead. Only a search that must plan its end asks.
     pub(crate) fn seconds_left(&self) -> Option<f64> {
-        Some((*self.deadline())?.checked_duration_since(Instant::now())?.as_secs_f64())
+        Some((*self.deadline())?.checked_sub(clock::now())?.as_secs_f64())
     }
 
-    fn deadline(&self) -> MutexGuard<'_, Option<Instant>> {
+    fn deadline(&self) -> MutexGuard<'_, Option<Duration>> {
         self.0.deadline.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -158,6 +161,17 @@ impl Control {
         if (1..=total).contains(&self.0.last_work) {
             self.stop();
         }
+        if clock::is_polled() {
+            self.stop_if_late(clock::now());
+        }
+    }
+
+    /// Stands in for the timers of this step and of all that it is a part of.
+    fn stop_if_late(&self, now: Duration) {
+        if self.deadline().is_some_and(|time| time <= now) {
+            self.stop();
+        }
+        self.0.parent.upgrade().into_iter().for_each(|parent| Self(parent).stop_if_late(now));
     }
 
     pub(crate) fn operations(&self) -> u64 {

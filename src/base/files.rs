@@ -1,5 +1,6 @@
 //! The one way from a path to its bytes.
 
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
@@ -48,6 +49,48 @@ impl Files for Disk {
 
     fn identity(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+}
+
+/// Files that are held in memory, such as an editor's unsaved texts. By default there are no others.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryFiles {
+    held: BTreeMap<PathBuf, std::sync::Arc<[u8]>>,
+    has_disk: bool,
+}
+
+impl MemoryFiles {
+    /// Any file that is not held is read from the disk.
+    pub fn over_disk() -> Self {
+        Self { has_disk: true, ..Self::default() }
+    }
+
+    /// Holds a file, in place of any other with that path.
+    pub fn insert(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) {
+        self.held.insert(path.into(), bytes.into().into());
+    }
+
+    /// Lets go of a file.
+    pub fn remove(&mut self, path: &Path) {
+        self.held.remove(path);
+    }
+}
+
+impl Files for MemoryFiles {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match self.held.get(path) {
+            Some(bytes) => Ok(bytes.to_vec()),
+            None if self.has_disk => Disk.read(path),
+            None => Err(ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.held.contains_key(path) || (self.has_disk && Disk.exists(path))
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        if self.has_disk { Disk.identity(path) } else { path.to_owned() }
     }
 }
 

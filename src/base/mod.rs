@@ -1,6 +1,7 @@
 //! What every other folder may use: texts and diagnostics, stopping, effort and parameters.
 
 pub(crate) mod calendar;
+pub(crate) mod clock;
 mod control;
 pub(crate) mod diagnostic;
 mod files;
@@ -12,7 +13,7 @@ mod params;
 pub(crate) mod stack;
 
 pub(crate) use control::{Control, cores};
-pub use files::Files;
+pub use files::{Files, MemoryFiles};
 pub(crate) use gcd::greatest_common_divisor;
 pub(crate) use interleaver::{EffortBudget, Interleaver};
 pub(crate) use ledger::Ledger;

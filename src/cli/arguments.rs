@@ -11,6 +11,7 @@ use super::commands::{
 };
 use super::examples;
 use super::flags::ModelArguments;
+use super::format::FormatArguments;
 use super::solve_flags::SolveArguments;
 
 /// Solves constraint problems written in the .csp language
@@ -52,6 +53,15 @@ pub(super) enum Command {
     /// Show which rules an assignment breaks, and its objective
     #[command(after_help = "Exit status: 0 valid, 1 invalid, 2 an error")]
     Verify(VerifyArguments),
+    /// Rewrite models in the one standard layout
+    #[command(after_help = "Exit status: 0 done, 1 with --check a file would change, 2 an error")]
+    Fmt(FormatArguments),
+    /// Serve an editor by the Language Server Protocol
+    Lsp {
+        /// Use standard input and output, as it does in any case; some editors pass this
+        #[arg(long)]
+        stdio: bool,
+    },
     /// List the bundled examples, or print one
     Example {
         /// The example to print

@@ -1,7 +1,7 @@
 //! The arguments that several commands share.
 
 use std::ffi::OsString;
-use std::num::{IntErrorKind, NonZeroU64, ParseIntError};
+use std::num::{IntErrorKind, ParseIntError};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
@@ -80,13 +80,7 @@ impl ModelArguments {
 
 impl WantedFlags {
     pub(super) fn solutions(&self) -> Solutions {
-        match (self.limit.and_then(NonZeroU64::new), self.count) {
-            (Some(limit), true) => Solutions::CountAtMost(limit),
-            (Some(limit), false) => Solutions::AtMost(limit),
-            (None, true) => Solutions::Count,
-            (None, false) if self.all || self.limit.is_some() => Solutions::All,
-            (None, false) => Solutions::AsModelAsks,
-        }
+        Solutions::of_flags(self.all, self.limit, self.count)
     }
 }
 

@@ -55,14 +55,18 @@ fn unwritable(path: &Path, cause: &io::Error) -> Error {
     failure(message, "name a folder that you may write to with `--dir`")
 }
 
-pub(super) fn install(folder: Option<PathBuf>, console: &Console) -> Result<Exit, Error> {
+pub(super) fn install(
+    program: io::Result<PathBuf>,
+    folder: Option<PathBuf>,
+    console: &Console,
+) -> Result<Exit, Error> {
     let advice = match folder {
         Some(_) => "With that folder in MZN_SOLVER_PATH, run",
         None => "Run",
     };
     let no_home =
         || failure("cannot find your home folder".into(), "name MiniZinc's solver folder with `--dir`");
-    let configuration = write_files(&folder.or_else(user_folder).ok_or_else(no_home)?)?;
+    let configuration = write_files(program, &folder.or_else(user_folder).ok_or_else(no_home)?)?;
     let path = configuration.display();
     console.write(|out| writeln!(out, "Wrote {path}\n{advice}: minizinc --solver cspc model.mzn"));
     Ok(Exit::Done)
@@ -79,8 +83,8 @@ fn user_folder() -> Option<PathBuf> {
 }
 
 /// Gives the path of the configuration, which is written last so that it never names half a library.
-fn write_files(folder: &Path) -> Result<PathBuf, Error> {
-    let executable = executable().map_err(|cause| {
+fn write_files(program: io::Result<PathBuf>, folder: &Path) -> Result<PathBuf, Error> {
+    let executable = executable(program).map_err(|cause| {
         let message = format!("cannot tell MiniZinc where cspc is: {cause}");
         failure(message, "move cspc to a folder with a plain name, and run it from there")
     })?;
@@ -97,8 +101,8 @@ fn write_files(folder: &Path) -> Result<PathBuf, Error> {
     })
 }
 
-fn executable() -> io::Result<String> {
-    let path = env::current_exe()?.into_os_string();
+fn executable(program: io::Result<PathBuf>) -> io::Result<String> {
+    let path = program?.into_os_string();
     path.into_string().map_err(|_| io::Error::other("its path is not valid UTF-8"))
 }
 

@@ -7,6 +7,7 @@ mod destination;
 mod examples;
 mod exit;
 mod flags;
+mod format;
 mod job;
 mod minizinc;
 mod protocol;
@@ -17,7 +18,8 @@ mod trace;
 mod watch;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
+use std::io;
+use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
@@ -28,10 +30,10 @@ use arguments::{Arguments, Command, MiniZincCommand};
 use console::Console;
 use exit::Exit;
 
-/// The whole of the `cspc` binary. It is no part of the library's API.
+/// The whole of the `cspc` command, which gives its exit status. `program` is the file that starts it. This is no
+/// part of the library's API.
 #[doc(hidden)]
-pub fn run_command_line() -> ExitCode {
-    let mut words: Vec<OsString> = std::env::args_os().collect();
+pub fn run_command_line(program: io::Result<PathBuf>, mut words: Vec<OsString>) -> u8 {
     let is_solver_call = protocol::is_solver_call(&words);
     if is_solver_call {
         words.insert(1, "solve".into());
@@ -50,13 +52,27 @@ pub fn run_command_line() -> ExitCode {
         Ok(Command::Verify(arguments)) => commands::verify(&arguments, &console),
         Ok(Command::Merge(arguments)) => commands::merge(&arguments, &console),
         Ok(Command::Example { name }) => examples::run(name.as_deref(), &console),
+        Ok(Command::Fmt(arguments)) => Ok(format::run(&arguments, &console)),
+        Ok(Command::Lsp { .. }) => Ok(serve_editor(&console)),
         Ok(Command::Params) => Ok(commands::params(&console)),
-        Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(dir, &console),
+        Ok(Command::Minizinc(MiniZincCommand::Install { dir })) => minizinc::install(program, dir, &console),
         Ok(Command::Completions { shell }) => Ok(print_completions(shell, &console)),
         Err(error) => Ok(reject(&error, format, &console)),
     };
     let exit = outcome.unwrap_or_else(|error| console.fail(format, error.diagnostics()));
-    ExitCode::from(console.finish(exit) as u8)
+    console.finish(exit) as u8
+}
+
+/// The protocol asks for the status 1 if the client leaves without a shutdown.
+fn serve_editor(console: &Console) -> Exit {
+    match crate::lsp::serve() {
+        Ok(true) => Exit::Done,
+        Ok(false) => Exit::NoSolution,
+        Err(error) => {
+            console.write_aside(&format!("error: the language server stopped: {error}\n"));
+            Exit::Error
+        }
+    }
 }
 
 fn print_completions(shell: Shell, console: &Console) -> Exit {

@@ -18,11 +18,10 @@ pub(super) fn result_path(text: &str) -> Result<ResultPath, &'static str> {
     let format =
         match Path::new(text).extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "xlsx" => None,
-            "csv" => Some(Format::Csv),
-            "json" => Some(Format::Json),
-            "jsonl" => Some(Format::Jsonl),
-            "txt" => Some(Format::Text),
-            _ => return Err("expected a name that ends in .xlsx, .csv, .json, .jsonl or .txt"),
+            other => Some(
+                Format::of_extension(other)
+                    .ok_or("expected a name that ends in .xlsx, .csv, .json, .jsonl or .txt")?,
+            ),
         };
     Ok(ResultPath { path: text.into(), format })
 }

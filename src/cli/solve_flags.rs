@@ -112,20 +112,16 @@ impl SolveArguments {
 
     fn engine(&self) -> Result<EngineKind, Error> {
         let &Self { mcv, lcv, forward_check, ac3, .. } = self;
-        let has_strategy = mcv || lcv || forward_check || ac3;
-        let (engine, name) = match self.engine {
-            EngineFlag::Learn => (EngineKind::Learn, "learn"),
-            EngineFlag::Local => (EngineKind::Local, "local"),
-            _ if has_strategy => return Ok(EngineKind::Textbook(Textbook { mcv, lcv, forward_check, ac3 })),
-            EngineFlag::Auto => return Ok(EngineKind::Auto),
-            EngineFlag::Backtrack => return Ok(EngineKind::Backtrack),
+        let engine = match self.engine {
+            EngineFlag::Auto => EngineKind::Auto,
+            EngineFlag::Backtrack => EngineKind::Backtrack,
+            EngineFlag::Learn => EngineKind::Learn,
+            EngineFlag::Local => EngineKind::Local,
         };
         // With a trace, the options have a refusal of their own.
-        if has_strategy && !self.tracing.are_given() {
-            let message = format!("the textbook strategies do not go with `--engine {name}`");
-            return Err(Error::invalid_argument(message, "leave out the engine, or the strategies"));
-        }
-        Ok(engine)
+        engine
+            .with_strategies(Textbook { mcv, lcv, forward_check, ac3 })
+            .or_else(|error| if self.tracing.are_given() { Ok(engine) } else { Err(error) })
     }
 
     pub(super) fn loader(&self) -> Loader {

@@ -5,10 +5,13 @@ pub(crate) mod compile;
 pub(crate) mod data;
 mod include;
 mod length;
+pub(crate) mod outline;
 mod syntax;
 mod tabulated;
 pub(crate) mod value;
 pub(crate) mod what_if;
+
+pub(crate) use syntax::{format, parse};
 
 use crate::base::Control;
 use crate::base::diagnostic::{Diag, Sources};

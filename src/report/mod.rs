@@ -46,6 +46,12 @@ pub enum Format {
 }
 
 impl Format {
+    /// That of a file whose name ends so.
+    pub fn of_extension(extension: &str) -> Option<Self> {
+        let known = [("txt", Self::Text), ("json", Self::Json), ("jsonl", Self::Jsonl), ("csv", Self::Csv)];
+        known.into_iter().find(|it| it.0 == extension).map(|it| it.1)
+    }
+
     /// Whether errors and warnings are among the results.
     pub fn lists_diagnostics(self) -> bool {
         matches!(self, Self::Json | Self::Jsonl)

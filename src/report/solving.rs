@@ -65,6 +65,15 @@ impl SolveReport {
         Self(Box::<WorkbookReport>::default())
     }
 
+    /// That for a file whose name ends so, if there is one: `xlsx`, `csv`, `json`, `jsonl` or `txt`.
+    pub fn for_extension(extension: &str) -> Option<Self> {
+        if extension == "xlsx" {
+            Some(Self::workbook())
+        } else {
+            Some(Self::new(Format::of_extension(extension)?, false, false))
+        }
+    }
+
     /// What MiniZinc expects of a solver, with the solutions on the way to the optimum if `improving`.
     pub fn flatzinc(improving: bool, statistics: bool) -> Self {
         Self(Box::new(FlatZincReport::new(improving, statistics)))

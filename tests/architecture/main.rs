@@ -21,7 +21,12 @@ const LAYERS: [(&str, &[&str]); 9] = [
     ("api", &["lang", "formats", "solve"]),
 ];
 /// Each may use only those listed, so that a Rust program can do all that they do.
-const FRONT_ENDS: [(&str, &[&str]); 2] = [("report", &["api"]), ("cli", &["api", "report"])];
+const FRONT_ENDS: [(&str, &[&str]); 4] = [
+    ("report", &["api"]),
+    ("request", &["api", "report"]),
+    ("lsp", &["api"]),
+    ("cli", &["api", "lsp", "report"]),
+];
 /// None uses another, and what they share in `engines/` uses none of them.
 const ENGINES: [&str; 7] = ["anneal", "backtrack", "bitset", "wcsp", "lcg", "local", "schedule"];
 

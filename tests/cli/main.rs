@@ -12,6 +12,7 @@ mod docs;
 mod examples;
 mod explain;
 mod flatzinc;
+mod formatting;
 mod graph;
 mod hint;
 mod json;

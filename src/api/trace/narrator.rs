@@ -146,7 +146,7 @@ impl Narrator<'_> {
 
     fn rule(&self, origin: Origin) -> String {
         let Some(citation) = self.0.cite(origin) else { return format!("constraint {}", origin.0 + 1) };
-        format!("{} (line {})", shortened(&citation.to_string(), LONGEST_CITATION), citation.location().line)
+        format!("{} ({})", shortened(&citation.to_string(), LONGEST_CITATION), citation.place())
     }
 }
 

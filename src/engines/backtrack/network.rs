@@ -190,6 +190,7 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
     pub(super) fn start(&mut self) -> Propagated {
         self.weights.check(&self.domains)?;
         if !self.strategies.ac3 {
+            self.trace_refusals_ahead();
             return self.jobs().try_for_each(|job| self.run(job));
         }
         // Node consistency.

@@ -10,10 +10,10 @@ use crate::base::diagnostic::Span;
 
 pub(super) fn find(name: &str) -> Option<Builtin> {
     let is_named = |usage: &str| usage.strip_prefix(name).is_some_and(|rest| rest.starts_with('('));
-    Builtin::ROWS.iter().find(|(_, (usage, _))| is_named(usage)).map(|row| row.0)
+    Builtin::ROWS.iter().find(|(_, (usage, ..))| is_named(usage)).map(|row| row.0)
 }
 
-fn name_in(usage: &str) -> &str {
+pub(crate) fn name_in(usage: &str) -> &str {
     usage.split('(').next().unwrap_or(usage)
 }
 
@@ -27,8 +27,8 @@ fn takes_optional_items(builtin: Builtin) -> bool {
 pub(super) fn names<'n>(arguments: usize) -> impl Iterator<Item = &'n str> {
     Builtin::ROWS
         .iter()
-        .filter(move |(_, (_, counts))| counts.contains(&arguments))
-        .map(|(_, (usage, _))| name_in(usage))
+        .filter(move |(_, (_, counts, _))| counts.contains(&arguments))
+        .map(|(_, (usage, ..))| name_in(usage))
 }
 
 /// The checked arguments of a call, and the type of its result.
@@ -41,7 +41,7 @@ impl Checker<'_> {
         arguments: Vec<Typed>,
         span: Span,
     ) -> Checked<Typed> {
-        let (usage, counts) = builtin.row();
+        let (usage, counts, _) = builtin.row();
         if !counts.contains(&arguments.len()) || (builtin == Builtin::Legs && arguments.len() == 2) {
             let (name, usage) = (name_in(usage).to_owned(), (*usage).to_owned());
             let help = match &arguments[..] {

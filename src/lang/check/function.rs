@@ -90,6 +90,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn call(&mut self, name: &Ident, arguments: &[AstExpr], span: Span) -> Checked<Typed> {
         let definition = self.functions.definitions.get(&name.text).copied();
+        definition.into_iter().for_each(|it| self.note_use(name.span, it.name.span));
         self.lint_call(name, arguments);
         if builtin::find(&name.text) == Some(Builtin::Penalty) {
             return self.penalty(arguments, span);

@@ -23,8 +23,8 @@ pub(super) struct Goals {
     outputs: FxHashMap<String, Span>,
     /// By label, or `None` for those without: the first preference, even if it is not reached yet.
     pub(super) preferences: IndexMap<Option<String>, Span>,
-    /// The labels of all rules.
-    labels: Vec<String>,
+    /// The labels of all rules, each where it first stands.
+    labels: IndexMap<String, Span>,
     /// What the objectives count. A faulty statement may have counted all.
     pub(super) counted: FxHashSet<Counted>,
     /// Those with a price that is a real.
@@ -34,16 +34,21 @@ pub(super) struct Goals {
 }
 
 impl Goals {
+    fn add_label(&mut self, label: Option<&Ident>) {
+        label.into_iter().for_each(|it| _ = self.labels.entry(it.text.clone()).or_insert(it.span));
+    }
+
     pub(super) fn find_labels(&mut self, statements: &[AstStatement]) {
         for statement in statements {
             match &statement.kind {
                 AstStatementKind::Prefer { label, .. } => {
-                    let label = label.as_ref().map(|it| it.text.clone());
-                    self.labels.extend(label.clone());
-                    self.preferences.entry(label).or_insert(statement.span);
+                    self.add_label(label.as_ref());
+                    self.preferences
+                        .entry(label.as_ref().map(|it| it.text.clone()))
+                        .or_insert(statement.span);
                 }
                 AstStatementKind::Constraint { label, .. } | AstStatementKind::Factor { label, .. } => {
-                    self.labels.extend(label.as_ref().map(|it| it.text.clone()));
+                    self.add_label(label.as_ref());
                 }
                 AstStatementKind::For { body, .. } | AstStatementKind::FaultyBlock { body, .. } => {
                     self.find_labels(body)
@@ -84,7 +89,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn drop_label(&mut self, label: &Ident) {
-        if self.expect_label(label, self.goals.labels.clone(), "rule").is_ok() {
+        if self.expect_label(label, self.goals.labels.keys().cloned().collect(), "rule").is_ok() {
             self.program.dropped.push(label.text.clone());
         }
     }
@@ -102,6 +107,7 @@ impl Checker<'_> {
                     self.goals.preferences.keys().flatten().cloned().collect(),
                     "preference",
                 )?;
+                self.note_use(label.span, self.goals.labels[&label.text]);
                 Some(label.text.clone())
             }
             _ => return Err(self.fail(span, CheckError::PenaltyArgument)),

@@ -2,7 +2,7 @@
 
 use super::error::{CheckError, Need};
 use super::ir::{LoopClause, Loops, Pattern, Type};
-use super::scope::pattern_names;
+
 use super::typed::{Traits, Typed};
 use super::types::{element_of, is_ordered, spread};
 use super::{Checked, Checker, SymbolRole, all};
@@ -164,7 +164,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn bind_faulty(&mut self, pattern: &AstPattern) -> Reported {
-        for name in pattern_names(pattern) {
+        for name in pattern.names() {
             self.declare_faulty(name);
         }
         Reported

@@ -18,6 +18,7 @@ mod index;
 pub(crate) mod ir;
 mod lint;
 mod loops;
+mod mentions;
 mod names;
 mod operator;
 mod scope;
@@ -34,8 +35,10 @@ use crate::base::diagnostic::{Code, Diag, FileId, Reported, Sources, Span};
 use crate::lang::include::ModelText;
 use crate::lang::syntax::ast::Ident;
 use crate::lang::what_if::Amendments;
+pub(crate) use builtin::name_in;
 use error::CheckError;
 use ir::{ExprKind, Program, SlotId};
+pub(crate) use mentions::{Mentions, mentions};
 use typed::{Traits, Typed};
 pub(crate) use types::settled;
 
@@ -53,27 +56,39 @@ pub(crate) fn check(
     sources: &Sources,
     diagnostics: &mut Vec<Diag>,
 ) -> Program {
-    let mut checker = Checker::run(model, amended, sources, FxHashSet::default());
-    // A price that is a real may come after a use of its penalty.
-    if !checker.goals.real.is_disjoint(&checker.goals.whole) {
-        checker = Checker::run(model, amended, sources, checker.goals.real);
-    }
-    if !diagnostics.iter().chain(&checker.diagnostics).any(Diag::is_error) {
-        checker.warn_of_unused();
-        checker.diagnostics.append(&mut checker.warnings);
-    }
-    diagnostics.append(&mut checker.diagnostics);
-    checker.program
+    Checker::finished(model, amended, sources, false, diagnostics).program
 }
 
 impl<'a> Checker<'a> {
+    fn finished(
+        model: &'a ModelText,
+        amended: Amended<'_>,
+        sources: &'a Sources,
+        notes_uses: bool,
+        diagnostics: &mut Vec<Diag>,
+    ) -> Self {
+        let mut checker = Checker::run(model, amended, sources, notes_uses, FxHashSet::default());
+        // A price that is a real may come after a use of its penalty.
+        if !checker.goals.real.is_disjoint(&checker.goals.whole) {
+            checker = Checker::run(model, amended, sources, notes_uses, checker.goals.real);
+        }
+        if !diagnostics.iter().chain(&checker.diagnostics).any(Diag::is_error) {
+            checker.warn_of_unused();
+            checker.diagnostics.append(&mut checker.warnings);
+        }
+        diagnostics.append(&mut checker.diagnostics);
+        checker
+    }
+
     fn run(
         model: &'a ModelText,
         (amendments, members): Amended<'_>,
         sources: &'a Sources,
+        notes_uses: bool,
         real: FxHashSet<goal::Counted>,
     ) -> Self {
         let mut checker = Self { scopes: scope::SymbolTable::new(&model.statements), ..Self::default() };
+        checker.uses = notes_uses.then(Vec::new);
         checker.texts.extend(model.uncommented.iter().map(|(&file, text)| (file, &**text)));
         checker.texts.extend(amendments.files.iter().map(|&file| (file, sources.text(file))));
         (checker.is_partial, checker.has_faulty_statement, checker.goals.real) =
@@ -113,6 +128,8 @@ struct Checker<'a> {
     warnings: Vec<Diag>,
     /// A function's body is checked several times, but each mistake in it is reported once.
     reported: FxHashSet<(Span, Code)>,
+    /// For an editor: each use of a name, with its declaration.
+    uses: Option<Vec<(Span, Span)>>,
 }
 
 /// What is known about a slot, beside its name and type.

@@ -54,6 +54,7 @@ impl Checker<'_> {
     /// The slot of a name that is not a member, counted as a use.
     pub(super) fn resolve(&mut self, name: &Ident) -> Checked<SlotId> {
         let Some(slot) = self.scopes.find(&name.text) else { return Err(self.unknown_name(name)) };
+        self.note_use(name.span, self.program.name(slot).span);
         let facts = &mut self.facts[slot.0 as usize];
         facts.uses += 1;
         self.findings.reads_data |= facts.reads_data;
@@ -91,6 +92,7 @@ impl Checker<'_> {
     /// A member of several enums stands as its name, of unknown type, until a conversion settles it.
     fn bare_member(&mut self, name: &Ident, span: Span) -> Typed {
         if let [owner] = self.owners(name)[..] {
+            self.note_member(owner, &name.text, name.span);
             return Typed::constant(ExprKind::Member(owner, name.text.clone()), span, Type::Member(owner));
         }
         self.findings.ambiguous.insert(span, name.clone());
@@ -120,7 +122,15 @@ impl Checker<'_> {
         Ok(Typed::constant(self.member(slot, &member.text, member.span)?, span, Type::Member(slot)))
     }
 
+    fn note_member(&mut self, owner: SlotId, name: &str, span: Span) {
+        let listed = self.scopes.members.get(name).into_iter().flatten().find(|it| it.0 == owner);
+        if let Some(&(_, declaration)) = listed {
+            self.note_use(span, declaration);
+        }
+    }
+
     pub(super) fn member(&mut self, owner: SlotId, name: &str, span: Span) -> Checked<ExprKind> {
+        self.note_member(owner, name, span);
         let listed = &self.enums[&owner];
         if listed.open || listed.members.contains(name) {
             return Ok(ExprKind::Member(owner, name.to_owned()));

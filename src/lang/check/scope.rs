@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::ir::SlotId;
 use crate::base::diagnostic::Span;
-use crate::lang::syntax::ast::{AstPattern, AstStatement, AstStatementKind, Ident};
+use crate::lang::syntax::ast::{AstStatement, AstStatementKind, Ident};
 
 /// Ordered, so that suggestions are repeatable.
 pub(super) type NameMap<T> = IndexMap<String, T, FxBuildHasher>;
@@ -93,20 +93,12 @@ impl SymbolTable {
     }
 }
 
-pub(super) fn pattern_names(pattern: &AstPattern) -> Vec<&Ident> {
-    match pattern {
-        AstPattern::Ignore => Vec::new(),
-        AstPattern::Bind(name) => vec![name],
-        AstPattern::Tuple(parts, _) => parts.iter().flat_map(pattern_names).collect(),
-    }
-}
-
 pub(super) fn declared_names(statement: &AstStatementKind) -> Vec<&Ident> {
     match statement {
         AstStatementKind::Enum { name, members, .. } => members.iter().chain([name]).collect(),
         AstStatementKind::Param { declared, .. } => vec![&declared.name],
         AstStatementKind::Var { declared, .. } => declared.iter().map(|each| &each.name).collect(),
-        AstStatementKind::Let { pattern, .. } => pattern_names(pattern),
+        AstStatementKind::Let { pattern, .. } => pattern.names(),
         AstStatementKind::Def { name, .. } => vec![name],
         _ => Vec::new(),
     }

@@ -185,6 +185,12 @@ impl Compiled {
         }
     }
 
+    pub(crate) fn element_key(&self, variable: VarId) -> Option<(&str, Vec<Val>)> {
+        let (declared, position) = self.declaration(variable);
+        let shape = declared.shape.as_ref().filter(|_| declared.collections.is_none())?;
+        Some((&self.program.name(declared.slot).text, shape.key(position)))
+    }
+
     pub(super) fn element_name(&self, declared: &Variables, position: usize) -> String {
         let name = &self.program.name(declared.slot).text;
         declared.shape.as_ref().map_or_else(|| name.clone(), |shape| shape.element_name(name, position))

@@ -207,6 +207,16 @@ pub(crate) enum AstPattern {
     Tuple(Vec<AstPattern>, Span),
 }
 
+impl AstPattern {
+    pub(crate) fn names(&self) -> Vec<&Ident> {
+        match self {
+            Self::Ignore => Vec::new(),
+            Self::Bind(name) => vec![name],
+            Self::Tuple(parts, _) => parts.iter().flat_map(Self::names).collect(),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct AstExpr {
     pub(crate) kind: AstExprKind,

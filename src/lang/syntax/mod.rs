@@ -9,6 +9,7 @@ mod diagnose;
 mod error;
 mod expression;
 mod foreign_syntax;
+mod format;
 mod grammar;
 mod literal;
 mod messages;
@@ -24,6 +25,7 @@ mod token;
 
 use crate::base::diagnostic::{Diag, FileId};
 pub(crate) use foreign_syntax::Translator;
+pub(crate) use format::format;
 use grammar::Rule;
 pub(crate) use messages::messages;
 pub(crate) use token::normalised;
@@ -36,6 +38,11 @@ pub(crate) fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diag>) -> as
     mistakes.sort_by_key(|mistake| mistake.span);
     diagnostics.extend(mistakes.into_iter().map(Diag::from));
     ast::SyntaxTree { statements, comments: scanned.comments, text: text.to_owned() }
+}
+
+/// Every word that is not reserved, whether or not its statement can be read.
+pub(crate) fn names(file: FileId, text: &str) -> Vec<ast::Ident> {
+    scan::scan(file, text).tokens.iter().filter(|it| it.is_name()).map(token::Token::name).collect()
 }
 
 /// Reads a text that is one expression and nothing else.

@@ -25,7 +25,9 @@ impl Shape {
     /// The number of elements, saturating.
     pub(crate) fn len(&self) -> usize {
         match self {
-            Self::Dense(sets) => sets.iter().fold(1, |size, set| size.saturating_mul(set.len() as usize)),
+            Self::Dense(sets) => sets
+                .iter()
+                .fold(1, |size, set| size.saturating_mul(set.len().try_into().unwrap_or(usize::MAX))),
             Self::Sparse { rank, keys } => keys.len() / rank,
         }
     }

@@ -14,7 +14,7 @@ const MOST_CELLS: u64 = 40;
 /// A gap narrower than this part of a bar cannot be seen.
 const BAR_RESOLUTION: u64 = 400;
 /// So many variables are rows even if no step names them.
-const FIRST_ROWS: usize = 200;
+const FIRST_ROWS: usize = 900;
 
 /// The runs of ranks that `values` take in a `domain` of that `size`, each as its first rank and its length.
 pub(super) fn ranks(domain: &[(i64, i64)], size: u64, values: &[(i64, i64)]) -> Vec<(u64, u64)> {
@@ -75,7 +75,11 @@ pub(super) fn rows(model: &Model, mut shown: BTreeSet<usize>) -> (Vec<Json>, Vec
             _ => variable.values().map(|value| one_line(&value.quoted()).into_owned()).collect(),
         };
         let (domain, _) = domains.insert_full((variable.size(), labels));
-        json!({"id": id, "name": one_line(&variable.name()), "domain": domain})
+        let square = variable.element().and_then(|(array, key)| {
+            let [row, column] = &key[..] else { return None };
+            Some(json!([array, one_line(&row.to_string()), one_line(&column.to_string())]))
+        });
+        json!({"id": id, "name": one_line(&variable.name()), "domain": domain, "square": square})
     };
     let rows = shown.into_iter().map(row).collect();
     (rows, domains.into_iter().map(|(size, labels)| json!({"size": size, "labels": labels})).collect())

@@ -91,7 +91,9 @@ impl TracePage {
 
     /// The lines of the statements behind a cause.
     fn cite(&mut self, causes: impl Iterator<Item = Citation>) -> Vec<usize> {
-        let lines = causes.flat_map(|cause| (cause.location().line..).take(cause.text().lines().count()));
+        let lines = causes
+            .filter(Citation::is_in_model)
+            .flat_map(|cause| (cause.location().line..).take(cause.text().lines().count()));
         let lines: Vec<_> = lines.take(MOST_LINES_CITED).collect();
         self.cited_lines.extend(&lines);
         lines
@@ -110,16 +112,17 @@ impl TracePage {
         let source = self.source(model);
         let (rows, domains) = rows(model, self.variables);
         let about = json!({
-            "title": one_line(model.source().0),
-            "strategies": summary.map(Summary::strategies).unwrap_or_default(),
-            "operations": summary.map(Summary::operations),
-            "isCut": self.is_cut,
-            "isStopped": summary.is_some_and(Summary::is_stopped),
-            "variables": model.variables().len(),
-            "rows": rows,
-            "domains": domains,
-            "source": source,
-        });
+                   "title": one_line(model.source().0),
+                   "strategies": summary.map(Summary::strategies).unwrap_or_default(),
+                   "operations": summary.map(Summary::operations),
+                   "verdict": summary.map(|it| one_line(&it.to_string()).into_owned()),
+        "isCut": self.is_cut,
+                   "isStopped": summary.is_some_and(Summary::is_stopped),
+                   "variables": model.variables().len(),
+                   "rows": rows,
+                   "domains": domains,
+                   "source": source,
+               });
         // With no `<`, nothing in the data can end its element or open a comment.
         let data = format!("{{\"about\":{about},\n\"events\":[{}]}}", self.events).replace('<', "\\u003c");
         // The data goes in last, so that no text of the user's is taken for a placeholder.

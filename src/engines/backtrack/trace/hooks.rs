@@ -99,6 +99,19 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         }
     }
 
+    /// Without AC-3, the values that one-variable factors forbid stay in their domains until they are skipped.
+    pub(in crate::engines::backtrack) fn trace_refusals_ahead(&mut self) {
+        for variable in (0..if self.is_traced() { self.assigned.len() as u32 } else { 0 }).map(VarId) {
+            let Some(unary) = &self.unary[variable.index()] else { continue };
+            let left = self.domains.to_set(variable).intersection(&unary.allowed).bounds();
+            for (values, cause) in self.forbidden(variable) {
+                self.record(|recorder| {
+                    recorder.foretell(&Removal { variable, values, left, against: None, cause })
+                });
+            }
+        }
+    }
+
     /// Comes before the values that one-variable factors forbid are removed.
     pub(in crate::engines::backtrack) fn trace_forbidden(&mut self, variable: VarId) {
         if !self.is_traced() {

@@ -82,6 +82,11 @@ impl<'a> Recorder<'a> {
         self.tell(0, Step::Start { operation, aim });
     }
 
+    /// `choose` is given these values again, so they are not kept.
+    pub(super) fn foretell(&mut self, removal: &Removal) {
+        self.tell(0, Step::RuleOut(removal));
+    }
+
     pub(in crate::engines::backtrack) fn finish(&mut self) {
         self.end_skips();
         self.calls.clear();

@@ -5,6 +5,8 @@ import { Tree } from "./tree.js";
 
 const STRATEGY_NAMES = { mcv: "MCV", lcv: "LCV", "forward-check": "forward checking", ac3: "AC-3" };
 const SHORTEST_TICK_MILLISECONDS = 20;
+/** Browsers refuse to change the address much more often. */
+const ADDRESS_MILLISECONDS = 150;
 
 const grouped = (number) => number.toLocaleString("en");
 const isOperation = (step) => step === step.node.opening;
@@ -14,6 +16,7 @@ const isSolution = (step) => step.kind === "solution";
 class Player {
   index = 0;
   timer = null;
+  addressTimer = null;
 
   constructor(about, { steps, nodes }) {
     Object.assign(this, { steps, operations: about.operations ?? nodes.length });
@@ -46,6 +49,18 @@ class Player {
     byId("solution").ariaDisabled = this.index >= this.lastSolution;
     for (const view of this.views) view.show(step);
     if (this.index === last) this.pause();
+    this.writeAddress();
+  }
+
+  /** At once if it has rested, and otherwise when it has. */
+  writeAddress() {
+    const hash = `#${this.index + 1}`;
+    if (this.addressTimer !== null || (location.hash || "#1") === hash) return;
+    history.replaceState(null, "", hash);
+    this.addressTimer = setTimeout(() => {
+      this.addressTimer = null;
+      this.writeAddress();
+    }, ADDRESS_MILLISECONDS);
   }
 
   jump(index) {
@@ -72,7 +87,10 @@ class Player {
     this.pause();
     const perSecond = Number(byId("speed").value);
     const tick = Math.max(1000 / perSecond, SHORTEST_TICK_MILLISECONDS);
-    this.timer = setInterval(() => this.show(this.index + Math.round((perSecond * tick) / 1000)), tick);
+    // The clock sets the step, so a slow frame does not slow the playback.
+    const [first, started] = [this.index, performance.now()];
+    const due = () => first + Math.round((perSecond * (performance.now() - started)) / 1000);
+    this.timer = setInterval(() => this.show(due()), tick);
     byId("play").textContent = "Pause";
     byId("sentence").ariaLive = "off";
   }
@@ -122,7 +140,9 @@ function bindKeys(player) {
   };
   document.addEventListener("keydown", (event) => {
     const action = actions[event.key.toLowerCase()];
-    if (action && !(event.ctrlKey || event.metaKey || event.altKey)) {
+    // A control keeps the keys that work it.
+    const own = event.key === " " ? "button, select, [role=button]" : "select";
+    if (action && !event.target.closest(own) && !(event.ctrlKey || event.metaKey || event.altKey)) {
       event.preventDefault();
       action(event);
     }
@@ -130,16 +150,16 @@ function bindKeys(player) {
 }
 
 function notice({ isCut, isStopped }, { steps, nodes }) {
-  const shown = `its first ${grouped(steps.length)} steps (${grouped(nodes.length)} operations)`;
+  const shown = `its first ${grouped(steps.length - 1)} steps (${grouped(nodes.length)} operations)`;
   const cut = isCut ? `The search is too long for one page, which is cut after ${shown}.` : "";
   return `${cut} ${isStopped ? "The search was stopped before its end." : ""}`.trim();
 }
 
 function start({ about, events }) {
-  const search = new Search(events);
+  const search = new Search(events, about.verdict);
   document.title = `${about.title} · cspc trace`;
   byId("title").textContent = about.title;
-  const names = about.strategies.map((flag) => STRATEGY_NAMES[flag]);
+  const names = about.strategies.map((flag) => STRATEGY_NAMES[flag] ?? flag);
   byId("strategies").append(
     ...(names.length ? names : ["plain backtracking"]).map((it) => element("span", "", it)),
   );

@@ -12,10 +12,12 @@ export function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-/** Scrolls a pane, and not the page, until a box in it is in view. */
-export function reveal(pane, { left = 0, right = 0, top, bottom }) {
-  pane.scrollLeft = Math.min(Math.max(pane.scrollLeft, right - pane.clientWidth), left);
-  pane.scrollTop = Math.min(Math.max(pane.scrollTop, bottom - pane.clientHeight), top);
+/** Scrolls a pane, and not the page, no further than brings a box in it into view. */
+export function reveal(pane, { left = Infinity, right = 0, top, bottom }) {
+  pane.scrollTo(
+    Math.min(Math.max(pane.scrollLeft, right - pane.clientWidth), left),
+    Math.min(Math.max(pane.scrollTop, bottom - pane.clientHeight), top),
+  );
 }
 
 /** The steps, and a node for each operation. Each step belongs to the node whose call takes it. */
@@ -23,7 +25,7 @@ export class Search {
   steps = [];
   nodes = [];
 
-  constructor(events) {
+  constructor(events, verdict) {
     const path = [];
     let solutions = 0;
     for (const event of events) {
@@ -40,6 +42,11 @@ export class Search {
       if (["skip", "remove", "ruleOut"].includes(event.kind)) node.losses.push(event);
       if (event.kind === "try") node.parent.losses.push(event);
       if (["fail", "solution"].includes(event.kind)) node.ending = event;
+    }
+    if (verdict && this.steps.length > 0) {
+      const best = this.steps.findLast(({ kind }) => kind === "solution");
+      const [node, operations, index] = [path[0], this.nodes.length, this.steps.length];
+      this.steps.push({ kind: "verdict", text: verdict, best, node, solutions, operations, index });
     }
   }
 }

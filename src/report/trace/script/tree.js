@@ -1,12 +1,20 @@
 import { byId, CHARACTER_WIDTH, element, greatest, pathTo, reveal } from "./search.js";
 
-const LEVEL_HEIGHT = 27;
+const LEVEL_HEIGHT = 28;
 const NODE_HEIGHT = 18;
-const LONGEST_LABEL = 10;
-const LONGEST_LEVEL_NAME = 28;
+const LONGEST_LABEL = 32;
+/** The names of the levels may take this much of the pane. */
+const LEVEL_SHARE = 0.45;
 
 const levelY = (depth) => (depth + 0.7) * LEVEL_HEIGHT;
-const longest = (texts, most) => Math.min(greatest(texts.map(({ length }) => length)), most);
+const widest = (texts) => greatest(texts.map(({ length }) => length)) * CHARACTER_WIDTH;
+
+/** Long names mostly differ at their ends, so the middle goes. */
+function abridged(text) {
+  const letters = [...text];
+  if (letters.length <= LONGEST_LABEL) return text;
+  return `${letters.slice(0, 10).join("")}…${letters.slice(11 - LONGEST_LABEL).join("")}`;
+}
 
 function shape(tag, attributes, text = "") {
   const made = document.createElementNS(byId("tree").namespaceURI, tag);
@@ -15,35 +23,50 @@ function shape(tag, attributes, text = "") {
   return made;
 }
 
+/** Gives `parent` an element for each item, in order. Those that stay are not made again, and keep the focus. */
+function arrange(parent, known, items, make) {
+  const wanted = new Set(items);
+  for (const [item, made] of known) {
+    if (!wanted.has(item) && known.delete(item)) made.remove();
+  }
+  let next = null;
+  for (const item of items.toReversed()) {
+    if (!known.has(item)) known.set(item, parent.insertBefore(make(item), next));
+    next = known.get(item);
+  }
+}
+
 /** The calls made so far. A first child lies under its parent, so nothing moves as the tree grows. */
 export class Tree {
   pane = byId("canopy");
+  layers = ["edges", "path", "nodes"].map(() => byId("tree").appendChild(shape("g", {})));
+  drawn = { edges: new Map(), path: new Map(), nodes: new Map(), levels: new Map() };
 
   constructor(nodes, nameOf, goTo) {
     Object.assign(this, { nodes, nameOf, goTo });
     const tries = nodes.filter(({ parent }) => parent).map(({ opening }) => opening);
-    const [labels, names] = [tries.map(({ label }) => label), tries.map((it) => this.levelName(it))];
-    this.nodeWidth = Math.max(NODE_HEIGHT, longest(labels, LONGEST_LABEL) * CHARACTER_WIDTH + 8);
-    this.margin = longest(names, LONGEST_LEVEL_NAME) * CHARACTER_WIDTH + 16;
+    this.nodeWidth = Math.max(NODE_HEIGHT, widest(tries.map(({ label }) => abridged(label))) + 8);
     let column = -1;
     let deepest = 0;
     nodes.forEach((node, index) => {
       if (!node.parent || node.parent !== nodes[index - 1]) column += 1;
-      Object.assign(node, { x: (column + 0.8) * (this.nodeWidth + 8), y: levelY(node.opening.depth) });
+      Object.assign(node, { x: (column + 0.5) * (this.nodeWidth + 8) + 8, y: levelY(node.opening.depth) });
       deepest = Math.max(deepest, node.opening.depth);
     });
     this.height = levelY(deepest + 0.7);
-    Object.assign(byId("levels").style, { width: `${this.margin}px`, height: `${this.height}px` });
+    const width = `min(${widest(tries.map((it) => this.levelName(it))) + 16}px, ${100 * LEVEL_SHARE}%)`;
+    Object.assign(byId("levels").style, { width, height: `${this.height}px` });
     this.pane.addEventListener("scroll", () => this.draw());
     new ResizeObserver(() => this.draw()).observe(this.pane);
   }
 
   show(step) {
     this.step = step;
-    const { x, y } = step.node;
+    const { x, y } = (step.best ?? step).node;
     const width = this.nodes[step.operations - 1].x + this.nodeWidth + 40;
     Object.assign(byId("tree").style, { width: `${width}px`, height: `${this.height}px` });
-    const [left, right] = [x - this.nodeWidth - 40, this.margin + x + this.nodeWidth + 40];
+    const reach = this.nodeWidth / 2 + 30;
+    const [left, right] = [x - reach, byId("levels").offsetWidth + x + reach];
     reveal(this.pane, { left, right, top: y - 2 * LEVEL_HEIGHT, bottom: y + 1.5 * LEVEL_HEIGHT });
     this.draw();
   }
@@ -56,15 +79,19 @@ export class Tree {
     const reachesView = (node) => node.x > scrollLeft - this.nodeWidth && isLevelInView(node);
     const startsInView = ({ x }) => x < scrollLeft + clientWidth;
     const made = this.nodes.slice(0, this.step.operations).filter(reachesView);
-    const path = new Set(pathTo(this.step));
+    const path = new Set(pathTo(this.step.best ?? this.step));
     const edges = made.filter(({ parent }) => parent && startsInView(parent));
-    byId("tree").replaceChildren(
-      ...edges.filter((node) => !path.has(node)).map((node) => this.drawEdge(node, "")),
-      ...edges.filter((node) => path.has(node)).map((node) => this.drawEdge(node, "onPath")),
-      ...made.filter(startsInView).map((node) => this.drawNode(node, path)),
-    );
+    const [{ drawn, layers }, onPath] = [this, edges.filter((node) => path.has(node))];
+    arrange(layers[0], drawn.edges, edges, (node) => this.drawEdge(node, ""));
+    arrange(layers[1], drawn.path, onPath, (node) => this.drawEdge(node, "onPath"));
+    arrange(layers[2], drawn.nodes, made.filter(startsInView), (node) => this.drawNode(node));
+    for (const [node, { classList }] of drawn.nodes) {
+      classList.toggle("onPath", path.has(node));
+      classList.toggle("current", node === this.step.node);
+      if (node.ending) classList.toggle(node.ending.kind, node.ending.index <= this.step.index);
+    }
     const assigned = [...path].filter((node) => node.parent && isLevelInView(node));
-    byId("levels").replaceChildren(...assigned.map((node) => this.drawLevel(node)));
+    arrange(byId("levels"), drawn.levels, assigned, (node) => this.drawLevel(node));
   }
 
   levelName({ variable, label }) {
@@ -72,7 +99,9 @@ export class Tree {
   }
 
   drawLevel({ opening, y }) {
-    const level = element("div", "", this.levelName(opening));
+    const level = element("div", "");
+    level.appendChild(element("span", "", this.levelName(opening)));
+    level.title = this.levelName(opening);
     level.style.top = `${y}px`;
     return level;
   }
@@ -83,21 +112,27 @@ export class Tree {
     return shape("path", { d: `M${parent.x} ${parent.y}${turn}V${y}`, class: className });
   }
 
-  drawNode(node, path) {
-    const { x, y, opening, ending, number } = node;
-    const group = shape("g", { transform: `translate(${x} ${y})` });
-    group.classList.toggle("onPath", path.has(node));
-    group.classList.toggle("current", node === this.step.node);
-    if (ending && ending.index <= this.step.index) group.classList.add(ending.kind);
-    const letters = [...(opening.label ?? "•")];
-    const label = letters.length > LONGEST_LABEL ? [...letters.slice(0, LONGEST_LABEL - 1), "…"] : letters;
+  drawNode({ x, y, opening, ending, number }) {
+    const group = shape("g", {
+      class: "node",
+      transform: `translate(${x} ${y})`,
+      role: "button",
+      tabindex: 0,
+    });
     const [width, height] = [this.nodeWidth, NODE_HEIGHT];
     group.append(
       shape("title", {}, `operation ${number}: ${opening.text}`),
       shape("rect", { x: -width / 2, y: -height / 2, width, height, rx: height / 2 }),
-      shape("text", {}, label.join("")),
+      shape("text", {}, abridged(opening.label ?? "•")),
     );
-    group.addEventListener("pointerdown", () => this.goTo(opening.index));
+    // A node that is drawn as a dead end or a solution leads to that step.
+    const go = () => this.goTo((ending?.index <= this.step.index ? ending : opening).index);
+    group.addEventListener("click", go);
+    group.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      go();
+    });
     return group;
   }
 }
