@@ -80,6 +80,14 @@ class Model:
         """Runs each search strategy, for ten seconds at most unless `time_limit` says otherwise."""
         return self._ask("compare", data, {"time_limit": 10, **options})
 
+    def propagate(self, data: Data | None = None, **options: Unpack[Options]) -> Report:
+        """Gives the `domains` that arc consistency leaves. With `trace`, the text lists each removal."""
+        return self._ask("propagate", data, options)
+
+    def marginals(self, data: Data | None = None, **options: Unpack[Options]) -> Report:
+        """Gives the probability of each value of each variable, as `marginals`."""
+        return self._ask("marginals", data, options)
+
     def _job(self, command: str, data: Data | None, options: Options) -> Job:
         job = Job(command, self.name, self._text)
         job.add_data(data)

@@ -13,7 +13,7 @@ Data: TypeAlias = Mapping[str, Any] | Path | Sequence[Mapping[str, Any] | Path] 
 """Values by name, a file, a DataFrame to read as a table, or a list of those."""
 Plan: TypeAlias = Result | Mapping[str, Any] | Path
 
-STRATEGIES = ("mcv", "lcv", "forward_check", "ac3")
+STRATEGIES = ("mcv", "lcv", "forward_check", "ac3", "degree", "backjump", "mrv", "fc", "mac")
 
 
 class Options(TypedDict, total=False):
@@ -22,6 +22,7 @@ class Options(TypedDict, total=False):
     all: bool
     n: int | None
     count: bool
+    best: int | None
     time_limit: float | timedelta | None
     gap: float | None
     threads: int | None
@@ -31,6 +32,11 @@ class Options(TypedDict, total=False):
     lcv: bool
     forward_check: bool
     ac3: bool
+    degree: bool
+    backjump: bool
+    mrv: bool
+    fc: bool
+    mac: bool
     with_: str | Iterable[str]
     without: str | Iterable[str]
     hint: Plan | None

@@ -99,6 +99,15 @@ def test_explain_verify_and_why(example):
     assert {it["count"] for it in model.compare(all=True).strategies} == {2}
 
 
+def test_the_best_few_propagation_and_marginals():
+    assert [it.objective for it in cspc.Model(SPLIT).solve(best=3).solutions] == [[12], [12], [10]]
+    model = cspc.Model("var x, y: 1..3; constraint x < y;")
+    assert model.propagate(with_="y == 2").domains == {"x": [1], "y": [2]}
+    assert "remove 3 from x" in str(model.propagate(trace=True))
+    assert model.marginals().marginals["x"] == pytest.approx({"1": 2 / 3, "2": 1 / 3, "3": 0})
+    assert model.solve(mrv=True, backjump=True).stats["strategies"] == ["mcv", "backjump"]
+
+
 def test_planning_again(example, workbook, tmp_path):
     ward = example("ward")
     plan = ward.solve(workbook, output=tmp_path / "plan.xlsx")

@@ -9,19 +9,8 @@ use crate::base::clock;
 use crate::base::stack::with_deep_stack;
 use crate::solve::solve;
 
-const fn textbook(mcv: bool, forward_check: bool, ac3: bool) -> EngineKind {
-    EngineKind::Textbook(Textbook { mcv, lcv: false, forward_check, ac3 })
-}
-
-/// Savings are measured against the first.
-const STRATEGIES: [(&str, EngineKind); 6] = [
-    ("plain", textbook(false, false, false)),
-    ("mcv", textbook(true, false, false)),
-    ("forward-check", textbook(false, true, false)),
-    ("ac3", textbook(false, false, true)),
-    ("mcv+ac3", textbook(true, false, true)),
-    ("learn", EngineKind::Learn),
-];
+/// Each name joins its strategies by `+`. Savings are measured against the first.
+const TRIALS: [&str; 8] = ["plain", "mcv", "forward-check", "ac3", "mcv+ac3", "degree", "backjump", "learn"];
 
 /// The run of one strategy.
 #[derive(Clone, Debug)]
@@ -63,7 +52,10 @@ impl Model {
     pub fn compare(&self, options: &Options) -> Result<Vec<Trial>, Error> {
         // While their controls are kept, the earlier trials count in `Cancel::operations`.
         let (mut trials, mut controls) = (Vec::<Trial>::new(), Vec::new());
-        for (name, engine) in STRATEGIES {
+        for name in TRIALS {
+            let strategies = || Textbook::named(name.split('+').filter(|&it| it != "plain"));
+            let engine =
+                if name == "learn" { EngineKind::Learn } else { EngineKind::Textbook(strategies()?) };
             let options = Options { engine, threads: Some(NonZeroUsize::MIN), ..options.clone() };
             options.check(self.is_hinted, false)?;
             let (control, _timer) = options.start()?;

@@ -58,6 +58,8 @@ pub fn merge(results: &[Input], limit: Option<NonZeroU64>) -> Result<Merged, Err
         outcome: whole.outcome,
         wanted: whole.wanted,
         is_stopped: !whole.unfinished.is_empty(),
+        is_ranked: false,
+
         size: whole.size,
         unit: whole.unit,
         methods: Vec::new(),

@@ -57,6 +57,14 @@ impl Options {
                     "leave them out, or the options that choose `--engine backtrack`",
                 )
             }
+            _ if matches!(self.solutions, Solutions::Best(_))
+                && (is_traced || self.shard.is_some() || self.gap.is_some()) =>
+            {
+                refuse(
+                    "`--best` runs a search for each rank, and so does not go with a trace, a shard or a gap",
+                    "leave out one of them",
+                )
+            }
             _ if is_traced && self.shard.is_some() => {
                 refuse("a shard cannot be traced", "leave out the shard, or the trace")
             }
@@ -78,8 +86,8 @@ impl Options {
         let engine = match self.engine {
             EngineKind::Auto => EngineChoice::Auto,
             EngineKind::Backtrack => EngineChoice::BoundedBacktrack,
-            EngineKind::Textbook(Textbook { mcv, lcv, forward_check, ac3 }) => {
-                EngineChoice::Backtrack(Strategies { mcv, lcv, forward_check, ac3 })
+            EngineKind::Textbook(Textbook { mcv, lcv, forward_check, ac3, degree, backjump }) => {
+                EngineChoice::Backtrack(Strategies { mcv, lcv, forward_check, ac3, degree, backjump })
             }
             EngineKind::Learn => EngineChoice::Learn,
             EngineKind::Local if self.time_limit.is_some() => EngineChoice::Local(Pace::Tireless),
@@ -126,6 +134,10 @@ pub struct Textbook {
     pub forward_check: bool,
     /// Restores arc consistency after each assignment.
     pub ac3: bool,
+    /// Chooses the variable with the most unassigned neighbours, or with `mcv` breaks its ties so.
+    pub degree: bool,
+    /// Goes back from a dead end to the latest variable that is to blame.
+    pub backjump: bool,
 }
 
 impl Textbook {
@@ -137,10 +149,12 @@ impl Textbook {
         let mut chosen = Self::default();
         for name in names {
             *match name {
-                "mcv" => &mut chosen.mcv,
+                "mcv" | "mrv" => &mut chosen.mcv,
                 "lcv" => &mut chosen.lcv,
-                "forward-check" => &mut chosen.forward_check,
-                "ac3" => &mut chosen.ac3,
+                "forward-check" | "fc" => &mut chosen.forward_check,
+                "ac3" | "mac" => &mut chosen.ac3,
+                "degree" => &mut chosen.degree,
+                "backjump" => &mut chosen.backjump,
                 _ => {
                     return Err(Error::invalid_argument(
                         format!("there is no strategy `{name}`"),
@@ -201,6 +215,8 @@ pub enum Solutions {
     Count,
     /// The same, but the count ends at this many.
     CountAtMost(NonZeroU64),
+    /// So many of the best solutions, best first, though not all of them are optimal.
+    Best(NonZeroU64),
 }
 
 impl Solutions {
@@ -218,7 +234,7 @@ impl Solutions {
     pub(super) fn wanted(self, solve_all: bool) -> Wanted {
         match self {
             Self::AsModelAsks => Wanted::by_model(solve_all),
-            Self::AtMost(limit) => Wanted { limit: Some(limit), count_only: false },
+            Self::AtMost(limit) | Self::Best(limit) => Wanted { limit: Some(limit), count_only: false },
             Self::All => Wanted { limit: None, count_only: false },
             Self::Count => Wanted { limit: None, count_only: true },
             Self::CountAtMost(limit) => Wanted { limit: Some(limit), count_only: true },

@@ -1,5 +1,6 @@
 //! A loaded problem, whichever kind of file it came from.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::formats::flatzinc::{FlatZinc, Output};
@@ -37,6 +38,30 @@ impl LoadedProblem {
         }
     }
 
+    /// The same shapes, with `one` of each variable, or `several` of those that stand for a collection.
+    pub(super) fn arranged(
+        &self,
+        one: &dyn Fn(VarId) -> Val,
+        several: &dyn Fn(Range<usize>) -> Val,
+    ) -> Vec<(&str, Val)> {
+        let graph = self.graph();
+        match self {
+            Self::Csp(model) => model.arranged(one, several),
+            Self::FlatZinc(file) => {
+                let show = |it: &Output| {
+                    assembled(
+                        it,
+                        it.values.iter().map(|&id| graph.exprs.as_variable(id).map_or(Val::Undefined, one)),
+                    )
+                };
+                file.outputs.iter().map(|it| (it.name.as_str(), show(it))).collect()
+            }
+            Self::Weighted(_) => {
+                vec![("x", Val::list((0..graph.domains.len() as u32).map(VarId).map(one).collect()))]
+            }
+        }
+    }
+
     /// Such as `queen[3]`. It may hold any character, since data can name members.
     pub(super) fn variable_name(&self, variable: VarId) -> String {
         match self {
@@ -70,11 +95,15 @@ impl LoadedProblem {
 }
 
 fn value(output: &Output, valuation: &Valuation) -> Val {
-    let mut items = output.values.iter().map(|&expr| match valuation.int(expr) {
+    let items = output.values.iter().map(|&expr| match valuation.int(expr) {
         Some(value) if output.is_bool => Val::Bool(value != 0),
         Some(value) => Val::Int(value),
         None => Val::Undefined,
     });
+    assembled(output, items)
+}
+
+fn assembled(output: &Output, mut items: impl Iterator<Item = Val>) -> Val {
     let Some(shape) = shape(output) else { return items.next().unwrap_or(Val::Undefined) };
     ArrayVal { shape: Arc::new(shape), items: items.collect() }.into()
 }

@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
-use super::{EngineKind, Error, Found, Model, Options, Role, Shard, Solution, Summary, TraceStep};
+use super::{EngineKind, Error, Found, Model, Options, Role, Shard, Solution, Solutions, Summary, TraceStep};
 use crate::base::clock;
 use crate::base::diagnostic::{Code, Diag};
 use crate::base::stack::with_deep_stack;
 use crate::engines::backtrack::Listener;
 use crate::graph::Unit;
 use crate::solve::shard::{Portion, ShardLabel};
-use crate::solve::{Verified, Wanted, complete_shard, solve, solve_traced};
+use crate::solve::{Verified, Wanted, complete_shard, solve, solve_best, solve_traced};
 
 impl Model {
     /// Calls `on_solution`, on this thread, for each optimal solution that `options` ask for, until it breaks.
@@ -79,9 +79,22 @@ impl Model {
         let graph = portion.as_ref().map_or(self.graph(), |it| &it.graph);
         let has_outputs = self.compiled().is_some_and(|model| model.has_outputs());
         let (mut notes, mut is_declined) = (Vec::new(), false);
+        let ranked = if let (Solutions::Best(count), true) = (options.solutions, graph.optimizes()) {
+            Some(count)
+        } else {
+            None
+        };
+        let is_ranked = ranked.is_some();
         let mut observer = |role, verified: &Verified<'_>| {
-            let found =
-                Found { model: self, role, verified, control: &control, started, outputs: OnceCell::new() };
+            let found = Found {
+                model: self,
+                role,
+                verified,
+                control: &control,
+                started,
+                is_ranked,
+                outputs: OnceCell::new(),
+            };
             // A solution on the way to the optimum is no answer, so its outputs cannot fail the run.
             if has_outputs && role != Role::Improved {
                 match found.evaluate_outputs() {
@@ -98,6 +111,7 @@ impl Model {
         };
         let outcome = match listener {
             Some(listener) => solve_traced(graph, &request, listener, &mut observer),
+            None if let Some(count) = ranked => solve_best(graph, count, &request, &mut observer),
             None => solve(graph, &request, &mut observer),
         };
         let outcome = outcome.map_err(|error| self.texts.error(vec![error]))?;
@@ -117,7 +131,7 @@ impl Model {
         {
             notes.extend(graph.unbounded.as_ref().map(|it| it.warning()));
         }
-        Ok(Summary { label, warnings: self.texts.attach(notes), ..summary })
+        Ok(Summary { label, is_ranked, warnings: self.texts.attach(notes), ..summary })
     }
 
     fn portion(&self, shard: Shard, wanted: Wanted) -> (Portion, ShardLabel) {

@@ -19,6 +19,7 @@ pub struct Found<'a> {
     pub(super) verified: &'a Verified<'a>,
     pub(super) control: &'a Control,
     pub(super) started: Duration,
+    pub(super) is_ranked: bool,
     pub(super) outputs: OnceCell<Result<Option<NamedValues<'a>>, Diag>>,
 }
 
@@ -48,6 +49,11 @@ impl<'a> Found<'a> {
     /// Why it is reported.
     pub fn role(&self) -> Role {
         self.role
+    }
+
+    /// Whether it is one of [`Solutions::Best`](super::Solutions::Best), which differ in their scores.
+    pub fn is_ranked(&self) -> bool {
+        self.is_ranked
     }
 
     /// What it is a solution of.

@@ -16,6 +16,8 @@ pub struct Summary {
     pub(super) outcome: Outcome,
     pub(super) wanted: Wanted,
     pub(super) is_stopped: bool,
+    /// Whether it lists the best few, which need not tie.
+    pub(super) is_ranked: bool,
     /// The numbers of variables and of factors.
     pub(super) size: (usize, usize),
     /// Of the first objective, unless that is whole.
@@ -30,14 +32,24 @@ impl Summary {
         let (size, methods) = ((model.variables().len(), model.factor_count()), control.ledger().totals());
         let is_stopped = control.is_cancelled();
         let unit = model.graph().units.first().copied();
-        Self { outcome, wanted: *wanted, is_stopped, size, unit, methods, label: None, warnings: Vec::new() }
+        Self {
+            outcome,
+            wanted: *wanted,
+            is_stopped,
+            is_ranked: false,
+            size,
+            unit,
+            methods,
+            label: None,
+            warnings: Vec::new(),
+        }
     }
 
     /// Of a search that was stopped before it had a model.
     pub fn unstarted(solutions: Solutions) -> Self {
         let (outcome, wanted) = (Outcome::unknown(), solutions.wanted(false));
         let (size, unit, methods, label, warnings) = Default::default();
-        Self { outcome, wanted, is_stopped: true, size, unit, methods, label, warnings }
+        Self { outcome, wanted, is_stopped: true, is_ranked: false, size, unit, methods, label, warnings }
     }
 
     /// What the search found out.
@@ -154,6 +166,17 @@ impl fmt::Display for Summary {
             Status::Unsatisfiable => return out.write_str("No solution"),
             Status::Unknown if self.is_stopped => return out.write_str("Stopped before any answer"),
             Status::Unknown => return out.write_str("Gave up (there may be a solution)"),
+            Status::Optimal if self.is_ranked => {
+                let extent = if *complete { "all that there are" } else { "in order" };
+                return write!(out, "The best {}, {extent}, from {score}", counted(count, "solution"));
+            }
+            Status::Satisfiable if self.is_ranked && *count > 1_u8.into() => {
+                return write!(
+                    out,
+                    "Stopped after {}, from {score}; the list is not proved",
+                    counted(count, "solution")
+                );
+            }
             Status::Satisfiable if *score != Score::default() => {
                 let ending = if self.is_stopped { "Stopped at" } else { "Reached" };
                 return write!(out, "{ending} {score}, not proved optimal");

@@ -12,6 +12,7 @@ use super::commands::{
 use super::examples;
 use super::flags::ModelArguments;
 use super::format::FormatArguments;
+use super::inference::{InferenceArguments, PropagateArguments};
 use super::solve_flags::SolveArguments;
 
 /// Solves constraint problems written in the .csp language
@@ -30,7 +31,7 @@ pub(super) enum Command {
         after_help = "Exit status: 0 solved, 1 no solution, 2 an error, 3 stopped or gave up before any answer\n\
         With --shard: 0 finished, with or without a solution, 2 an error, 3 not finished"
     )]
-    Solve(SolveArguments),
+    Solve(Box<SolveArguments>),
     /// Join the results of `solve --shard`
     #[command(after_help = "Exit status: 0 solved, 1 no solution, 2 an error, 3 stopped before any answer")]
     Merge(MergeArguments),
@@ -45,6 +46,15 @@ pub(super) enum Command {
     #[command(after_help = "Example: cspc why ward.csp 'shift[Bob, mon] == night'\n\
         Exit status: 0 answered, 1 the model has no solution, 2 an error, 3 stopped before the answer")]
     Why(WhyArguments),
+    /// Make the model arc consistent without searching, and show what is left of each domain
+    #[command(after_help = "To assign a variable first: cspc propagate map.csp --with 'colour[WA] == red'\n\
+        Exit status: 0 no domain is empty, 1 there is no solution, 2 an error, 3 stopped before any answer")]
+    Propagate(PropagateArguments),
+    /// Give the probability of each value of each variable
+    #[command(
+        after_help = "Exit status: 0 done, 1 there is no solution, 2 an error, 3 stopped before any answer"
+    )]
+    Marginals(InferenceArguments),
     /// Run each search strategy, and tabulate solutions, operations and time
     Compare(CompareArguments),
     /// Print the factor graph, for Graphviz or as JSON

@@ -7,12 +7,21 @@ use super::exit::Exit;
 use crate::api::Error;
 
 /// Each starts with a comment of one line that describes it.
-const EXAMPLES: [(&str, &str); 16] = [
+const EXAMPLES: [(&str, &str); 25] = [
     ("queens", include_str!("../../examples/queens.csp")),
     ("map_colouring", include_str!("../../examples/map_colouring.csp")),
     ("sudoku", include_str!("../../examples/sudoku.csp")),
     ("send_more", include_str!("../../examples/send_more.csp")),
     ("zebra", include_str!("../../examples/zebra.csp")),
+    ("crossword", include_str!("../../examples/crossword.csp")),
+    ("nonogram", include_str!("../../examples/nonogram.csp")),
+    ("minesweeper", include_str!("../../examples/minesweeper.csp")),
+    ("knights_tour", include_str!("../../examples/knights_tour.csp")),
+    ("magic_square", include_str!("../../examples/magic_square.csp")),
+    ("pentominoes", include_str!("../../examples/pentominoes.csp")),
+    ("golomb", include_str!("../../examples/golomb.csp")),
+    ("alarm", include_str!("../../examples/alarm.csp")),
+    ("hitori", include_str!("../../examples/hitori.csp")),
     ("courses", include_str!("../../examples/courses.csp")),
     ("knapsack", include_str!("../../examples/knapsack.csp")),
     ("job_shop", include_str!("../../examples/job_shop.csp")),

@@ -8,6 +8,7 @@ mod examples;
 mod exit;
 mod flags;
 mod format;
+mod inference;
 mod job;
 mod minizinc;
 mod protocol;
@@ -47,6 +48,8 @@ pub fn run_command_line(program: io::Result<PathBuf>, mut words: Vec<OsString>) 
         Ok(Command::Check(arguments)) => commands::check(&arguments, &console),
         Ok(Command::Explain(arguments)) => commands::explain(&arguments, &console),
         Ok(Command::Why(arguments)) => commands::why(&arguments, &console),
+        Ok(Command::Propagate(arguments)) => inference::propagate(&arguments, &console),
+        Ok(Command::Marginals(arguments)) => inference::marginals(&arguments, &console),
         Ok(Command::Compare(arguments)) => commands::compare(&arguments, &console),
         Ok(Command::Graph(arguments)) => Ok(commands::graph(&arguments, &console)),
         Ok(Command::Verify(arguments)) => commands::verify(&arguments, &console),

@@ -65,12 +65,12 @@ impl<'a> ResultFile<'a> {
         }
     }
 
-    pub(super) fn close(self, closing: &Closing<'_>, notes: &[Diagnostic]) -> Result<(), Diagnostic> {
+    pub(super) fn close(self, closing: &Closing<'_>, notes: &[Diagnostic]) -> Result<(), Box<Diagnostic>> {
         let Self { path, report, mut out, failure } = self;
         let written = failure
             .map_or(Ok(()), Err)
             .and_then(|()| report.close(&mut out, closing, notes))
             .and_then(|()| out.flush());
-        written.and_then(|()| out.into_parts().0.finish()).map_err(|error| unwritable(path, error))
+        written.and_then(|()| out.into_parts().0.finish()).map_err(|error| Box::new(unwritable(path, error)))
     }
 }

@@ -88,7 +88,7 @@ impl Solving<'_> {
         let closing = Closing { summary, suggests_explain, loading, total };
         if let Some(Err(error)) = self.file.map(|file| file.close(&closing, &notes)) {
             console.tell(arguments.model.format, std::slice::from_ref(&error));
-            console.write(|out| self.report.fail(out, &[notes, vec![error]].concat()));
+            console.write(|out| self.report.fail(out, &[notes, vec![*error]].concat()));
             return Exit::Error;
         }
         console.write(|out| self.report.close(out, &closing, &notes));

@@ -19,6 +19,9 @@ pub(super) struct SolveArguments {
     pub(super) model: ModelArguments,
     #[command(flatten)]
     wanted: WantedFlags,
+    /// Find the K best solutions, best first
+    #[arg(long, value_name = "K", conflicts_with_all = ["all", "limit", "count"], allow_negative_numbers = true)]
+    best: Option<NonZeroU64>,
     /// Show the full statistics
     #[arg(short = 's', long)]
     stats: bool,
@@ -55,17 +58,23 @@ pub(super) struct SolveArguments {
     #[command(flatten)]
     params: ParamFlags,
     /// Choose the most constrained variable first
-    #[arg(long, help_heading = STRATEGIES)]
+    #[arg(long, visible_alias = "mrv", help_heading = STRATEGIES)]
     mcv: bool,
+    /// Choose the variable with the most unassigned neighbours; with --mcv, break its ties so
+    #[arg(long, help_heading = STRATEGIES)]
+    degree: bool,
     /// Try the least constraining value first
     #[arg(long, help_heading = STRATEGIES)]
     lcv: bool,
     /// Skip a value that leaves a neighbour none
-    #[arg(long, help_heading = STRATEGIES)]
+    #[arg(long, visible_alias = "fc", help_heading = STRATEGIES)]
     forward_check: bool,
     /// Restore arc consistency after each assignment
-    #[arg(long, help_heading = STRATEGIES)]
+    #[arg(long, visible_alias = "mac", help_heading = STRATEGIES)]
     ac3: bool,
+    /// From a dead end, jump back to the latest variable that is to blame
+    #[arg(long, help_heading = STRATEGIES)]
+    backjump: bool,
     #[command(flatten)]
     pub(super) tracing: TraceFlags,
     #[command(flatten)]
@@ -111,7 +120,7 @@ impl SolveArguments {
     }
 
     fn engine(&self) -> Result<EngineKind, Error> {
-        let &Self { mcv, lcv, forward_check, ac3, .. } = self;
+        let &Self { mcv, lcv, forward_check, ac3, degree, backjump, .. } = self;
         let engine = match self.engine {
             EngineFlag::Auto => EngineKind::Auto,
             EngineFlag::Backtrack => EngineKind::Backtrack,
@@ -120,7 +129,7 @@ impl SolveArguments {
         };
         // With a trace, the options have a refusal of their own.
         engine
-            .with_strategies(Textbook { mcv, lcv, forward_check, ac3 })
+            .with_strategies(Textbook { mcv, lcv, forward_check, ac3, degree, backjump })
             .or_else(|error| if self.tracing.are_given() { Ok(engine) } else { Err(error) })
     }
 
@@ -143,6 +152,7 @@ impl SolveArguments {
         // Under MiniZinc's protocol an optimisation ends at its first optimum, whatever `-n` says.
         let ignores_limit = optimizes && (self.protocol.is_solver_call || self.shows_improving());
         match self.wanted.solutions() {
+            _ if let Some(count) = self.best => Solutions::Best(count),
             _ if ignores_limit && !(self.wanted.all || self.wanted.count) => Solutions::AsModelAsks,
             Solutions::AsModelAsks if self.protocol.every || model.is_some_and(Model::asks_for_all) => {
                 Solutions::All

@@ -3,6 +3,7 @@
 pub(crate) mod anneal;
 pub(crate) mod backtrack;
 pub(crate) mod bitset;
+pub(crate) mod exact_cover;
 pub(crate) mod lcg;
 mod lists;
 pub(crate) mod local;

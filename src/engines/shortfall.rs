@@ -43,6 +43,10 @@ pub(super) fn shortfall(global: &Global, valuation: &Valuation) -> Option<u64> {
             values.sort_unstable();
             Some(values.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64)
         }
+        Global::Connected(chosen, adjacency) => {
+            let is_chosen = |node: usize| valuation.holds(chosen[node]);
+            Some(adjacency.pieces(is_chosen, is_chosen).saturating_sub(1) as u64)
+        }
         Global::Regular(word, automaton) => misread_letters(word, automaton, valuation),
         _ => None,
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Automaton, Expr, ExprId, Exprs, Global, Interval, LIMIT, Optional, Relation, Table};
+use super::{Adjacency, Automaton, Expr, ExprId, Exprs, Global, Interval, LIMIT, Optional, Relation, Table};
 
 /// A longer word is read in pieces, which costs a factor of the number of states but bounds the depth.
 const LONGEST_PIECE: usize = 2000;
@@ -22,6 +22,9 @@ impl Global {
             Self::Cumulative { tasks, .. } => 4 * pairs(tasks.len()),
             Self::Table(_, table) => table.rows().len() as u64,
             Self::Regular(word, automaton) => (word.len() * automaton.accepting.len()) as u64,
+            Self::Connected(chosen, adjacency) => {
+                chosen.len() as u64 * (chosen.len() + adjacency.edges().count() / 4) as u64
+            }
             Self::Lex { left: list, .. }
             | Self::Inverse(list, _)
             | Self::Circuit(list)
@@ -59,6 +62,7 @@ impl Exprs {
             ),
             Global::Cumulative { tasks, capacity } => self.within_capacity(tasks, *capacity),
             Global::Regular(word, automaton) => return self.accepted(word, automaton, LONGEST_PIECE),
+            Global::Connected(chosen, adjacency) => self.all_reached(chosen, adjacency),
         };
         self.and(&parts)
     }
@@ -164,6 +168,26 @@ impl Exprs {
         let size = self.linear(&members.iter().map(|it| (1, it.when)).collect::<Vec<_>>(), 0);
         let first = self.add(Expr::Min(members));
         self.first_return(next, first, size)
+    }
+
+    /// Each chosen node is reached from the first of them, within as many steps as there are other nodes.
+    fn all_reached(&mut self, chosen: &[ExprId], adjacency: &Adjacency) -> Vec<ExprId> {
+        let (mut is_none_before, mut reached) = (ExprId::TRUE, Vec::new());
+        for &own in chosen {
+            reached.push(self.and(&[own, is_none_before]));
+            let is_left_out = self.not(own);
+            is_none_before = self.and(&[is_none_before, is_left_out]);
+        }
+        for _ in 1..chosen.len() {
+            let further = chosen.iter().enumerate().map(|(node, &own)| {
+                let near = self.or(&Vec::from_iter(
+                    adjacency.neighbours(node).iter().chain([&node]).map(|&it| reached[it]),
+                ));
+                self.and(&[own, near])
+            });
+            reached = further.collect();
+        }
+        chosen.iter().zip(reached).map(|(&own, reached)| self.implies(own, reached)).collect()
     }
 
     fn is_interval(&mut self, interval: Interval) -> ExprId {

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::{IntSet, VarId};
+use super::{Adjacency, IntSet, VarId};
 
 /// Expressions form a DAG in which each operand has a lower id than its user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -187,6 +187,8 @@ pub(crate) enum Global {
     },
     /// Some path through the automaton reads the operands.
     Regular(Vec<ExprId>, Arc<Automaton>),
+    /// The nodes whose conditions hold hang together through the edges between them, if there are any.
+    Connected(Vec<ExprId>, Arc<Adjacency>),
 }
 
 /// Invariant: the rows are ascending and distinct, and `arity` is at least 1.
@@ -276,7 +278,9 @@ macro_rules! visit_global_operands {
             Global::AllDifferent(items) => {
                 items.into_iter().flat_map(|Optional { when, item }| [when, item]).for_each($visit)
             }
-            Global::Table(list, _) | Global::Regular(list, _) => list.into_iter().for_each($visit),
+            Global::Table(list, _) | Global::Regular(list, _) | Global::Connected(list, _) => {
+                list.into_iter().for_each($visit)
+            }
             Global::Circuit(next) | Global::Subcircuit(next) => next.into_iter().for_each($visit),
             Global::Lex { left, right, .. } | Global::Inverse(left, right) => {
                 left.into_iter().chain(right).for_each($visit)

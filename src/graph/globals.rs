@@ -52,6 +52,10 @@ impl Global {
                 let tasks = present(tasks, int).map(|(time, need)| Some((moments(time)?, amount(*need)?)));
                 peak_demand(tasks.collect::<Option<_>>()?) <= amount(*capacity)?
             }
+            Self::Connected(chosen, adjacency) => {
+                let is_chosen = |node: usize| int(chosen[node]) == Some(1);
+                adjacency.pieces(is_chosen, is_chosen) <= 1
+            }
             Self::Regular(word, automaton) => {
                 automaton.may_accept(&values(word)?, |letter, value| letter == value)
             }

@@ -1,5 +1,6 @@
 //! The factor graph: variables, domains, factors, where each came from, and what each means.
 
+mod adjacency;
 mod arithmetic;
 mod audit;
 mod branching;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 use crate::base::calendar::Calendar;
 
+pub(crate) use adjacency::Adjacency;
 pub(crate) use arithmetic::{LIMIT, within_limit};
 pub(crate) use audit::{Audit, Involved};
 pub(crate) use branching::{Branching, Choice, Selection};

@@ -114,7 +114,9 @@ impl Outline {
                     declare(name, NameKind::Enum);
                     members.iter().for_each(|member| declare(member, NameKind::Member));
                 }
-                Kind::Param { declared, .. } => declare(&declared.name, NameKind::Parameter),
+                Kind::Param { declared, .. } => {
+                    declared.iter().for_each(|it| declare(&it.name, NameKind::Parameter))
+                }
                 Kind::Var { declared, .. } => {
                     declared.iter().for_each(|it| declare(&it.name, NameKind::Variable))
                 }

@@ -33,7 +33,12 @@ impl TextReport {
 
 impl Report for TextReport {
     fn solution(&mut self, out: &mut dyn Write, solution: &Found<'_>) -> io::Result<()> {
-        self.heading(out, (solution.role() == Role::Unproved).then(|| solution.score()))?;
+        if solution.is_ranked() && solution.role() == Role::Answer {
+            self.shown += 1;
+            writeln!(out, "Solution {} ({})", self.shown, solution.score())?;
+        } else {
+            self.heading(out, (solution.role() == Role::Unproved).then(|| solution.score()))?;
+        }
         match solution.outputs() {
             // A lone drawing needs no name.
             Some([(_, Value::Array(lines))]) if is_lines(lines) => write_lines(out, lines)?,
@@ -64,7 +69,7 @@ impl Report for TextReport {
     }
 }
 
-fn write_named(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()> {
+pub(super) fn write_named(out: &mut dyn Write, name: &str, value: &Value) -> io::Result<()> {
     match value {
         Value::Array(array) if !array.is_flat_list() => write_array(out, name, array),
         Value::String(text) if text.contains('\n') => writeln!(out, "{name}:\n{}", with_layout(text)),

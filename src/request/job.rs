@@ -36,6 +36,7 @@ pub struct Job {
     all: bool,
     n: Option<u64>,
     count: bool,
+    best: Option<std::num::NonZeroU64>,
     /// In seconds.
     time_limit: Option<f64>,
     gap: Option<f64>,
@@ -66,6 +67,8 @@ pub(super) enum Task {
     Why,
     Verify,
     Compare,
+    Propagate,
+    Marginals,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -166,7 +169,13 @@ impl Job {
         };
         let textbook = Textbook::named(self.strategies.iter().map(String::as_str))?;
         let mut options = Options {
-            solutions: Solutions::of_flags(self.all, self.n, self.count),
+            solutions: match self.best {
+                Some(_) if self.count => {
+                    return Err(refusal("`best` lists solutions, and cannot count them"));
+                }
+                Some(count) => Solutions::Best(count),
+                None => Solutions::of_flags(self.all, self.n, self.count),
+            },
             time_limit: self.time_limit.map(|it| Duration::try_from_secs_f64(it).unwrap_or(Duration::MAX)),
             gap: self.gap,
             threads: NonZeroUsize::new(self.threads),

@@ -1,12 +1,14 @@
 //! Runs a job, and writes what comes of it.
 
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 
 use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::job::{Job, Task, file};
 use super::search::close;
+use crate::api::text::one_line;
 use crate::api::{
     Cancel, Code, Diagnostic, Document, Error, FileKind, Palette, Summary, now, render_diagnostics,
 };
@@ -135,6 +137,26 @@ impl Job {
                 report(out, warnings, |out, format| {
                     report::write_comparison(out, format, model, &trials, options.time_limit)
                 })
+            }
+            Task::Propagate => {
+                let mut steps = Vec::new();
+                let found = model.propagate(&options, |step| {
+                    steps.extend(
+                        step.sentence().filter(|_| self.trace).map(|it| format!("{}\n", one_line(&it))),
+                    );
+                    if self.trace { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                })?;
+                report(out, warnings, |out, format| {
+                    steps
+                        .iter()
+                        .filter(|_| format == Format::Text)
+                        .try_for_each(|it| out.write_all(it.as_bytes()))?;
+                    report::write_propagation(out, format, model, &found)
+                })
+            }
+            Task::Marginals => {
+                let found = model.marginals(&options)?;
+                report(out, warnings, |out, format| report::write_marginals(out, format, model, &found))
             }
             Task::Solve | Task::Check | Task::Read => return self.solve(model, &options, started, out),
         }?)

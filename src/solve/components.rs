@@ -71,7 +71,7 @@ impl<'a> ByComponents<'a> {
         if self.settings.control.is_stopped() {
             return (BigUint::ZERO, Ending::Stopped);
         }
-        let graph = part.graph(&self.graph);
+        let graph = part.graph(self.graph);
         let threads = if self.is_small(part) { 1 } else { self.settings.threads };
         let settings = Settings { threads, ..self.settings.clone() };
         let presolved = Presolved::from(&graph);
@@ -147,7 +147,7 @@ impl Engine for ByComponents<'_> {
         let control = &self.settings.control;
         let may_split = control.params().allows(Method::Components)
             && !matches!(self.choice, EngineChoice::Backtrack(_) | EngineChoice::BoundedBacktrack);
-        let Some(components) = may_split.then(|| Components::of(&self.graph)).flatten() else {
+        let Some(components) = may_split.then(|| Components::of(self.graph)).flatten() else {
             return self.whole.count(optimum);
         };
         let (before, (count, ending)) = (control.work(), self.multiplied(components));

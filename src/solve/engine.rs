@@ -6,6 +6,7 @@ use crate::base::Method;
 use crate::engines::Settings;
 use crate::engines::backtrack::{Backtrack, Strategies};
 use crate::engines::bitset::Bitset;
+use crate::engines::exact_cover::ExactCover;
 use crate::engines::lcg::Lcg;
 use crate::engines::local::{Local, LocalShare, Pace};
 use crate::engines::wcsp::Wcsp;
@@ -49,6 +50,12 @@ pub(super) fn start<'a>(
         let graph = presolved.clone();
         budgeted(Method::Bitset, &["packed"], turns.solve_bitset_turn, move || Bitset::new(graph, settings))
     };
+    let exact_cover = || {
+        let graph = presolved.clone();
+        budgeted(Method::ExactCover, &["dancing-links"], turns.solve_lcg_turn, move || {
+            ExactCover::new(&graph, settings)
+        })
+    };
     let automatic = |widest, first_turn| {
         let graph = presolved.clone();
         budgeted(Method::Backtrack, &["automatic"], first_turn, move || {
@@ -90,9 +97,14 @@ pub(super) fn start<'a>(
         _ if graph.optimizes() => vec![lcg()],
         // Where solutions are easy to find, backtracking lists and counts them the faster.
         EngineChoice::Auto => {
-            vec![bitset(), automatic(turns.solve_widest_backtracked, turns.solve_backtrack_turn), lcg()]
+            vec![
+                bitset(),
+                exact_cover(),
+                automatic(turns.solve_widest_backtracked, turns.solve_backtrack_turn),
+                lcg(),
+            ]
         }
-        EngineChoice::AutoForOne => vec![lcg(), bitset()],
+        EngineChoice::AutoForOne => vec![lcg(), bitset(), exact_cover()],
     };
     let is_auto = matches!(choice, EngineChoice::Auto | EngineChoice::AutoForOne);
     // Only min-conflicts knows when to give up.
@@ -160,7 +172,14 @@ impl EngineName {
     }
 }
 
-fn flags(Strategies { mcv, lcv, forward_check, ac3 }: Strategies) -> Vec<&'static str> {
-    let all = [(mcv, "mcv"), (lcv, "lcv"), (forward_check, "forward-check"), (ac3, "ac3")];
+fn flags(Strategies { mcv, lcv, forward_check, ac3, degree, backjump }: Strategies) -> Vec<&'static str> {
+    let all = [
+        (mcv, "mcv"),
+        (lcv, "lcv"),
+        (forward_check, "forward-check"),
+        (ac3, "ac3"),
+        (degree, "degree"),
+        (backjump, "backjump"),
+    ];
     all.into_iter().filter_map(|(is_on, name)| is_on.then_some(name)).collect()
 }

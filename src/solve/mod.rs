@@ -1,5 +1,6 @@
 //! Solves a factor graph: chooses an engine, keeps the limits, and verifies each solution.
 
+mod best;
 #[cfg(test)]
 mod bound_tests;
 mod components;
@@ -7,6 +8,7 @@ mod engine;
 mod error;
 pub(crate) mod explain;
 mod heuristics;
+pub(crate) mod marginals;
 pub(crate) mod merge;
 mod portfolio;
 mod replicas;
@@ -31,6 +33,7 @@ use crate::engines::backtrack::{Backtrack, Listener, Strategies};
 use crate::engines::{Settings, Statistics};
 use crate::graph::{Choice, Graph};
 
+pub(crate) use best::solve_best;
 pub(crate) use engine::{EngineChoice, EngineName};
 pub use timer::Timer;
 pub(crate) use verify::Verified;

@@ -28,7 +28,8 @@ const FRONT_ENDS: [(&str, &[&str]); 4] = [
     ("cli", &["api", "lsp", "report"]),
 ];
 /// None uses another, and what they share in `engines/` uses none of them.
-const ENGINES: [&str; 7] = ["anneal", "backtrack", "bitset", "wcsp", "lcg", "local", "schedule"];
+const ENGINES: [&str; 8] =
+    ["anneal", "backtrack", "bitset", "exact_cover", "wcsp", "lcg", "local", "schedule"];
 
 fn listed(table: &[(&str, &'static [&'static str])], folder: &str) -> Option<&'static [&'static str]> {
     table.iter().find(|row| row.0 == folder).map(|row| row.1)

@@ -68,6 +68,16 @@ def test_queens_are_solved_counted_compared_and_traced(page):
     expect(frame.locator("#sentence")).to_contain_text("solution: queen[1] = 2")
 
 
+def test_propagation_marginals_and_the_best_few(page):
+    write(page, "var x, y: 1..3; constraint x < y; factor y;")
+    run(page, "propagate", "Done")
+    expect(page.locator("pre.report")).to_contain_text("x = {1, 2}")
+    run(page, "marginals", "Done")
+    expect(page.locator("pre.report")).to_contain_text("Total weight: 8")
+    page.select_option("[name=n]", "best")
+    run(page, "solve", "The best 3 solutions")
+
+
 def test_every_example_is_in_the_menu(page):
     offered = page.locator("#examples option").evaluate_all("(all) => all.slice(1).map((it) => it.value)")
     assert sorted(offered) == sorted(it.name for it in (ROOT / "examples").glob("*.csp"))

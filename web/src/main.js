@@ -12,10 +12,12 @@ const LARGEST_FILE = 20e6;
 /** The solver's task for each button, with what it adds to the job. */
 const COMMANDS = {
   solve: { command: "solve", improving: true, timelines: true, save: ["json", "csv"] },
-  count: { command: "solve", count: true, n: null },
-  trace: { command: "solve", trace_html: true },
+  count: { command: "solve", count: true, n: null, best: null },
+  trace: { command: "solve", trace_html: true, best: null },
   compare: { command: "compare" },
   explain: { command: "explain" },
+  propagate: { command: "propagate", trace: true },
+  marginals: { command: "marginals" },
 };
 
 const [searcher, assistant] = [new Solver(), new Solver()];
@@ -117,6 +119,7 @@ function jobFor(command) {
     define,
     strategies: Object.keys(strategies),
     n: n ? Number(n) : null,
+    ...(n === "best" && { n: null, best: 10 }),
     time_limit: seconds ? Number(seconds) : null,
     ...COMMANDS[command],
   };

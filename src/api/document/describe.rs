@@ -11,7 +11,7 @@ use crate::lang::check::name_in;
 use crate::lang::outline::Declaration;
 
 const KEYWORDS: &str = "all and bool constraint def div else enum factor false for if iff implies in include int let list \
-    maximize minimize mod not of or output over param penalty permutation prefer real require sequence set solve string \
+    maximize minimize mod not of or output over param penalty permutation prefer real require sequence set solve step string \
     then true var where";
 
 /// In characters. A declaration may hold a whole matrix.

@@ -38,7 +38,7 @@ impl Document {
             .filter(|pair| PROPOSALS.iter().any(|it| pair[0].ends_with(it)) && !pair[0].contains("as in"));
         let fix = |pair: &[&str]| {
             let (verb, places) = match pair[0].contains("add ") {
-                true => ("Add", vec![bytes.end..bytes.end]),
+                true => ("Add", Vec::from_iter(std::iter::once(bytes.end..bytes.end))),
                 false => (
                     "Write",
                     [bytes.clone()]

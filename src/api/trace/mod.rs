@@ -51,6 +51,8 @@ pub enum StepKind {
     Fail,
     /// The call has no more values to try.
     Return,
+    /// The call ends with values untried, as its variable is not to blame for the failure below it.
+    Jump,
     /// Every variable has a value.
     Solution,
 }
@@ -88,6 +90,7 @@ impl<'a> TraceStep<'a> {
             }
             Step::Return { variable, is_dead_end: true } => about(StepKind::Fail, variable, None),
             Step::Return { variable, .. } => about(StepKind::Return, variable, None),
+            Step::Jump { variable, .. } => about(StepKind::Jump, variable, None),
             Step::Solution(_) => bare(StepKind::Solution),
         }
     }

@@ -41,6 +41,10 @@ impl Narrator<'_> {
                 format!("dead end: no value of {} fits", name(variable))
             }
             Step::Return { variable, .. } => format!("go back: {} has no more values", name(variable)),
+            Step::Jump { variable, conflicts } => {
+                let blamed = listed(conflicts.iter().map(|&it| name(it)), MOST_ASSIGNED, ", ");
+                format!("jump over {}: it is not in the conflict set {{{blamed}}}", name(variable))
+            }
             Step::Solution(assignment) => self.solution(assignment),
         })
     }
@@ -154,6 +158,13 @@ fn describe_reason(reason: Reason, left: u64) -> String {
     match reason {
         Reason::First => "the first unassigned variable".to_owned(),
         Reason::FirstOfOver => "the first unassigned variable of `solve over`".to_owned(),
+        Reason::Degree { neighbours, ties: None } => {
+            format!("{}, the most", counted(neighbours, "unassigned neighbour"))
+        }
+        Reason::Degree { neighbours, ties: Some(ties) } => {
+            let (left, neighbours) = (counted(left, "value"), counted(neighbours, "unassigned neighbour"));
+            format!("{left} left, and {neighbours}, the most of the {} with the fewest values", ties + 1)
+        }
         Reason::Fewest { ties: 0 } => format!("{} left, the fewest", counted(left, "value")),
         Reason::Fewest { ties } => {
             format!("{} left, the first of {} with the fewest", counted(left, "value"), ties + 1)

@@ -62,6 +62,7 @@ use numbers;
 
 methods! {
     Bitset "bitset" "Forward checking on bit vectors, for small models of two variables to a constraint.";
+    ExactCover "exact_cover" "Dancing links, for models in which each rule wants exactly one, or at most one, of some choices.";
     Backtrack "backtrack" "Backtracking with arc consistency. It runs in any case if no other engine may.";
     Lcg "lcg" "Lazy clause generation: conflict-driven search, with branch and bound for an objective.";
     Wcsp "wcsp" "The weighted search, on factors as tables of costs.";

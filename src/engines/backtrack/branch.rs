@@ -22,7 +22,7 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
     pub(super) fn is_open(&self, variable: VarId) -> bool {
         match self.style {
             SearchMode::Automatic => self.network.domains.size(variable) > 1,
-            SearchMode::Textbook(_) => !self.network.assigned[variable.index()],
+            SearchMode::Textbook(_) | SearchMode::Consistency(_) => !self.network.assigned[variable.index()],
         }
     }
 
@@ -41,10 +41,18 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
                     scaled(a, b).cmp(&scaled(b, a))
                 })
             }
+            SearchMode::Textbook(strategies) if strategies.degree => {
+                candidates.iter().filter(is_open).min_by_key(|&&it| {
+                    (
+                        strategies.mcv.then(|| network.values_left(it)),
+                        Reverse(network.open_neighbours(it).len()),
+                    )
+                })
+            }
             SearchMode::Textbook(strategies) if strategies.mcv => {
                 candidates.iter().filter(is_open).min_by_key(|&&variable| network.values_left(variable))
             }
-            SearchMode::Textbook(_) => None,
+            _ => None,
         };
         *best.unwrap_or(&candidates[0])
     }
@@ -120,7 +128,10 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
             self.network.trace_branch(variable, low, high, false);
             match rank(self, low, high) {
                 Some(rank) => ranked.push((rank, (low, high))),
-                None => self.network.trace_skip(),
+                None => {
+                    self.network.trace_skip();
+                    self.network.blame(|culprits, _| culprits.reject());
+                }
             }
             self.retract(variable, mark);
         }

@@ -1,5 +1,6 @@
 //! Sorts the parts of a graph's constraints by how the search will treat them.
 
+use super::SearchMode;
 use crate::base::Control;
 use crate::graph::{Expr, ExprId, Exprs, Relation, VarId};
 use crate::presolve::split::{Clique, Requirement, Subconstraint, split};
@@ -17,7 +18,8 @@ pub(super) struct Classified {
 }
 
 /// Gives `None` if it is stopped.
-pub(super) fn classify(graph: &Presolved<'_>, textbook: bool, control: &Control) -> Option<Classified> {
+pub(super) fn classify(graph: &Presolved<'_>, mode: SearchMode, control: &Control) -> Option<Classified> {
+    let textbook = mode != SearchMode::Automatic;
     let (split, params) = (split(graph.clone()), &control.params().backtrack);
     let scope_of = |part: Subconstraint| {
         part.rule.roots().iter().fold(SmallScope::Empty, |all, &it| all.union(graph.small_scope(it)))
@@ -28,10 +30,11 @@ pub(super) fn classify(graph: &Presolved<'_>, textbook: bool, control: &Control)
         let pairs = paired.iter().flat_map(|clique| clique.pairs());
         split.singles.iter().copied().chain(pairs).take_while(|_| !control.is_stopped())
     };
-    let by_the_book = textbook
-        && !graph.optimizes()
-        && whole.is_empty()
-        && parts().all(|part| scope_of(part) != SmallScope::Many);
+    let by_the_book = matches!(mode, SearchMode::Consistency(_))
+        || (textbook
+            && !graph.optimizes()
+            && whole.is_empty()
+            && parts().all(|part| scope_of(part) != SmallScope::Many));
     let size = graph.domains.len();
     let mut classified = Classified {
         by_the_book,

@@ -3,10 +3,12 @@
 
 mod all_different;
 mod arcs;
+mod backjump;
 mod bisection;
 mod branch;
 mod check;
 mod classify;
+mod consistency;
 mod domains;
 mod factor;
 mod hc4;
@@ -26,6 +28,7 @@ use num_bigint::BigUint;
 
 use crate::engines::{Ending, Engine, OnSolution, Progress, Settings, Statistics};
 use crate::presolve::Presolved;
+pub(crate) use consistency::{Consistency, make_consistent};
 use search::{Dfs, DfsGoal};
 pub(crate) use trace::{Aim, Cause, Failure, Listener, Reason, Removal, Step, Target};
 use trace::{Recorder, Tracing, Untraced};
@@ -38,11 +41,16 @@ pub(crate) struct Strategies {
     pub(crate) lcv: bool,
     pub(crate) forward_check: bool,
     pub(crate) ac3: bool,
+    /// Choose the variable with the most unassigned neighbours.
+    pub(crate) degree: bool,
+    pub(crate) backjump: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum SearchMode {
     Textbook(Strategies),
+    /// No search: the arcs of the textbook on any graph, and a search for supports in factors of so many tuples.
+    Consistency(u64),
     Automatic,
 }
 
@@ -50,6 +58,7 @@ impl SearchMode {
     fn strategies(self) -> Strategies {
         match self {
             Self::Textbook(strategies) => strategies,
+            Self::Consistency(_) => Strategies { ac3: true, ..Strategies::default() },
             Self::Automatic => Strategies { mcv: true, ac3: true, ..Strategies::default() },
         }
     }

@@ -4,6 +4,7 @@
 //! Skipping a value is not an operation, so the strategies differ only in what they make of an empty domain.
 
 use super::arcs::{Arcs, DirectedArc};
+use super::backjump::Culprits;
 use super::bisection::LARGEST_EXACT;
 use super::check::{Obligation, RangeEvaluator};
 use super::classify::classify;
@@ -40,6 +41,10 @@ pub(super) struct ConstraintNetwork<'a, T> {
     /// For each variable, its number of factors plus the conflicts that they have found.
     pub(super) weighted_degrees: Vec<u64>,
     pub(super) tracing: T,
+    /// Only for backjumping. The bound on weights rests on every assignment, so with those no jump is possible.
+    pub(super) culprits: Option<Box<Culprits>>,
+    /// A factor with no more tuples than this keeps just the values that have support.
+    pub(super) most_tuples: u64,
     pub(super) graph: &'a Graph,
     strategies: Strategies,
     pub(super) control: Control,
@@ -63,7 +68,7 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         mut tracing: T,
     ) -> Option<Self> {
         let (graph, params) = (presolved.graph, &control.params().backtrack);
-        let classified = classify(presolved, style != SearchMode::Automatic, control)?;
+        let classified = classify(presolved, style, control)?;
         let (size, strategies) = (graph.domains.len(), style.strategies());
         let (mut domains, mut evaluator) =
             (TrailedDomains::new(&graph.domains), RangeEvaluator::new(graph, params));
@@ -95,6 +100,9 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
             tracing,
             weights: WeightBound::new(graph, &mut domains),
             domains,
+            culprits: (strategies.backjump && graph.weights.is_empty())
+                .then(|| Box::new(Culprits::new(size))),
+            most_tuples: if let SearchMode::Consistency(tuples) = style { tuples } else { 0 },
             assigned: vec![false; size],
             by_the_book: classified.by_the_book,
             weighted_degrees: Vec::new(),
@@ -223,6 +231,7 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
     /// Step 3, and one round of pruning by the variable's own factors.
     pub(super) fn take_branch(&mut self, variable: VarId, low: i64, high: i64) -> Branched {
         self.assigned[variable.index()] = low == high;
+        self.blame(|culprits, _| culprits.branch(variable, low == high));
         if self.domains.restrict(variable, low, high).is_err()
             || (low == high && !self.is_consistent(variable, low))
         {
@@ -251,11 +260,60 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
         let starves =
             |link: &&DirectedArc| !self.assigned[link.target.index()] && self.values_left(link.target) == 0;
         let starved = self.arcs.links(variable).iter().find(starves).map(|link| link.target);
-        starved.inspect(|&starved| self.trace_starvation(starved)).is_some()
+        if let Some(starved) = starved {
+            self.trace_starvation(starved);
+            self.blame(|culprits, assigned| culprits.add_failure(&[starved], assigned));
+        }
+        starved.is_some()
     }
 
     fn revise(&mut self, source: VarId, link: DirectedArc) -> Propagated {
-        if self.is_traced() { self.revise_traced(source, link) } else { self.revise_untraced(source, link) }
+        let revise = |this: &mut Self| {
+            if this.is_traced() {
+                this.revise_traced(source, link)
+            } else {
+                this.revise_untraced(source, link)
+            }
+        };
+        if self.culprits.is_some() {
+            self.with_blame(&[source], &[link.target], revise)
+        } else {
+            revise(self)
+        }
+    }
+
+    pub(super) fn blame(&mut self, note: impl FnOnce(&mut Culprits, &[bool])) {
+        if let Some(culprits) = &mut self.culprits {
+            note(culprits, &self.assigned);
+        }
+    }
+
+    /// Blames what `prune` takes from the targets on the sources.
+    #[cold]
+    fn with_blame(
+        &mut self,
+        sources: &[VarId],
+        targets: &[VarId],
+        prune: impl FnOnce(&mut Self) -> Propagated,
+    ) -> Propagated {
+        let before: Vec<_> = targets.iter().map(|&it| self.values_left(it)).collect();
+        let outcome = prune(self);
+        let shrunk: Vec<_> = targets
+            .iter()
+            .zip(before)
+            .filter(|&(&it, size)| self.values_left(it) < size)
+            .map(|it| *it.0)
+            .collect();
+        self.blame(|culprits, assigned| {
+            if !shrunk.is_empty() {
+                let calls = culprits.behind(sources, assigned);
+                shrunk.iter().for_each(|&it| culprits.add_losses(it, &calls));
+            }
+            if outcome.is_err() {
+                culprits.add_failure(&[sources, targets].concat(), assigned);
+            }
+        });
+        outcome
     }
 
     pub(super) fn revise_untraced(&mut self, source: VarId, link: DirectedArc) -> Propagated {
@@ -306,7 +364,13 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
     }
 
     fn run(&mut self, job: usize) -> Propagated {
-        if self.is_traced() { self.run_traced(job) } else { self.run_untraced(job) }
+        let run =
+            |this: &mut Self| if this.is_traced() { this.run_traced(job) } else { this.run_untraced(job) };
+        if self.culprits.is_none() {
+            return run(self);
+        }
+        let scope = self.scope(job).to_vec();
+        self.with_blame(&scope, &scope, run)
     }
 
     pub(super) fn run_untraced(&mut self, job: usize) -> Propagated {
@@ -317,6 +381,9 @@ impl<'a, T: Tracing<'a>> ConstraintNetwork<'a, T> {
             Some(factor) => factor.propagate(domains, evaluator, control),
             None => self.weights.propagate(job - self.factors.len(), domains, evaluator),
         };
+        let is_open =
+            self.most_tuples > 0 && self.factors.get(job).is_none_or(|it| !it.is_settled(&self.domains));
+        let outcome = outcome.and_then(|()| if is_open { self.keep_supported(job) } else { Ok(()) });
         if outcome.is_err() {
             let mut weighted_degrees = std::mem::take(&mut self.weighted_degrees);
             self.scope(job).iter().for_each(|variable| weighted_degrees[variable.index()] += 1);

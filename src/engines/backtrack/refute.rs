@@ -22,6 +22,11 @@ pub(super) fn refutes(global: &Global, view: RangeView<'_>) -> bool {
             let tasks = present(tasks, view).map(|&(task, demand)| (task, view.range(demand).low.max(0)));
             overloads(tasks, view.range(*capacity).high, view)
         }
+        Global::Connected(chosen, adjacency) => {
+            adjacency
+                .pieces(|node| view.range(chosen[node]).low == 1, |node| view.range(chosen[node]).high == 1)
+                > 1
+        }
         Global::Regular(word, automaton) => {
             !automaton.may_accept(word, |id, value| view.may_equal(id, value))
         }

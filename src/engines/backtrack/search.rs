@@ -81,6 +81,7 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         self.statistics.operations += 1;
         let mut reported = before;
         self.trace_start(goal);
+        self.network.blame(|culprits, _| culprits.restart());
         let is_open = self.network.start().is_ok();
         self.network.trace_pruning(!is_open);
         let mut flow = if is_open { self.call(0, goal, visit) } else { ControlFlow::Continue(()) };
@@ -120,10 +121,14 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         let Some((low, high)) = next else {
             self.network.record(Recorder::exhaust);
             self.stack.pop();
+            self.jump_back();
             return ControlFlow::Continue(());
         };
         self.network.trace_branch(variable, low, high, ascends);
         let trial = self.network.try_branch(variable, low, high);
+        if trial != Branched::Open {
+            self.network.blame(|culprits, _| culprits.reject());
+        }
         if trial == Branched::Skipped {
             self.network.trace_skip();
             return ControlFlow::Continue(());
@@ -132,6 +137,21 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         self.network.record(|recorder| recorder.descend(self.statistics.operations));
         self.network.trace_pruning(trial == Branched::Emptied);
         if trial == Branched::Open { self.call(first_open, goal, visit) } else { ControlFlow::Continue(()) }
+    }
+
+    /// After a call has run out of values, ends each caller whose variable plays no part in that.
+    fn jump_back(&mut self) {
+        let Some(conflicts) = self.network.culprits.as_mut().and_then(|it| it.leave()) else { return };
+        while self.network.culprits.as_mut().is_some_and(|it| !it.takes(&conflicts))
+            && let Some(frame) = self.stack.pop()
+        {
+            self.retract(frame.variable, frame.mark);
+            self.network.blame(|culprits, _| _ = culprits.leave());
+            let stack = &self.stack;
+            self.network.record(|recorder| {
+                recorder.jump(&Vec::from_iter(conflicts.iter().map(|&it| stack[it].variable)))
+            });
+        }
     }
 
     /// Begins a call: visits a solution, or chooses a variable.
@@ -148,11 +168,13 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
             if let Some(recorder) = self.network.tracing.recorder() {
                 recorder.solution(self.network.domains.least_values());
             }
+            self.network.blame(|culprits, _| culprits.note_solution());
             let flow = visit(self);
             // One completion is enough.
             while let Some(frame) = self.stack.pop_if(|frame| frame.first_open >= distinguishing) {
                 self.retract(frame.variable, frame.mark);
                 self.network.record(Recorder::leave);
+                self.network.blame(|culprits, _| _ = culprits.leave());
             }
             return flow;
         };
@@ -160,6 +182,7 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         let candidates = first_open..if distinguishes { distinguishing } else { self.order.len() };
         let variable = self.choose(&self.order[candidates.clone()]);
         self.trace_choice(variable, candidates);
+        self.network.blame(|culprits, _| culprits.enter(variable));
         let needs_one_value = goal != DfsGoal::Enumerate || !distinguishes;
         let branches =
             if self.style == SearchMode::Automatic && needs_one_value && self.network.is_free(variable) {

@@ -29,6 +29,10 @@ impl WeightBound {
         &self.factors[index].1.scope
     }
 
+    pub(super) fn formula(&self, index: usize) -> &Formula {
+        &self.factors[index].1
+    }
+
     /// At a solution this is its weight.
     pub(super) fn bound(&self, domains: &TrailedDomains) -> f64 {
         if self.factors.is_empty() { 0.0 } else { self.node(1, domains) }

@@ -160,7 +160,7 @@ impl RouteWalk<'_> {
         hopes.clear();
         hopes.resize(self.plan.routes.len(), 0.0);
         self.side.iter().for_each(|side| side.add_hopes(stop, &self.plan.places, &mut hopes));
-        for vehicle in 0..self.plan.routes.len() {
+        for (vehicle, &hope) in hopes.iter().enumerate() {
             let first = openings.len();
             self.scan(stop, vehicle, f64::INFINITY, |it| {
                 openings.push(it);
@@ -169,9 +169,7 @@ impl RouteWalk<'_> {
             // Equal prices are not always to go to the first place.
             self.random.shuffle(&mut openings[first..]);
             openings[first..].sort_by(|a, b| a.price.total_cmp(&b.price));
-            openings.truncate(
-                first + self.params.routing_route_trials * if hopes[vehicle] > 0.0 { 3 } else { 1 },
-            );
+            openings.truncate(first + self.params.routing_route_trials * if hope > 0.0 { 3 } else { 1 });
         }
         openings.sort_by(|a, b| (a.price - hopes[a.vehicle]).total_cmp(&(b.price - hopes[b.vehicle])));
         self.plan.steps += 30 * openings.len() as u64;

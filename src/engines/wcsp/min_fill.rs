@@ -27,9 +27,9 @@ struct Neighbours {
 }
 
 impl Neighbours {
-    fn new(network: &CostNetwork, most: usize) -> Self {
-        let mut lists = vec![Vec::new(); network.sizes.len()];
-        for scope in network.tables.iter().map(|table| &table.scope) {
+    fn new<'a>(variables: usize, scopes: impl Iterator<Item = &'a [usize]>, most: usize) -> Self {
+        let mut lists = vec![Vec::new(); variables];
+        for scope in scopes {
             scope.iter().for_each(|&own| lists[own].extend(scope.iter().filter(|&&other| other != own)));
         }
         let lists: Vec<_> = lists.iter().map(|list| union(list, &[])).collect();
@@ -87,10 +87,26 @@ impl EliminationOrder {
         random: &mut Rng,
         control: &Control,
     ) -> (Self, u64) {
-        let sizes = &network.sizes;
+        Self::of_scopes(
+            &network.sizes,
+            network.tables.iter().map(|table| &table.scope[..]),
+            noise,
+            random,
+            control,
+        )
+    }
+
+    /// The same, from the size of each variable and the scope of each factor.
+    pub(super) fn of_scopes<'a>(
+        sizes: &[usize],
+        scopes: impl Iterator<Item = &'a [usize]>,
+        noise: u64,
+        random: &mut Rng,
+        control: &Control,
+    ) -> (Self, u64) {
         let weights: Vec<_> = sizes.iter().map(|&size| (4.0 * (size as f64).log2()) as u64).collect();
         let params = &control.params().wcsp;
-        let mut neighbours = Neighbours::new(network, params.wcsp_fill_neighbours);
+        let mut neighbours = Neighbours::new(sizes.len(), scopes, params.wcsp_fill_neighbours);
         let mut rank = |neighbours: &mut Neighbours, variable| {
             let fill = neighbours.fill(variable, &weights);
             (fill + fill.min(1 << 40) * random.u64(0..=noise) / 100, random.u32(..), variable)

@@ -7,6 +7,7 @@ mod and_or;
 mod buckets;
 mod effort;
 mod elimination;
+pub(crate) mod marginals;
 mod min_fill;
 mod mini_buckets;
 mod network;

@@ -25,6 +25,8 @@ pub(crate) struct WeightedFile {
     pub(crate) graph: Graph,
     /// The variables of each cost function of a `.wcsp` file. The graph has only their sum, as its objective.
     pub(crate) cost_scopes: Vec<Vec<VarId>>,
+    /// How many values the file gives each variable. Evidence leaves only one of them in the graph.
+    pub(crate) sizes: Vec<i64>,
 }
 
 /// Only a `.uai` file takes evidence. Gives `None` after an error, which it reports, or a stop.
@@ -39,8 +41,7 @@ pub(crate) fn read(
     let tokens = |file| Tokens::new(file, sources.text(file), control);
     let read = match kind {
         Kind::Wcsp => wcsp::read(tokens(file)),
-        Kind::Uai => uai::read(tokens(file), evidence.map(tokens), diagnostics)
-            .map(|graph| WeightedFile { graph, cost_scopes: Vec::new() }),
+        Kind::Uai => uai::read(tokens(file), evidence.map(tokens), diagnostics),
     };
     let read = read.map_err(|error| diagnostics.extend(error.diagnostic(kind))).ok()?;
     diagnostics.extend(tokens(file).open_end().map(error::open_end_warning));

@@ -10,7 +10,7 @@ use crate::graph::{ExprId, Graph, IntSet, LIMIT};
 const LARGEST_GRAPH: u64 = 80_000_000;
 
 /// The size of each variable's domain, from 1 to `LIMIT`.
-pub(super) struct Sizes(Vec<i64>);
+pub(super) struct Sizes(pub(super) Vec<i64>);
 
 impl Sizes {
     pub(super) fn read(

@@ -5,9 +5,9 @@ use std::f64::consts::LN_10;
 use rustc_hash::FxHashMap;
 
 use super::error::{Malformed, WeightedResult};
-use super::evidence;
 use super::network::{Sizes, TableGraph};
 use super::tokens::Tokens;
+use super::{WeightedFile, evidence};
 use crate::base::diagnostic::Diag;
 use crate::graph::{Expr, ExprId, Exprs, Factor, Graph, Origin, Real, RealUnary};
 
@@ -20,7 +20,7 @@ pub(super) fn read(
     mut tokens: Tokens<'_>,
     evidence: Option<Tokens<'_>>,
     warnings: &mut Vec<Diag>,
-) -> WeightedResult<Graph> {
+) -> WeightedResult<WeightedFile> {
     // A Bayesian network is the product of its tables too, so the two kinds are read alike.
     let kind = tokens.word(KIND)?;
     if !["MARKOV", "BAYES"].iter().any(|known| known.eq_ignore_ascii_case(kind)) {
@@ -50,7 +50,11 @@ pub(super) fn read(
         network.graph.weights.push(Factor { expr, origin: Origin(position as u32) });
     }
     tokens.finish("the last of the tables that it counts")?;
-    Ok(Graph { weighted: true, ..network.graph })
+    Ok(WeightedFile {
+        graph: Graph { weighted: true, ..network.graph },
+        cost_scopes: Vec::new(),
+        sizes: network.sizes.0,
+    })
 }
 
 /// The constants so far, by their bits, so that equal weights are one expression.

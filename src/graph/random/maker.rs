@@ -252,7 +252,7 @@ impl Maker {
         let operand = |it: &mut Self| it.integer(depth);
         let interval = |it: &mut Self| Interval { start: operand(it), length: it.leaf() };
         let size = self.random.usize(1..4);
-        match self.random.u8(0..11) {
+        match self.random.u8(0..12) {
             0..2 => Global::AllDifferent(self.items(depth, operand)),
             2 => {
                 let rows = self.random.usize(0..12);
@@ -271,6 +271,14 @@ impl Maker {
                 tasks: self.items(depth, |it| (interval(it), it.leaf())),
                 capacity: operand(self),
             },
+            10 => {
+                let edges =
+                    self.list(size + 1, |it| (it.random.usize(..size + 2), it.random.usize(..size + 2)));
+                Global::Connected(
+                    self.list(size + 2, |it| it.condition(0)),
+                    Arc::new(crate::graph::Adjacency::new(size + 2, edges)),
+                )
+            }
             _ => Global::Regular(self.few(operand), Arc::new(self.automaton(size))),
         }
     }

@@ -66,7 +66,11 @@ impl Checker<'_> {
         let (arguments, ty) = self.signature(builtin, arguments)?;
         let traits = match builtin {
             Builtin::Size if matches!(arguments[0].ty, Type::Collection(..)) => Traits::varying(true),
-            Builtin::Size | Builtin::Indexes => Traits::varying(arguments[0].traits.chosen),
+            Builtin::Size | Builtin::Indexes if arguments[0].ty != Type::Str => {
+                Traits::varying(arguments[0].traits.chosen)
+            }
+            Builtin::Reverse => arguments[0].traits.clone(),
+            Builtin::Sort => Traits { chosen: arguments[0].traits.chosen, ..Traits::computed(&arguments) },
 
             _ => Traits::computed(&arguments),
         };
@@ -76,7 +80,7 @@ impl Checker<'_> {
     fn signature(&mut self, builtin: Builtin, mut arguments: Vec<Typed>) -> Checked<Signature> {
         let on_collection = arguments.iter().any(|it| matches!(it.ty, Type::Collection(..)));
         let ty = match builtin {
-            Builtin::Size if on_collection => Type::Int,
+            Builtin::Size if on_collection || arguments[0].ty == Type::Str => Type::Int,
             Builtin::Union | Builtin::Intersection | Builtin::Difference if on_collection => {
                 return self.set_operation(arguments);
             }
@@ -120,7 +124,21 @@ impl Checker<'_> {
             Builtin::Sqrt | Builtin::Exp | Builtin::Log => {
                 self.expect_number(&arguments[0]).map(|()| Type::Real)?
             }
-            Builtin::Join | Builtin::Chars => return self.text_function(builtin, arguments),
+            Builtin::Reverse => list_of(self.elements(&arguments[0], "values", |_| true)?.clone()),
+            Builtin::Sort => {
+                let element = self.single_values(&arguments[0])?;
+                let ty = if *element == Type::Bool { Type::Int } else { element.clone() };
+                return Ok((vec![self.convert_elements(arguments.remove(0), ty.clone())?], list_of(ty)));
+            }
+            Builtin::Argmin | Builtin::Argmax => self.ranked_index(builtin, &arguments[0])?,
+            Builtin::Int if is_number(&arguments[0].ty) && arguments[0].ty != Type::Unknown => {
+                let help =
+                    "write `floor($x)` or `round($x)` for a real; a condition counts as 0 or 1 as it is";
+                return Err(self.mismatch(&arguments[0], "a string", help));
+            }
+            Builtin::Join | Builtin::Chars | Builtin::Split | Builtin::Int => {
+                return self.text_function(builtin, arguments);
+            }
             Builtin::Cycle => return self.cycle(arguments),
             _ if builtin.is_of_calendar() => return self.calendar_function(builtin, arguments),
             _ => return Ok((self.global(builtin, arguments)?, Type::Bool)),
@@ -160,11 +178,27 @@ impl Checker<'_> {
         self.elements(xs, "numbers, members or strings", is_ordered)
     }
 
-    fn conditions(&mut self, xs: &Typed) -> Checked<()> {
+    pub(super) fn conditions(&mut self, xs: &Typed) -> Checked<()> {
         self.elements(xs, "conditions", |element| matches!(element, Type::Bool | Type::Unknown)).map(|_| ())
     }
 
-    fn index_set_type(&mut self, array: &Typed) -> Checked<Type> {
+    fn ranked_index(&mut self, builtin: Builtin, array: &Typed) -> Checked<Type> {
+        self.single_values(array)?;
+        match &array.ty {
+            Type::Array { indexes, .. } if indexes.len() == 1 => Ok(indexes[0].clone()),
+            Type::Unknown => Ok(Type::Unknown),
+            _ => {
+                let expected = format!("a one-dimensional array for `{}`", name_in(builtin.row().0));
+                Err(self.mismatch(
+                    array,
+                    expected,
+                    "take a row, as in `$x[r, _]`, or make a list, as in `[v for v in $x]`",
+                ))
+            }
+        }
+    }
+
+    pub(super) fn index_set_type(&mut self, array: &Typed) -> Checked<Type> {
         match &array.ty {
             Type::Array { indexes, .. } if indexes.len() == 1 => Ok(set_of(indexes[0].clone())),
             Type::Array { indexes, .. } => Ok(set_of(Type::Tuple(indexes.iter().cloned().collect()))),
@@ -191,7 +225,7 @@ impl Checker<'_> {
             self.elements(&arguments[0], "values", |_| true)?;
             (&arguments[1..], Type::Str)
         } else {
-            (&arguments[..], list_of(Type::Str))
+            (&arguments[..], if builtin == Builtin::Int { Type::Int } else { list_of(Type::Str) })
         };
         strings.iter().try_for_each(|string| self.expect(string, &Type::Str))?;
         Ok((all(arguments.into_iter().map(|argument| self.constant(argument, Need::Text)))?, ty))

@@ -6,7 +6,7 @@ use super::error::{CheckError, Need};
 use super::ir::{CollectionForm, IrExpr, Loops, ParamDefault, ParamType, SlotId, StatementKind, Type};
 use super::loops::Header;
 use super::typed::{Traits, Typed};
-use super::types::{array_of, element_of, fits, list_of, set_of};
+use super::types::{array_of, element_of, fits, is_ordered, list_of, set_of};
 use super::{Checked, Checker, Enum, SymbolRole, all};
 use crate::base::diagnostic::Reported;
 use crate::graph::CollectionKind;
@@ -209,12 +209,21 @@ impl Checker<'_> {
             Type::Tuple(_) | Type::Bool | Type::Real if collection.is_some() => {
                 "put the values in a list `items`, and take `indexes(items)` as the base"
             }
+            Type::Tuple(_) if is_ordered(&element) => return Ok((set.expr, element)),
             Type::Set(_) => "a range takes no brackets: write `1..9`, or `union(1..3, 7..9)` for two",
             Type::Bool => "write `bool` as the domain",
             Type::Real => "count in a smaller unit, such as cents, so that the values are integers",
-            _ => "declare a variable for each part, and tie them with `(x, y) in allowed`",
+            _ => "put the values in a list `items`, and take `indexes(items)` as the domain",
         };
-        Err(self.mismatch(&set, "a set of integers, members or strings", help))
+        Err(self.mismatch(
+            &set,
+            if collection.is_some() {
+                "a set of integers, members or strings"
+            } else {
+                "a set of integers, members, strings or tuples"
+            },
+            help,
+        ))
     }
 
     pub(super) fn definition(

@@ -155,6 +155,20 @@ messages! {
         Shadowed(name: String) => warning(Code("foreign-syntax"),
             format!("this `{name}` ends with its block, and does not change the `{name}` outside"),
             format!("compute the whole value at once, as in `let {name} = sum(a[i] for i in 1..n);` or `let {name} = if c then a else b;`"));
+        SameSides { holds: bool, meant: Option<String> } => warning(Code("same-sides"),
+            format!("both sides of this comparison are the same, so it {}", if *holds { "always holds" } else { "never holds" }),
+            meant.as_ref().map_or("one side probably has the wrong name or index".into(), |it| format!("did you mean `{it}`?")));
+        WrongConnective { is_or: bool, subject: String, values: String } => warning(Code("wrong-connective"),
+            if *is_or {
+                format!("this is always true, as `{subject}` cannot equal two values at once")
+            } else {
+                format!("this is never true, as `{subject}` cannot equal two values at once")
+            },
+            if *is_or {
+                format!("to rule out both values, join them by `and`, or write `{subject} not in {{{values}}}`")
+            } else {
+                format!("to allow either value, join them by `or`, or write `{subject} in {{{values}}}`")
+            });
         UnusedVariable(name: String) => warning(Code("unused-variable"),
             format!("the variable `{name}` is never used"),
             "remove it or constrain it: each of its values multiplies the number of solutions");
@@ -178,6 +192,7 @@ tabulated! {
         Digits => ("the number of digits", "write a number, as in `round(r, 2)`"),
         Domain => ("a domain",
             "give the widest range, and narrow it with a rule such as `constraint y <= x;`"),
+        Edges => ("the edges of `connected`", "list every edge that could be used; only `chosen` may hold variables"),
         Exponent => ("an exponent", "look the power up in a list, as in `[2 ^ k for k in 1..9][x]`"),
         IndexSet => ("an array's indexes", "declare the array at its largest size"),
         Range => ("a range or anything else that is looped over",
@@ -188,6 +203,7 @@ tabulated! {
         Set => ("a set",
             "write a list, as in `y in [x, z]`; `y in allowed[x]` and `y in x..z` are allowed too"),
         Slice => ("a slice's indexes", "write a generator, as in `[a[x + k] for k in 0..2]`"),
+        Step => ("a step", "test it with `mod`, as in `(x - 1) mod k == 0`"),
         Text => ("text that is built or split",
             "build it in an `output`, where every variable has its value"),
     }

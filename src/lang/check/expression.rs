@@ -80,6 +80,12 @@ impl Checker<'_> {
             Written::Range { from, to, inclusive } => {
                 self.range(from, to, *inclusive, span).and_then(|range| self.constant(range, Need::Range))
             }
+            Written::Stepped(range, step) => {
+                let (range, step) = (self.value(range), self.value_as(step, &Type::Int));
+                let (range, step) = (range?, self.constant(step?, Need::Step)?);
+                let ty = range.ty.clone();
+                Ok(Typed::constant(ExprKind::Stepped(range.boxed(), step.boxed()), span, ty))
+            }
             Written::Index(array, indexes) => self.index(array, indexes, span),
             Written::Call(name, arguments) => self.call(name, arguments, span),
             Written::Not(operand) => self.negation(operand, span),

@@ -24,6 +24,15 @@ impl Checker<'_> {
                 let tasks = self.rows(first, &["start", "length", "demand"]);
                 all([tasks, self.convert(arguments.remove(0), &Type::Int)].into_iter())?
             }
+            Builtin::Connected => {
+                self.conditions(&first)?;
+                let index = element_of(&self.index_set_type(&first)?).cloned().unwrap_or(Type::Unknown);
+                let edges = self.constant(arguments.remove(0), Need::Edges)?;
+                vec![
+                    first,
+                    self.convert(edges, &set_of(Type::Tuple([index.clone(), index].into_iter().collect())))?,
+                ]
+            }
             Builtin::Regular => self.regular(first, arguments)?,
             _ => {
                 self.single_values(&first)?;

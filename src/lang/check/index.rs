@@ -49,11 +49,31 @@ impl Checker<'_> {
                 array = self.place_in(array, indexes.remove(0), span)?;
                 continue;
             }
+            if array.ty == Type::Str {
+                array = self.character(array, indexes.remove(0), span)?;
+                continue;
+            }
             let count = self.indexes_taken(&array, &indexes, span)?;
             let rest = indexes.split_off(count);
             array = self.apply_indexes(array, std::mem::replace(&mut indexes, rest), span)?;
         }
         Ok(array)
+    }
+
+    fn character(&mut self, text: Typed, place: Written, span: Span) -> Checked<Typed> {
+        let Some(place) = place.filter(|it| fits(&it.ty, &Type::Int)) else {
+            let help =
+                Some("for several characters, slice their list, as in `join(chars(s)[2..4])`".to_owned());
+            let (expected, found) = ("an integer".to_owned(), "something else".to_owned());
+            return Err(self.fail_on(
+                span,
+                &text,
+                CheckError::IndexType { array: self.subject(&text.expr), expected, found, help },
+            ));
+        };
+        let place = self.convert(place, &Type::Int)?;
+        let traits = Traits::computed([&text, &place]);
+        Ok(Typed::new(ExprKind::Character(text.boxed(), place.boxed()), span, Type::Str, traits))
     }
 
     /// How many of the indexes belong to this array. Any others go to the list that is its element.
@@ -68,7 +88,8 @@ impl Checker<'_> {
             covered += width(index);
             covered >= dimensions
         });
-        let nested = matches!(**element, Type::Array { .. } | Type::Collection(..) | Type::Unknown);
+        let nested =
+            matches!(**element, Type::Array { .. } | Type::Collection(..) | Type::Str | Type::Unknown);
         match last.map(|last| last + 1).filter(|_| covered == dimensions) {
             Some(count) if count == indexes.len() || nested && !indexes[..count].iter().any(is_slice) => {
                 Ok(count)
@@ -93,7 +114,7 @@ impl Checker<'_> {
             Type::Set(_) => {
                 "a set has no positions; write its values as a list, with `[` and `]` in place of the braces, or as in `[v for v in s]`"
             }
-            Type::Str => "`chars(s)` gives a list of a string's characters",
+
             _ => "remove the brackets, or declare an array, as in `var x[1..n]: 1..9;`",
         };
         let (subject, found) = (self.subject(&value.expr), self.describe(&value.ty));

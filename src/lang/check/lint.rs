@@ -8,7 +8,7 @@ use crate::base::diagnostic::Span;
 use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstPattern, AstStatement, AstStatementKind, Ident};
 
 impl Checker<'_> {
-    fn warn(&mut self, span: Span, lint: CheckError) {
+    pub(super) fn warn(&mut self, span: Span, lint: CheckError) {
         let warning = lint.into_diagnostic(span);
         if self.reported.insert((span, warning.code)) {
             self.warnings.push(warning);

@@ -22,6 +22,7 @@ mod mentions;
 mod names;
 mod operator;
 mod scope;
+mod slips;
 mod statement;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -96,8 +96,9 @@ impl SymbolTable {
 pub(super) fn declared_names(statement: &AstStatementKind) -> Vec<&Ident> {
     match statement {
         AstStatementKind::Enum { name, members, .. } => members.iter().chain([name]).collect(),
-        AstStatementKind::Param { declared, .. } => vec![&declared.name],
-        AstStatementKind::Var { declared, .. } => declared.iter().map(|each| &each.name).collect(),
+        AstStatementKind::Param { declared, .. } | AstStatementKind::Var { declared, .. } => {
+            declared.iter().map(|each| &each.name).collect()
+        }
         AstStatementKind::Let { pattern, .. } => pattern.names(),
         AstStatementKind::Def { name, .. } => vec![name],
         _ => Vec::new(),

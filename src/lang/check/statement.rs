@@ -45,6 +45,12 @@ impl<'a> Checker<'a> {
                     let keyword = if matches!(kind, Written::Factor { .. }) { "factor" } else { "require" };
                     self.fail(span, CheckError::InsideCollectionLoop(keyword));
                 }
+                (Written::Param { declared, ty, default }, _) => {
+                    for each in declared {
+                        let kind = self.part(|this| this.param(each, ty, default.as_ref()));
+                        checked.extend(kind.map(|kind| Statement { kind, span }));
+                    }
+                }
                 (Written::Var { declared, collection, domain }, _) => {
                     for each in declared {
                         let kind = self.part(|this| this.variable(each, *collection, domain.as_ref()));
@@ -102,8 +108,9 @@ impl<'a> Checker<'a> {
     fn statement(&mut self, kind: &'a Written, span: Span) -> Checked<StatementKind> {
         match kind {
             Written::Enum { name, members, open } => self.enumeration(name, members, *open),
-            Written::Param { declared, ty, default } => self.param(declared, ty, default.as_ref()),
-            Written::Var { .. } => unreachable!("each variable is a statement of its own"),
+            Written::Param { .. } | Written::Var { .. } => {
+                unreachable!("each name is a statement of its own")
+            }
             Written::Let { pattern, indexes, value } => self.definition(pattern, indexes.as_ref(), value),
             Written::Def { name, arguments, body } => {
                 self.define(name, arguments, body);
@@ -112,6 +119,7 @@ impl<'a> Checker<'a> {
             Written::Require { condition, message } => self.require(condition, message.as_ref()),
             Written::Constraint { label, condition } => {
                 let condition = self.condition(condition)?.expr;
+                self.lint_rule(&condition);
                 self.note_independence(span);
                 Ok(StatementKind::Constraint { name: label_text(label), condition })
             }

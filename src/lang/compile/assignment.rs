@@ -122,7 +122,7 @@ impl Compiled {
             Sort::Int | Sort::Exact(_) | Sort::Real => DataType::Int,
             Sort::Calendar(calendar) => DataType::Calendar(*calendar),
             Sort::Member(of) => DataType::Within(Arc::new(Set::all_members(of.clone()))),
-            Sort::Str(_) => DataType::Str,
+            Sort::Str(listed) | Sort::Tuple(listed) => DataType::like(&listed[0]),
         });
         let of_collection = |(collection, base): &(Arc<Collection>, Arc<Set>)| {
             let element = Box::new(DataType::like_elements(base));

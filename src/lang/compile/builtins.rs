@@ -7,7 +7,8 @@ use super::collections::as_collection;
 use super::convert::{length, unknown_shape};
 use super::error::{Eval, EvalError, Halt};
 use super::evaluator::{ModelEvaluator, defined};
-use super::terms::{term, truth};
+use super::strings::spelt_integer;
+use super::terms::{is_string, term, truth};
 use crate::base::diagnostic::Span;
 use crate::graph::{RealUnary, Rounding};
 use crate::lang::check::ir::{Builtin, IrExpr, Type};
@@ -65,6 +66,7 @@ impl ModelEvaluator<'_> {
             Builtin::Size if let Some(collection) = as_collection(first) => {
                 Ok(self.collection_size(collection))
             }
+            Builtin::Size if is_string(first) => self.text_length(first, span),
             Builtin::Size => whole(length(first, span)?.into(), span),
             Builtin::Indexes => self.indexes(first, span).map(Val::Set),
             Builtin::Union | Builtin::Intersection | Builtin::Difference => {
@@ -87,6 +89,11 @@ impl ModelEvaluator<'_> {
             Builtin::Log => self.real_unary(RealUnary::Log, first, span),
             Builtin::Join => self.join(first, arguments.get(1), span),
             Builtin::Chars => self.chars(first, span),
+            Builtin::Int => spelt_integer(first, span),
+            Builtin::Split => self.split(first, &arguments[1], span),
+            Builtin::Reverse => Ok(Val::list(self.copies(first, span)?.iter().rev().cloned().collect())),
+            Builtin::Sort => self.sort(first, span),
+            Builtin::Argmin | Builtin::Argmax => self.extreme_index(first, builtin == Builtin::Argmax, span),
             Builtin::Cycle => self.cycle(first, &arguments[1], span),
             _ => self.global(builtin, &arguments, span).map(truth),
         }

@@ -168,6 +168,25 @@ impl Compiled {
             .collect()
     }
 
+    /// The same shapes, with `one` of each variable, or `several` of those that stand for a collection.
+    pub(crate) fn arranged(
+        &self,
+        one: &dyn Fn(VarId) -> Val,
+        several: &dyn Fn(Range<usize>) -> Val,
+    ) -> Vec<(&str, Val)> {
+        let each = self.variables.iter().map(|declared| {
+            let elements = (0..declared.element_count()).map(|at| declared.element_ids(at));
+            let items = elements.map(|ids| {
+                if declared.collections.is_some() { several(ids) } else { one(VarId(ids.start as u32)) }
+            });
+            (
+                self.program.name(declared.slot).text.as_str(),
+                assembled(declared.shape.clone(), items.collect()),
+            )
+        });
+        each.collect()
+    }
+
     /// Such as `queen[3]` or `works[ann, sat]`. The parts of a collection are such as `3 in team` or `route.after[3]`.
     pub(crate) fn variable_name(&self, variable: VarId) -> String {
         let (declared, position) = self.declaration(variable);

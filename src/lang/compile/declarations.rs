@@ -10,7 +10,7 @@ use super::evaluator::ModelEvaluator;
 use super::limits::SizeLimit;
 use super::terms::{codes, term};
 use crate::base::diagnostic::Span;
-use crate::graph::{CollectionKind, IntSet, SequenceViews};
+use crate::graph::{CollectionKind, ExprId, IntSet, SequenceViews};
 use crate::lang::check::ir::{ExprKind, IrExpr, Loops, ParamDefault, ParamType, SlotId, Type};
 use crate::lang::data::{DataType, ParamSpec};
 use crate::lang::value::{Enumeration, Set, Shape, Sort, Val};
@@ -101,7 +101,8 @@ impl Compiler<'_> {
         for (codes, sort) in domains.iter().cycle().take(ids.len()) {
             self.evaluator.hold(codes.ranges().len() as u64, span)?;
             self.evaluator.spend(1, span)?;
-            items.push(term(self.evaluator.graph.add_variable(codes.clone()), sort.clone()));
+            let id = self.evaluator.graph.add_variable(codes.clone());
+            items.push(self.evaluator.variable_value(id, sort, span)?);
         }
         self.evaluator.write(slot, assembled(shape.clone(), items));
         self.symbolic_slots.push(slot);
@@ -165,6 +166,15 @@ impl Compiler<'_> {
 }
 
 impl ModelEvaluator<'_> {
+    fn variable_value(&mut self, id: ExprId, sort: &Sort, span: Span) -> Eval<Val> {
+        let Sort::Tuple(tuples) = sort else { return Ok(term(id, sort.clone())) };
+        let value = self.select(id, tuples, span)?;
+        if let Val::Tuple(parts) = &value {
+            self.tuple_variables.insert(parts.as_ptr().addr(), (value.clone(), id, tuples.clone()));
+        }
+        Ok(value)
+    }
+
     fn domain(&mut self, variable: SlotId, expr: &IrExpr) -> Eval<(IntSet, Sort)> {
         let domain = self.constant_set(expr)?;
         if domain.is_empty() {
@@ -174,6 +184,10 @@ impl ModelEvaluator<'_> {
             Set::Items(strings) if matches!(strings[0], Val::Str(_)) => {
                 self.hold(strings.len() as u64, expr.span)?;
                 (IntSet::range(0, strings.len() as i64 - 1), Sort::Str(Arc::new(strings.clone())))
+            }
+            Set::Items(tuples) if matches!(tuples[0], Val::Tuple(_)) => {
+                self.hold(tuples.len() as u64, expr.span)?;
+                (IntSet::range(0, tuples.len() as i64 - 1), Sort::Tuple(Arc::new(tuples.clone())))
             }
             Set::Items(_) => (codes(&domain), Sort::Bool),
             _ => (codes(&domain), domain.sort().clone()),

@@ -121,6 +121,14 @@ messages! {
         NotAMoment { text: String, calendar: Calendar, cause: CalendarError } => error(Code("invalid-date"),
             format!("a {} is needed, but `{text}` {cause}", calendar.name()),
             format!("write a {} such as {}", calendar.name(), calendar.example())) at span;
+        NotAnInteger(text: String) => error(Code("not-an-integer"),
+            format!("{text:?} does not spell an integer"),
+            "`int` takes digits, perhaps after a sign; test for other text first, as in `if mark != \".\"`") at span;
+        EmptySeparator => error(Code("empty-separator"),
+            "`split` cannot take an empty separator", "`chars(s)` gives a list of a string's characters") at span;
+        Step(step: i64) => error(Code("invalid-step"),
+            format!("a step must be 1 or more, but this is {step}"),
+            "a set has no direction; for a list that counts down, write `reverse(1..9 step 2)`") at span;
         NegativeExponent(exponent: i64) => error(Code("negative-exponent"),
             format!("the exponent {exponent} is negative"),
             "for a reciprocal, write `1 / x ^ n`") at span: "must be 0 or more";

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::error::{Eval, Halt};
+use super::error::{Eval, EvalError, Halt};
 use super::evaluator::{ModelEvaluator, defined};
 use super::limits::SizeLimit;
 use super::terms::{is_single, truth, void};
@@ -90,6 +90,11 @@ impl ModelEvaluator<'_> {
             }
             ExprKind::Generator(item, loops) => self.generate(item, loops).map(Val::list),
             ExprKind::Range { from, to, inclusive } => self.range(from, to, *inclusive, span),
+            ExprKind::Stepped(range, step) => self.stepped(range, step),
+            ExprKind::Character(text, place) => {
+                let (text, at) = (self.evaluate(text)?, self.evaluate(place)?);
+                self.character(&text, &at, place.span)
+            }
             ExprKind::Index(base, indexes) => self.index(base, indexes, span),
             ExprKind::Negate(operand) => {
                 self.evaluate(operand).and_then(|it| self.multiply(&Val::Int(-1), &it, span))
@@ -163,6 +168,19 @@ impl ModelEvaluator<'_> {
         let high = self.graph.exprs.shifted(high, -shortfall);
         self.check_size(high, span)?;
         Ok(Val::Symbolic(Symbolic::Between(Arc::new([self.int_value(low), self.int_value(high)]))))
+    }
+
+    fn stepped(&mut self, range: &IrExpr, step: &IrExpr) -> Eval<Val> {
+        let (whole, by) = (self.constant_set(range)?, self.evaluate(step)?.as_int().unwrap_or_default());
+        if by < 1 {
+            return Err(EvalError::Step(by).at(step.span));
+        } else if by == 1 {
+            return Ok(Val::Set(whole));
+        }
+        let count = whole.len().div_ceil(by as u64);
+        self.make(count, range.span)?;
+        let codes = (0..count).filter_map(|at| whole.get(at * by as u64).as_int());
+        Ok(Set::from_codes(whole.sort().clone(), codes.collect()).into())
     }
 
     fn call(&mut self, function: usize, arguments: &[IrExpr], span: Span) -> Eval<Val> {

@@ -34,6 +34,8 @@ pub(super) struct ModelEvaluator<'a> {
     pub(super) sequence_sizes: FxHashMap<ExprId, ExprId>,
     /// In an output, by the address of a collection's value, which the entry keeps alive: its base.
     pub(super) bases: FxHashMap<usize, (Val, Arc<Set>)>,
+    /// By the address of its parts, which the entry keeps alive: a variable of tuples, and its domain.
+    pub(super) tuple_variables: FxHashMap<usize, (Val, ExprId, Arc<Vec<Val>>)>,
     pub(super) usage: Usage,
     /// By the address of the set or list of rows, which the entry keeps alive.
     pub(super) tables: FxHashMap<usize, (Val, Arc<Table>)>,
@@ -57,6 +59,7 @@ impl<'a> ModelEvaluator<'a> {
             collection_loops: 0,
             sequence_sizes: FxHashMap::default(),
             bases: FxHashMap::default(),
+            tuple_variables: FxHashMap::default(),
             usage: Usage::default(),
             tables: FxHashMap::default(),
             sparse_orders: SparseOrders::default(),

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::aggregates::{have_codes, optional};
 use super::convert::unknown_shape;
-use super::error::Eval;
+use super::error::{Eval, EvalError};
 use super::evaluator::ModelEvaluator;
 
 use super::terms::is_constant;
 use crate::base::diagnostic::Span;
-use crate::graph::{Automaton, ExprId, Global, Interval, Optional, Relation};
+use crate::graph::{Adjacency, Automaton, ExprId, Global, Interval, Optional, Relation};
 use crate::lang::check::ir::Builtin;
 use crate::lang::value::{Set, Sort, Val};
 
@@ -23,9 +23,23 @@ impl ModelEvaluator<'_> {
             Builtin::AllDifferent if self.share_codes(&items) => {
                 Global::AllDifferent(self.encode_optional(&items, span)?.0)
             }
+            Builtin::AllDifferent if let Some(codes) = self.tuple_codes(&items) => {
+                Global::AllDifferent(codes)
+            }
             Builtin::AllDifferent => return self.all_different_by_pairs(&items, span),
             Builtin::AllEqual => return self.neighbours(Relation::Equal, &items, span),
             Builtin::Increasing => return self.neighbours(Relation::LessOrEqual, &items, span),
+            Builtin::Decreasing => {
+                return self.neighbours(
+                    Relation::LessOrEqual,
+                    &Vec::from_iter(items.iter().rev().cloned()),
+                    span,
+                );
+            }
+            Builtin::Connected => Global::Connected(
+                self.conditions(&items, false, span)?,
+                Arc::new(self.adjacency(first, &arguments[1], span)?),
+            ),
             Builtin::LexLess | Builtin::LexLessEq => {
                 let (others, strict) = (self.items(&arguments[1], span)?, builtin == Builtin::LexLess);
                 if !have_codes(&items) || !have_codes(&others) {
@@ -62,6 +76,37 @@ impl ModelEvaluator<'_> {
             _ => self.regular(&items, &arguments[1..], span)?,
         };
         Ok(self.graph.exprs.global(global))
+    }
+
+    /// If the items are all variables of tuples: a code for each, which is the same for equal tuples.
+    fn tuple_codes(&mut self, items: &[Val]) -> Option<Vec<Optional<ExprId>>> {
+        let variable =
+            |item| self.tuple_variables.get(&optional(item).item.parts()?.as_ptr().addr()).cloned();
+        let variables: Vec<_> = items.iter().map(variable).collect::<Option<_>>()?;
+        let mut domains: Vec<_> = variables.iter().map(|it| &it.2).collect();
+        domains.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        let all = Set::from_values(domains.into_iter().flat_map(|it| it.iter().cloned()).collect());
+        let codes = items.iter().zip(&variables).map(|(item, (_, id, own))| {
+            let positions = own.iter().map(|it| all.position(it).map(|at| at as i64));
+            Optional {
+                when: optional(item).when,
+                item: if own.len() as u64 == all.len() { *id } else { self.look_up(*id, positions) },
+            }
+        });
+        Some(codes.collect())
+    }
+
+    fn adjacency(&mut self, chosen: &Val, edges: &Val, span: Span) -> Eval<Adjacency> {
+        let indexes = self.indexes(chosen, span)?;
+        let position = |end: &Val| {
+            let outside =
+                || EvalError::IndexOutside { array: None, index: end.clone(), indexes: indexes.clone() };
+            indexes.position(end).map(|at| at as usize).ok_or_else(|| outside().at(span))
+        };
+        let edges = self.copies(edges, span)?;
+        let ends =
+            edges.iter().filter_map(Val::parts).map(|ends| Ok((position(&ends[0])?, position(&ends[1])?)));
+        Ok(Adjacency::new(indexes.len() as usize, ends.collect::<Eval<Vec<_>>>()?))
     }
 
     fn all_different_by_pairs(&mut self, items: &[Val], span: Span) -> Eval<ExprId> {

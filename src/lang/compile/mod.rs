@@ -30,6 +30,7 @@ mod loops;
 mod membership;
 
 mod near;
+mod order;
 mod origins;
 mod outputs;
 mod penalties;

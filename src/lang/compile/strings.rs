@@ -1,15 +1,17 @@
 //! Building and taking apart strings, and joining lists.
 
+use std::num::IntErrorKind;
 use std::sync::Arc;
 
+use super::arithmetic::whole;
 use super::convert::unknown_shape;
-use super::error::Eval;
+use super::error::{Eval, EvalError};
 use super::evaluator::{ModelEvaluator, defined};
-use super::terms::is_constant;
-use crate::base::diagnostic::Span;
+use super::terms::{is_constant, void};
+use crate::base::diagnostic::{Span, shortened};
 use crate::lang::check::ir::{Align, FormatPiece, FormatSpec};
-use crate::lang::value::Val;
 use crate::lang::value::exact::with_places;
+use crate::lang::value::{Set, Sort, Symbolic, Val};
 
 impl ModelEvaluator<'_> {
     pub(super) fn format(&mut self, pieces: &[FormatPiece], span: Span) -> Eval<Val> {
@@ -68,6 +70,53 @@ impl ModelEvaluator<'_> {
         Ok(Val::list(text.chars().map(|letter| Val::Str(letter.to_string().into())).collect()))
     }
 
+    /// Applies an operation to a string, or to each that a variable may be.
+    fn on_text(
+        &mut self,
+        text: &Val,
+        span: Span,
+        operation: &impl Fn(&mut Self, &str) -> Eval<Val>,
+    ) -> Eval<Val> {
+        match text {
+            Val::Str(text) => self.spend(text.len() as u64 / 16, span).and_then(|()| operation(self, text)),
+            Val::Symbolic(Symbolic::Term(id, Sort::Str(strings))) => {
+                self.for_each_option(*id, strings, span, |this, it| this.on_text(it, span, operation))
+            }
+            Val::Symbolic(Symbolic::Choice(..)) => Ok(void()),
+            _ => Err(unknown_shape(text, span)),
+        }
+    }
+
+    pub(super) fn text_length(&mut self, text: &Val, span: Span) -> Eval<Val> {
+        self.on_text(text, span, &|_, text| Ok(Val::Int(text.chars().count() as i64)))
+    }
+
+    pub(super) fn character(&mut self, text: &Val, place: &Val, span: Span) -> Eval<Val> {
+        self.on_text(text, span, &|this, text| {
+            let letters = || text.chars().map(|letter| Val::Str(letter.to_string().into()));
+            let places = || Arc::new(Set::range(1, text.chars().count() as i64));
+            let Some(at) = place.as_int() else {
+                let at = this.position_in(&places(), place, span)?;
+                return this.select(at, &Vec::from_iter(letters()), span);
+            };
+            let letter = usize::try_from(at - 1).ok().and_then(|at| text.chars().nth(at));
+            let outside =
+                || EvalError::IndexOutside { array: None, index: place.clone(), indexes: places() }.at(span);
+            letter.map(|it| Val::Str(it.to_string().into())).ok_or_else(outside)
+        })
+    }
+
+    pub(super) fn split(&mut self, text: &Val, separator: &Val, span: Span) -> Eval<Val> {
+        let (Val::Str(text), Val::Str(separator)) = (text, separator) else {
+            return Err(unknown_shape(text, span));
+        };
+        if separator.is_empty() {
+            return Err(EvalError::EmptySeparator.at(span));
+        }
+        self.make(text.len() as u64 + 1, span)?;
+        Ok(Val::list(text.split(&**separator).map(|part| Val::Str(part.into())).collect()))
+    }
+
     /// `++`. A list that nothing else holds grows in place, so a long chain takes linear time.
     pub(super) fn concatenate(&mut self, left: Val, right: &Val, span: Span) -> Eval<Val> {
         if matches!(left, Val::Str(_)) && is_constant(right) {
@@ -84,6 +133,17 @@ impl ModelEvaluator<'_> {
         let mut items = owned.or_else(|shared| copy(&shared))?;
         items.extend(copy(right)?);
         Ok(Val::list(items))
+    }
+}
+
+pub(super) fn spelt_integer(text: &Val, span: Span) -> Eval<Val> {
+    let Val::Str(text) = text else { return Err(unknown_shape(text, span)) };
+    match text.parse::<i64>().map_err(|error| *error.kind()) {
+        Ok(number) => whole(number.into(), span),
+        Err(IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) => {
+            Err(EvalError::IntegerOverflow.at(span))
+        }
+        Err(_) => Err(EvalError::NotAnInteger(shortened(text, 40)).at(span)),
     }
 }
 

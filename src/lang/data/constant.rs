@@ -11,6 +11,9 @@ use crate::lang::syntax::ast::{AstExpr, AstExprKind, ChainOp, Ident};
 use crate::lang::syntax::parse_expression;
 use crate::lang::value::Val;
 
+/// The values of a range with a step are listed.
+const MOST_STEPS: usize = 1_000_000;
+
 /// Adds a value of the type `ty`, which is the text of the document's file from `start` on.
 pub(super) fn append(
     document: Document,
@@ -93,6 +96,26 @@ impl Writer<'_> {
             AstExprKind::Range { from, to, inclusive } => {
                 let form = if *inclusive { NodeForm::Range } else { NodeForm::RangeBelow };
                 self.write_items(form, span, [&**from, to])?;
+            }
+            AstExprKind::Stepped(range, step)
+                if let AstExprKind::Range { from, to, inclusive } = &range.kind =>
+            {
+                let (Val::Int(from), Val::Int(to), Val::Int(step @ 1..)) =
+                    (evaluate(from)?, evaluate(to)?, evaluate(step)?)
+                else {
+                    return Err(SourceError::Arithmetic {
+                        span,
+                        cause: "a range with a step takes integers, and a step of 1 or more",
+                    });
+                };
+                let values =
+                    (from..to + i64::from(*inclusive)).step_by(step.try_into().unwrap_or(usize::MAX));
+                if values.size_hint().0 > MOST_STEPS {
+                    return Err(SourceError::Arithmetic { span, cause: "it has more than a million values" });
+                }
+                let node = self.document.open(NodeForm::Set, span.start);
+                values.for_each(|value| self.document.push_text(NodeForm::Number, span, &value.to_string()));
+                self.document.close(node, span.end);
             }
             // The digits are kept, since they may name a member or be more exact than a double.
             _ if number::real(written).is_ok() => self.document.push_written(NodeForm::Number, span),

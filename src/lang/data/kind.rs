@@ -35,7 +35,7 @@ impl DataType {
     }
 
     /// The widest kind with the same type as a constant.
-    pub(super) fn like(sample: &Val) -> Self {
+    pub(crate) fn like(sample: &Val) -> Self {
         match sample {
             Val::Bool(_) => Self::Bool,
             Val::Exact(_) | Val::Real(_) => Self::Real,

@@ -49,8 +49,9 @@ pub(crate) enum AstStatementKind {
         members: Vec<Ident>,
         open: bool,
     },
+    /// Several have no default.
     Param {
-        declared: Declarator,
+        declared: Vec<Declarator>,
         ty: AstParamType,
         default: Option<AstExpr>,
     },
@@ -257,6 +258,8 @@ pub(crate) enum AstExprKind {
         to: Box<AstExpr>,
         inclusive: bool,
     },
+    /// A `Range`, and its step.
+    Stepped(Box<AstExpr>, Box<AstExpr>),
     /// An index is `None` for `_`.
     Index(Box<AstExpr>, Vec<Option<AstExpr>>),
     Call(Ident, Vec<AstExpr>),

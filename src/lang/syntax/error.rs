@@ -20,6 +20,11 @@ messages! {
             format!("this `{closer}` closes nothing"), "remove it, or add the bracket that it should close");
         PartTwice(name: String) => error(Code("redeclared"),
             format!("this record has two parts named `{name}`"), "rename one of them");
+        SharedDefault => error(Code("unexpected-token"),
+            "several parameters in one statement take no default",
+            "give each a statement of its own, as in `param low: int = 1; param high: int = 9;`");
+        StrayStep => error(Code("unexpected-token"),
+            "`step` follows only a range", "write the range first, as in `1..9 step 2`");
         ComputedPath => error(Code("not-constant"),
             "the name of an included file cannot hold an insertion", "write it out, as in `include \"rules.csp\";`");
         UnclosedBlock => error(Code("unclosed-block"),

@@ -29,6 +29,7 @@ enum Precedence {
     Or,
     And,
     Comparison,
+    Step,
     Range,
     Sum,
     Product,
@@ -43,6 +44,7 @@ enum Infix {
     And,
     Compare(CompareOp),
     In { negated: bool },
+    Step,
     Range { inclusive: bool },
     Chain(ChainOp),
     Power,
@@ -61,6 +63,7 @@ impl Infix {
             "<=" => Self::Compare(CompareOp::LessOrEqual),
             ">" => Self::Compare(CompareOp::Greater),
             ">=" => Self::Compare(CompareOp::GreaterOrEqual),
+            "step" => Self::Step,
             ".." => Self::Range { inclusive: true },
             "..<" => Self::Range { inclusive: false },
             "+" => Self::Chain(ChainOp::Add),
@@ -82,7 +85,8 @@ impl Infix {
             Self::Implies => (Precedence::Implies, Precedence::Implies),
             Self::Or => (Precedence::Or, Precedence::And),
             Self::And => (Precedence::And, Precedence::Comparison),
-            Self::Compare(_) | Self::In { .. } => (Precedence::Comparison, Precedence::Range),
+            Self::Compare(_) | Self::In { .. } => (Precedence::Comparison, Precedence::Step),
+            Self::Step => (Precedence::Step, Precedence::Sum),
             Self::Range { .. } => (Precedence::Range, Precedence::Sum),
             Self::Chain(ChainOp::Add | ChainOp::Subtract | ChainOp::Concatenate) => {
                 (Precedence::Sum, Precedence::Product)
@@ -114,6 +118,7 @@ impl Infix {
                 AstExprKind::Range { from: Box::new(left), to: Box::new(right), inclusive }
             }
             Self::Chain(operator) => AstExprKind::Chain(Box::new(left), vec![(operator, right)]),
+            Self::Step => AstExprKind::Stepped(Box::new(left), Box::new(right)),
             Self::Power => AstExprKind::Power(Box::new(left), Box::new(right)),
         }
     }
@@ -178,6 +183,9 @@ impl TreeBuilder {
         let mut previous: Option<(Infix, &str)> = None;
         while let Some(pair) = run.next_if(|pair| Infix::of(pair).precedences().0 >= loosest) {
             let infix = Infix::of(&pair);
+            if matches!(infix, Infix::Step) && !matches!(left.kind, AstExprKind::Range { .. }) {
+                return Err(SyntaxError::StrayStep.at(self.span(&pair)));
+            }
             let (precedence, right_precedence) = infix.precedences();
             let levels = usize::from(precedence == right_precedence);
             let right =

@@ -34,15 +34,17 @@ impl TreeBuilder {
     fn statement(&mut self, parts: &mut Children) -> Built<Kind> {
         Ok(match parts.required().as_rule() {
             Rule::ENUM => self.enumeration(parts),
-            Rule::PARAM => Kind::Param {
-                declared: self.declared(parts.required())?,
-                ty: self.param_type(parts.required())?,
-                default: self.optional_expression(parts)?,
-            },
+            Rule::PARAM => {
+                let (declared, ty) = (self.all_declared(parts)?, self.param_type(parts.required())?);
+                match self.optional_expression(parts)? {
+                    Some(default) if declared.len() > 1 => {
+                        return Err(SyntaxError::SharedDefault.at(default.span));
+                    }
+                    default => Kind::Param { declared, ty, default },
+                }
+            }
             Rule::VAR => Kind::Var {
-                declared: std::iter::from_fn(|| parts.optional(Rule::declared))
-                    .map(|pair| self.declared(pair))
-                    .collect::<Built<_>>()?,
+                declared: self.all_declared(parts)?,
                 collection: parts.optional(Rule::collection).map(|word| match word.as_str() {
                     "set" => CollectionKind::Set,
                     "sequence" => CollectionKind::Sequence,
@@ -111,6 +113,10 @@ impl TreeBuilder {
 
     fn names(&self, parts: &mut Children) -> Vec<Ident> {
         std::iter::from_fn(|| parts.optional(Rule::name)).map(|pair| self.name(&pair)).collect()
+    }
+
+    fn all_declared(&mut self, parts: &mut Children) -> Built<Vec<Declarator>> {
+        std::iter::from_fn(|| parts.optional(Rule::declared)).map(|pair| self.declared(pair)).collect()
     }
 
     fn declared(&mut self, pair: Pair) -> Built<Declarator> {

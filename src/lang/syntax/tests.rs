@@ -57,6 +57,7 @@ fn grouped(text: &str, expr: &AstExpr) -> String {
         AstExprKind::And(all) | AstExprKind::Or(all) => all.iter().collect(),
         AstExprKind::Implies(left, right)
         | AstExprKind::Iff(left, right)
+        | AstExprKind::Stepped(left, right)
         | AstExprKind::Power(left, right) => {
             vec![left, right]
         }

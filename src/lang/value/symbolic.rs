@@ -32,6 +32,8 @@ pub(crate) enum Sort {
     Member(Arc<Enumeration>),
     /// A position from 0 among these strings, which are ascending and distinct.
     Str(Arc<Vec<Val>>),
+    /// The same among tuples. Only a variable has it; expressions see the parts.
+    Tuple(Arc<Vec<Val>>),
 }
 
 impl From<Unit> for Sort {
@@ -58,7 +60,9 @@ impl Sort {
     /// The integer that stands for a constant, if a value of this sort can equal it.
     pub(crate) fn code(&self, constant: &Val) -> Option<i64> {
         match self {
-            Self::Str(strings) => strings.binary_search(constant).ok().map(|at| at as i64),
+            Self::Str(listed) | Self::Tuple(listed) => {
+                listed.binary_search(constant).ok().map(|at| at as i64)
+            }
             _ => constant.as_whole(),
         }
     }
@@ -71,7 +75,7 @@ impl Sort {
             Self::Exact(scale) => Val::Exact((code, *scale).into()),
             Self::Calendar(calendar) => Val::Moment(Moment { calendar: *calendar, count: code }),
             Self::Member(enumeration) => Val::Member(enumeration.clone(), code as u32),
-            Self::Str(strings) => strings[code as usize].clone(),
+            Self::Str(listed) | Self::Tuple(listed) => listed[code as usize].clone(),
         }
     }
 }

@@ -337,6 +337,11 @@ impl Encoder<'_> {
             Global::Inverse(left, _) => self.with_roles("inverse", &[left.len() as i64], ordered),
             Global::Circuit(_) => self.with_roles("circuit", &[], ordered),
             Global::Subcircuit(_) => self.with_roles("subcircuit", &[], ordered),
+            Global::Connected(_, adjacency) => self.with_roles(
+                "connected",
+                &Vec::from_iter(adjacency.edges().flat_map(|(a, b)| [a as i64, b as i64])),
+                ordered,
+            ),
             Global::Regular(_, automaton) => {
                 let mut data = vec![automaton.first as i64, automaton.accepting.len() as i64];
                 data.extend(automaton.accepting.iter().map(|&it| i64::from(it)));

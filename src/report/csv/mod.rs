@@ -114,6 +114,10 @@ impl CsvSheet<'_> {
         })
     }
 
+    pub(super) fn values(&mut self, name: &str, values: &[Value]) -> io::Result<()> {
+        self.row(&text_cell(name), values.iter().map(cell))
+    }
+
     pub(super) fn fact(&mut self, name: &str, value: impl ToString) -> io::Result<()> {
         self.row(&format!("{name}:"), [value.to_string()])
     }

@@ -147,7 +147,7 @@ fn kind_name(kind: StepKind) -> &'static str {
         StepKind::Remove => "remove",
         StepKind::RuleOut => "ruleOut",
         StepKind::Fail => "fail",
-        StepKind::Return => "return",
+        StepKind::Return | StepKind::Jump => "return",
         StepKind::Solution => "solution",
     }
 }

@@ -22,13 +22,14 @@ pub(super) fn settings() -> Settings {
 
 fn strategies(names: &str) -> Strategies {
     let [mcv, lcv, forward_check, ac3] = ["mcv", "lcv", "forward", "ac3"].map(|name| names.contains(name));
-    Strategies { mcv, lcv, forward_check, ac3 }
+    Strategies { mcv, lcv, forward_check, ac3, ..Strategies::default() }
 }
 
 pub(super) fn all_strategies() -> impl Iterator<Item = Strategies> {
-    (0..16).map(|bits| {
-        let [mcv, lcv, forward_check, ac3] = [1, 2, 4, 8].map(|bit| bits & bit != 0);
-        Strategies { mcv, lcv, forward_check, ac3 }
+    (0..16).chain([16, 17, 27, 32, 33, 34, 36, 40, 49, 63]).map(|bits| {
+        let [mcv, lcv, forward_check, ac3, degree, backjump] =
+            [1, 2, 4, 8, 16, 32].map(|bit| bits & bit != 0);
+        Strategies { mcv, lcv, forward_check, ac3, degree, backjump }
     })
 }
 
@@ -90,7 +91,8 @@ fn widened(mut graph: Graph) -> Graph {
 }
 
 fn assert_follows_the_procedure(graph: &Graph) {
-    for strategies in all_strategies() {
+    // Beside a look ahead, backjumping promises no count.
+    for strategies in all_strategies().filter(|it| !(it.backjump && (it.forward_check || it.ac3))) {
         let mut engine = Backtrack::new(graph, strategies, &settings());
         let mut solutions = Vec::new();
         engine.enumerate(None, &mut |solution| {

@@ -38,7 +38,7 @@ pub(super) fn search(graph: &Graph, strategies: Strategies) -> Record {
         }
         naive.ac3((0..domains.len()).collect(), &mut domains);
     }
-    naive.call(&domains);
+    naive.call(&domains, &[]);
     naive.record
 }
 
@@ -100,19 +100,33 @@ impl Naive<'_> {
         }
     }
 
-    fn call(&mut self, domains: &Domains) {
+    /// The earliest of the assigned variables that rules a value out, unless a one-variable factor does.
+    fn culprit(&mut self, variable: usize, value: i64, path: &[usize]) -> Option<usize> {
+        self.holds(&[(variable, value)]).then_some(())?;
+        path.iter()
+            .copied()
+            .find(|&other| !self.holds(&[(variable, value), (other, self.assignment[other].unwrap())]))
+    }
+
+    /// Gives its conflict set, or `None` if it has a solution below it. `path` has the assigned variables, in order.
+    fn call(&mut self, domains: &Domains, path: &[usize]) -> Option<Vec<usize>> {
         self.record.operations += 1;
         if !self.holds(&[]) || domains.iter().any(Vec::is_empty) {
-            return;
+            return Some(path.to_vec());
         }
-        let Strategies { mcv, lcv, forward_check, ac3 } = self.strategies;
+        let Strategies { mcv, lcv, forward_check, ac3, degree, backjump } = self.strategies;
         let open: Vec<_> = (0..domains.len()).filter(|&at| self.assignment[at].is_none()).collect();
-        let Some(variable) =
-            open.into_iter().min_by_key(|&at| mcv.then(|| self.consistent_values(at, domains).len()))
-        else {
+        let Some(&variable) = open.iter().min_by_key(|&&at| {
+            let neighbours =
+                degree.then(|| self.neighbours(at).iter().filter(|it| open.contains(it)).count());
+            (mcv.then(|| self.consistent_values(at, domains).len()), std::cmp::Reverse(neighbours))
+        }) else {
             self.record.first_solution_operations.get_or_insert(self.record.operations);
-            return self.record.solutions.push(self.assignment.iter().flatten().copied().collect());
+            self.record.solutions.push(self.assignment.iter().flatten().copied().collect());
+            return None;
         };
+        let mut conflicts =
+            Some(Vec::from_iter(domains[variable].iter().filter_map(|&it| self.culprit(variable, it, path))));
         let mut values = self.consistent_values(variable, domains);
         if lcv {
             values.sort_by_cached_key(|&value| {
@@ -129,8 +143,14 @@ impl Naive<'_> {
                 domains[variable] = vec![value];
                 self.ac3(vec![variable], &mut domains);
             }
-            self.call(&domains);
+            let below = self.call(&domains, &[path, &[variable]].concat());
             self.assignment[variable] = None;
+            match (&mut conflicts, below) {
+                (Some(_), Some(below)) if backjump && !below.contains(&variable) => return Some(below),
+                (Some(own), Some(below)) => own.extend(below.into_iter().filter(|&it| it != variable)),
+                _ => conflicts = None,
+            }
         }
+        conflicts
     }
 }

@@ -3,6 +3,7 @@
 use super::blame::{joint, share_blame};
 use super::recorder::Excuses;
 use super::{Aim, Cause, Failure, Reason, Recorder, Removal, Target, Tracing};
+use crate::engines::backtrack::Strategies;
 use crate::engines::backtrack::arcs::{DirectedArc, Revision};
 use crate::engines::backtrack::bisection::{bisect, questions_for};
 use crate::engines::backtrack::check::Obligation;
@@ -36,10 +37,14 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
             return;
         }
         let left = self.network.values_left(variable);
-        let reason = if self.style.strategies().mcv {
-            let ties =
-                |&&it: &&VarId| it != variable && self.is_open(it) && self.network.values_left(it) == left;
-            Reason::Fewest { ties: self.order[candidates].iter().filter(ties).count() }
+        let Strategies { mcv, degree, .. } = self.style.strategies();
+        let is_tied =
+            |&&it: &&VarId| it != variable && self.is_open(it) && self.network.values_left(it) == left;
+        let ties = mcv.then(|| self.order[candidates].iter().filter(is_tied).count());
+        let reason = if degree && ties != Some(0) {
+            Reason::Degree { neighbours: self.network.open_neighbours(variable).len(), ties }
+        } else if let Some(ties) = ties {
+            Reason::Fewest { ties }
         } else if self.graph.over.is_some() && self.graph.distinguishes(variable) {
             Reason::FirstOfOver
         } else {

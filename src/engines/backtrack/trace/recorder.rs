@@ -255,6 +255,13 @@ impl<'a> Recorder<'a> {
         self.leave();
     }
 
+    pub(in crate::engines::backtrack) fn jump(&mut self, conflicts: &[VarId]) {
+        if let Some(&Call { variable, .. }) = self.calls.last() {
+            self.tell(self.calls.len() - 1, Step::Jump { variable, conflicts });
+        }
+        self.leave();
+    }
+
     pub(in crate::engines::backtrack) fn leave(&mut self) {
         self.rewind();
         if let Some(call) = self.calls.pop() {

@@ -49,6 +49,11 @@ pub(crate) enum Step<'a> {
         variable: VarId,
         is_dead_end: bool,
     },
+    /// The call ends with values untried, as its variable is not among those to blame.
+    Jump {
+        variable: VarId,
+        conflicts: &'a [VarId],
+    },
     Solution(&'a [i64]),
 }
 
@@ -79,6 +84,11 @@ pub(crate) enum Reason {
     /// `ties` others have as few values.
     Fewest {
         ties: usize,
+    },
+    /// It has so many unassigned neighbours, and with MCV `ties` others have as few values.
+    Degree {
+        neighbours: usize,
+        ties: Option<usize>,
     },
 }
 

@@ -28,6 +28,10 @@ impl Lowering<'_> {
                 propagators::no_overlap_2d(&mut self.solver, &boxes);
             }
             Global::Cumulative { tasks, capacity } => self.cumulative(enforcer, tasks, *capacity),
+            Global::Connected(chosen, adjacency) => {
+                let chosen = chosen.iter().map(|&it| self.exact(it)).collect();
+                propagators::connected(&mut self.solver, enforcer, chosen, adjacency.clone());
+            }
             _ if enforcer != Literal::TRUE => self.enforce_decomposed(enforcer, id, global, holds),
             Global::Table(operands, table) => {
                 let operands = self.operands(operands);

@@ -6,8 +6,8 @@
 //! as by Francis and Stuckey (2014).
 
 use super::all_different::all_different;
-use super::connected::strongly_connected;
 use super::operand::{Operand, restrict_to_positions};
+use super::strongly_connected::strongly_connected;
 use crate::engines::lcg::solver::{
     Conflict, Literal, Past, Priority, Propagator, Solver, Trail, TrailedInt, View,
 };

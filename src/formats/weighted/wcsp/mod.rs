@@ -72,7 +72,8 @@ pub(super) fn read(mut tokens: Tokens<'_>) -> WeightedResult<WeightedFile> {
         }
     }
     reader.tokens.finish("the last of the cost functions that its header counts")?;
-    Ok(WeightedFile { graph: lowering.finish(upper_bound, Origin(functions as u32)), cost_scopes })
+    let sizes = lowering.network.sizes.0.clone();
+    Ok(WeightedFile { graph: lowering.finish(upper_bound, Origin(functions as u32)), cost_scopes, sizes })
 }
 
 struct WcspReader<'a> {

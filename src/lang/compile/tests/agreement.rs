@@ -35,9 +35,10 @@ const COUNT: Wanted = Wanted { limit: None, count_only: true };
 const ONE: Wanted = Wanted { limit: Some(NonZeroU64::MIN), count_only: false };
 
 fn runs() -> Vec<(EngineChoice, Wanted)> {
-    let textbook = [0b0000, 0b0001, 0b0010, 0b0100, 0b1000, 0b1011].map(|bits: u8| {
-        let [mcv, lcv, forward_check, ac3] = [0, 1, 2, 3].map(|bit| bits >> bit & 1 == 1);
-        EngineChoice::Backtrack(Strategies { mcv, lcv, forward_check, ac3 })
+    let textbook = [0b0000, 0b0001, 0b0010, 0b0100, 0b1000, 0b11_1011].map(|bits: u8| {
+        let [mcv, lcv, forward_check, ac3, degree, backjump] =
+            [0, 1, 2, 3, 4, 5].map(|bit| bits >> bit & 1 == 1);
+        EngineChoice::Backtrack(Strategies { mcv, lcv, forward_check, ac3, degree, backjump })
     });
     let others = [EngineChoice::BoundedBacktrack, EngineChoice::Learn, EngineChoice::Auto];
     let listings = textbook.into_iter().chain(others).map(|engine| (engine, ALL));

@@ -60,35 +60,36 @@ fn number(random: &Choices, depth: usize) -> (String, Meaning) {
     let ((a, left), (b, right)) = (number(random, depth - 1), number(random, random.usize(..depth)));
     let ((c, constant), digits) = (decimal(random), random.i64(-1..3));
     let unit = Exact::from(10).pow(-digits as i32);
-    let (text, meaning): (_, Box<dyn Fn(Exact, Option<Exact>, Values) -> Option<Exact>>) =
-        match random.usize(..13) {
-            0 => (format!("({a} + {b})"), Box::new(|a, b, _| Some(a + b?))),
-            1 => (format!("({a} - {b})"), Box::new(|a, b, _| Some(a - b?))),
-            2 => (format!("({a} * {b})"), Box::new(|a, b, _| Some(a * b?))),
-            3 => (format!("({a} / {c})"), Box::new(move |a, _, _| Some(a / constant))),
-            4 => (format!("abs(-{a})"), Box::new(|a, _, _| Some(a.max(-a)))),
-            5 => (format!("max({a}, {b})"), Box::new(|a, b, _| Some(a.max(b?)))),
-            6 => (format!("sum([{a}, {b}, {c}])"), Box::new(move |a, b, _| Some(a + b? + constant))),
-            7 => (format!("round({a}, {digits})"), Box::new(move |a, _, _| Some((a / unit).round() * unit))),
-            8 => (format!("floor({a})"), Box::new(|a, _, _| Some(a.floor()))),
-            9 => (format!("ceil({a} / 3)"), Box::new(|a, _, _| Some((a / 3).ceil()))),
-            10 => (format!("({a}) ^ 2"), Box::new(|a, _, _| Some(a * a))),
-            11 => (
-                format!("round({a} / x, {digits})"),
-                Box::new(move |a, _, [x, ..]| (x != 0).then(|| (a / i128::from(x) / unit).round() * unit)),
-            ),
-            _ => (
-                format!("({a} + sum({c} for k in 1..3 where k <= y))"),
-                Box::new(move |a, _, [_, y, _]| Some(a + constant * i128::from(y))),
-            ),
-        };
+    type Operator = dyn Fn(Exact, Option<Exact>, Values) -> Option<Exact>;
+    let (text, meaning): (_, Box<Operator>) = match random.usize(..13) {
+        0 => (format!("({a} + {b})"), Box::new(|a, b, _| Some(a + b?))),
+        1 => (format!("({a} - {b})"), Box::new(|a, b, _| Some(a - b?))),
+        2 => (format!("({a} * {b})"), Box::new(|a, b, _| Some(a * b?))),
+        3 => (format!("({a} / {c})"), Box::new(move |a, _, _| Some(a / constant))),
+        4 => (format!("abs(-{a})"), Box::new(|a, _, _| Some(a.max(-a)))),
+        5 => (format!("max({a}, {b})"), Box::new(|a, b, _| Some(a.max(b?)))),
+        6 => (format!("sum([{a}, {b}, {c}])"), Box::new(move |a, b, _| Some(a + b? + constant))),
+        7 => (format!("round({a}, {digits})"), Box::new(move |a, _, _| Some((a / unit).round() * unit))),
+        8 => (format!("floor({a})"), Box::new(|a, _, _| Some(a.floor()))),
+        9 => (format!("ceil({a} / 3)"), Box::new(|a, _, _| Some((a / 3).ceil()))),
+        10 => (format!("({a}) ^ 2"), Box::new(|a, _, _| Some(a * a))),
+        11 => (
+            format!("round({a} / x, {digits})"),
+            Box::new(move |a, _, [x, ..]| (x != 0).then(|| (a / i128::from(x) / unit).round() * unit)),
+        ),
+        _ => (
+            format!("({a} + sum({c} for k in 1..3 where k <= y))"),
+            Box::new(move |a, _, [_, y, _]| Some(a + constant * i128::from(y))),
+        ),
+    };
     (format!("({text})"), Box::new(move |it| meaning(left(it)?, right(it), it)))
 }
 
 /// False if the model is refused for its digits.
 fn agrees(random: &Choices) -> bool {
     let [(a, left), (b, right), (c, cost)] = [(); 3].map(|()| number(random, random.usize(..3)));
-    let relations: [(_, fn(&Exact, &Exact) -> bool); 4] =
+    type Test = fn(&Exact, &Exact) -> bool;
+    let relations: [(_, Test); 4] =
         [("<=", Exact::le), (">", Exact::gt), ("==", Exact::eq), ("!=", Exact::ne)];
     let (relation, holds) = relations[random.usize(..4)];
     let text = format!("{DECLARATIONS} constraint {a} {relation} {b}; minimize {c}; output cost = {c};");
