@@ -17,7 +17,7 @@ const LEAD: usize = 50;
 const CUT: &str = "...";
 
 #[derive(Debug)]
-struct Excerpt {
+struct ShownLines {
     file: FileId,
     name: String,
     line: usize,
@@ -32,7 +32,7 @@ struct Excerpt {
 
 #[derive(Debug, Default)]
 pub(super) struct Excerpts {
-    excerpts: Vec<Excerpt>,
+    excerpts: Vec<ShownLines>,
     pub(super) labels: Vec<LabeledSpan>,
     /// The column of each label in its file.
     columns: Vec<usize>,
@@ -48,12 +48,12 @@ impl Excerpts {
     /// A label that runs past its line or its window is underlined as far as it is shown.
     fn add(&mut self, Label { span, text: caption }: &Label, sources: &Sources) {
         let (start, end) = (span.start as usize, span.end as usize);
-        let shows_start = |excerpt: &Excerpt| {
+        let shows_start = |excerpt: &ShownLines| {
             excerpt.file == span.file && (excerpt.window.start..=excerpt.window.end).contains(&start)
         };
         let index = self.excerpts.iter().position(shows_start).unwrap_or_else(|| {
             let offset = self.excerpts.last().map_or(0, |last| last.offset + last.text.len() + 1);
-            self.excerpts.push(Excerpt::around(*span, offset, sources));
+            self.excerpts.push(ShownLines::around(*span, offset, sources));
             self.excerpts.len() - 1
         });
         let excerpt = &self.excerpts[index];
@@ -71,7 +71,7 @@ impl Excerpts {
     }
 }
 
-impl Excerpt {
+impl ShownLines {
     fn around(span: Span, offset: usize, sources: &Sources) -> Self {
         let (source, at) = (sources.text(span.file), span.start as usize);
         let line_start = source[..at].rfind('\n').map_or(0, |before| before + 1);
@@ -111,7 +111,7 @@ impl SourceCode for Excerpts {
         _: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let holds_span = |excerpt: &&Excerpt| {
+        let holds_span = |excerpt: &&ShownLines| {
             excerpt.offset <= span.offset()
                 && span.offset() + span.len() <= excerpt.offset + excerpt.text.len()
         };

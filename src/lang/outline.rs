@@ -37,7 +37,7 @@ pub enum NameKind {
 }
 
 #[derive(Debug)]
-pub(crate) struct Declaration {
+pub(crate) struct NameDeclaration {
     /// In NFC.
     pub(crate) name: String,
     pub(crate) kind: NameKind,
@@ -50,7 +50,7 @@ pub(crate) struct Declaration {
 #[derive(Debug, Default)]
 pub(crate) struct Outline {
     /// By the span of the name.
-    pub(crate) declarations: BTreeMap<Span, Declaration>,
+    pub(crate) declarations: BTreeMap<Span, NameDeclaration>,
     /// From each place where a name stands, its declaration included, to that declaration.
     pub(crate) targets: BTreeMap<Span, Span>,
     /// Those at the top, in order.
@@ -77,8 +77,11 @@ impl Outline {
             });
             let kind = if is_defined { NameKind::Definition } else { NameKind::Local };
             let name = syntax::normalised(sources.snippet(span));
-            outline.declarations.entry(span).or_insert(Declaration { name, kind, statement, ty: None }).ty =
-                ty;
+            outline
+                .declarations
+                .entry(span)
+                .or_insert(NameDeclaration { name, kind, statement, ty: None })
+                .ty = ty;
         }
         outline.targets.extend(outline.declarations.keys().map(|&span| (span, span)));
         outline
@@ -107,7 +110,7 @@ impl Outline {
         for &AstStatement { ref kind, span: statement } in statements {
             let mut declare = |Ident { text, span }: &Ident, kind| {
                 self.declarations
-                    .insert(*span, Declaration { name: text.clone(), kind, statement, ty: None });
+                    .insert(*span, NameDeclaration { name: text.clone(), kind, statement, ty: None });
             };
             match kind {
                 Kind::Enum { name, members, .. } => {

@@ -14,7 +14,7 @@ use crate::api::{Marginals, Model, Propagation, Status, Value, VariableNode};
 const BAR_LENGTH: f64 = 20.0;
 /// A bar may end in eighths of a character.
 const BAR_ENDS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-/// The text leaves out the values of a larger domain that never occur.
+/// The text leaves out the values that never occur, of a larger domain or of a variable that is certain.
 const MOST_ZEROS: u64 = 12;
 
 fn status_name(status: Status) -> &'static str {
@@ -75,8 +75,9 @@ pub fn write_propagation(
 
 fn bars(variable: VariableNode<'_>, probabilities: &[f64]) -> Vec<Vec<TextCell>> {
     let is_flag = variable.size() == 2 && variable.values().eq([false, true].map(Value::Bool));
+    let shows_zeros = variable.size() <= MOST_ZEROS && !probabilities.contains(&1.0);
     let is_shown = |(value, share): &(Value, &f64)| {
-        if is_flag { *value == Value::Bool(true) } else { **share > 0.0 || variable.size() <= MOST_ZEROS }
+        if is_flag { *value == Value::Bool(true) } else { **share > 0.0 || shows_zeros }
     };
     let rows =
         variable.values().zip(probabilities).filter(is_shown).enumerate().map(|(at, (value, &share))| {

@@ -16,7 +16,7 @@ use crate::api::{
 pub struct Job {
     pub(super) command: Task,
     model: String,
-    files: BTreeMap<String, Content>,
+    files: BTreeMap<String, FileContent>,
     /// Whether other files may be read from the disk.
     disk: bool,
     data: Vec<String>,
@@ -73,7 +73,7 @@ pub(super) enum Task {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "expected a text, or a list of bytes")]
-enum Content {
+enum FileContent {
     Text(String),
     Bytes(Vec<u8>),
 }
@@ -123,10 +123,10 @@ impl Job {
         for (name, content) in &self.files {
             match content {
                 // The byte-order mark keeps `encoding` from applying to what is text already.
-                Content::Text(text) => {
+                FileContent::Text(text) => {
                     files.insert(name, format!("\u{feff}{}", text.trim_start_matches('\u{feff}')))
                 }
-                Content::Bytes(bytes) => files.insert(name, bytes.clone()),
+                FileContent::Bytes(bytes) => files.insert(name, bytes.clone()),
             }
         }
         files

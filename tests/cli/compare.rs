@@ -18,9 +18,12 @@ fn column(report: &Value, key: &str) -> Vec<Value> {
 #[test]
 fn queens_take_the_published_operations() {
     let report = cspc("compare examples/queens.csp --format json").json();
-    assert_eq!(column(&report, "name"), ["plain", "mcv", "forward-check", "ac3", "mcv+ac3", "learn"]);
-    assert_eq!(column(&report, "count"), [92; 6]);
-    assert_eq!(column(&report, "end"), ["finished"; 6]);
+    assert_eq!(
+        column(&report, "name"),
+        ["plain", "mcv", "forward-check", "ac3", "mcv+ac3", "degree", "backjump", "learn"]
+    );
+    assert_eq!(column(&report, "count"), [92; 8]);
+    assert_eq!(column(&report, "end"), ["finished"; 8]);
     assert_eq!(column(&report, "operations")[..5], [2057, 1361, 1165, 769, 739]);
     assert_eq!(column(&report, "first_solution_operations")[..5], [114, 76, 54, 21, 21]);
     assert!((report["strategies"][3]["saving"].as_f64().unwrap() - 1288.0 / 2057.0).abs() < 1e-12);
@@ -31,12 +34,12 @@ fn every_format_has_a_row_for_each_strategy() {
     let run = |format| cspc(&format!("compare examples/queens.csp --format {format}"));
     let text = run("text").stdout;
     let rows: Vec<Vec<_>> = text.lines().map(|line| line.split_whitespace().collect()).collect();
-    assert_eq!((rows.len(), &rows[4][..5]), (7, &["ac3", "92", "769", "62.6%", "21"][..]));
+    assert_eq!((rows.len(), &rows[4][..5]), (9, &["ac3", "92", "769", "62.6%", "21"][..]));
     let lines = run("jsonl").json_lines();
     assert_has(&lines[3], json!({"type": "strategy", "name": "ac3", "operations": 769}));
-    assert_has(&lines[6], json!({"type": "summary", "status": "ok"}));
+    assert_has(&lines[8], json!({"type": "summary", "status": "ok"}));
     let csv = run("csv").stdout;
-    assert_eq!(csv.lines().count(), 7);
+    assert_eq!(csv.lines().count(), 9);
     assert!(csv.contains("\nplain,finished,satisfiable,92,,2057,0,114,"), "{csv}");
 }
 
@@ -47,18 +50,18 @@ fn the_model_and_the_flags_say_how_many_solutions() {
         [(one, "", 1), (one, "--all", 10), (one, "--count", 10), (all, "", 10), (all, "-n 3", 3)]
     {
         let report = compare(model, &format!("{flags} --format json")).json();
-        assert_eq!(column(&report, "count"), [count; 6], "{model} {flags}");
-        assert_eq!(column(&report, "end"), ["finished"; 6], "{model} {flags}");
+        assert_eq!(column(&report, "count"), [count; 8], "{model} {flags}");
+        assert_eq!(column(&report, "end"), ["finished"; 8], "{model} {flags}");
     }
 }
 
 #[test]
 fn an_optimisation_shows_its_objective_or_weight() {
     let model = "var x, y: 0..9; constraint x != y; maximize 10 * x + y;";
-    assert_eq!(column(&compare(model, "--format json").json(), "objective"), vec![json!([98]); 6]);
-    assert_eq!(compare(model, "").stdout.matches(" 98  ").count(), 6);
+    assert_eq!(column(&compare(model, "--format json").json(), "objective"), vec![json!([98]); 8]);
+    assert_eq!(compare(model, "").stdout.matches(" 98  ").count(), 8);
     let weighted = compare("var x: 1..3; factor x / 4;", "").stdout;
-    assert_eq!((weighted.matches("weight").count(), weighted.matches("0.75").count()), (1, 6));
+    assert_eq!((weighted.matches("weight").count(), weighted.matches("0.75").count()), (1, 8));
 }
 
 #[test]
@@ -74,12 +77,12 @@ fn no_solution_is_an_answer_and_a_faulty_model_is_an_error() {
 fn nothing_is_saved_against_a_plain_search_that_did_not_finish() {
     let run = crate::run::with_enough_time(
         |limit| compare(PIGEONS, &format!("{limit} --format json")),
-        |run| run.json()["strategies"][5]["end"] == "finished",
+        |run| run.json()["strategies"][7]["end"] == "finished",
     );
     let report = run.json();
     assert_has(&report["strategies"][0], json!({"end": "time-limit", "status": "unknown"}));
-    assert_has(&report["strategies"][5], json!({"end": "finished", "status": "unsatisfiable"}));
-    assert_eq!((run.exit, column(&report, "saving")), (Some(0), vec![Value::Null; 6]));
+    assert_has(&report["strategies"][7], json!({"end": "finished", "status": "unsatisfiable"}));
+    assert_eq!((run.exit, column(&report, "saving")), (Some(0), vec![Value::Null; 8]));
 }
 
 #[test]

@@ -123,3 +123,62 @@ fn golfers() {
     assert_has(&answer("golfers", ""), json!({"status": "satisfiable"}));
     assert_has(&answer("golfers", "--count -D groups=2 -D group_size=2 -D weeks=3"), json!({"count": 48}));
 }
+
+#[test]
+fn crossword() {
+    // The second filling is the first one turned over its diagonal.
+    assert_has(&answer("crossword", "--count"), json!({"count": 2}));
+}
+
+#[test]
+fn nonogram() {
+    let picture = [".##.##.", "#######", "#######", ".#####.", "..###..", "...#..."];
+    assert_has(&answer("nonogram", "--all"), json!({"solutions": [{"output": {"picture": picture}}]}));
+}
+
+#[test]
+fn hitori() {
+    let shaded = ["#2#53", "2314#", "#1#35", "1#5#2", "54321"];
+    assert_has(&answer("hitori", "--all"), json!({"solutions": [{"output": {"answer": shaded}}]}));
+}
+
+#[test]
+fn knights_tour() {
+    let report = answer("knights_tour", "");
+    let rows: Vec<Vec<usize>> =
+        serde_json::from_value(report["solutions"][0]["output"]["move"].clone()).unwrap();
+    let moves = rows.concat();
+    let square = |number| moves.iter().position(|&it| it == number).unwrap();
+    for number in 1..=36 {
+        let (a, b) = (square(number), square(number % 36 + 1));
+        assert_eq!((a / 6).abs_diff(b / 6) * (a % 6).abs_diff(b % 6), 2, "{rows:?}");
+    }
+    assert_has(&answer("knights_tour", "-D n=4"), json!({"status": "unsatisfiable"}));
+}
+
+#[test]
+fn magic_square() {
+    assert_has(&answer("magic_square", "--count -D n=3"), json!({"count": 8}));
+}
+
+#[test]
+fn pentominoes() {
+    // Two tilings, each in four orientations.
+    assert_has(&answer("pentominoes", "--count"), json!({"count": 8}));
+}
+
+#[test]
+fn golomb() {
+    assert_has(&answer("golomb", ""), json!({"status": "optimal", "objective": [25]}));
+}
+
+#[test]
+fn alarm_and_minesweeper() {
+    let marginals = |name| cspc(&format!("marginals examples/{name}.csp --format json")).json();
+    let is_near = |found: &Value, expected: f64| (found.as_f64().unwrap() - expected).abs() < 1e-9;
+    assert!(is_near(&marginals("alarm")["marginals"]["burglary"]["true"], 0.284_171_835));
+    let field = marginals("minesweeper");
+    assert!(is_near(&field["log10_total"], 192_f64.log10()));
+    assert!(is_near(&field["marginals"]["mine"][0][2]["true"], 120.0 / 192.0));
+    assert!(is_near(&field["marginals"]["mine"][3][0]["true"], 66.0 / 192.0));
+}

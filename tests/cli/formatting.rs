@@ -17,7 +17,7 @@ fn the_style() {
         for i in 1..3\n{\n\nconstraint c : f (x [ i ]) - -1>0 and\nnot( y in { 1 } ) ;\n\n} ;\nif true{}\nelse { prefer y>0 penalty(2);}\n\
         let m=[\n[1,2], # row\n      [3,4],\n  ];output o=\"a  #{ y  :>3}\" ;".replace(".. <", "..<");
     let neat = "# head\nenum C = {a, b, ...};\nvar x[i in 1..3], y: -1..<0;\n\ndef f(a) = a ^ 2;     #one\nlet long = (r: 1);    # two\n\
-        for i in 1..3 {\n    constraint c: f(x[i]) - -1 > 0 and\n        not (y in {1});\n}\nif true {} else { prefer y > 0 penalty (2); }\n\
+        for i in 1..3 {\n    constraint c: f(x[i]) - -1 > 0 and\n        not (y in {1});\n}\nif true {}\nelse { prefer y > 0 penalty (2); }\n\
         let m = [\n    [1, 2],    # row\n    [3, 4],\n];\noutput o = \"a  #{ y  :>3}\";\n";
     assert_eq!(formatted(&messy), neat);
     assert_eq!(formatted(neat), neat);

@@ -40,7 +40,8 @@ fn follow(name: &str, text: &str) {
     fs::create_dir(&folder).unwrap();
     for pair in text.split("```").collect::<Vec<_>>().chunks_exact(2) {
         let (language, block) = pair[1].split_once('\n').unwrap();
-        if let Some((_, file)) = pair[0].trim_end().strip_suffix("`:").and_then(|it| it.rsplit_once("as `")) {
+        let named = pair[0].trim_end().strip_suffix("`:").and_then(|it| it.rsplit_once('`'));
+        if let Some((_, file)) = named.filter(|it| it.0.ends_with("as ")) {
             fs::write(folder.join(file), block).unwrap();
         } else if language == "console" {
             blocks.extend(block.strip_prefix("$ ").unwrap().split("\n$ ").map(step));

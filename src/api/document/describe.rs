@@ -8,7 +8,7 @@ use crate::api::text::{as_title, shortened};
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Builtin;
 use crate::lang::check::name_in;
-use crate::lang::outline::Declaration;
+use crate::lang::outline::NameDeclaration;
 
 const KEYWORDS: &str = "all and bool constraint def div else enum factor false for if iff implies in include int let list \
     maximize minimize mod not of or output over param penalty permutation prefer real require sequence set solve step string \
@@ -58,7 +58,7 @@ impl Document {
                 .find(|it| is_called && *name_in(it.1.0) == self.text()[bytes.clone()])?;
             return Some(Hover { bytes, code: usage.replace("` or `", "\n"), text: (*meaning).to_owned() });
         };
-        let Declaration { name, kind, statement, ty } = self.outline.declarations.get(&declared)?;
+        let NameDeclaration { name, kind, statement, ty } = self.outline.declarations.get(&declared)?;
         let what = match kind {
             NameKind::Enum => "An enum",
             NameKind::Member => "A member of an enum",
@@ -105,7 +105,7 @@ impl Document {
         let Some(word) = self.word_at(offset) else { return Vec::new() };
         let before = &self.text()[..word.start];
         let declarations = || self.outline.declarations.iter();
-        let offer = |it: &Declaration| {
+        let offer = |it: &NameDeclaration| {
             let written = || shortened(&as_title(self.texts.0.snippet(it.statement)), LONGEST_SHOWN / 4);
             Completion { name: it.name.clone(), kind: it.kind, detail: it.ty.clone().unwrap_or_else(written) }
         };
@@ -120,7 +120,7 @@ impl Document {
         }
         let current =
             self.outline.statements.iter().rfind(|it| self.is_own(**it) && it.start as usize <= offset);
-        let is_visible = |&(&span, it): &(&Span, &Declaration)| match it.kind {
+        let is_visible = |&(&span, it): &(&Span, &NameDeclaration)| match it.kind {
             _ if self.is_own(span) && span.start as usize == word.start => false,
             NameKind::Label => before.ends_with("penalty("),
             NameKind::Output => false,

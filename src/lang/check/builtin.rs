@@ -57,7 +57,8 @@ impl Checker<'_> {
         let mut arguments = all(arguments.into_iter().enumerate().map(|(at, argument)| {
             let takes_items = at == 0 && !several && takes_optional_items(builtin);
             let argument = if takes_items { self.as_items(argument)? } else { argument };
-            let allowed = takes_items && argument.traits.optional;
+            let allowed =
+                (takes_items || (builtin, at) == (Builtin::Connected, 1)) && argument.traits.optional;
             if allowed { Ok(argument) } else { self.plain(argument) }
         }))?;
         if several {

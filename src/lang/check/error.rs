@@ -110,7 +110,7 @@ messages! {
         OptionalItems => error(Code("optional-items"),
             "a `where` on variables makes these items optional, which is not allowed here",
             "optional items go only to `sum`, `product`, `min`, `max`, `count`, `forall`, `exists`, \
-                 `count_distinct`, `all_different`, `no_overlap`, `no_overlap_2d` and `cumulative`");
+                 `count_distinct`, `all_different`, `no_overlap`, `no_overlap_2d`, `cumulative` and the edges of `connected`");
         PickedCollection => error(Code("picked-collection"),
             "a variable can pick a set or a sequence only on the right of `in`",
             "say it of each in turn, as in `forall(van == v implies size(route[v]) == 2 for v in Vans)`");
@@ -192,7 +192,7 @@ tabulated! {
         Digits => ("the number of digits", "write a number, as in `round(r, 2)`"),
         Domain => ("a domain",
             "give the widest range, and narrow it with a rule such as `constraint y <= x;`"),
-        Edges => ("the edges of `connected`", "list every edge that could be used; only `chosen` may hold variables"),
+        Edges => ("the edges of `connected`", "list every edge that could be used, and pick with `where`, as in `[e for e in Edges where used[e]]`"),
         Exponent => ("an exponent", "look the power up in a list, as in `[2 ^ k for k in 1..9][x]`"),
         IndexSet => ("an array's indexes", "declare the array at its largest size"),
         Range => ("a range or anything else that is looped over",
@@ -201,7 +201,7 @@ tabulated! {
         ParamType => ("a parameter's type", "use numbers and other parameters"),
         Require => ("the condition of `require`", "write `constraint` for a rule on variables"),
         Set => ("a set",
-            "write a list, as in `y in [x, z]`; `y in allowed[x]` and `y in x..z` are allowed too"),
+            "write a list in square brackets, as in `y in [x, z]`; `y in allowed[x]` and `y in x..z` are allowed too"),
         Slice => ("a slice's indexes", "write a generator, as in `[a[x + k] for k in 0..2]`"),
         Step => ("a step", "test it with `mod`, as in `(x - 1) mod k == 0`"),
         Text => ("text that is built or split",

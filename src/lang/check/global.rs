@@ -14,7 +14,7 @@ impl Checker<'_> {
             Builtin::LexLess | Builtin::LexLessEq => self.sequences(first, arguments.remove(0))?,
             Builtin::Inverse => {
                 let second = arguments.remove(0);
-                let (first_index, second_index) = (self.only_index(&first)?, self.only_index(&second)?);
+                let (first_index, second_index) = (self.index_type(&first)?, self.index_type(&second)?);
                 vec![self.convert_elements(first, second_index)?, self.convert_elements(second, first_index)?]
             }
             Builtin::Circuit | Builtin::Subcircuit => vec![self.successor(first)?.0],
@@ -24,15 +24,7 @@ impl Checker<'_> {
                 let tasks = self.rows(first, &["start", "length", "demand"]);
                 all([tasks, self.convert(arguments.remove(0), &Type::Int)].into_iter())?
             }
-            Builtin::Connected => {
-                self.conditions(&first)?;
-                let index = element_of(&self.index_set_type(&first)?).cloned().unwrap_or(Type::Unknown);
-                let edges = self.constant(arguments.remove(0), Need::Edges)?;
-                vec![
-                    first,
-                    self.convert(edges, &set_of(Type::Tuple([index.clone(), index].into_iter().collect())))?,
-                ]
-            }
+            Builtin::Connected => self.connected(first, arguments.remove(0))?,
             Builtin::Regular => self.regular(first, arguments)?,
             _ => {
                 self.single_values(&first)?;
@@ -50,21 +42,50 @@ impl Checker<'_> {
         all([left, right].into_iter().map(|sequence| self.convert_elements(sequence, element.clone())))
     }
 
-    /// The index type of a one-dimensional array.
-    fn only_index(&mut self, array: &Typed) -> Checked<Type> {
-        match &array.ty {
-            Type::Array { indexes, .. } if indexes.len() == 1 => Ok(indexes[0].clone()),
-            Type::Unknown => Ok(Type::Unknown),
-            _ => {
-                let help = "pass an array whose elements are indexes, such as `var next[1..n]: 1..n;`";
-                Err(self.mismatch(array, "a one-dimensional array", help))
+    /// The type of an array's indexes, which is a tuple if it has several dimensions.
+    fn index_type(&mut self, array: &Typed) -> Checked<Type> {
+        if !matches!(array.ty, Type::Array { .. } | Type::Unknown) {
+            let help = "pass an array whose elements are indexes, such as `var next[1..n]: 1..n;`";
+            return Err(self.mismatch(array, "an array", help));
+        }
+        Ok(element_of(&self.index_set_type(array)?).cloned().unwrap_or(Type::Unknown))
+    }
+
+    /// `nodes` is an array of conditions, or a constant set of which all are chosen.
+    fn connected(&mut self, nodes: Typed, edges: Typed) -> Checked<Vec<Typed>> {
+        let (nodes, mut node) = if let Type::Set(node) = nodes.ty.clone() {
+            (self.constant(nodes, Need::Set)?, (*node).clone())
+        } else {
+            self.conditions(&nodes)?;
+            let index = self.index_type(&nodes)?;
+            (nodes, index)
+        };
+        if let Some(Type::Tuple(ends)) = element_of(&edges.ty)
+            && let Some(end @ Type::Tuple(_)) = ends.first()
+        {
+            if node == Type::Int && !matches!(nodes.ty, Type::Set(_)) {
+                let help =
+                    "the edges join tuples; keep them as indexes, as in `let chosen[p in Cells] = ...;`";
+                return Err(self.mismatch(&nodes, "an array that is indexed by the ends of the edges", help));
+            }
+            // An array takes each part of a nested tuple as an index of its own.
+            if Type::Tuple(leaves(end).into_iter().collect()) == node {
+                node = end.clone();
             }
         }
+        let edge = Type::Tuple([node.clone(), node].into_iter().collect());
+        let edges = if edges.traits.optional {
+            self.convert_elements(edges, edge)?
+        } else {
+            let edges = self.constant(edges, Need::Edges)?;
+            self.convert(edges, &set_of(edge))?
+        };
+        Ok(vec![nodes, edges])
     }
 
     /// An array whose elements are its own indexes, and their type.
     pub(super) fn successor(&mut self, array: Typed) -> Checked<(Typed, Type)> {
-        let index = self.only_index(&array)?;
+        let index = self.index_type(&array)?;
         Ok((self.convert_elements(array, index.clone())?, index))
     }
 
@@ -109,6 +130,10 @@ impl Checker<'_> {
             self.convert(accepting, &set_of(state))?,
         ])
     }
+}
+
+fn leaves(ty: &Type) -> Vec<Type> {
+    if let Type::Tuple(parts) = ty { parts.iter().flat_map(leaves).collect() } else { vec![ty.clone()] }
 }
 
 /// The types of an automaton's states and of the values that it reads.

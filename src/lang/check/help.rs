@@ -113,6 +113,9 @@ impl<'a> Checker<'a> {
             {
                 format!("write `{}..{}` for a range", self.written(first.span), self.written(rest[0].1.span))
             }
+            _ if matches!(value.ty, Type::Tuple(_)) => {
+                "take the tuple apart with `let (a, b) = $x;`, and write `[a, b]`".into()
+            }
             _ if value.ty == Type::Int => {
                 "write a range, such as `1..$x` or `0..<$x`, or the set `{$x}`".into()
             }

@@ -111,8 +111,10 @@ messages! {
                 Inexactness::Constant => "this computes with a variable and a real that is not exact, such as a root or one of over 18 digits".into(),
                 Inexactness::TooManyDigits => "to be exact over the declared domains, this needs integers beyond ±2^62".into(),
             },
-            format!("round the real to the digits that matter, as in `round(r, 2)`, which is exact{}",
-                if matches!(cause, Inexactness::VariableDivisor) { "; or multiply both sides by the divisor, or divide integers with `div`" } else { "" })) at span: "not exact";
+            match cause {
+                Inexactness::VariableDivisor => "multiply both sides by the divisor, as in `a == 2 * b`, or round, as in `round(a / b, 2)`; `div` drops the remainder",
+                _ => "round the real to the digits that matter, as in `round(r, 2)`, which is exact",
+            }) at span: "not exact";
         TooWideToRound(most: u64) => error(Code("inexact-real"),
             format!("a real that is not exact is rounded here, and its integers have more than {} combinations of values", grouped(*most)),
             "narrow the domains, or round each constant and each function on its own") at span;
@@ -232,6 +234,7 @@ impl LocatedError {
             .map(|(slot, value)| format!("{} = {}", program.name(*slot).text, value.quoted()))
             .collect();
         bindings.reverse();
+        bindings.dedup();
         if !bindings.is_empty() {
             diagnostic.message += &format!(" (with {})", bindings.join(", "));
         }

@@ -14,6 +14,14 @@ use crate::graph::{Adjacency, Automaton, ExprId, Global, Interval, Optional, Rel
 use crate::lang::check::ir::Builtin;
 use crate::lang::value::{Set, Sort, Val};
 
+/// A nested tuple as an array's index, which has no nesting.
+fn flattened(value: &Val) -> Val {
+    fn leaves(value: &Val) -> Vec<Val> {
+        value.parts().map_or_else(|| vec![value.clone()], |parts| parts.iter().flat_map(leaves).collect())
+    }
+    if value.parts().is_some() { Val::Tuple(leaves(value).into()) } else { value.clone() }
+}
+
 impl ModelEvaluator<'_> {
     pub(super) fn global(&mut self, builtin: Builtin, arguments: &[Val], span: Span) -> Eval<ExprId> {
         let first = &arguments[0];
@@ -36,10 +44,7 @@ impl ModelEvaluator<'_> {
                     span,
                 );
             }
-            Builtin::Connected => Global::Connected(
-                self.conditions(&items, false, span)?,
-                Arc::new(self.adjacency(first, &arguments[1], span)?),
-            ),
+            Builtin::Connected => self.connected(first, &items, &arguments[1], span)?,
             Builtin::LexLess | Builtin::LexLessEq => {
                 let (others, strict) = (self.items(&arguments[1], span)?, builtin == Builtin::LexLess);
                 if !have_codes(&items) || !have_codes(&others) {
@@ -96,17 +101,33 @@ impl ModelEvaluator<'_> {
         Some(codes.collect())
     }
 
-    fn adjacency(&mut self, chosen: &Val, edges: &Val, span: Span) -> Eval<Adjacency> {
-        let indexes = self.indexes(chosen, span)?;
+    /// An optional edge becomes a node between its ends, which is chosen if they are and it takes part.
+    fn connected(&mut self, nodes: &Val, items: &[Val], edges: &Val, span: Span) -> Eval<Global> {
+        let (indexes, mut chosen) = match nodes {
+            Val::Set(all) => (all.clone(), vec![ExprId::TRUE; items.len()]),
+            _ => (self.indexes(nodes, span)?, self.conditions(items, false, span)?),
+        };
         let position = |end: &Val| {
             let outside =
                 || EvalError::IndexOutside { array: None, index: end.clone(), indexes: indexes.clone() };
-            indexes.position(end).map(|at| at as usize).ok_or_else(|| outside().at(span))
+            let flat = if matches!(nodes, Val::Set(_)) { end.clone() } else { flattened(end) };
+            indexes.position(&flat).map(|at| at as usize).ok_or_else(|| outside().at(span))
         };
-        let edges = self.copies(edges, span)?;
-        let ends =
-            edges.iter().filter_map(Val::parts).map(|ends| Ok((position(&ends[0])?, position(&ends[1])?)));
-        Ok(Adjacency::new(indexes.len() as usize, ends.collect::<Eval<Vec<_>>>()?))
+        let mut links = Vec::new();
+        for Optional { when, item } in self.copies(edges, span)?.iter().map(optional) {
+            let Some([a, b]) = item.parts().filter(|_| is_constant(item)) else {
+                return Err(unknown_shape(item, span));
+            };
+            let (a, b) = (position(a)?, position(b)?);
+            if when == ExprId::TRUE {
+                links.push((a, b));
+            } else {
+                links.extend([(a, chosen.len()), (chosen.len(), b)]);
+                chosen.push(self.graph.exprs.and(&[when, chosen[a], chosen[b]]));
+            }
+        }
+        let adjacency = Arc::new(Adjacency::new(chosen.len(), links));
+        Ok(Global::Connected(chosen, adjacency))
     }
 
     fn all_different_by_pairs(&mut self, items: &[Val], span: Span) -> Eval<ExprId> {

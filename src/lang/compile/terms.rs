@@ -171,6 +171,11 @@ impl ModelEvaluator<'_> {
             Val::Symbolic(Symbolic::Term(id, Sort::Str(own))) => {
                 Ok(self.look_up(*id, own.iter().map(position)))
             }
+            Val::Tuple(parts)
+                if let Some((_, id, own)) = self.tuple_variables.get(&parts.as_ptr().addr()).cloned() =>
+            {
+                Ok(self.look_up(id, own.iter().map(position)))
+            }
             Val::Symbolic(Symbolic::Term(_, Sort::Real | Sort::Exact(_))) | Val::Tuple(_)
                 if !is_constant(value) =>
             {

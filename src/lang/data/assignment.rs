@@ -5,7 +5,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::declarations::Declarations;
-use super::document::{Datum, Document, NodeForm, NodeId, shortened};
+use super::document::{DataTree, Datum, NodeForm, NodeId, shortened};
 use super::error::{AssignmentError, SourceError};
 use super::table::cell::folded;
 use super::table::{self, KnownMembers, Schema};
@@ -64,7 +64,7 @@ pub(crate) fn read_assignment(
     if is_faulty { Err(Reported) } else { read.into_iter().collect() }
 }
 
-fn read_document(input: &Input, sources: &mut Sources) -> Result<Document, Diag> {
+fn read_document(input: &Input, sources: &mut Sources) -> Result<DataTree, Diag> {
     let file = input.read(sources)?;
     let text = sources.text(file);
     Length::DATA.check(file, text)?;

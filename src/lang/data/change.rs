@@ -1,7 +1,7 @@
 //! `-D name[index, ...]=value`, which changes one element after the files and the default.
 
 use super::declarations::{Declaration, Declarations};
-use super::document::{Document, NodeForm, NodeId};
+use super::document::{DataTree, NodeForm, NodeId};
 use super::error::SourceError;
 use super::typing::Typing;
 use super::{Data, DataType, ParamSpec, constant, elements};
@@ -25,14 +25,14 @@ pub(super) fn read(
     equals: usize,
     target: &Declaration<'_>,
     declarations: &Declarations<'_>,
-) -> Result<Document, Diag> {
+) -> Result<DataTree, Diag> {
     let (whole, name) = (Span::new(file, 0, text.len()), text[..equals].trim_end());
     let (Some(open), true, Type::Array { element, .. }) =
         (name.find('['), name.ends_with(']'), &target.name.ty)
     else {
         return Err(SourceError::NoElement { span: whole, name: target.name.text.clone() }.into());
     };
-    let mut document = Document::new(file);
+    let mut document = DataTree::new(file);
     let (rows, row) = (document.open(NodeForm::Rows, 0), document.open(NodeForm::List, 0));
     let mut start = open + 1;
     for end in unquoted(name, ',').chain([name.len() - 1]).filter(|&end| end > open) {

@@ -1,7 +1,7 @@
 //! Reads the value of a `-D` argument into a document: a constant of the language, or bare text.
 
 use super::declarations::{Declaration, Declarations};
-use super::document::{Document, NodeForm};
+use super::document::{DataTree, NodeForm};
 use super::error::SourceError;
 use super::{members, number};
 use crate::base::diagnostic::{Diag, Span};
@@ -16,13 +16,13 @@ const MOST_STEPS: usize = 1_000_000;
 
 /// Adds a value of the type `ty`, which is the text of the document's file from `start` on.
 pub(super) fn append(
-    document: Document,
+    document: DataTree,
     text: &str,
     start: usize,
     ty: &Type,
     target: &Declaration<'_>,
     declarations: &Declarations<'_>,
-) -> Result<Document, Diag> {
+) -> Result<DataTree, Diag> {
     let (file, value) = (document.file, &text[start..]);
     // With spaces in place of the rest, spans are those of the file.
     let parsed = parse_expression(file, &(" ".repeat(start) + value));
@@ -46,7 +46,7 @@ pub(super) fn append(
 }
 
 struct Writer<'a> {
-    document: Document,
+    document: DataTree,
     text: &'a str,
     target: &'a Declaration<'a>,
     declarations: &'a Declarations<'a>,

@@ -58,7 +58,7 @@ struct StoredNode {
     start: u32,
     end: u32,
     /// With items, how many entries lie below this one. Otherwise the position of its text in
-    /// `Document::bounds`, or `AS_WRITTEN`.
+    /// `DataTree::bounds`, or `AS_WRITTEN`.
     link: u32,
 }
 
@@ -67,7 +67,7 @@ const AS_WRITTEN: u32 = u32::MAX;
 
 /// A tree in one flat list, each node in front of its items.
 #[derive(Debug)]
-pub(super) struct Document {
+pub(super) struct DataTree {
     pub(super) file: FileId,
     pub(super) decimals: Decimals,
     /// Some cell has marks between its members, so spaces do not serve for that.
@@ -82,7 +82,7 @@ pub(super) struct Document {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct NodeId(usize);
 
-impl Document {
+impl DataTree {
     pub(super) fn new(file: FileId) -> Self {
         Self {
             file,
@@ -129,7 +129,7 @@ impl Document {
 
 #[derive(Clone, Copy)]
 pub(super) struct Datum<'a> {
-    document: &'a Document,
+    document: &'a DataTree,
     source: &'a str,
     index: usize,
 }

@@ -1,7 +1,7 @@
 //! Reads a data file in the format that its extension says.
 
 use super::declarations::Declarations;
-use super::document::Document;
+use super::document::DataTree;
 use super::error::SourceError;
 use super::table::InputSheet;
 use super::{DataInputs, csv, json, workbook};
@@ -16,7 +16,7 @@ pub(crate) enum DataFormat {
 }
 
 pub(super) enum Content {
-    Json(Document),
+    Json(DataTree),
     Table(InputSheet),
     /// Each sheet with its name.
     Workbook(Vec<(String, InputSheet)>),

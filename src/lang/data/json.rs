@@ -7,16 +7,16 @@ use serde::de::{Deserializer as _, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::DEPTH_LIMIT;
-use super::document::{Document, NodeForm};
+use super::document::{DataTree, NodeForm};
 use super::error::SourceError;
 use crate::base::diagnostic::{FileId, Span};
 
-pub(super) fn read(file: FileId, text: &str) -> Result<Document, SourceError> {
+pub(super) fn read(file: FileId, text: &str) -> Result<DataTree, SourceError> {
     read_part(file, text, 0..text.len())
 }
 
-pub(super) fn read_part(file: FileId, text: &str, part: Range<usize>) -> Result<Document, SourceError> {
-    let mut reader = JsonReader { file, text, document: Document::new(file) };
+pub(super) fn read_part(file: FileId, text: &str, part: Range<usize>) -> Result<DataTree, SourceError> {
+    let mut reader = JsonReader { file, text, document: DataTree::new(file) };
     let part = &text[part];
     let root = serde_json::from_str(part).map_err(|error| reader.malformed(part, &error))?;
     reader.value(root, NodeForm::Quoted, 0)?;
@@ -26,7 +26,7 @@ pub(super) fn read_part(file: FileId, text: &str, part: Range<usize>) -> Result<
 struct JsonReader<'a> {
     file: FileId,
     text: &'a str,
-    document: Document,
+    document: DataTree,
 }
 
 impl JsonReader<'_> {

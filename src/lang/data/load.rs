@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::declarations::{DataRole, Declaration, Declarations};
-use super::document::{Datum, Document, NodeForm, NodeId};
+use super::document::{DataTree, Datum, NodeForm, NodeId};
 use super::error::{SourceError, ValueError};
 use super::format::{self, Content};
 use super::table::cell::is_same_name;
@@ -84,7 +84,7 @@ impl<'a> DataLoader<'a> {
     /// Takes what an object keyed by name gives. If that is nothing, the error has all the names in it.
     fn give_named(
         &mut self,
-        document: Document,
+        document: DataTree,
         mut unread: Vec<Unread>,
         sources: &Sources,
     ) -> Result<(), Vec<Unread>> {
@@ -145,8 +145,8 @@ impl<'a> DataLoader<'a> {
     }
 
     /// Keeps a sheet for later, and gives a document to add next in its place.
-    fn wait(&mut self, declaration: Declaration<'a>, sheet: InputSheet) -> Document {
-        let mut document = Document::new(sheet.file);
+    fn wait(&mut self, declaration: Declaration<'a>, sheet: InputSheet) -> DataTree {
+        let mut document = DataTree::new(sheet.file);
         document.push_written(NodeForm::Null, Span::new(sheet.file, 0, 0));
         self.waiting.push((declaration, sheet, self.data.documents.len()));
         document
@@ -237,7 +237,7 @@ if !open || self.data.members.contains_key(&declared.slot));
                 let file = sources.add(format!("-D {name}"), value.to_owned());
                 self.data.in_place.push(file);
                 constant::append(
-                    Document::new(file),
+                    DataTree::new(file),
                     value,
                     0,
                     &declaration.name.ty,
@@ -265,7 +265,7 @@ if !open || self.data.members.contains_key(&declared.slot));
         path: &str,
         declaration: Declaration<'a>,
         sources: &mut Sources,
-    ) -> Result<(Document, NodeId), Diag> {
+    ) -> Result<(DataTree, NodeId), Diag> {
         let is_workbook = |&at: &usize| Input::File(path[..at].into()).is_workbook();
         let mark = path.match_indices('#').map(|it| it.0).find(is_workbook);
         let (path, chosen) = mark.map_or((path, None), |at| (&path[..at], Some(&path[at + 1..])));
@@ -409,7 +409,7 @@ fn joined(declared: &[String], found: &[&str]) -> Vec<String> {
     all.into_iter().map(str::to_owned).collect()
 }
 
-fn keyed_by_name(document: Document, sources: &Sources) -> Result<Document, Diag> {
+fn keyed_by_name(document: DataTree, sources: &Sources) -> Result<DataTree, Diag> {
     let root = document.node(NodeId::default(), sources);
     match root.form() {
         NodeForm::Object => Ok(document),

@@ -37,7 +37,7 @@ use crate::base::input::Input;
 use crate::lang::check::ir::SlotId;
 use crate::lang::value::{Shape, Val};
 pub(crate) use assignment::{AssignedModel, DecisionVar, DecisionVars, read_assignment};
-use document::{Datum, Document, NodeId};
+use document::{DataTree, Datum, NodeId};
 pub(crate) use format::DataFormat;
 pub(crate) use kind::DataType;
 pub(crate) use typing::Purpose;
@@ -82,7 +82,7 @@ struct Given {
 /// All data of one run. The default is no data.
 #[derive(Debug, Default)]
 pub(crate) struct Data {
-    documents: Vec<Document>,
+    documents: Vec<DataTree>,
     given: FxHashMap<SlotId, Result<Given, Reported>>,
     /// With the file that gives the first of them.
     members: FxHashMap<SlotId, Result<(Vec<String>, FileId), Reported>>,

@@ -159,8 +159,11 @@ impl<'a> Printer<'a> {
             0
         } else if self.is_in_statement {
             next.breaks.min(most)
-        } else if next.text == "else" || self.blocks.last() == Some(&true) {
+        } else if self.blocks.last() == Some(&true) {
             0
+        } else if next.text == "else" {
+            // A chain of blocks that each have a line keeps its lines.
+            next.breaks.min(usize::from(self.lines.last().is_some_and(|line| line.code.trim() != "}")))
         } else {
             next.breaks.clamp(1, most)
         }

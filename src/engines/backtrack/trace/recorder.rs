@@ -4,6 +4,7 @@ use std::mem::take;
 
 use rustc_hash::FxHashMap;
 
+use super::blame::joint;
 use super::{Aim, Cause, Failure, Listener, Reason, Removal, Step};
 use crate::graph::{IntSet, VarId};
 use crate::presolve::split::Subconstraint;
@@ -199,7 +200,12 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn skip_attempt(&mut self) {
-        let (values, failure) = (take(&mut self.attempt.values), self.take_failure());
+        let (values, mut failure) = (take(&mut self.attempt.values), self.take_failure());
+        // What a wider constraint has ruled out cannot be read off the assignment, so it shares the blame.
+        if let Some(starved) = failure.starved.filter(|_| !self.general.is_empty()) {
+            let earlier = self.ruled_out.get(&starved).into_iter().flatten().map(|it| &it.1);
+            failure.cause = joint([&failure.cause].into_iter().chain(self.causes(starved)).chain(earlier));
+        }
         if values.len() > 0 {
             self.skip(&values, failure);
         }

@@ -9,7 +9,7 @@ use crate::base::Control;
 use crate::graph::{Graph, WEIGHT_TIE};
 use crate::presolve::Presolved;
 use split::{CostTerm, CostTerms, weight_parts};
-use tabulator::{Auxiliary, Outline, Tabulator};
+use tabulator::{Auxiliary, ExprRegion, Tabulator};
 
 /// How the network's assignments and costs relate to the graph's.
 pub(super) struct CostEncoding {
@@ -119,13 +119,13 @@ fn outline_terms(
     mut terms: Vec<CostTerm>,
     tabulator: &mut Tabulator<'_>,
     control: &Control,
-) -> Option<Vec<(CostTerm, Outline)>> {
+) -> Option<Vec<(CostTerm, ExprRegion)>> {
     let (mut outlines, mut entries, mut work) = (Vec::new(), 0, 0_usize);
     let params = &control.params().wcsp;
     terms.reverse();
     while let Some(term) = terms.pop() {
         let mut outline = tabulator.outline(&term.roots());
-        let fits = |outline: &Outline, sizes: &[usize], is_narrow: bool| {
+        let fits = |outline: &ExprRegion, sizes: &[usize], is_narrow: bool| {
             let most = if is_narrow || outline.scope.len() <= 3 {
                 params.wcsp_narrow_table
             } else {

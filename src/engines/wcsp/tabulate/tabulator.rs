@@ -12,7 +12,7 @@ use crate::graph::{Expr, ExprId, Graph, Valuation, for_each_tuple};
 
 /// Some expressions, down to the variables and the expressions that are cut off.
 #[derive(Default)]
-pub(super) struct Outline {
+pub(super) struct ExprRegion {
     /// Ascending.
     steps: Vec<ExprId>,
     /// Ascending, each with the expression that it gives a value.
@@ -22,7 +22,7 @@ pub(super) struct Outline {
     pub(super) longest_list: usize,
 }
 
-impl Outline {
+impl ExprRegion {
     pub(super) fn work(&self, sizes: &[usize]) -> usize {
         volume(&self.scope, sizes).saturating_mul(self.steps.len() + 1)
     }
@@ -79,9 +79,9 @@ impl<'a> Tabulator<'a> {
         }
     }
 
-    pub(super) fn outline(&self, roots: &[ExprId]) -> Outline {
+    pub(super) fn outline(&self, roots: &[ExprId]) -> ExprRegion {
         let (exprs, mut open, mut seen) = (&self.graph.exprs, roots.to_vec(), FxHashSet::default());
-        let mut outline = Outline::default();
+        let mut outline = ExprRegion::default();
         while let Some(id) = open.pop() {
             if exprs[id].is_constant() || !seen.insert(id) {
                 continue;
@@ -105,7 +105,7 @@ impl<'a> Tabulator<'a> {
     }
 
     /// Reads a result for each assignment of the scope, in dictionary order.
-    pub(super) fn map<T>(&mut self, outline: &Outline, read: impl Fn(&Valuation) -> T) -> Vec<T> {
+    pub(super) fn map<T>(&mut self, outline: &ExprRegion, read: impl Fn(&Valuation) -> T) -> Vec<T> {
         let mut results = Vec::with_capacity(volume(&outline.scope, &self.sizes));
         for_each_tuple(outline.scope.iter().map(|&variable| self.meanings[variable].iter()), |values| {
             outline
@@ -120,7 +120,7 @@ impl<'a> Tabulator<'a> {
     }
 
     /// Cuts off the wide sums of an outline, the lowest first. `None` if one has too many totals.
-    pub(super) fn cut_sums(&mut self, outline: &Outline) -> Option<()> {
+    pub(super) fn cut_sums(&mut self, outline: &ExprRegion) -> Option<()> {
         for &id in &outline.steps {
             let unit = |parts: &[ExprId]| parts.iter().map(|&part| (1, part)).collect::<Vec<_>>();
             let (terms, first, join): (_, _, fn(i64, i64) -> Option<i64>) = match &self.graph.exprs[id] {

@@ -6,13 +6,13 @@ use super::sheet::{CsvCell, CsvRow, InputSheet};
 use super::{Unread, UnreadKind};
 use crate::base::diagnostic::Span;
 use crate::lang::check::ir::Type;
-use crate::lang::data::document::{Decimals, Document, NodeForm};
+use crate::lang::data::document::{DataTree, Decimals, NodeForm};
 
 pub(super) struct DocWriter<'a> {
     pub(super) sheet: &'a InputSheet,
     /// Those of the sheet that hold something.
     pub(super) rows: &'a [CsvRow<'a>],
-    pub(super) document: Document,
+    pub(super) document: DataTree,
     pub(super) unread: Vec<Unread>,
     /// The warning for a header that names nothing in the model.
     pub(super) guessed_header: Option<TableError>,
@@ -20,7 +20,7 @@ pub(super) struct DocWriter<'a> {
 
 impl<'a> DocWriter<'a> {
     pub(super) fn new(sheet: &'a InputSheet, rows: &'a [CsvRow<'a>]) -> Self {
-        let mut document = Document::new(sheet.file);
+        let mut document = DataTree::new(sheet.file);
         document.decimals = sheet.decimals;
         Self { sheet, rows, document, unread: Vec::new(), guessed_header: None }
     }

@@ -20,7 +20,7 @@ mod sheet;
 
 use super::ERROR_LIMIT;
 use super::declarations::{Declaration, Declarations};
-use super::document::Document;
+use super::document::DataTree;
 use crate::base::diagnostic::{Diag, Span};
 use crate::lang::value::Shape;
 use builder::DocWriter;
@@ -80,7 +80,7 @@ pub(super) fn owner<'d>(
 pub(super) fn read_named(
     sheet: &InputSheet,
     declarations: &Declarations<'_>,
-) -> Result<(Document, Vec<Unread>), Diag> {
+) -> Result<(DataTree, Vec<Unread>), Diag> {
     let rows = sheet.rows();
     let mut builder = DocWriter::new(sheet, &rows);
     if settings::are_settings(&rows, declarations) {
@@ -97,7 +97,7 @@ pub(super) fn read_one(
     target: &Schema,
     shape: Option<&Shape>,
     warnings: &mut Vec<Diag>,
-) -> Result<Document, Diag> {
+) -> Result<DataTree, Diag> {
     let rows = sheet.rows();
     let mut builder = DocWriter::new(sheet, &rows);
     if target.is_of_records {
