@@ -30,7 +30,8 @@ function buildSolver() {
     run("rustup", "target", "add", TARGET);
   }
   const words = ["--locked", "--package", "cspc-web", "--target", TARGET, "--profile", flags.profile];
-  const messages = run("cargo", "build", "--message-format", "json-render-diagnostics", ...words);
+  if (flags.profile === "web") words.push("--", "-C", "link-arg=--compress-relocations");
+  const messages = run("cargo", "rustc", "--message-format", "json-render-diagnostics", ...words);
   const files = messages.split("\n").flatMap((line) => (line ? (JSON.parse(line).filenames ?? []) : []));
   return files.find((name) => name.endsWith(".wasm"));
 }

@@ -67,7 +67,8 @@ impl SolveReport {
 
     /// That for a file whose name ends so, if there is one: `xlsx`, `csv`, `json`, `jsonl` or `txt`.
     pub fn for_extension(extension: &str) -> Option<Self> {
-        if extension == "xlsx" {
+        // The writer of workbooks reads the system's clock, which WebAssembly lacks.
+        if extension == "xlsx" && !cfg!(target_family = "wasm") {
             Some(Self::workbook())
         } else {
             Some(Self::new(Format::of_extension(extension)?, false, false))

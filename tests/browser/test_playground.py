@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -76,6 +77,12 @@ def test_propagation_marginals_and_the_best_few(page):
     expect(page.locator("pre.report")).to_contain_text("Total weight: 8")
     page.select_option("[name=n]", "best")
     run(page, "solve", "The best 3 solutions")
+
+
+def test_counts_are_right_at_each_width_of_domain(page):
+    for values in (8, 12, 20, 40):
+        write(page, f"var x[1..4]: 1..{values}; for i in 1..3 {{ constraint x[i] < x[i + 1]; }}")
+        run(page, "count", f"{math.comb(values, 4)} solutions")
 
 
 def test_every_example_is_in_the_menu(page):

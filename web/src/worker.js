@@ -13,9 +13,20 @@ function emit(start, length) {
   if (!isSolution || solutions <= MOST_SOLUTIONS) postMessage({ text });
 }
 
+/** Libraries of the solver import more, for clocks and random numbers that it never asks them for. */
+function imports(module) {
+  const given = { host: { emit, milliseconds: () => performance.now() } };
+  for (const { module: group, name } of WebAssembly.Module.imports(module)) {
+    given[group] ??= {};
+    given[group][name] ??= () => {
+      throw new Error(`the solver called ${name}, which the page does not provide`);
+    };
+  }
+  return given;
+}
+
 addEventListener("message", ({ data: { module, call, request } }) => {
-  solver ??= new WebAssembly.Instance(module, { host: { emit, milliseconds: () => performance.now() } })
-    .exports;
+  solver ??= new WebAssembly.Instance(module, imports(module)).exports;
   solutions = 0;
   const bytes = new TextEncoder().encode(JSON.stringify(request));
   const start = solver.reserve(bytes.length) >>> 0;

@@ -5,6 +5,7 @@ use super::numbers;
 numbers! { AnnealParams {
     anneal_first_merit: f64 = 1.5, 0.01..=100.0, "Its work for each unit of learning's, in its first run.";
     anneal_most_merit: f64 = 10.0, 0.01..=100.0, "The same while its runs improve, and no other engine is ahead.";
+    anneal_fading_work: f64 = 4e6, 1.0..=1e18, "That is halved after so much work, and goes on falling toward 1.";
     anneal_least_merit: f64 = 0.03, 0.01..=100.0, "The same after long failure.";
     anneal_stall_loss: f64 = 2.0, 1.0..=100.0, "A run that does not beat the runs before divides its share by this.";
     anneal_tight_gap: f64 = 0.15, 0.0..=1e9, "Once the bound is within this share of the best cost, its lag is measured against that gap.";

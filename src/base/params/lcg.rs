@@ -21,6 +21,8 @@ numbers! { LcgParams {
     contrary_guided_levels: usize = 48, 0..=1000, "They flip more of a relaxation, which leads every solver down the same tree.";
     branch_widest_stepped: u64 = 1 << 14, 1..=1 << 20, "In the turns of VSIDS a wider domain is halved, as trying its values one by one might never end.";
     branch_most_compared: usize = 1000, 1..=1 << 30, "An order compares at most so many open variables for one decision.";
+    branch_widest_stepped_when_lost: u64 = 64, 1..=1 << 20, "The same after many restarts without a solution.";
+    branch_widest_early: u64 = 1 << 10, 1..=1 << 63, "A variable with a wider domain is decided only after all Booleans.";
     branch_widest_counted: u64 = 128, 1..=4096, "The values of a wider domain are not counted; its width stands in.";
     hint_release: usize = 8, 1..=1000, "A restart lets go of one in so many of the hinted values that are still followed.";
     hint_most_blamed: usize = 1000, 1..=1 << 30, "A rule that a hint breaks casts doubt on at most so many variables.";
@@ -180,7 +182,9 @@ numbers! { LcgParams {
     lp_most_size: usize = 4_000_000, 0..=1 << 30, "The nonzeros that the relaxation may have. Rules beyond them are left out of it.";
     lp_delay: u64 = 1 << 16, 0..=1 << 40, "Unless the objective is a sum, it waits so much work, as it then seldom adds to a quick proof.";
     lp_delay_by_size: u64 = 4, 0..=1 << 20, "It then waits so much more for each 16 terms of the model, to pay for setting it up.";
-    lp_beside_learning: u64 = 0, 0..=1 << 40, "In a model of at most this size, the first search has the relaxation too, and learns from it.";
+    lp_part_model_size: u64 = 1 << 17, 0..=1 << 40, "In a model of at most this size, the first search has the rows of the relaxation that are on the objective's columns.";
+    lp_part_doubt: i32 = 2, 1..=100, "Their share of its work is the part of the gap that they close at the root, to this power.";
+    lp_part_size: usize = 10_000, 0..=1 << 30, "It goes without them if they have more nonzeros.";
     lp_solve_work: u64 = 10_000, 1..=1 << 30, "The work of a solve at the root before other methods get a turn. One in the tree may take 16 times as much.";
     lp_conflict_work: u64 = 20, 1..=1 << 20, "Where each node solves it, an allowance of one conflict stands for so much work.";
     lp_doubt: i32 = 24, 1..=100, "Beside another search, it gets a share of its strength to this power: learning does better unless it is very tight.";
@@ -188,6 +192,7 @@ numbers! { LcgParams {
     lp_strong_share: f64 = 3.0, 0.001..=100.0, "The same if the relaxation is strong and small.";
     lp_most_share: f64 = 5.0, 0.001..=100.0, "Its share just after a success.";
     lp_first_share: f64 = 24.0, 0.001..=100.0, "Its share until its first dive and its first cuts are done.";
+    lp_fading_work: f64 = 4e5, 1.0..=1e18, "That share is halved after so much work, and goes on falling, so that learning is not starved.";
     lp_first_work: u64 = 1 << 21, 0..=1 << 40, "That share ends after so much work in any case.";
     lp_idle_work: u64 = 3 << 16, 0..=1 << 40, "It also ends after so much work in which the best bound has hardly risen.";
     lp_idle_share: f64 = 0.3, 0.001..=100.0, "The rest of that first work then goes at this share.";

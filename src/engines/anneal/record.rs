@@ -65,8 +65,9 @@ impl TrackRecord {
 
     /// What it has earned, unless the bound rises fast. Then a relaxation is being solved, and may soon end the search.
     pub(super) fn merit(&self, best: Option<i64>, is_priced: bool, params: &AnnealParams) -> f64 {
-        let most =
-            if self.pace > params.anneal_fast_pace { params.anneal_yielding_merit } else { f64::INFINITY };
+        // A lead may only show that the others have had no time, and each further second gains less than the last.
+        let fair = (params.anneal_most_merit / (1.0 + self.work as f64 / params.anneal_fading_work)).max(1.0);
+        let most = if self.pace > params.anneal_fast_pace { params.anneal_yielding_merit } else { fair };
         self.earned(best, is_priced, params).min(most)
     }
 

@@ -71,6 +71,8 @@ enum Family {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    #[cfg(target_arch = "wasm32")]
+    Simd128,
 }
 
 /// An instruction set that this processor has.
@@ -85,6 +87,8 @@ impl Instructions {
             Avx512::is_available().then_some(Family::Avx512),
             #[cfg(target_arch = "x86_64")]
             Avx2::is_available().then_some(Family::Avx2),
+            #[cfg(target_arch = "wasm32")]
+            Some(Family::Simd128),
             Some(Family::Portable),
         ];
         families.into_iter().flatten().map(Self)
@@ -114,12 +118,21 @@ impl Instructions {
             Family::Avx2 => expand_avx2::<BYTES, BLOCKS>,
             #[cfg(target_arch = "x86_64")]
             Family::Avx512 => expand_avx512::<BYTES, BLOCKS>,
+            #[cfg(target_arch = "wasm32")]
+            Family::Simd128 => expand_simd128::<BYTES, BLOCKS>,
         }
     }
 }
 
 /// In place of a number of blocks: the loops over them are not unrolled.
 const ANY_BLOCKS: usize = 0;
+
+#[cfg(target_arch = "wasm32")]
+#[target_feature(enable = "simd128")]
+unsafe fn expand_simd128<const BYTES: usize, const BLOCKS: usize>(batch: Batch<'_>) {
+    // SAFETY: the contract of `Kernel`.
+    unsafe { expand::<super::wasm::Simd128, BYTES, BLOCKS>(batch) }
+}
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,popcnt")]

@@ -13,6 +13,8 @@ mod table;
 mod tests;
 mod threads;
 mod tree;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 

@@ -32,7 +32,7 @@ impl IncrementalSolver {
         let (mut lowered, linker) = lower_with(&graph, &LoweringCache::default(), control)?;
         if has_lp {
             let no_goal = (&[][..], View::constant(0));
-            LinearRelaxation::post(&mut lowered.solver, linker, graph.relaxation(control), no_goal, false)
+            LinearRelaxation::post(&mut lowered.solver, linker, graph.relaxation(control), no_goal, None)
                 .0
                 .borrow_mut()
                 .aim = BranchingAim::Dive;

@@ -11,6 +11,7 @@ mod form;
 mod functions;
 mod globals;
 mod indicators;
+mod priced;
 #[cfg(test)]
 mod tests;
 mod values;

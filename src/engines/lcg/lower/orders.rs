@@ -61,6 +61,6 @@ impl Lowering<'_> {
         }
         let oriented =
             self.variables.iter().zip(gains(graph)).map(|(&it, gain)| if gain > 0.0 { -it } else { it });
-        self.solver.add_order(&oriented.collect::<Vec<_>>(), Selection::FewestValues, Choice::Least);
+        self.solver.add_last_orders(oriented.collect());
     }
 }

@@ -165,7 +165,8 @@ impl Subsolver for BranchAndCut {
         let is_early = self.rounds == 0 || (self.rounds == 1 && self.stage == CutPhase::Root);
         if is_early && work < params.lp_first_work {
             let is_idle = self.mark.is_some_and(|mark| work - mark.1 > params.lp_idle_work + mark.1 / 2);
-            return Some(if is_idle { params.lp_idle_share } else { params.lp_first_share });
+            let share = params.lp_first_share / (1.0 + work as f64 / params.lp_fading_work);
+            return Some(if is_idle { params.lp_idle_share } else { share });
         }
         let is_small = self.relaxation.0.borrow().lp.open_columns().len() <= params.lp_most_searched;
         (self.is_strong && is_small).then_some(params.lp_strong_share)

@@ -54,8 +54,7 @@ impl<'a> Portfolio<'a> {
     pub(super) fn new(graph: Presolved<'a>, settings: &'a Settings, task: PortfolioTask) -> Option<Self> {
         let pool = Arc::<Pool>::default();
         // A search that keeps to the model's order has no subsolvers.
-        let is_small = graph.exprs.size() <= settings.control.params().lcg.lp_beside_learning;
-        let lp_use = if graph.keeps_to_branchings || is_small { LpUse::Throttled } else { LpUse::None };
+        let lp_use = if graph.keeps_to_branchings { LpUse::Throttled } else { LpUse::PricedPart };
         let worker =
             Worker::new(&graph, PooledSolver::new(&graph, &task, &pool, lp_use, &settings.control)?, 0);
         Some(Self { graph, settings, task, pool, worker, others: None })

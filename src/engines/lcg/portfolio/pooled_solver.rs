@@ -18,6 +18,8 @@ pub(super) enum LpUse {
     None,
     /// For as much of the work as it is worth, if the goal is a sum.
     Throttled,
+    /// The same with only the rows on the columns of the goal, if they are few.
+    PricedPart,
     AtEveryNode,
 }
 
@@ -61,17 +63,27 @@ impl PooledSolver {
         structure.drop_rows();
         let (number, common) = (pool.join(), lowered.solver.trail.width());
         let plain_bound = lowered.solver.trail.lower(view);
-        let is_throttled = lp_use == LpUse::Throttled && goal.tour.is_none() && has_sum(graph);
-        let linear = (lowered.solver.allows(Method::Lp) && (is_throttled || lp_use == LpUse::AtEveryNode))
-            .then(|| {
-                LinearRelaxation::post(
-                    &mut lowered.solver,
-                    linker,
-                    graph.relaxation(control),
-                    (&task.kept, view),
-                    is_throttled,
-                )
-            });
+        let params = &control.params().lcg;
+        let part;
+        let relaxation = match lp_use {
+            _ if !lowered.solver.allows(Method::Lp) => None,
+            LpUse::AtEveryNode => Some(graph.relaxation(control)),
+            _ if lp_use == LpUse::None || goal.tour.is_some() || !has_sum(graph) => None,
+            LpUse::PricedPart if graph.exprs.size() > params.lp_part_model_size => None,
+            LpUse::PricedPart => {
+                part = graph.relaxation(control).priced_part(task.kept.len(), params.lp_part_size);
+                part.as_ref()
+            }
+            _ => Some(graph.relaxation(control)),
+        };
+        let linear = relaxation.map(|relaxation| {
+            let doubt = match lp_use {
+                LpUse::Throttled => Some(params.lp_doubt),
+                LpUse::PricedPart => Some(params.lp_part_doubt),
+                _ => None,
+            };
+            LinearRelaxation::post(&mut lowered.solver, linker, relaxation, (&task.kept, view), doubt)
+        });
         lowered.solver.seed(task.seed.wrapping_add(number as u64));
         lowered.solver.exchange.common =
             if control.params().allows(Method::ClauseExchange) { common } else { 0 };

@@ -43,12 +43,13 @@ pub(crate) struct LinkedLp {
 
 impl LinearRelaxation {
     /// `kept` are the values of the earlier objectives, and `goal` is the next one, if any. The solver is at its root.
+    /// With a `doubt`, a throttle rations its work.
     pub(crate) fn post(
         solver: &mut Solver,
         linker: Linker<'_>,
         relaxation: &Relaxation,
         (kept, goal): (&[i64], View),
-        is_throttled: bool,
+        doubt: Option<i32>,
     ) -> Self {
         let views = linker.link(solver, relaxation);
         let (cost, goal) = match relaxation.costs.get(kept.len()) {
@@ -73,8 +74,7 @@ impl LinearRelaxation {
         let linked = LinkedLp {
             brancher: Brancher::new(&relaxation.meanings),
             cuts: Cuts::new(goal.var, &mut solver.trail),
-            throttle: is_throttled
-                .then(|| Throttle::new(Method::Lp, goal, solver.params().lp_doubt, &solver.trail)),
+            throttle: doubt.map(|doubt| Throttle::new(Method::Lp, goal, doubt, &solver.trail)),
             standing: solver.trail.new_cell(0),
             lp,
             views,

@@ -89,6 +89,21 @@ impl Solver {
         self.orders.push(BranchingOrder { views: views.to_vec(), selection, choice, settled, aim });
     }
 
+    /// The solver's own guess, with the fewest values first. Every Boolean goes before a wide variable: once they have
+    /// settled which inequalities hold, its bound is likely to be a value that fits.
+    pub(crate) fn add_last_orders(&mut self, variables: Vec<View>) {
+        let width = |view: View| self.trail.upper(view).abs_diff(self.trail.lower(view));
+        let (narrow, wide): (Vec<_>, Vec<_>) =
+            variables.into_iter().partition(|&it| width(it) <= self.params().branch_widest_early);
+        let helpers = (0..self.trail.width() as u32).step_by(2).map(|var| View::from(Var(var)));
+        let booleans: Vec<_> = helpers.filter(|&it| !wide.is_empty() && width(it) == 1).collect();
+        self.add_order(&narrow, Selection::FewestValues, Choice::Least);
+        if !wide.is_empty() {
+            self.add_order(&booleans, Selection::First, Choice::Least);
+            self.add_order(&wide, Selection::FewestValues, Choice::Least);
+        }
+    }
+
     /// The last order is the solver's own guess, so its ties may be broken in any way.
     pub(super) fn shuffle_last_order(&mut self) {
         if let Some(order) = self.orders.last_mut() {
@@ -234,7 +249,11 @@ impl Solver {
                 nth(&domain, if choice == Choice::Random { self.random.u64(..=last) } else { last / 2 })
             }
         };
-        if by_vsids && high.abs_diff(low) > self.trail.params().branch_widest_stepped {
+        let params = self.trail.params();
+        let is_lost = self.target.is_empty() && self.counters.restarts >= params.rephase_restarts;
+        let widest =
+            if is_lost { params.branch_widest_stepped_when_lost } else { params.branch_widest_stepped };
+        if by_vsids && high.abs_diff(low) > widest {
             return (if value <= middle { var.at_most(middle) } else { !var.at_most(middle) }, None);
         }
         let is_open = |equal: &Literal| !self.trail.is_true(*equal) && !self.trail.is_false(*equal);

@@ -19,7 +19,7 @@ fn relaxed(graph: &Graph) -> Lowered {
         lower_with(&graph, &LoweringCache::default(), &control).expect("nothing cancels it");
     let (structure, goal) = (lowered.structure.take().expect("the graph optimises"), lowered.objectives[0]);
     if relax(&mut lowered.solver, &structure, goal).tour.is_none() {
-        LinearRelaxation::post(&mut lowered.solver, linker, graph.relaxation(&control), (&[], goal), false)
+        LinearRelaxation::post(&mut lowered.solver, linker, graph.relaxation(&control), (&[], goal), None)
             .0
             .borrow_mut()
             .aim = BranchingAim::Dive;
