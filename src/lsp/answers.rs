@@ -25,7 +25,7 @@ impl From<serde_json::Error> for Refusal {
 }
 
 /// One open document, as a request names it.
-struct OpenDocument<'a> {
+struct AskedDocument<'a> {
     server: &'a Server,
     uri: &'a Uri,
     document: &'a Document,
@@ -41,7 +41,7 @@ impl Server {
     }
 
     fn result(&self, method: &str, params: Value) -> Result<Value, Refusal> {
-        let answer: fn(&OpenDocument, Value) -> Result<Value, Refusal> = match method {
+        let answer: fn(&AskedDocument, Value) -> Result<Value, Refusal> = match method {
             request::HoverRequest::METHOD => |it, params| Ok(json!(it.hover(it.offset(params)?))),
             request::GotoDefinition::METHOD => {
                 |it, params| Ok(json!(it.locate(it.document.definition(it.offset(params)?)).pop()))
@@ -60,13 +60,13 @@ impl Server {
         let TextDocumentIdentifier { uri } = from_value(params["textDocument"].clone())?;
         let Some(document) = self.open.get(&uri).map(|it| &*it.document) else { return Ok(Value::Null) };
         answer(
-            &OpenDocument { server: self, uri: &uri, document, ruler: self.columns.of(document.text()) },
+            &AskedDocument { server: self, uri: &uri, document, ruler: self.columns.of(document.text()) },
             params,
         )
     }
 }
 
-impl OpenDocument<'_> {
+impl AskedDocument<'_> {
     fn offset(&self, params: Value) -> Result<usize, Refusal> {
         Ok(self.ruler.offset(from_value::<TextDocumentPositionParams>(params)?.position))
     }

@@ -14,7 +14,7 @@ use crate::api::{
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Job {
-    pub(super) command: Task,
+    pub(super) command: JobCommand,
     model: String,
     files: BTreeMap<String, FileContent>,
     /// Whether other files may be read from the disk.
@@ -57,7 +57,7 @@ pub struct Job {
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Task {
+pub(super) enum JobCommand {
     #[default]
     Solve,
     Check,

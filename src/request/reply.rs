@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use super::job::{Job, Task, file};
+use super::job::{Job, JobCommand, file};
 use super::search::close;
 use crate::api::text::one_line;
 use crate::api::{
@@ -85,7 +85,7 @@ impl Job {
 
     fn attempt(&self, cancel: &Cancel, out: &mut dyn Write) -> Result<(), Mishap> {
         let (loader, options, started) = (self.loader(cancel)?, self.options(cancel)?, now());
-        if self.command == Task::Read && FileKind::of(self.model().name()) == FileKind::Csp {
+        if self.command == JobCommand::Read && FileKind::of(self.model().name()) == FileKind::Csp {
             let document = Document::open(&self.model(), &self.files());
             let has_error = document.diagnostics().iter().any(|it| it.is_error);
             return Ok(if has_error {
@@ -93,17 +93,17 @@ impl Job {
             } else {
                 conclude(out, "report", "", "{}", &[])
             }?);
-        } else if matches!(self.command, Task::Check | Task::Read) {
+        } else if matches!(self.command, JobCommand::Check | JobCommand::Read) {
             let checked = loader.check()?;
             return Ok(report(out, &checked.warnings, |out, format| {
                 report::write_check(out, format, &checked)
             })?);
         }
         // Each strategy of a comparison has the whole limit.
-        let limit = options.time_limit.filter(|_| self.command != Task::Compare);
+        let limit = options.time_limit.filter(|_| self.command != JobCommand::Compare);
         let _timer = limit.map(|limit| cancel.cancel_after(limit)).transpose()?;
         let model = &match loader.load() {
-            Err(error) if error.is_cancelled() && self.command == Task::Solve => {
+            Err(error) if error.is_cancelled() && self.command == JobCommand::Solve => {
                 return Ok(close(
                     SolveReport::new(Format::Jsonl, false, false),
                     &Closing::new(&Summary::unstarted(options.solutions)),
@@ -115,30 +115,30 @@ impl Job {
         };
         let warnings = model.warnings();
         Ok(match self.command {
-            Task::Explain => {
+            JobCommand::Explain => {
                 let found = model.explain(&options)?;
                 report(out, warnings, |out, format| {
                     report::write_explanation(out, format, model, &found, Palette::Plain)
                 })
             }
-            Task::Why => {
+            JobCommand::Why => {
                 let found = model.why(&options)?;
                 report(out, warnings, |out, format| report::write_why(out, format, model, &found))
             }
-            Task::Verify => {
+            JobCommand::Verify => {
                 let found = model.verify(&file(&self.solution))?;
                 let warnings = [warnings, &found.warnings].concat();
                 report(out, &warnings, |out, format| {
                     report::write_verification(out, format, model, &found, Palette::Plain)
                 })
             }
-            Task::Compare => {
+            JobCommand::Compare => {
                 let trials = model.compare(&options)?;
                 report(out, warnings, |out, format| {
                     report::write_comparison(out, format, model, &trials, options.time_limit)
                 })
             }
-            Task::Propagate => {
+            JobCommand::Propagate => {
                 let mut steps = Vec::new();
                 let found = model.propagate(&options, |step| {
                     steps.extend(
@@ -154,11 +154,13 @@ impl Job {
                     report::write_propagation(out, format, model, &found)
                 })
             }
-            Task::Marginals => {
+            JobCommand::Marginals => {
                 let found = model.marginals(&options)?;
                 report(out, warnings, |out, format| report::write_marginals(out, format, model, &found))
             }
-            Task::Solve | Task::Check | Task::Read => return self.solve(model, &options, started, out),
+            JobCommand::Solve | JobCommand::Check | JobCommand::Read => {
+                return self.solve(model, &options, started, out);
+            }
         }?)
     }
 }

@@ -13,7 +13,7 @@ use super::reply::{Mishap, conclude, written};
 use crate::api::{Diagnostic, Found, Model, Options, Role, TraceStep, now};
 use crate::report::{Closing, Format, SolveReport, TracePage, trace_line};
 
-struct Stream<'a> {
+struct ReplyStream<'a> {
     job: &'a Job,
     out: &'a mut dyn Write,
     report: SolveReport,
@@ -24,7 +24,7 @@ struct Stream<'a> {
     failure: Option<io::Error>,
 }
 
-impl Stream<'_> {
+impl ReplyStream<'_> {
     fn solution(&mut self, found: &Found<'_>) -> io::Result<()> {
         self.files.iter_mut().try_for_each(|(report, bytes)| report.solution(bytes, found))?;
         if found.role() == Role::Improved && !self.job.improving {
@@ -72,8 +72,15 @@ impl Job {
         let (files, loading) =
             (self.save.iter().map(file).collect::<Result<_, _>>()?, now().saturating_sub(started));
         let (report, page) = (SolveReport::new(Format::Jsonl, false, false), TracePage::default());
-        let stream =
-            RefCell::new(Stream { job: self, out, report, layout: Json::Null, files, page, failure: None });
+        let stream = RefCell::new(ReplyStream {
+            job: self,
+            out,
+            report,
+            layout: Json::Null,
+            files,
+            page,
+            failure: None,
+        });
         let on_found = |found: &Found<'_>| stream.borrow_mut().go_on(|it| it.solution(found));
         let on_step = |step: &TraceStep<'_>| match &mut *stream.borrow_mut() {
             stream if stream.page.is_cut() && !self.trace => ControlFlow::Break(()),
@@ -84,7 +91,7 @@ impl Job {
         } else {
             model.search(options, on_found)
         }?;
-        let Stream { out, report, files, page, failure, .. } = stream.into_inner();
+        let ReplyStream { out, report, files, page, failure, .. } = stream.into_inner();
         failure.map_or(Ok(()), Err)?;
         let (mut closing, warnings) =
             (Closing::new(&summary), [model.warnings(), summary.warnings()].concat());

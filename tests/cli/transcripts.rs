@@ -53,7 +53,7 @@ fn follow(name: &str, text: &str) {
 }
 
 /// trycmd has no pipes or loops, so a shell gets the command. Pages show no exit status or trailing
-/// space, and times vary.
+/// space, and times vary. trycmd turns each backslash of the output into a slash.
 fn step(text: &str) -> String {
     let (command, shown) = text.split_once('\n').unwrap_or((text, ""));
     let output = format!("{{ {command}; }} 2>&1 | sed 's/ *$//'");
@@ -62,7 +62,7 @@ fn step(text: &str) -> String {
         let timed = line.strip_suffix(" ms").map(|it| it.trim_end_matches(|c| matches!(c, '0'..='9' | '.')));
         match timed.or(line.strip_suffix("  time")) {
             Some(rest) => format!("{} [..]\n", rest.trim_end()),
-            None => format!("{line}\n"),
+            None => format!("{}\n", line.replace('\\', "/")),
         }
     });
     format!("```console\n$ sh -c '{script}'\n{}```\n", lines.collect::<String>())
