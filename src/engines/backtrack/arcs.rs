@@ -17,6 +17,13 @@ pub(super) struct DirectedArc {
     pair: u32,
 }
 
+impl DirectedArc {
+    /// The arc the other way, given the source of this one.
+    pub(super) fn toward(self, source: VarId) -> Self {
+        Self { target: source, ..self }
+    }
+}
+
 #[derive(Debug)]
 struct ArcPair {
     parts: std::ops::Range<usize>,

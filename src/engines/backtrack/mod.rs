@@ -14,6 +14,7 @@ mod factor;
 mod hc4;
 mod network;
 mod optimize;
+mod plain;
 mod refute;
 mod search;
 #[cfg(test)]

@@ -22,14 +22,14 @@ pub(super) enum DfsGoal {
     Heavier,
 }
 
-type Visitor<'v, S> = dyn FnMut(&mut S) -> ControlFlow<()> + 'v;
+pub(super) type Visitor<'v, S> = dyn FnMut(&mut S) -> ControlFlow<()> + 'v;
 
 /// One call of the recursive procedure.
 #[derive(Debug)]
-struct Frame {
+pub(super) struct Frame {
     variable: VarId,
-    branches: Branches,
-    mark: DomainMark,
+    pub(super) branches: Branches,
+    pub(super) mark: DomainMark,
     /// No variable before this position of the order is open.
     first_open: usize,
     /// How many multipliers are in force for its branches.
@@ -47,7 +47,9 @@ pub(super) struct Dfs<'a, T> {
     pub(super) multipliers: Vec<u64>,
     /// Every variable, those of `over` first.
     pub(super) order: Vec<VarId>,
-    stack: Vec<Frame>,
+    pub(super) stack: Vec<Frame>,
+    /// The operations that `control` has been told of.
+    reported: u64,
 }
 
 impl<'a, T: Tracing<'a>> Dfs<'a, T> {
@@ -71,6 +73,7 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
             multipliers: Vec::new(),
             order,
             stack: Vec::new(),
+            reported: 0,
         })
     }
 
@@ -79,25 +82,35 @@ impl<'a, T: Tracing<'a>> Dfs<'a, T> {
         let (mark, before) = (self.network.domains.mark(), self.statistics.operations);
         self.multipliers.clear();
         self.statistics.operations += 1;
-        let mut reported = before;
+        let plain_from = self.plain_words().map_or(u64::MAX, |words| before + words);
         self.trace_start(goal);
         self.network.blame(|culprits, _| culprits.restart());
         let is_open = self.network.start().is_ok();
         self.network.trace_pruning(!is_open);
         let mut flow = if is_open { self.call(0, goal, visit) } else { ControlFlow::Continue(()) };
         while flow.is_continue() && !self.stack.is_empty() && !self.control.is_stopped() {
-            flow = self.step(goal, visit);
-            if self.statistics.operations - reported >= self.control.params().backtrack.backtrack_batch {
-                self.control.add_operations(self.statistics.operations - reported);
-                reported = self.statistics.operations;
+            if self.statistics.operations >= plain_from {
+                flow = self.finish_plainly(goal, visit);
+                break;
             }
+            flow = self.step(goal, visit);
+            self.report_operations(self.control.params().backtrack.backtrack_batch);
         }
-        self.control.add_operations(self.statistics.operations - reported);
+        self.report_operations(0);
         self.network.record(Recorder::finish);
         self.stack.clear();
         self.network.assigned.fill(false);
         self.network.domains.undo(mark);
         if flow.is_break() || self.control.is_stopped() { Ending::Stopped } else { Ending::Exhausted }
+    }
+
+    /// Tells `control` of the new operations, if there are at least so many.
+    #[inline]
+    pub(super) fn report_operations(&mut self, least: u64) {
+        if self.statistics.operations - self.reported >= least {
+            self.control.add_operations(self.statistics.operations - self.reported);
+            self.reported = self.statistics.operations;
+        }
     }
 
     pub(super) fn retract(&mut self, variable: VarId, mark: DomainMark) {
