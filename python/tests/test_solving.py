@@ -140,6 +140,8 @@ def test_two_threads_solve_at_once(endless, example):
 
 
 def test_ctrl_c_raises_while_python_runs_beside_the_search(endless):
+    # A shell starts a background job with the signal ignored, and Python then leaves it so.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can only raise the signal if the search has let go of the interpreter.
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):

@@ -133,8 +133,10 @@ impl Checker<'_> {
             }
             Builtin::Argmin | Builtin::Argmax => self.ranked_index(builtin, &arguments[0])?,
             Builtin::Int if is_number(&arguments[0].ty) && arguments[0].ty != Type::Unknown => {
-                let help =
-                    "write `floor($x)` or `round($x)` for a real; a condition counts as 0 or 1 as it is";
+                let help = match arguments[0].ty {
+                    Type::Bool => "write `($x)`: a condition counts as 0 or 1 as it is",
+                    _ => "`int` reads digits from a string; write `floor($x)` or `round($x)` for a number",
+                };
                 return Err(self.mismatch(&arguments[0], "a string", help));
             }
             Builtin::Join | Builtin::Chars | Builtin::Split | Builtin::Int => {

@@ -94,7 +94,7 @@ fn judge(roles: &[Role], outputs: &[(&str, Val)], assignment: &[i64]) -> Judgeme
                     total.is_some()
                 }
                 (Role::Definition, Some([built, direct])) => {
-                    assert_eq!(shown(built), shown(direct), "{label} at {assignment:?}");
+                    assert!(agree(built, direct), "{label} is {built} and {direct} at {assignment:?}");
                     true
                 }
                 _ => panic!("{label} is {value}"),
@@ -109,6 +109,13 @@ fn judge(roles: &[Role], outputs: &[(&str, Val)], assignment: &[i64]) -> Judgeme
         judgement.costs.push(penalty);
     }
     judgement
+}
+
+/// A quotient is a float in the graph, but exact once its variables are constants, so the last digits may differ.
+fn agree(built: &Val, direct: &Val) -> bool {
+    let is_near = |(a, b): (f64, f64)| (a - b).abs() <= 1e-12 * a.abs().max(1.0);
+    shown(built) == shown(direct)
+        || (matches!(built, Val::Real(_)) && built.as_real().zip(direct.as_real()).is_some_and(is_near))
 }
 
 /// The graph does not tell an undefined tuple or array from one whose parts are all undefined.
