@@ -64,10 +64,10 @@ impl Lanes for Simd128 {
 
     #[inline(always)]
     unsafe fn least_key<const BYTES: usize>(domains: &[Block]) -> u16 {
-        // SAFETY: the portable code needs no special instructions.
         if BYTES <= 2 {
             least_narrow_key::<BYTES>(domains)
         } else {
+            // SAFETY: the portable code needs no special instructions.
             unsafe { Portable::least_key::<BYTES>(domains) }
         }
     }
