@@ -149,6 +149,9 @@ messages! {
         GroupedNumber(text: String) => warning(Code("foreign-syntax"),
             format!("`{text}` is read as two numbers"),
             format!("write `{}`, and likewise for the others", text.replace(',', "_")));
+        BareDate(text: String) => warning(Code("foreign-syntax"),
+            format!("`{text}` is read as a subtraction"),
+            format!("write `date(\"{text}\")` for a date, or put spaces around each `-` to subtract"));
         SumOfSet => warning(Code("foreign-syntax"),
             "a set holds equal items only once",
             "remove the braces to take every item; if each value is to count once, name the set with `let`");

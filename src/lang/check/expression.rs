@@ -96,7 +96,10 @@ impl Checker<'_> {
             Written::Iff(left, right) => self.connective(left, right, ExprKind::Iff, span),
             Written::Compare(first, rest) => self.compare(first, rest, span),
             Written::In { item, container, negated } => self.membership(item, container, *negated, span),
-            Written::Chain(first, rest) => self.chain(first, rest, span),
+            Written::Chain(first, rest) => {
+                self.lint_chain(first, rest);
+                self.chain(first, rest, span)
+            }
             Written::Power(base, exponent) => self.power(base, exponent, span),
             Written::If { branches, otherwise } => self.conditional(branches, otherwise, span),
         }

@@ -5,7 +5,9 @@ use super::error::CheckError;
 use super::ir::Type;
 use super::typed::Typed;
 use crate::base::diagnostic::Span;
-use crate::lang::syntax::ast::{AstExpr, AstExprKind, AstPattern, AstStatement, AstStatementKind, Ident};
+use crate::lang::syntax::ast::{
+    AstExpr, AstExprKind, AstPattern, AstStatement, AstStatementKind, ChainOp, Ident,
+};
 
 impl Checker<'_> {
     pub(super) fn warn(&mut self, span: Span, lint: CheckError) {
@@ -60,6 +62,15 @@ impl Checker<'_> {
         if let Some(pair) = items.windows(2).find(is_grouped) {
             let span = pair[0].span.to(pair[1].span);
             self.warn(span, CheckError::GroupedNumber(self.written(span).into()));
+        }
+    }
+
+    /// `2027-03-01`.
+    pub(super) fn lint_chain(&mut self, first: &AstExpr, rest: &[(ChainOp, AstExpr)]) {
+        let (AstExprKind::Int(1000..), [_, (_, day), ..]) = (&first.kind, rest) else { return };
+        let span = first.span.to(day.span);
+        if self.text_of(span).parse::<jiff::civil::Date>().is_ok() {
+            self.warn(span, CheckError::BareDate(self.written(span).into()));
         }
     }
 
