@@ -2,7 +2,7 @@
 
 use std::io;
 use std::mem::ManuallyDrop;
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use clap::{Arg, Args, ValueHint};
 
 use super::console::{Console, palette};
 use super::exit::Exit;
-use super::flags::{ModelArguments, ParamFlags, WantedFlags, duration, formats, input, whole};
+use super::flags::{ModelArguments, ParamFlags, ThreadFlags, WantedFlags, duration, formats, input, whole};
 use super::job::Launch;
 use crate::api::{self, Answer, Cancel, Error, Options, Parameter, Parameters, Status};
 use crate::report::{
@@ -64,17 +64,14 @@ pub(super) struct WhyArguments {
     /// Stop after this long, with the best found on each side: 30s, 500ms, 2m, or a number of seconds
     #[arg(long, value_name = "TIME", value_parser = duration, allow_hyphen_values = true)]
     time_limit: Option<Duration>,
-    /// Use at most N threads; 0 means all cores
-    #[arg(short = 'p', long, value_name = "N", default_value_t = 0, value_parser = whole::<usize>, allow_negative_numbers = true)]
-    threads: usize,
     #[command(flatten)]
-    params: ParamFlags,
+    tuning: ThreadFlags,
 }
 
 pub(super) fn why(arguments: &WhyArguments, console: &Console) -> Result<Exit, Error> {
-    let &WhyArguments { ref model, ref condition, time_limit, threads, ref params } = arguments;
+    let &WhyArguments { ref model, ref condition, time_limit, ref tuning } = arguments;
     let (loader, format) = (model.loader().ask(condition), model.format);
-    let options = Options { time_limit, threads: NonZeroUsize::new(threads), ..params.options()? };
+    let options = Options { time_limit, ..tuning.options()? };
     Ok(Launch { loader, format, time_limit, cancel: &options.cancel, console }.run(|model, monitor| {
         let why = model.why(&options)?;
         monitor.end();

@@ -1,7 +1,7 @@
 //! The arguments that several commands share.
 
 use std::ffi::OsString;
-use std::num::{IntErrorKind, ParseIntError};
+use std::num::{IntErrorKind, NonZeroUsize, ParseIntError};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
@@ -63,6 +63,15 @@ pub(super) struct ParamFlags {
     params: Vec<(String, String)>,
 }
 
+#[derive(Debug, Args)]
+pub(super) struct ThreadFlags {
+    /// Use at most N threads; 0 means all cores
+    #[arg(short = 'p', long, value_name = "N", default_value_t = 0, value_parser = whole::<usize>, allow_negative_numbers = true)]
+    threads: usize,
+    #[command(flatten)]
+    params: ParamFlags,
+}
+
 impl ModelArguments {
     pub(super) fn is_flatzinc(&self) -> bool {
         FileKind::of(&self.file) == FileKind::FlatZinc
@@ -81,6 +90,12 @@ impl ModelArguments {
 impl WantedFlags {
     pub(super) fn solutions(&self) -> Solutions {
         Solutions::of_flags(self.all, self.limit, self.count)
+    }
+}
+
+impl ThreadFlags {
+    pub(super) fn options(&self) -> Result<Options, Error> {
+        Ok(Options { threads: NonZeroUsize::new(self.threads), ..self.params.options()? })
     }
 }
 

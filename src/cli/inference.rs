@@ -1,6 +1,5 @@
 //! `cspc propagate` and `cspc marginals`.
 
-use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use clap::Args;
 
 use super::console::Console;
 use super::exit::Exit;
-use super::flags::{ModelArguments, ParamFlags, duration, whole};
+use super::flags::{ModelArguments, ThreadFlags, duration};
 use super::job::Launch;
 use super::watch::Monitor;
 use crate::api::text::one_line;
@@ -22,11 +21,8 @@ pub(super) struct InferenceArguments {
     /// Stop after this long: 30s, 500ms, 2m, or a number of seconds
     #[arg(long, value_name = "TIME", value_parser = duration, allow_hyphen_values = true)]
     time_limit: Option<Duration>,
-    /// Use at most N threads; 0 means all cores
-    #[arg(short = 'p', long, value_name = "N", default_value_t = 0, value_parser = whole::<usize>, allow_negative_numbers = true)]
-    threads: usize,
     #[command(flatten)]
-    params: ParamFlags,
+    tuning: ThreadFlags,
 }
 
 #[derive(Debug, Args)]
@@ -45,8 +41,7 @@ impl InferenceArguments {
         work: impl FnOnce(&Model, &Options, &Monitor) -> Result<Exit, Error>,
     ) -> Result<Exit, Error> {
         let (loader, format, time_limit) = (self.model.loader(), self.model.format, self.time_limit);
-        let options =
-            Options { time_limit, threads: NonZeroUsize::new(self.threads), ..self.params.options()? };
+        let options = Options { time_limit, ..self.tuning.options()? };
         Ok(Launch { loader, format, time_limit, cancel: &options.cancel, console }
             .run(|model, monitor| work(model, &options, monitor)))
     }

@@ -20,8 +20,8 @@ numbers! { LcgParams {
     contrary_vsids_levels: usize = 6, 0..=1000, "Odd threads flip so many first decisions of VSIDS, which only starts solvers alike.";
     contrary_guided_levels: usize = 48, 0..=1000, "They flip more of a relaxation, which leads every solver down the same tree.";
     branch_widest_stepped: u64 = 1 << 14, 1..=1 << 20, "In the turns of VSIDS a wider domain is halved, as trying its values one by one might never end.";
-    branch_most_compared: usize = 1000, 1..=1 << 30, "An order compares at most so many open variables for one decision.";
     branch_widest_stepped_when_lost: u64 = 64, 1..=1 << 20, "The same after many restarts without a solution.";
+    branch_most_compared: usize = 1000, 1..=1 << 30, "An order compares at most so many open variables for one decision.";
     branch_widest_early: u64 = 1 << 10, 1..=1 << 63, "A variable with a wider domain is decided only after all Booleans.";
     branch_widest_counted: u64 = 128, 1..=4096, "The values of a wider domain are not counted; its width stands in.";
     hint_release: usize = 8, 1..=1000, "A restart lets go of one in so many of the hinted values that are still followed.";

@@ -95,13 +95,14 @@ impl Solver {
         let width = |view: View| self.trail.upper(view).abs_diff(self.trail.lower(view));
         let (narrow, wide): (Vec<_>, Vec<_>) =
             variables.into_iter().partition(|&it| width(it) <= self.params().branch_widest_early);
-        let helpers = (0..self.trail.width() as u32).step_by(2).map(|var| View::from(Var(var)));
-        let booleans: Vec<_> = helpers.filter(|&it| !wide.is_empty() && width(it) == 1).collect();
-        self.add_order(&narrow, Selection::FewestValues, Choice::Least);
-        if !wide.is_empty() {
-            self.add_order(&booleans, Selection::First, Choice::Least);
-            self.add_order(&wide, Selection::FewestValues, Choice::Least);
+        if wide.is_empty() {
+            return self.add_order(&narrow, Selection::FewestValues, Choice::Least);
         }
+        let helpers = (0..self.trail.width() as u32).step_by(2).map(|var| View::from(Var(var)));
+        let booleans: Vec<_> = helpers.filter(|&it| width(it) == 1).collect();
+        self.add_order(&narrow, Selection::FewestValues, Choice::Least);
+        self.add_order(&booleans, Selection::First, Choice::Least);
+        self.add_order(&wide, Selection::FewestValues, Choice::Least);
     }
 
     /// The last order is the solver's own guess, so its ties may be broken in any way.
